@@ -1,0 +1,1 @@
+"""Schedules and stores searches, and serves them over HTTP."""

@@ -1,0 +1,1 @@
+"""Record search and proofs for grid puzzles."""

@@ -1,0 +1,1 @@
+"""One folder per engine. An engine imports the shared modules beside this package, never another engine."""

@@ -1,0 +1,1 @@
+"""How a search splits into jobs. Plans are pure: no clock, store or transport."""

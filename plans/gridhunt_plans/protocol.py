@@ -1,0 +1,163 @@
+"""The contract between the scheduler, which knows no puzzle, and the plans, solvers and checkers, which do.
+
+A plan asks for goals. A goal's space is cut into parts, and a job runs a solver on one part. A job may hand back
+smaller parts, which become jobs too. The goal closes when all its jobs have finished.
+
+Everything typed `Json` is stored or sent, so it must survive `json.dumps`, and scores in it are decimal text.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from gridhunt_puzzles.boards import Order
+from gridhunt_puzzles.referee import Game, Problem
+
+Json = Any
+
+DEFAULT_MEMORY = 2 * 2**30
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a user asked for."""
+
+    kind: str  # search, prove, estimate, solve or audit
+    problem: Problem
+    method: str = "auto"
+    seed: int = 0
+    prefix: Order = ()  # an opening that every game keeps; the referee has accepted it
+    memory: int = DEFAULT_MEMORY  # bytes for one worker
+    warm_start: bool = True
+    extra: Json = None  # for an audit, the manifest and the size of the sample
+
+
+@dataclass(frozen=True)
+class Part:
+    """A piece of a goal's space."""
+
+    scope: Json = None  # means something to the solver and the checker alone
+    share: float = 1.0  # its guessed size: a fraction of the goal, or for a hand-back, of the job that gave it
+    label: str = ""  # its place on the dashboard's map, such as a prefix; a hand-back may inherit its job's
+
+
+@dataclass(frozen=True)
+class Goal:
+    id: str  # never used twice in a search
+    solver: str  # a name in the registry
+    args: Json  # shared by all the goal's jobs; an integer "seed" in it is kept with the records found
+    parts: Sequence[Part] = (Part(),)
+    exact: bool = False  # keep what each job settled, for the manifest
+    reusable: bool = False  # its result depends on the board, solver and args alone, so a stored one will do
+    weight: float = 0.0  # its guessed fraction of the whole search, credited as its jobs finish
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a solver is built from."""
+
+    problem: Problem
+    args: Json
+    scope: Json = None
+    memory: int = DEFAULT_MEMORY
+    claim: int | None = None  # in an audit: the bound that the manifest gives for this scope. Prune with it
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a job has done. It is valid after any step, so a worker can stop and hand back what is left."""
+
+    games: Sequence[Order] = ()  # best last; finished games of the task's problem, or the report is void
+    nodes: int = 0
+    bound: int | None = None  # nothing in `settled` is better than this. None if nothing was settled
+    settled: Json = None  # the scope that `bound` holds for: the task's own, less `rest`
+    rest: Sequence[Part] = ()  # unfinished work. A job that ran to its budget hands back strictly smaller scopes
+    data: Json = None  # for the plan
+
+
+@dataclass(frozen=True)
+class Closed:
+    """A goal's outcomes, merged."""
+
+    best: Game | None = None  # replayed by the referee
+    bound: int | None = None  # the loosest of the jobs' bounds
+    nodes: int = 0
+    seconds: float = 0.0  # of workers' time, compilation left out
+    data: Sequence[Json] = ()  # each job's that is not None, in no fixed order
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What the scheduler knows when it consults a plan."""
+
+    best: Game | None = None  # the search's best game, found or given
+    open: frozenset[str] = frozenset()  # goals asked for and not yet closed
+    slots: int = 1  # jobs that can run at once
+
+
+@dataclass(frozen=True)
+class Decision:
+    memo: Json  # all the plan's state; keep it small, since it is written with every decision
+    goals: Sequence[Goal] = ()  # to open now
+    drop: Sequence[str] = ()  # open goals that no longer matter; they never close
+    done: bool = False
+    share: float | None = None  # of the whole search, in closed goals. None if the search has no end
+    bound: int | None = None  # proved for the whole problem by closed goals, or by a formula
+    evidence: Sequence[str] = ()  # the closed exact goals from which the checker can derive `bound`
+    line: Order | None = None  # for a solved game: a whole game of best play, whose score is the value
+    failure: str | None = None  # ends the search as failed
+    details: Mapping[str, Json] = field(default_factory=dict)  # more fields for the result
+
+
+class Plan(Protocol):
+    """Built from a Request, which it refuses with InputError. Both building and deciding must be quick."""
+
+    def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
+        """Called with no memo at first, then whenever goals close or the situation changes.
+
+        `closed` holds the goals that closed since the memo was made, and may be empty.
+        """
+
+
+class Solver(Protocol):
+    """Built from a Task, in a worker."""
+
+    def step(self, to_beat: int | None) -> bool:
+        """Works for about 0.2 s, and returns whether there is more to do. `to_beat` is the search's best score."""
+
+    def outcome(self) -> Outcome: ...
+
+
+@dataclass(frozen=True)
+class Settled:
+    """One job of a proof: nothing in this scope is better than this bound."""
+
+    scope: Json
+    bound: int
+    nodes: int = 0
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One goal of a proof."""
+
+    id: str
+    solver: str
+    args: Json
+    jobs: Sequence[Settled]
+
+
+class FlawedProof(Exception):
+    """Why a proof does not hold."""
+
+
+class Checker(Protocol):
+    """The part of an audit that needs no search. Its input is a stranger's file."""
+
+    version: str  # names the exact rules, splitting and symmetry
+
+    def conclude(self, problem: Problem, evidence: Sequence[Evidence]) -> int:
+        """The bound that follows if every job's claim is true. Raises FlawedProof.
+
+        It checks that each goal's jobs cover its space, and that each goal assumes only what others establish.
+        """

@@ -1,0 +1,59 @@
+"""Which plan, solver and checker serves which puzzle. Entries are imported on first use, so numba stays unloaded."""
+
+from pkgutil import resolve_name
+
+from gridhunt_plans.protocol import Checker, Plan, Request, Solver, Task
+from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.referee import Problem
+
+# The package of this one that holds each puzzle's ProofPlan, EstimatePlan and ProofChecker.
+PROOFS = {
+    "sums": "sums_proof",
+    "sums-two-seeds": "sums_proof",
+    "sums-one-seed": "sums_proof",
+    "sums-min": "tree_proof",
+    "sums-min-connected": "tree_proof",
+    "differences": "tree_proof",
+    "differences-product": "tree_proof",
+}
+
+# Jobs name their solver by these keys, so a message can make a worker import nothing else.
+SOLVERS = {
+    "sums.anneal": "sums_anneal.solver:Annealer",
+    "sums.beam": "sums_beam.solver:Beam",
+    "sums.exact": "sums_exact.solver:ExactSearch",
+    "sums.min": "sums_min.solver:ExactSearch",
+    "paths.anneal": "paths_anneal.solver:Annealer",
+    "paths.beam": "paths_beam.solver:Beam",
+    "paths.exact": "paths_exact.solver:ExactSearch",
+    "minimax": "minimax.solver:Minimax",
+}
+
+
+def plan_for(request: Request) -> Plan:
+    """Raises InputError for a request that no plan can serve."""
+    rules = request.problem.rules
+    if (request.kind == "solve") != (rules.players == 2):
+        what, use = ("a game for two", "solve or play") if rules.players == 2 else ("a solitaire", "search or prove")
+        raise InputError(f"{rules.name} is {what}: use {use}")
+    match request.kind:
+        case "prove":
+            name = f"{PROOFS[rules.name]}:ProofPlan"
+        case "estimate":
+            name = f"{PROOFS[rules.name]}:EstimatePlan"
+        case kind:
+            name = {"search": "search:SearchPlan", "solve": "minimax:SolvePlan", "audit": "audit:AuditPlan"}[kind]
+    plan: Plan = resolve_name(f"gridhunt_plans.{name}")(request)
+    return plan
+
+
+def checker_for(problem: Problem) -> Checker:
+    if problem.rules.name not in PROOFS:
+        raise InputError(f"{problem.rules.name} is a game for two, and has no proof to audit: use solve")
+    checker: Checker = resolve_name(f"gridhunt_plans.{PROOFS[problem.rules.name]}:ProofChecker")()
+    return checker
+
+
+def solver_for(name: str, task: Task) -> Solver:
+    solver: Solver = resolve_name(f"gridhunt_kernels.engines.{SOLVERS[name]}")(task)
+    return solver

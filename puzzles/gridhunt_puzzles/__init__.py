@@ -1,0 +1,1 @@
+"""Boards, rules and the referee, in plain Python integers."""

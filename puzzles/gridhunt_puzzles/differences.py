@@ -1,0 +1,51 @@
+"""The Game of Differences: number a path 1, 2, 3, ... and score the differences of neighbouring cells."""
+
+import math
+from dataclasses import dataclass
+
+from gridhunt_puzzles.boards import Board, Order
+from gridhunt_puzzles.errors import IllegalGame
+from gridhunt_puzzles.rules import Rules, Values
+
+
+@dataclass(frozen=True)
+class DifferencesRules(Rules):
+    default_neighbours: str = "edge"
+    product: bool = False
+
+    def play(self, board: Board, order: Order) -> Values:
+        values: Values = [None] * board.size
+        for move, cell in enumerate(order):
+            if move and order[move - 1] not in board.adjacency[cell]:
+                raise IllegalGame(
+                    f"move {move + 1}: cell {board.label(cell)} is not a neighbour of "
+                    f"{board.label(order[move - 1])}, which holds {move}"
+                )
+            values[cell] = move + 1
+        return values
+
+    def score(self, board: Board, order: Order, values: Values) -> int:
+        differences = self.differences(board, order, values).values()
+        return math.prod(differences) if self.product else sum(differences)
+
+    def differences(self, board: Board, order: Order, values: Values) -> dict[tuple[int, int], int]:
+        """The difference across each edge between filled cells of a finished game."""
+        if not order:
+            raise IllegalGame("the game is unfinished: it has no moves")
+        for cell in board.adjacency[order[-1]]:
+            if values[cell] is None:
+                raise IllegalGame(
+                    f"the game is unfinished: {len(order)} at {board.label(order[-1])} "
+                    f"still has the empty neighbour {board.label(cell)}"
+                )
+        return {(a, b): abs(x - y) for a, b in board.edges if (x := values[a]) and (y := values[b])}
+
+
+DIFFERENCES = (
+    DifferencesRules("differences", "Game of Differences: make the sum of the differences as large as possible"),
+    DifferencesRules(
+        "differences-product",
+        "Game of Differences: make the product of the differences as large as possible",
+        product=True,
+    ),
+)

@@ -1,0 +1,1 @@
+"""Messages, and the processes that run jobs."""
