@@ -56,4 +56,4 @@ def random_below(state: Array, limit: int) -> int:
 @inline
 def random_unit(state: Array) -> float:
     """Uniform in (0, 1]."""
-    return (np.int64(random_word(state) >> np.uint64(11)) + 1) * 2.0**-53  # type: ignore[return-value]
+    return (np.int64(random_word(state) >> np.uint64(11)) + 1) * 2.0**-53

@@ -64,7 +64,7 @@ class Board:
 
     def order_of(self, cells: Iterable[Sequence[int]]) -> Order:
         """The indices of cells given as row and column."""
-        order = []
+        order: list[int] = []
         for row, column in cells:
             if (row, column) not in self.index:
                 raise IllegalGame(f"move {len(order) + 1}: cell ({row},{column}) is not on the board {self.name}")
