@@ -1,0 +1,1 @@
+"""Simulated annealing for the five Sums puzzles."""
