@@ -1,0 +1,109 @@
+"""Bill Taylor's NZ: close a loop round a torus in your own direction."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gridhunt_puzzles.boards import Board, Order, parse_board
+from gridhunt_puzzles.errors import IllegalGame, InputError
+from gridhunt_puzzles.games.positions import FIRST, SECOND, GameRules, Position
+from gridhunt_puzzles.games.squares import Fills, calls_for, cascade, other, recoloured
+from gridhunt_puzzles.games.winding import N, Stones, Z, winning_loop
+
+LETTERS = {N: "N", Z: "Z"}
+
+
+@dataclass(frozen=True)
+class NzRules(GameRules):
+    """An order lists the stones placed. Passes and fills are forced, so it leaves them out.
+
+    Where the order of fills matters, the mover may follow the move with each fill that is to take the other colour.
+    """
+
+    sides: tuple[str, str] = ("N", "Z")
+    fills: bool = False  # Quadrex fills a cell where Crossway bans one colour from it
+
+    def prepare(self, board: Board) -> Board:
+        if board.kind not in ("rectangle", "torus"):
+            raise InputError(f"{self.name} is played on a torus, written as 4x4, not on a {board.kind} board")
+        if board.neighbours != self.default_neighbours:
+            raise InputError(f"{self.name} is played with {self.default_neighbours} neighbours only")
+        return parse_board(f"torus:{board.rows}x{board.columns}", board.neighbours)
+
+    def position(self, board: Board, order: Order) -> Position:
+        return self.position_from(board, [None] * board.size, order)
+
+    def position_from(self, board: Board, stones: Stones, order: Order) -> Position:
+        """Plays on from a set position with N to move, in which nobody has won and no fill is due."""
+        game = _Play(self, board, stones)
+        for number, cell in enumerate(order, start=1):
+            try:
+                game.play(cell)
+            except IllegalGame as error:
+                raise IllegalGame(f"move {number}: {error}") from None
+        stone, winner = game.to_move(), game.winner
+        return Position(
+            order,
+            tuple(game.stones),
+            mover=None if stone is None else FIRST if stone == N else SECOND,
+            moves=() if stone is None else tuple(game.open_to(stone)),
+            scores=(int(winner == N), int(winner == Z)),
+            contested=tuple(cell for cell in game.contested() if cell not in order),
+            loop=game.loop,
+        )
+
+    def score_text(self, score: int) -> str:
+        return "N" if score > 0 else "Z" if score < 0 else "draw"
+
+    def value_text(self, value: int) -> str:
+        return LETTERS[value]
+
+
+class _Play:
+    """A game of NZ in progress."""
+
+    def __init__(self, rules: NzRules, board: Board, stones: Stones) -> None:
+        self.rules, self.board, self.stones = rules, board, list(stones)
+        self.last_stone, self.last_move = Z, 0
+        self.fills: Fills = {}  # of the last move
+        self.loop: tuple[int, ...] = ()
+
+    @property
+    def winner(self) -> int | None:
+        return self.stones[self.loop[0]] if self.loop else None
+
+    def banned(self, cell: int, stone: int) -> bool:
+        return not self.rules.fills and calls_for(self.board, self.stones, cell, other(stone))
+
+    def open_to(self, stone: int) -> Iterator[int]:
+        return (cell for cell, value in enumerate(self.stones) if value is None and not self.banned(cell, stone))
+
+    def to_move(self) -> int | None:
+        """A player without a legal move passes, and the game is over when both must."""
+        for stone in () if self.loop else (other(self.last_stone), self.last_stone):
+            if next(self.open_to(stone), None) is not None:
+                return stone
+        return None
+
+    def contested(self) -> Iterator[int]:
+        return (cell for cell in self.fills if recoloured(self.board, self.stones, self.last_move, self.fills, cell))
+
+    def play(self, cell: int) -> None:
+        if cell in self.fills and (change := recoloured(self.board, self.stones, self.last_move, self.fills, cell)):
+            self.stones, self.fills = change
+        else:
+            self._place(cell)
+        # Loops of the two colours cannot cross, so they are parallel, and at most one player has won.
+        loops = (winning_loop(self.board, self.stones, new) for new in (self.last_move, *self.fills))
+        self.loop = next(filter(None, loops), ())
+
+    def _place(self, cell: int) -> None:
+        stone, label = self.to_move(), self.board.label(cell)
+        if stone is None:
+            raise IllegalGame("the game is over: " + (f"{LETTERS[self.winner]} has won" if self.winner else "a draw"))
+        if self.stones[cell] is not None:
+            raise IllegalGame(f"cell {label} is already filled")
+        if self.banned(cell, stone):
+            raise IllegalGame(f"{LETTERS[stone]} at {label} would complete a 2x2 square whose diagonals cross")
+        self.stones[cell] = self.last_stone = stone
+        self.last_move = cell
+        self.fills = cascade(self.board, self.stones, [cell]) if self.rules.fills else {}
