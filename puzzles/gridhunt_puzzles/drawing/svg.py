@@ -1,0 +1,159 @@
+"""A game as a self-contained SVG heat map, with its order drawn on it."""
+
+import math
+from collections.abc import Iterator
+from html import escape
+from itertools import pairwise
+
+from gridhunt_puzzles.digits import to_text
+from gridhunt_puzzles.drawing.geometry import Layout, Point, layout
+from gridhunt_puzzles.drawing.text import game_record
+from gridhunt_puzzles.referee import Game
+
+_UNIT = 72  # a cell's width
+_MARGIN = 12
+_CAPTION_HEIGHT = 34
+_MAX_PIXELS = 1400
+_MAX_SHOWN_DIGITS = 18  # three lines of six; a longer number is shown as a power of ten
+_MAX_DRAWN_EDGES = 4000
+_HEAT = ((253, 246, 214), (250, 214, 128), (243, 156, 88), (214, 88, 84), (146, 48, 108), (62, 30, 104))
+_PLAYERS = ((38, 98, 178), (247, 190, 96))
+
+# Every rule is scoped, since a page or a notebook that embeds the picture shares its styles.
+_STYLE = """
+.gh-game{--gh-paper:#fff;--gh-ink:#23202b;--gh-empty:#eeedf1;--gh-edge:#c9c6d2;
+font-family:system-ui,-apple-system,"Segoe UI",Helvetica,Arial,sans-serif;font-variant-numeric:tabular-nums}
+@media (prefers-color-scheme:dark){.gh-game{--gh-paper:#16151c;--gh-ink:#ecebf2;--gh-empty:#2b2935;--gh-edge:#504d60}
+.gh-game .gh-paper{fill:#16151c}.gh-game .gh-caption{fill:#ecebf2}}
+.gh-game .gh-empty{fill:var(--gh-empty)}.gh-game .gh-edge{stroke:var(--gh-edge)}
+.gh-game .gh-route,.gh-game .gh-best{stroke:var(--gh-ink)}.gh-game .gh-step{pointer-events:none}
+""".replace("\n", "")
+
+
+def game_svg(game: Game, caption: bool = False) -> str:
+    """Each cell is a group with `data-cell` (its index), `data-move` (from 1, if played) and its value as a title.
+
+    With a caption the picture names its game and has its own background; without one it is transparent.
+    """
+    plan = layout(game.problem.board)
+    title = f"{game.problem}: {_short(game.problem.rules.score_text(game.score))}"
+    width = max(plan.width * _UNIT, 8.6 * len(title) if caption else 0) + 2 * _MARGIN
+    height = plan.height * _UNIT + 2 * _MARGIN + _CAPTION_HEIGHT * caption
+    scale = min(1, _MAX_PIXELS / max(width, height))
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" class="gh-game" viewBox="0 0 {width:.0f} {height:.0f}" '
+        f'width="{width * scale:.0f}" height="{height * scale:.0f}" role="img" aria-label="{escape(title)}">',
+        f"<desc>{escape(game_record(game))}</desc><style>{_STYLE}</style>",
+    ]
+    if caption:
+        parts.append('<rect class="gh-paper" width="100%" height="100%" fill="#fff"/>')
+        parts.append(
+            f'<text class="gh-caption" x="{width / 2:.0f}" y="{height - 17:.0f}" text-anchor="middle" '
+            f'font-size="15" font-weight="600" fill="#23202b">{escape(title)}</text>'
+        )
+    parts.append(f'<g transform="translate({(width - plan.width * _UNIT) / 2:.1f} {_MARGIN})" text-anchor="middle">')
+    parts += [*_edges(game, plan), *_cells(game, plan), *_steps(game, plan), "</g></svg>"]
+    return "\n".join(parts)
+
+
+def _short(digits: str) -> str:
+    return digits if len(digits) <= 40 else f"{digits[0]}.{digits[1:7]}e{len(digits) - 1}"
+
+
+def _at(centre: Point) -> str:
+    return f"{centre[0] * _UNIT:.1f} {centre[1] * _UNIT:.1f}"
+
+
+def _edges(game: Game, plan: Layout) -> Iterator[str]:
+    """A graph's edges, with those that the order follows drawn strongly."""
+    board = game.problem.board
+    if plan.outline != "node":
+        return
+    route = [(a, b) for a, b in pairwise(game.order) if b in board.adjacency[a]]
+    edges = board.edges if len(board.edges) <= _MAX_DRAWN_EDGES else ()
+    for kind, pairs, colour, width in (("edge", edges, "#c9c6d2", 2), ("route", route, "#23202b", 3)):
+        path = "".join(f"M{_at(plan.centres[a])}L{_at(plan.centres[b])}" for a, b in pairs)
+        yield f'<path class="gh-{kind}" d="{path}" fill="none" stroke="{colour}" stroke-width="{width}"/>'
+
+
+def _outline(kind: str, paint: str) -> str:
+    if kind == "square":
+        return f'<rect x="-34" y="-34" width="68" height="68" rx="8" {paint}/>'
+    if kind == "hexagon":
+        return f'<polygon points="0,-39.3 34,-19.6 34,19.6 0,39.3 -34,19.6 -34,-19.6" {paint}/>'
+    return f'<circle r="35" {paint}/>'
+
+
+def _cells(game: Game, plan: Layout) -> Iterator[str]:
+    board, rules = game.problem.board, game.problem.rules
+    moves = {cell: move for move, cell in enumerate(game.order, start=1)}
+    numbered = any(game.values[cell] != move for cell, move in moves.items())  # else the values are the order
+    colours = _colours(game)
+    for cell, value in enumerate(game.values):
+        move = f' data-move="{moves[cell]}"' if cell in moves else ""
+        yield f'<g class="gh-cell" data-cell="{cell}"{move} transform="translate({_at(plan.centres[cell])})">'
+        if value is None:
+            yield f"<title>{board.label(cell)} is empty</title>"
+            yield _outline(plan.outline, 'class="gh-empty" fill="#eeedf1"') + "</g>"
+            continue
+        text, (red, green, blue) = rules.value_text(value), colours[cell]
+        ink = "#1d1a24" if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#fff"
+        last = ' class="gh-best" stroke="#23202b" stroke-width="2.5"' if cell == game.order[-1] else ""
+        yield f"<title>{board.label(cell)} = {text}{f', move {moves[cell]}' if cell in moves else ''}</title>"
+        yield _outline(plan.outline, f'fill="#{red:02x}{green:02x}{blue:02x}"{last}')
+        if numbered and cell in moves:
+            yield f'<text y="-19" font-size="9.5" fill="{ink}" opacity=".7">{moves[cell]}</text>'
+        yield _value(text, ink, 3 if numbered else 0) + "</g>"
+
+
+def _colours(game: Game) -> list[tuple[int, ...]]:
+    """By player in a game for two. Otherwise by value, on a logarithmic scale where values outgrow the moves."""
+    values, rules = [value or 0 for value in game.values], game.problem.rules
+    if rules.players > 1:
+        turns = {cell: move % 2 for move, cell in enumerate(game.order)}
+        stones = any(value and rules.value_text(value) != to_text(value) for value in values)
+        return [_PLAYERS[(value - 1) % 2 if stones else turns.get(cell, 0)] for cell, value in enumerate(values)]
+    levels = [math.log(max(value, 0.5)) for value in values] if max(values) > len(values) else list(map(float, values))
+    low, high = min(levels), max(levels)
+    return [_heat((level - low) / (high - low) if high > low else 0) for level in levels]
+
+
+def _heat(share: float) -> tuple[int, ...]:
+    place = share * (len(_HEAT) - 1)
+    stop = min(int(place), len(_HEAT) - 2)
+    return tuple(round(a + (b - a) * (place - stop)) for a, b in zip(_HEAT[stop], _HEAT[stop + 1], strict=True))
+
+
+def _value(text: str, ink: str, drop: int) -> str:
+    if len(text) > _MAX_SHOWN_DIGITS:
+        power = f'\xd710<tspan dy="-5" font-size="10">{len(text) - 1}</tspan>'
+        lines, size = [f"{text[0]}.{text[1:4]}", power], 14.0
+    elif len(text) > 4:
+        groups = f"{int(text):,}".split(",")
+        lines = ["\u202f".join(groups[max(0, end - 2) : end]) for end in range(len(groups), 0, -2)][::-1]
+        size = (14.0, 13.0, 11.5)[len(lines) - 1]
+    else:
+        lines, size = [text], (24.0, 24.0, 21.0, 18.0)[len(text) - 1]
+    first = drop + size * (0.36 - 0.54 * (len(lines) - 1))
+    return "".join(
+        f'<text y="{first + 1.08 * size * row:.1f}" font-size="{size:g}" font-weight="600" fill="{ink}">{line}</text>'
+        for row, line in enumerate(lines)
+    )
+
+
+def _steps(game: Game, plan: Layout) -> Iterator[str]:
+    """An arrowhead wherever a move is next to the one before. `data-step` is the move that it points to."""
+    board = game.problem.board
+    for move, (a, b) in enumerate(pairwise(game.order), start=2):
+        if b not in board.adjacency[a]:
+            continue
+        (x, y), (to_x, to_y) = plan.centres[a], plan.centres[b]
+        across, down = to_x - x, to_y - y
+        if board.kind == "torus":  # a step over the glued edge leaves by the near side
+            across, down = (round(across) + 1) % board.columns - 1, (round(down) + 1) % board.rows - 1
+        turn = math.degrees(math.atan2(down, across))
+        yield (
+            f'<path class="gh-step" data-step="{move}" d="M-5.5-6 6.5 0-5.5 6-3 0Z" fill="#23202b" stroke="#fff" '
+            f'stroke-width="1.3" stroke-linejoin="round" '
+            f'transform="translate({_at((x + across / 2, y + down / 2))}) rotate({turn:.0f})"/>'
+        )

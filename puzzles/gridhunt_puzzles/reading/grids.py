@@ -1,0 +1,217 @@
+"""Reads a grid by trying each way of taking its text. The rules are the checksum: few misreadings are legal games."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from gridhunt_puzzles.boards import MAX_CELLS, Board
+from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, quoted
+from gridhunt_puzzles.reading import path_order, placing, sums_order, tables
+from gridhunt_puzzles.reading.entries import Style, lost_digits, styles
+from gridhunt_puzzles.reading.faults import WrongGrid, wrong_cell
+from gridhunt_puzzles.reading.lines import Line
+from gridhunt_puzzles.reading.placing import Cells, Placing
+from gridhunt_puzzles.referee import RULES, Game, Problem
+from gridhunt_puzzles.sums import SumsRules
+
+_MAX_GRIDS = 64  # in one text
+_KEEP_DIGITS = "format the cells as text before the numbers go in"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What is known before the grid is read."""
+
+    puzzle: str
+    board: str | None
+    neighbours: str | None
+
+    def problem(self, board: str) -> Problem:
+        return Problem.parse(self.puzzle, board, self.neighbours)
+
+    @property
+    def named_board(self) -> Board | None:
+        return None if self.board is None else self.problem(self.board).board
+
+
+def game_of(problem: Problem, values: Cells) -> Game:
+    """The best game that leaves these values. Raises WrongGrid if there is none."""
+    if isinstance(problem.rules, SumsRules):
+        order = sums_order.find_order(problem.rules, problem.board, values)
+    else:
+        order = path_order.find_order(problem.board, values)
+    try:
+        return problem.replay(order)
+    except IllegalGame as error:
+        raise WrongGrid(str(error)) from None
+
+
+def read_grid(setting: Setting, lines: list[Line]) -> Game:
+    try:
+        return _read_one(setting, lines)
+    except GridhuntError:
+        found = _separate_grids(lines)
+        if found in ([], [lines]):
+            raise
+    if board := setting.named_board:
+        found = [grid for grid in found[:_MAX_GRIDS] if _fits(grid, board)] or found
+    if len(found) > 1:
+        starts = ", ".join(str(grid[0].number) for grid in found[:5])
+        raise InputError(f"the input holds {len(found)} grids (from lines {starts}): keep one, or choose with --board")
+    return _read_one(setting, found[0])
+
+
+def check_grid(game: Game, lines: list[Line]) -> None:
+    """Raises unless the grid that stands beside an order is the one that the order gives."""
+    board = game.problem.board
+    parts = [lines, *_separate_grids(lines)[:_MAX_GRIDS]]
+    readings = [placed.values for part in parts for placed in _placings(part, board)]
+    if not readings:
+        if sum(line.count for line in lines) > 2:
+            raise _unreadable(lines, board)
+        return
+
+    def differing(values: Cells) -> list[int]:
+        cells = dict.fromkeys([*game.order, *range(board.size)])
+        return [
+            cell
+            for cell in cells
+            if values[cell] != game.values[cell] and (values[cell], game.values[cell]) != (0, None)
+        ]
+
+    values = min(readings, key=lambda values: len(differing(values)))
+    for cell in differing(values):
+        error = wrong_cell(board, cell, values[cell], game.values[cell])
+        _check_not_rounded(lines, values, error)
+        raise IllegalGame(f"the grid contradicts the order: {error}")
+
+
+def _separate_grids(lines: list[Line]) -> list[list[Line]]:
+    """The distinct grids in a text, without lone lines of numbers that are too short to be one of their rows."""
+    found: list[list[Line]] = []
+    for block in tables.blocks(lines):
+        parts = tables.paragraphs(block)
+        squares = all(1 < part[0].count == sum(line.count > 1 for line in part) for part in parts)
+        repeated = len(parts[0]) > 1 and len(set(map(_digits, parts))) == 1
+        found += parts if squares or repeated else [block]
+    width = max((line.count for line in lines if not line.worded), default=0)
+    kept = [grid for grid in found if len(grid) > 1 or not (grid[0].worded or grid[0].count < min(width - 1, 4))]
+    if len(kept) > 1 and all(len(part) == 1 for part in tables.paragraphs(lines)):
+        return []  # one grid with blank lines between its rows
+    return list({_digits(grid): grid for grid in kept}.values())
+
+
+def _digits(lines: list[Line]) -> tuple[str, ...]:
+    return tuple(number for line in lines for number in re.findall(r"[0-9]+", line.body))
+
+
+def _fits(lines: list[Line], board: Board) -> bool:
+    return any(not placed.guessed for placed in _placings(lines, board))
+
+
+def _text(lines: list[Line]) -> str:
+    return "\n".join(line.body for line in lines)
+
+
+def _placings(lines: list[Line], board: Board | None) -> Iterator[Placing]:
+    if sum(line.count for line in lines) > 120 * MAX_CELLS:
+        return
+    for style in styles(_text(lines)):
+        with suppress(InputError):  # then another style may fit
+            for table in tables.variants(tables.table_of(lines, style)):
+                if any(entry.value is not None for row in table for entry in row):
+                    yield from placing.on_board(table, board) if board else placing.on_any_board(table)
+
+
+def _read_one(setting: Setting, lines: list[Line]) -> Game:
+    games: list[Game] = []
+    refusals: list[tuple[Placing, WrongGrid]] = []
+    for placed in dict.fromkeys(_placings(lines, setting.named_board)):
+        try:
+            games.append(game_of(setting.problem(placed.board), placed.values))
+        except WrongGrid as error:
+            if not placed.guessed or error.faults <= min(2, len(placed.values) // 4):
+                refusals.append((placed, error))
+        except InputError:  # the puzzle or the neighbours do not go with this board
+            if not placed.guessed and not placed.board.startswith("hex"):
+                raise
+    if games:
+        return _only_game(games)
+    if not refusals:
+        raise _unreadable(lines, setting.named_board)
+    placed, fault = min(refusals, key=lambda refusal: (refusal[1].faults / len(refusal[0].values), refusal[0].guessed))
+    _check_not_rounded(lines, placed.values, fault)
+    if fault.faults > 1:
+        _check_commas_are_clear(lines)
+    shape = "" if setting.board or placed.board.startswith(f"{len(lines)}x") else f" (read as {placed.board})"
+    raise IllegalGame(f"{fault}{shape}{_hint(setting, placed)}")
+
+
+def _only_game(games: list[Game]) -> Game:
+    """Readings that differ only in an empty margin are one game, and a square board is then the likeliest."""
+
+    def drawing(game: Game) -> tuple[tuple[int, int, int | None], ...]:
+        cells = [game.problem.board.cells[cell] for cell in game.order]
+        top, left = map(min, zip(*cells, strict=True))
+        return tuple((r - top, c - left, game.values[cell]) for (r, c), cell in zip(cells, game.order, strict=True))
+
+    distinct = {drawing(game): game for game in games}
+    if len(distinct) > 1:
+        boards = " and as ".join(game.problem.board.name for game in distinct.values())
+        raise InputError(f"the grid is ambiguous: it is a legal game as {boards}; choose with --board")
+    return max(games, key=lambda game: game.problem.board.rows == game.problem.board.columns)
+
+
+def _unreadable(lines: list[Line], board: Board | None) -> InputError:
+    _check_not_rounded(lines, (), None)
+    _check_commas_are_clear(lines)
+    table = tables.trimmed(tables.table_of(lines, Style()))
+    if not any(entry.value is not None for row in table for entry in row):
+        return InputError("found no grid and no moves in the input")
+    return InputError(placing.misfit(table, board))
+
+
+def _check_commas_are_clear(lines: list[Line]) -> None:
+    """Raises if one sign seems to part both cells and thousands, as in 1,1,1,239,2,473."""
+    for sign, name in ((",", "commas"), (" ", "single spaces")):
+        rows = [line for line in lines if re.fullmatch(rf"[0-9]{{1,3}}(?:{sign}[0-9]{{1,3}})++", line.body.strip())]
+        lengths = [line.body.strip().count(sign) for line in rows]
+        if len(rows) == len(lines) > 1 and max(lengths) > min(lengths):
+            longest = rows[lengths.index(max(lengths))]
+            if len(re.findall(rf"{sign}[0-9]{{3}}", longest.body)) >= max(lengths) - min(lengths) > (sign == " "):
+                raise InputError(
+                    f"line {longest.number}: the rows differ in length, and {quoted(longest.body.strip())} is "
+                    f"ambiguous if {name} part both cells and thousands: leave the thousands separators out"
+                )
+
+
+def _check_not_rounded(lines: list[Line], values: Cells, fault: WrongGrid | None) -> None:
+    for line in lines:
+        if number := lost_digits(line.body):
+            raise InputError(f"line {line.number}: a spreadsheet has rounded a number to {number}: {_KEEP_DIGITS}")
+    long = [value for value in values if value and 10**15 <= value < 10**308]
+    if fault and fault.slip and long and all(map(_could_be_rounded, long)):
+        held, due = fault.slip
+        if abs(held - due) * 10**13 < due and (held >= 2**53 or held % 10 == 0):
+            raise InputError(f"a spreadsheet or floating point has rounded the long numbers ({fault}): {_KEEP_DIGITS}")
+
+
+def _could_be_rounded(value: int) -> bool:
+    """Spreadsheets keep 15 digits, and a double is printed either exactly or with at most 17."""
+    double = float(value)
+    return len(str(value).rstrip("0")) <= 15 or value in (int(double), int(Decimal(repr(double))))
+
+
+def _hint(setting: Setting, placed: Placing) -> str:
+    """Names an option under which the grid is legal."""
+    others = {f"with --neighbours {kind}": replace(setting, neighbours=kind) for kind in ("king", "edge")}
+    if setting.board is None:
+        others[f"with --board torus:{placed.board}"] = replace(setting, board=f"torus:{placed.board}")
+    others |= {f"as {name}": replace(setting, puzzle=name) for name, rules in RULES.items() if rules.players == 1}
+    for option, other in others.items():
+        with suppress(GridhuntError):
+            game_of(other.problem(other.board or placed.board), placed.values)
+            return f"; the grid is legal {option}"
+    return ""

@@ -1,0 +1,142 @@
+"""Tells the lines of a grid from the titles, labels, comments and rules around them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from gridhunt_puzzles.errors import InputError, quoted
+from gridhunt_puzzles.reading.entries import EMPTY_WORDS, SCIENTIFIC
+from gridhunt_puzzles.reading.markup import ROW_END
+
+MAX_SIGNS = 200_000  # numbers and separators in the rows: far more than a board needs, and few enough to be quick
+
+_PIECE = re.compile(rf"{SCIENTIFIC}|\b{EMPTY_WORDS}\b|(?P<word>\b[0-9]*+[^\W0-9_]\w*+)|[0-9]++")
+_COUNTED = re.compile(
+    rf"{SCIENTIFIC}|(?<![0-9,])[0-9]{{1,3}}(?:[,.\xa0][0-9]{{3}})++(?![0-9]|,[0-9])|[0-9]++(?:\.[0-9]++)?"
+    rf"|(?<!\S)(?:[._]++|{EMPTY_WORDS})(?!\S)"
+)
+_COMMENT = re.compile(r"#|%|//(?! *[0-9]++ *+[ ,][0-9])|/\*|(?:<-|<=|\u2190)(?=[-= ]*+[^\W0-9])")
+_ROW_LABEL = re.compile(
+    r"[\s|\"]*+(?:(?:row|line|ligne|zeile|cell|node|r) ?[0-9]{1,4}\b\"? ?[:=.),;]?|[0-9]{1,4} ?[:)](?=\s))", re.I
+)
+_NOT_A_GRID = re.compile(
+    r"\W*+(?:score|best|total|sum|product|bound|status|nodes|seconds|time|date|sent|subject|from|to|found|seed|size"
+    r"|board|puzzle|published|record|tel|phone|version|page)\b(?!.*(?:grid|[:=].*[:=]))",
+    re.I,
+)
+_DATE = re.compile(r"(?<![0-9/.-])(?:[0-9]{4}-[01][0-9]-[0-3][0-9]|[0-9]{1,2}[/.][0-9]{1,2}[/.](?:19|20)[0-9]{2})\b")
+_TIME = re.compile(r"(?<![0-9:])[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?![0-9:])")
+_SIZE = re.compile(r"\W*+(?:([0-9]++) [xX] \1|[0-9]++ [xX] [0-9]++:)\W*+")
+_RULE = re.compile(r"[-+=~_:| ]*+")
+_BETWEEN_BRACKETS = re.compile(r"(?<=[\])}])[ ,;]*+(?=[\[({])")
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    body: str  # the part that holds cells
+    count: int  # about how many; the exact number depends on the style
+    worded: bool = False  # words stood before or after the body
+    paragraph: int = 0  # blank lines and prose start a new one
+
+
+def grid_lines(text: str) -> list[Line]:
+    """The lines of plain text that may be rows."""
+    lines: list[Line] = []
+    prose: dict[int, str] = {}
+    paragraph = signs = 0
+    for number, whole in enumerate(text.split("\n"), start=1):
+        for part in _rows_within(whole) if whole else [""]:
+            line = _line(number, part, paragraph) if part else None
+            if line is None or line.worded:
+                prose[number] = part
+            if line is None:
+                paragraph += 1
+            elif line.body:
+                lines.append(line)
+                signs += 0 if line.worded else line.count + sum(map(line.body.count, ",;|&\t-")) + 1
+        if signs > MAX_SIGNS:
+            raise InputError(f"line {number}: the input holds far more numbers than the largest board has cells")
+    rows = _without_prose(lines)
+    _check_no_row_is_lost(rows, prose)
+    return rows
+
+
+def _rows_within(line: str) -> list[str]:
+    """Cuts a line such as `(1, 2), (4, 3)` into its rows. Brackets round single numbers make no rows."""
+    if re.search(r"[0-9.a-z][\"']?[ ,;]++[\"']?[\w.]++[\"']? ?[\])}][ ,;]*+[\[({]", line):
+        line = _BETWEEN_BRACKETS.sub(ROW_END, line)
+    return [part for part in line.split(ROW_END) if part.strip(" ")] or [""]
+
+
+def _line(number: int, text: str, paragraph: int) -> Line | None:
+    """None for prose, and a Line without a body for a rule or a comment, which do not end a paragraph."""
+    if re.search(r"[0-9][\s,;|]++#{3,}+(?![^\s,;|])|^#{3,}+[\t,;][\s#,;]*+[0-9]", text):
+        raise InputError(f"line {number}: a spreadsheet wrote ### for a number: widen the column and copy it again")
+    text = _COMMENT.split(text, maxsplit=1)[0]
+    if _SIZE.fullmatch(text) or _DATE.fullmatch(text.strip(" \t,;")):
+        return None
+    if not re.search(r"[0-9]", text):
+        if any(piece["word"] for piece in _PIECE.finditer(text)):
+            return None
+        ruled = _RULE.fullmatch(text) and re.search(r"[+=~:]|---|___|\|.?-|^ *+(?:--|__) *+$", text)
+        return Line(number, "" if ruled else text, len(_COUNTED.findall(text)), False, paragraph)
+    if label := _ROW_LABEL.match(text):
+        text = " " * label.end() + text[label.end() :]
+    if not any(piece["word"] for piece in _PIECE.finditer(text)):
+        return Line(number, text, len(_COUNTED.findall(text)), False, paragraph)
+    if _NOT_A_GRID.match(text):
+        return None
+    body = max(_runs(_TIME.sub("time", _DATE.sub("date", text))), key=lambda run: len(_COUNTED.findall(run)))
+    return Line(number, body, len(_COUNTED.findall(body)), True, paragraph)
+
+
+def _runs(text: str) -> Iterator[str]:
+    """The stretches of a line between its words, colons and equals signs."""
+    start = 0
+    for piece in _PIECE.finditer(text):
+        if piece["word"]:
+            yield from re.split(r"[:=]", text[start : piece.start()])
+            start = piece.end()
+    yield from re.split(r"[:=]", text[start:])
+
+
+def _usual_count(lines: list[Line]) -> int:
+    cells: Counter[int] = Counter()
+    for line in lines:
+        cells[line.count] += line.count
+    return max(cells, key=cells.__getitem__, default=0)
+
+
+def _without_prose(lines: list[Line]) -> list[Line]:
+    """Keeps a line with words if its numbers are as many as a row's, or too many for a sentence."""
+    bare = [line for line in lines if not line.worded and line.count]
+    width = _usual_count(bare) or max(3, _usual_count(lines))
+    beside = {line.number + step for line in bare for step in (-1, 0, 1)}
+    rows, breaks = [], 0
+    for line in lines:
+        fits = not line.worded or (line.count == width > 1 and (not bare or line.number in beside or width > 3))
+        breaks += not fits
+        if fits or line.count > 3:
+            rows.append(replace(line, paragraph=line.paragraph + breaks))
+        breaks += not fits
+    filled = {line.paragraph for line in rows if line.count}
+    return [line for line in rows if line.paragraph in filled]
+
+
+def _check_no_row_is_lost(rows: list[Line], prose: dict[int, str]) -> None:
+    """A row with a typo looks like prose, and without it the rest could pass for a smaller grid."""
+    width = _usual_count(rows)
+    whole = {line.number for line in rows if line.count == width or not line.worded}
+    if width < 2:
+        return
+    for number in sorted({near + step for near in whole for step in (-2, -1, 1, 2)} & prose.keys() - whole):
+        text = prose[number]
+        words = re.findall(r"[^\s,;|&()\[\]{}\"]++", text)
+        numbers = [word for word in words if re.fullmatch(r"[0-9.]++|-", word)]
+        typos = [word for word in words if re.search(r"[^\W0-9]", word)]
+        like_a_row = abs(len(words) - width) <= (width > 3) or len(numbers) >= max(3, width - 1)
+        labelled = re.search(r"[:=]\s|^\s*+#", text) or _NOT_A_GRID.match(text)
+        if typos and like_a_row and 2 * len(numbers) >= len(words) and not labelled:
+            raise InputError(f"line {number}: {quoted(typos[0])} is not a number")

@@ -1,0 +1,62 @@
+"""Strips what mail, the OEIS, Markdown, LaTeX, HTML and spreadsheets wrap round a grid. Lines keep their numbers."""
+
+import html
+import re
+
+_GROUPED = r"[0-9]{1,3}(?:[,. \xa0\u202f][0-9]{3})++"
+_LOOKALIKES = str.maketrans(
+    {chr(code): "~" for code in range(0x2500, 0x2580)}  # box drawing, of which the uprights part cells
+    | dict.fromkeys("\u2502\u2503\u2506\u2507\u250a\u250b\u2551\xa6\uff5c", "|")
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-")
+    | dict.fromkeys("\xb7\u22c5\u2219\u25a1\u25a0\u2205", ".")
+    | dict.fromkeys("\u2009\u202f\u2007\u200a", "\xa0")
+    | dict.fromkeys("\u2018\u2019", "'")
+    | dict.fromkeys("\u201c\u201d", '"')
+    | {"\xd7": "x", "\uff0c": ",", "\u3001": ",", "\uff1b": ";", "\uff1a": ":", "\u3000": " "}
+)
+ROW_END = "\x1e"  # stands for a row's end within a line
+
+_REWRITES = [
+    (re.compile(pattern, re.MULTILINE), replacement)
+    for pattern, replacement in (
+        # Quoted mail and interpreters' prompts; then OEIS lines, of which only comments and examples hold grids.
+        (r"^(?:[ \t]*+>)++ ?", ""),
+        (r"^%[eC] A[0-9]{6} ?(?:\.(?= *+[0-9]))?|^%e |^(?:EXAMPLE|COMMENTS)\b", ""),
+        (r"^%[A-Za-z] A[0-9]{6}.*", "OEIS"),
+        # LaTeX.
+        (r"(?<=[0-9])(?:\{[,.]\}|\\[,;: ]|,\\!)(?=[0-9]{3}(?![0-9]))", ""),
+        (r"\\begin\{(?:array|tabular)\}(?:\[\w\])?\{(?:[^{}\n]|\{[^{}\n]{0,40}\}){0,200}+\}", ""),
+        (r"\\(?:begin|end|cline|color|textcolor|cellcolor|phantom|hspace|label)\{[^{}\n]{0,80}\}", ""),
+        (r"(?<=[^ \n/\\|]) ?\\\\(?:\[[0-9.]{1,6}[a-z]{2}\])?|\\\\ *+$|\\cr\b", ROW_END),
+        (r"\\c?dot\b", "."),
+        (r"\\[A-Za-z]{2,}+|\$", ""),
+        # Spreadsheets: text formulas, quoted thousands, and the line that names the separator.
+        (r'"{1,2}&"{1,2}(?=[0-9])', ""),
+        (r'"?="{1,2}([0-9]++)"{1,3}', r"\1"),
+        (rf'"{_GROUPED}"', lambda number: re.sub(r"[^0-9]", "", number[0])),
+        (r"(?<=[0-9])['_](?=[0-9]{3}(?![0-9]))", ""),
+        (r"^sep=.$", ""),
+        # Source code, and the row and column labels of R.
+        (r"\b(?:(?:np|numpy)\.)?(?:array|[Mm]atrix|u?int64|Grid|MatrixForm)(?=[(\[])|, ?dtype=\w++", ""),
+        (r"\[ ?,[0-9]++\]|^ *+\[[0-9]++,\]", ""),
+        (r"(?<=[0-9])[Ln]\b", ""),
+        (r"\[/?(?:code|pre|b|i|u|tt)\]|\*\*|`", ""),
+    )
+]
+_TAG = re.compile(r"</?[A-Za-z][A-Za-z0-9]*+(?:\s[^<>]{0,500}+)?/?>")
+
+
+def plain(text: str) -> str:
+    text = _without_html(text).translate(_LOOKALIKES)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def _without_html(text: str) -> str:
+    if not re.search(r"</[A-Za-z]++>|<br ?/?>|&nbsp;", text, re.IGNORECASE):
+        return text
+    text = re.sub(r"(?<=>)\s++(?=</?t[dh]\b|</tr)", "", text, flags=re.IGNORECASE)
+    text = re.sub(r"<tr\b[^<>]{0,500}+>|</t[dh]>", "|", text, flags=re.IGNORECASE)
+    text = re.sub(r"</tr>|<br ?/?>|</p>|</div>|</caption>|</h[1-6]>", "\n", text, flags=re.IGNORECASE)
+    return re.sub(r"&#?\w{1,8};", lambda entity: html.unescape(entity[0]), _TAG.sub("", text))

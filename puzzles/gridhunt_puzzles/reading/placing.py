@@ -1,0 +1,96 @@
+"""Lays a table on a board, and works out the board when none is named."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from gridhunt_puzzles.boards import MAX_CELLS, Board
+from gridhunt_puzzles.reading.tables import Table, aligned, is_even
+
+Cells = tuple[int | None, ...]
+
+
+class Placing(NamedTuple):
+    board: str  # its spec
+    values: Cells
+    guessed: bool = False  # the lines do not show this shape, so only a (nearly) legal game speaks for it
+
+
+def _flat(table: Table) -> Cells:
+    return tuple(entry.value for row in table for entry in row)
+
+
+def on_board(table: Table, board: Board) -> Iterator[Placing]:
+    lengths = [len(list(row)) for _, row in groupby(board.cells, key=lambda cell: cell[0])]
+    flat = _flat(table)
+    if len(flat) == board.size:
+        shown = list(map(len, table)) == lengths or 1 in (len(table), len(lengths), max(map(len, table)))
+        yield Placing(board.spec, flat, guessed=not (shown or _wrapped_width(table) == board.columns))
+    if (values := _by_position(table, board)) is not None:
+        yield Placing(board.spec, values)
+    if not is_even(table) and (columns := aligned(table)) and (values := _by_position(columns, board)) is not None:
+        yield Placing(board.spec, values, guessed=True)
+    if board.kind in ("hex", "shape"):
+        packed = [kept for row in table if (kept := [entry for entry in row if entry.value])]
+        if list(map(len, packed)) == lengths:
+            yield Placing(board.spec, _flat(packed))
+
+
+def _by_position(table: Table, board: Board) -> Cells | None:
+    """For a table that also has places where the board has no cell. Its top and left margins may be cut off."""
+    entries = {(r, c): entry for r, row in enumerate(table) for c, entry in enumerate(row)}
+    for top, left in ((0, 0), (board.cells[0][0], min(column for _, column in board.cells))):
+        places = [(row - top, column - left) for row, column in board.cells]
+        spare = [entries[place] for place in entries.keys() - set(places)]
+        outlined = board.kind in ("hex", "shape")
+        if all(place in entries for place in places) and not any(e.value if outlined else e.text for e in spare):
+            return tuple(entries[place].value for place in places)
+    return None
+
+
+def on_any_board(table: Table) -> Iterator[Placing]:
+    flat = _flat(table)
+    if not 0 < len(flat) <= MAX_CELLS:
+        return
+    rows, side = len(table), (len(table) + 1) // 2
+    listed = rows == 1 or rows == len(flat)
+    if is_even(table):
+        yield Placing(f"{rows}x{len(table[0])}", flat, guessed=listed and len(flat) > 3)
+    elif list(map(len, table)) == [2 * side - 1 - abs(row - side + 1) for row in range(2 * side - 1)]:
+        yield Placing(f"hex:{side}", flat)
+    elif (columns := aligned(table)) and rows * len(columns[0]) <= MAX_CELLS:
+        yield Placing(f"{rows}x{len(columns[0])}", _flat(columns), guessed=True)
+    for width in range(2, len(flat) // 2 + 1):
+        square = width * width == len(flat)
+        # Even rows show their shape, unless each row of a square has been wrapped into equal parts.
+        if len(flat) % width == 0 and (listed or not is_even(table) or (square and width > len(table[0]))):
+            shown = (listed and square) or _wrapped_width(table) == width
+            yield Placing(f"{len(flat) // width}x{width}", flat, guessed=not shown)
+
+
+def _wrapped_width(table: Table) -> int | None:
+    """The width of rows that all wrap in the same way, as in 3, 1, 3, 1, 3, 1, 3, 1."""
+    lengths = list(map(len, table))
+    for period in range(2, min(len(lengths) // 2, 32) + 1):
+        if lengths == lengths[:period] * (len(lengths) // period) and lengths[0] > lengths[period - 1]:
+            return sum(lengths[:period])
+    return None
+
+
+def misfit(table: Table, board: Board | None) -> str:
+    """Why a table could be laid on no board."""
+    count = len(_flat(table))
+    if count > MAX_CELLS and board is None:
+        return f"the grid has {count:,} cells, and the limit is {MAX_CELLS:,}"
+    usual = Counter(map(len, table)).most_common(1)[0][0]
+    if board and (is_even(table) or board.kind not in ("rectangle", "torus")):
+        shape = f"is {len(table)}x{usual}" if is_even(table) else f"has {count} cells in {len(table)} rows"
+        return f"the grid {shape}, which does not fit the board {board.name} ({board.size} cells)"
+    if is_even(table):
+        return f"the {count} numbers make no legal game on any rectangle: put each row on a line, or give --board"
+    odd = next(row for row in range(len(table)) if len(table[row]) != usual)
+    return (
+        f"the rows differ in length: row {odd}, which starts with {next((e.text for e in table[odd] if e.text), '')}, "
+        f"has {len(table[odd])} cells and others have {usual}"
+    )

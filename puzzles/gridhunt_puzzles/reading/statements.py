@@ -1,0 +1,121 @@
+"""What a file says about its game besides the grid: the puzzle, the board, the neighbours and the score."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.referee import RULES
+
+_PUZZLE = "|".join(sorted(RULES, key=len, reverse=True))
+_BOARD = r"(?:torus:)?[0-9]++ ?x ?[0-9]++|hex:[0-9]++|(?:shape|graph):(?:\[[-#.,0-9\s]*+\]|[0-9a-f]{12}\b)"
+_LABEL = r"^[ \t>#%\"*]*+{}\"?[ \t]*+[:=,;\t][ \t\"=*]*+"
+_FLAGS = re.MULTILINE | re.IGNORECASE
+_BOARD_LINE = re.compile(_LABEL.format("board") + f"({_BOARD})", _FLAGS)
+_HEADING = re.compile(rf"^[ \t>#]*+({_PUZZLE}) (?:on )?({_BOARD})(?: \((king|edge) neighbours\))?", re.MULTILINE)
+_PUZZLE_LINE = re.compile(_LABEL.format("puzzle") + f"({_PUZZLE})(?![\\w-])", _FLAGS)
+_NEIGHBOURS_LINE = re.compile(_LABEL.format("neighbou?rs") + r"(king|edge)\b", _FLAGS)
+_SCORE_LINE = re.compile(
+    _LABEL.format("score") + r'([1-9][0-9]{0,2}(?:,[0-9]{3})++|[0-9]++(?:"++&"++[0-9]++)*+)[",;\t ]*+(?:\(.*)?$', _FLAGS
+)
+
+
+@dataclass(frozen=True)
+class Statements:
+    puzzle: str | None = None
+    board: str | None = None  # a spec, or only the digest of a shape or a graph
+    neighbours: str | None = None
+    score: str | None = None
+
+
+def _agreed(found: list[str]) -> str | None:
+    """A text about several games says nothing certain about any one."""
+    distinct = {"".join(text.split()).lower() for text in found if text}
+    return distinct.pop() if len(distinct) == 1 else None
+
+
+def from_text(text: str) -> tuple[Statements, str]:
+    """The statements, and the text without any board's spec, whose numbers could pass for rows."""
+    headings = _HEADING.findall(text)
+    statements = Statements(
+        _agreed(_PUZZLE_LINE.findall(text) + [heading[0] for heading in headings]),
+        _agreed(_BOARD_LINE.findall(text)) or _agreed([heading[1] for heading in headings]),
+        _agreed(_NEIGHBOURS_LINE.findall(text) + [heading[2] for heading in headings]),
+        _agreed([re.sub(r"[^0-9]", "", score) for score in _SCORE_LINE.findall(text)]),
+    )
+    return statements, _BOARD_LINE.sub(lambda line: "board" + "\n" * line[0].count("\n"), text)
+
+
+def parse_json(text: str) -> Any:
+    """The JSON in a text, with its numbers left as text; None if the text is something else."""
+    if not re.match(r"\s*+[\[{]", text):
+        return None
+    try:
+        return json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+    except json.JSONDecodeError as error:
+        if re.match(r'[\s\[]*+\{\s*+"[A-Za-z]', text):
+            raise InputError(f"line {error.lineno}: the JSON is damaged: {error.msg}") from None
+        return None
+
+
+def from_json(document: Any, puzzle: str, board: str | None) -> tuple[Statements, str]:
+    """The statements in a result, a search or a list of results, and its order and grid as text."""
+    if isinstance(document, list) and not any(isinstance(item, dict) for item in document):
+        return Statements(), _as_lines(document)
+    result = _the_result(document, puzzle, board)
+    fields = [result.get(name) for name in ("puzzle", "board_spec", "board", "neighbours", "score")]
+    if not all(field is None or isinstance(field, str) for field in fields):
+        raise InputError("the JSON's puzzle, board, neighbours and score must be text")
+    order = result.get("order") or result.get("moves")
+    if not order and not result.get("grid"):
+        raise InputError('the JSON holds no game: it has neither "order" nor "grid"')
+    text = _as_lines(result.get("grid") or [])
+    if order:
+        text += "\n\n" + _order_line(order)
+    return Statements(fields[0], fields[1] or fields[2], fields[3], fields[4]), text
+
+
+def _the_result(document: Any, puzzle: str, board: str | None) -> dict[str, Any]:
+    if isinstance(document, dict):
+        inner = [document[key] for key in ("result", "game", "best") if isinstance(document.get(key), dict)]
+        if not isinstance(document.get("records"), list):
+            return document | inner[0] if inner else document
+        document = document["records"]
+    results = [item for item in document if isinstance(item, dict)]
+    if len(results) > 1:
+        results = [
+            r for r in results if r.get("puzzle") == puzzle and board in (None, r.get("board_spec"), r.get("board"))
+        ]
+    if len(results) != 1:
+        raise InputError(f"the JSON lists {len(results)} games of {puzzle}: keep one, or choose with --board")
+    return results[0]
+
+
+def _order_line(order: Any) -> str:
+    if isinstance(order, str):
+        return f"order: {order}"
+    for move, cell in enumerate(order if isinstance(order, list) else [order], start=1):
+        parts = cell.split(",") if isinstance(cell, str) else cell
+        pair = isinstance(parts, list) and len(parts) == 2
+        if not (pair and all(isinstance(part, str) and re.fullmatch(r" ?[0-9]{1,6}", part) for part in parts)):
+            raise InputError(f"move {move} of the JSON's order is not a row and a column, counted from 0")
+    return "order: " + " ".join(cell if isinstance(cell, str) else ",".join(cell) for cell in order)
+
+
+def _as_lines(rows: Any) -> str:
+    if isinstance(rows, str):
+        return rows
+    if not isinstance(rows, list):
+        raise InputError("the JSON's grid must be a list of rows")
+    if not any(isinstance(row, list) for row in rows):
+        return ("\n" if any(isinstance(row, str) and " " in row for row in rows) else "\t").join(map(_cell, rows))
+    return "\n".join("\t".join(map(_cell, row if isinstance(row, list) else [row])) for row in rows)
+
+
+def _cell(value: Any) -> str:
+    if value is not None and not isinstance(value, str):
+        raise InputError("a cell in the JSON is neither a number nor null")
+    return value or "."
