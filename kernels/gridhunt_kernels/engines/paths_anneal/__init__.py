@@ -1,0 +1,1 @@
+"""Simulated annealing of a path, for the Game of Differences."""

@@ -1,0 +1,1 @@
+"""A beam that grows a path from both ends, for the Game of Differences."""
