@@ -1,8 +1,10 @@
 """The games for two."""
 
+from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.games.duels import DifferencesDuel, SumsDuel
 from gridhunt_puzzles.games.nz import NzRules
 from gridhunt_puzzles.games.positions import GameRules
+from gridhunt_puzzles.rules import Rules
 
 GAMES: tuple[GameRules, ...] = (
     SumsDuel("sums-duel", "Grid of Sums for two: write a higher number than the other player"),
@@ -15,3 +17,9 @@ GAMES: tuple[GameRules, ...] = (
         fills=True,
     ),
 )
+
+
+def for_two(rules: Rules) -> GameRules:
+    if not isinstance(rules, GameRules):
+        raise InputError(f"{rules.name} is a solitaire, not a game for two")
+    return rules

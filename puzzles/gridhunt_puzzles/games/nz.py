@@ -20,6 +20,7 @@ class NzRules(GameRules):
     """
 
     sides: tuple[str, str] = ("N", "Z")
+    most_lead: int | None = 1
     fills: bool = False  # Quadrex fills a cell where Crossway bans one colour from it
 
     def prepare(self, board: Board) -> Board:

@@ -35,6 +35,7 @@ class GameRules(Rules):
 
     players: int = 2
     sides: tuple[str, str] = ("First", "Second")
+    most_lead: int | None = None  # that either player can have, if the rules set a limit
 
     @abstractmethod
     def position(self, board: Board, order: Order) -> Position:

@@ -1,0 +1,1 @@
+"""Exact search and sampling for the games for two."""

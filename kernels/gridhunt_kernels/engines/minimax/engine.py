@@ -1,0 +1,86 @@
+"""The kernels of one game on one board, behind plain Python methods."""
+
+import math
+from functools import lru_cache
+
+from gridhunt_kernels.bits import Array
+from gridhunt_kernels.engines.minimax import differences, nz, sums
+from gridhunt_kernels.engines.minimax.model import OVER, Game
+from gridhunt_kernels.engines.minimax.playouts import new_playouts
+from gridhunt_kernels.engines.minimax.search import NODES, PLY, WORK, new_stack, search
+from gridhunt_kernels.engines.minimax.table import ENTRY, new_table
+from gridhunt_kernels.engines.minimax.tree import best_reward, games_by_move, new_tree, sample
+from gridhunt_puzzles.games.positions import Position
+from gridhunt_puzzles.referee import Problem
+
+MODELS = {
+    "sums-duel": sums.MODEL,
+    "differences-duel": differences.MODEL,
+    "nz-crossway": nz.MODEL,
+    "nz-quadrex": nz.MODEL,
+}
+MAX_TABLE_BYTES = 2**28
+
+
+@lru_cache(maxsize=1)
+def _shared_table(problem: Problem, memory: int) -> Array:
+    """A worker keeps the table of its last problem, so that each job starts from what the earlier ones proved."""
+    return new_table(min(memory // 4, MAX_TABLE_BYTES, ENTRY.itemsize * 3**problem.board.size))
+
+
+def _set_up(problem: Problem, game: Game, position: Position) -> None:
+    game.movers[0] = OVER if position.mover is None else position.mover
+    game.scores[0] = [float(score) for score in position.scores]
+    MODELS[problem.rules.name].set_up(game, position)
+
+
+class Prover:
+    """Exact search, a slice at a time. Effort is counted work, in rough microseconds."""
+
+    def __init__(self, problem: Problem, memory: int) -> None:
+        model, cells = MODELS[problem.rules.name], problem.board.size
+        self._problem, self._node_cost = problem, model.node_cost(cells)
+        self._game, self._table = model.build(problem), _shared_table(problem, memory)
+        self._stack, self._playouts = new_stack(cells, model), new_playouts(cells, seed=0)
+        self._aim = 0.0
+
+    @property
+    def nodes(self) -> int:
+        return int(self._stack.counters[NODES])
+
+    @property
+    def effort(self) -> float:
+        return int(self._stack.counters[WORK]) * self._node_cost
+
+    def ask(self, position: Position, aim: int) -> None:
+        _set_up(self._problem, self._game, position)
+        self._stack.counters[PLY], self._aim = 0, float(aim)
+
+    def answer(self, effort: float) -> int | None:
+        """A lower bound on the value that reaches the aim, an upper bound that does not, or None if it needs more."""
+        until = int(self._stack.counters[WORK]) + math.ceil(effort / self._node_cost)
+        bound = search(self._game, self._stack, self._table, self._playouts, self._aim, until)
+        return None if math.isnan(bound) else int(bound)
+
+
+class Sampler:
+    """Guesses at the moves of one unfinished position."""
+
+    def __init__(self, problem: Problem, position: Position, seed: int, most_nodes: int) -> None:
+        model, cells = MODELS[problem.rules.name], problem.board.size
+        self._game, self._game_cost = model.build(problem), model.playout_cost(cells)
+        self._tree, self._playouts = new_tree(cells, most_nodes, model.order_free), new_playouts(cells, seed)
+        self._moves = position.moves
+        _set_up(problem, self._game, position)
+
+    def run(self, effort: float) -> None:
+        sample(self._game, self._tree, self._playouts, math.ceil(effort / self._game_cost))
+
+    def ranking(self) -> list[int]:
+        """Every legal move, the most promising first."""
+        games = games_by_move(self._tree)
+        return sorted(self._moves, key=lambda cell: -games.get(cell, -1.0))
+
+    def reward(self) -> float:
+        """The mover's average in the games of their best move, from 0 to 1."""
+        return best_reward(self._tree)

@@ -1,0 +1,60 @@
+"""Chooses a turn in the time allowed: by exact search if that finishes, and otherwise by sampling."""
+
+from itertools import islice
+
+from gridhunt_kernels.engines.minimax.analysis import Analysis, Work, spend
+from gridhunt_kernels.engines.minimax.engine import Sampler
+from gridhunt_plans.minimax.limits import past_limit
+from gridhunt_plans.minimax.questions import Line
+from gridhunt_plans.protocol import Outcome, Task
+from gridhunt_puzzles.games import for_two
+from gridhunt_puzzles.games.positions import FIRST, Position
+
+_SLICE = 20_000.0  # of each kind of thought; a step is short, so that a thinking time is kept
+_TREE_NODES = 2_000_000
+_MOST_OUTCOMES = 16  # of one cascade, to be compared
+
+
+class Opponent:
+    def __init__(self, task: Task) -> None:
+        self._task, self._rules = task, for_two(task.problem.rules)
+        self._position = position = self._rules.position(task.problem.board, tuple(task.args["choose"]))
+        self._sampler = Sampler(task.problem, position, task.args["seed"], _TREE_NODES)
+        self._line = Line.opening(self._rules, position.order)
+        self._exact = self._solve()
+
+    def step(self, to_beat: int | None) -> bool:
+        self._sampler.run(_SLICE)
+        spend(self._exact, _SLICE)
+        return not self._solved and bool(self._position.moves[1:])
+
+    def outcome(self) -> Outcome:
+        turn = self._line.order if self._solved else list(self._sampled_turn().order)
+        return Outcome(data={"turn": turn[len(self._position.order) :], "value": self._line.value})
+
+    @property
+    def _solved(self) -> bool:
+        """In a lost game every turn is as good as another, but the sampled one makes the win hardest to find."""
+        most = self._rules.most_lead
+        lost = most is not None and self._line.value == (-most if self._position.mover == FIRST else most)
+        return len(self._line.order) > len(self._position.order) and not lost
+
+    def _solve(self) -> Work:
+        if past_limit(self._rules, self._position):
+            return
+        for used in Analysis(self._task.problem, self._task.memory).follow(self._line):
+            if len(self._line.order) > len(self._position.order):
+                return
+            yield used
+
+    def _sampled_turn(self) -> Position:
+        order = (*self._position.order, self._sampler.ranking()[0])
+        outcomes = list(islice(self._rules.outcomes(self._task.problem.board, order), _MOST_OUTCOMES))
+        return outcomes[0] if len(outcomes) == 1 else max(outcomes, key=self._prospects)
+
+    def _prospects(self, after: Position) -> float:
+        if after.mover is None:
+            return (1 + (after.lead if self._position.mover == FIRST else -after.lead)) / 2
+        sampler = Sampler(self._task.problem, after, seed=0, most_nodes=0)
+        sampler.run(_SLICE)
+        return sampler.reward() if after.mover == self._position.mover else 1 - sampler.reward()

@@ -1,0 +1,87 @@
+"""The top of a question's game tree, where the openings were too large for one job each."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+
+from gridhunt_plans.minimax.questions import Moves, Question
+from gridhunt_plans.protocol import Json
+
+
+@dataclass
+class Opening:
+    parent: str | None
+    turn: Moves  # from the parent
+    question: Question | None = None  # None while a job has it
+
+
+@dataclass
+class Openings:
+    """Openings by their goals' ids, parents before children. An opening leaves the tree when it is answered."""
+
+    tree: dict[str, Opening] = field(default_factory=dict)
+
+    @classmethod
+    def from_json(cls, stored: Json) -> "Openings":
+        return cls(
+            {goal: Opening(parent, turn, question and Question(**question)) for goal, parent, turn, question in stored}
+        )
+
+    def as_json(self) -> Json:
+        return [[goal, o.parent, o.turn, o.question and asdict(o.question)] for goal, o in self.tree.items()]
+
+    def running(self) -> list[str]:
+        return [goal for goal, opening in self.tree.items() if opening.question is None]
+
+    def report(self, goal: str, question: Question) -> Question | None:
+        """Takes in how far a job got, and carries answers up the tree. Returns the root's question once answered."""
+        self.tree[goal].question = question
+        while question.succeeded or not (question.untried or self._children(goal)):
+            opening = self.tree[goal]
+            self._remove(goal)
+            if opening.parent is None:
+                return question
+            assert question.bound is not None
+            goal, bound = opening.parent, question.bound
+            question = self.question(goal)
+            question.learn(opening.turn, bound)
+        return None
+
+    def question(self, goal: str) -> Question:
+        question = self.tree[goal].question
+        assert question is not None, "only an opening that came back from its job has children"
+        return question
+
+    def next_to_split(self) -> str | None:
+        """The opening whose next untried turn is most likely to be needed.
+
+        A first turn usually succeeds, and if it does not, usually none does. So its brothers wait for it, unless
+        there is no other work.
+        """
+        ready = [goal for goal in self._deepest_first() if (q := self.tree[goal].question) and q.untried]
+        needed = (goal for goal in ready if self.question(goal).tried or not self._children(goal))
+        return next(needed, ready[0] if ready else None)
+
+    def share(self) -> float:
+        """A guess at how much of the root's question is answered: as if every turn had to be tried."""
+        done: dict[str | None, float] = {}
+        for goal in self._deepest_first():
+            if question := self.tree[goal].question:
+                turns = question.tried + len(self._children(goal)) + len(question.untried)
+                parent = self.tree[goal].parent
+                done[parent] = done.get(parent, 0.0) + (question.tried + done.get(goal, 0.0)) / turns
+        return done.get(None, 0.0)
+
+    def _children(self, parent: str | None) -> list[str]:
+        return [goal for goal, opening in self.tree.items() if opening.parent == parent]
+
+    def _deepest_first(self, top: str | None = None) -> Iterator[str]:
+        """Below `top`: children before their parent, and elder brothers before younger."""
+        pending, found = self._children(top), []
+        while pending:
+            found.append(pending.pop())
+            pending += self._children(found[-1])
+        return reversed(found)
+
+    def _remove(self, goal: str) -> None:
+        for gone in (*self._deepest_first(goal), goal):
+            del self.tree[gone]

@@ -1,0 +1,87 @@
+"""Runs a solve as jobs.
+
+One job carries the line forward for as long as its budget lasts. If it runs out in the middle of a question, the
+question's untried turns become openings with a job each, and so on down. Once the answer is known, the line goes on.
+"""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+from gridhunt_plans.minimax.limits import past_limit
+from gridhunt_plans.minimax.openings import Opening, Openings
+from gridhunt_plans.minimax.questions import Line, Question
+from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Request, Situation
+from gridhunt_puzzles.digits import text_or_none
+from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.games import for_two
+from gridhunt_puzzles.games.positions import Position
+
+JOB_EFFORT = 2.0  # counted work, 1.0 being about a second
+_LEFT_AFTER_ANSWER = 0.7  # the share of a solve's remaining work that is guessed to outlast each question
+
+
+@dataclass
+class _State:
+    line: Line
+    openings: Openings
+    goals: int = 0  # asked for so far
+
+    def as_json(self) -> Json:
+        return {"line": asdict(self.line), "openings": self.openings.as_json(), "goals": self.goals}
+
+
+class SolvePlan:
+    def __init__(self, request: Request) -> None:
+        self._request, self._rules, self._board = request, for_two(request.problem.rules), request.problem.board
+        if reason := past_limit(self._rules, self._rules.position(self._board, request.prefix)):
+            raise InputError(f"{request.problem} is too large to solve: {reason}")
+
+    def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
+        state = self._restore(memo)
+        was_running = state.openings.running()
+        for goal, result in closed.items():
+            if goal in state.openings.tree:
+                self._take_in(state, goal, result.data[0])
+        position = self._position(state.line)
+        goals = [] if position.mover is None else self._more_goals(state, situation.slots)
+        drop = [goal for goal in was_running if goal not in closed and goal not in state.openings.tree]
+        if position.mover is None:
+            return Decision(state.as_json(), drop=drop, done=True, share=1.0, line=position.order)
+        share = 1 - _LEFT_AFTER_ANSWER ** (state.line.answers + state.openings.share())
+        details = {"at_least": text_or_none(state.line.low), "at_most": text_or_none(state.line.high)}
+        return Decision(state.as_json(), goals, drop, share=share, details=details)
+
+    def _restore(self, memo: Json) -> _State:
+        if memo is None:
+            return _State(Line.opening(self._rules, self._request.prefix), Openings())
+        return _State(Line(**memo["line"]), Openings.from_json(memo["openings"]), memo["goals"])
+
+    def _position(self, line: Line) -> Position:
+        return self._rules.position(self._board, tuple(line.order))
+
+    def _take_in(self, state: _State, goal: str, data: Json) -> None:
+        if "line" in data:
+            state.line = Line(**data["line"])
+        if data["question"] is None:
+            state.openings = Openings()
+        elif answered := state.openings.report(goal, Question(**data["question"])):
+            state.line.learn(answered)
+
+    def _more_goals(self, state: _State, slots: int) -> list[Goal]:
+        openings = state.openings
+        if not openings.tree:
+            return [self._goal(state, Opening(None, []), {"line": asdict(state.line)}, state.line.order)]
+        goals = []
+        while len(openings.running()) < max(slots, 1) and (parent := openings.next_to_split()):
+            question = openings.question(parent)
+            turn = question.untried.pop(0)
+            order = question.order + turn
+            goals.append(self._goal(state, Opening(parent, turn), {"order": order, "aim": question.aim}, order))
+        return goals
+
+    def _goal(self, state: _State, opening: Opening, args: Json, order: list[int]) -> Goal:
+        state.goals += 1
+        name = f"opening-{state.goals}"
+        state.openings.tree[name] = opening
+        label = self._board.moves_text(order[len(self._request.prefix) :][:8]) or "start"
+        return Goal(name, "minimax", {**args, "effort": JOB_EFFORT}, [Part(label=label)])

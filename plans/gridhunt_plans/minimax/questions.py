@@ -1,0 +1,76 @@
+"""A game is solved by asking, again and again, whether a position's value is at least some aim.
+
+The plan and its jobs share these two records, and pass them as JSON. Their scores stay below 2^53, and so are numbers.
+"""
+
+from dataclasses import dataclass, field
+
+from gridhunt_puzzles.boards import Order
+from gridhunt_puzzles.games.positions import FIRST, GameRules
+
+Moves = list[int]
+
+
+@dataclass
+class Question:
+    """Whether the value after `order` is at least `aim`, with what the turns tried so far have shown."""
+
+    order: Moves
+    aim: int
+    mover: int
+    untried: list[Moves]  # the most promising first; a turn is one cell, and any fills that it names
+    tried: int = 0
+    bound: int | None = None  # the mover's best among those. Once it is the answer, it bounds the value on its side
+    best: Moves = field(default_factory=list)  # the turn that gave it
+
+    @property
+    def succeeded(self) -> bool:
+        """Whether some turn gets the mover their side of the aim, so that the others do not matter."""
+        return self.bound is not None and (self.bound >= self.aim) == (self.mover == FIRST)
+
+    def learn(self, turn: Moves, bound: int) -> None:
+        """Takes in the answer to the same question, asked after this turn."""
+        self.tried += 1
+        if self.bound is None or (bound > self.bound if self.mover == FIRST else bound < self.bound):
+            self.bound, self.best = bound, turn
+
+
+@dataclass
+class Line:
+    """Best play so far. Every turn past the user's opening keeps the value, which lies from `low` to `high`."""
+
+    order: Moves
+    low: int | None = None
+    high: int | None = None
+    best: Moves = field(default_factory=list)  # a turn that is sure of the mover's own bound, if one is known
+    answers: int = 0
+
+    @classmethod
+    def opening(cls, rules: GameRules, order: Order) -> "Line":
+        return cls(list(order), rules.most_lead and -rules.most_lead, rules.most_lead)
+
+    @property
+    def value(self) -> int | None:
+        return self.low if self.low == self.high else None
+
+    def next_aim(self, mover: int) -> int:
+        """Strides out until the value is bracketed, bisects, and then asks for a turn that keeps the value."""
+        if self.value is not None:
+            return self.value if mover == FIRST else self.value + 1
+        if self.low is None:
+            return 1 if self.high is None else self.high - abs(self.high) // 2
+        if self.high is None:
+            return self.low + 1 + abs(self.low) // 2
+        return (self.low + self.high) // 2 + 1
+
+    def learn(self, answered: Question) -> None:
+        assert answered.bound is not None
+        self.answers += 1
+        if answered.bound >= answered.aim:
+            self.low = answered.bound
+        else:
+            self.high = answered.bound
+        if answered.succeeded:
+            self.best = answered.best
+        if self.value is not None and self.best:
+            self.order, self.best = self.order + self.best, []
