@@ -29,7 +29,8 @@ class Request:
     prefix: Order = ()  # an opening that every game keeps; the referee has accepted it
     memory: int = DEFAULT_MEMORY  # bytes for one worker
     warm_start: bool = True
-    extra: Json = None  # for an audit, the manifest and the size of the sample
+    manifest: Json = None  # the proof to audit
+    sample: int | None = None  # how many of its jobs to rerun; None for all
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Goal:
     exact: bool = False  # keep what each job settled, for the manifest
     reusable: bool = False  # its result depends on the board, solver and args alone, so a stored one will do
     weight: float = 0.0  # its guessed fraction of the whole search, credited as its jobs finish
+    claim: int | None = None  # in an audit: passed on to its tasks
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,15 @@
 """Which plan, solver and checker serves which puzzle. Entries are imported on first use, so numba stays unloaded."""
 
+from collections.abc import Callable
 from pkgutil import resolve_name
+from typing import cast
 
 from gridhunt_plans.protocol import Checker, Plan, Request, Solver, Task
+from gridhunt_plans.warm_start import ExactPlan, WarmStart
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
+
+_PLANS = {"search": "search:SearchPlan", "solve": "minimax:SolvePlan", "audit": "audit:AuditPlan"}
 
 # The package of this one that holds each puzzle's ProofPlan, EstimatePlan and ProofChecker.
 PROOFS = {
@@ -36,13 +41,13 @@ def plan_for(request: Request) -> Plan:
     if (request.kind == "solve") != (rules.players == 2):
         what, use = ("a game for two", "solve or play") if rules.players == 2 else ("a solitaire", "search or prove")
         raise InputError(f"{rules.name} is {what}: use {use}")
-    match request.kind:
-        case "prove":
-            name = f"{PROOFS[rules.name]}:ProofPlan"
-        case "estimate":
-            name = f"{PROOFS[rules.name]}:EstimatePlan"
-        case kind:
-            name = {"search": "search:SearchPlan", "solve": "minimax:SolvePlan", "audit": "audit:AuditPlan"}[kind]
+    if request.kind in _PLANS:
+        return _build(_PLANS[request.kind], request)
+    exact = _build(f"{PROOFS[rules.name]}:{'ProofPlan' if request.kind == 'prove' else 'EstimatePlan'}", request)
+    return WarmStart(_build(_PLANS["search"], request), cast(ExactPlan, exact)) if request.warm_start else exact
+
+
+def _build(name: str, request: Request) -> Plan:
     plan: Plan = resolve_name(f"gridhunt_plans.{name}")(request)
     return plan
 
@@ -54,6 +59,11 @@ def checker_for(problem: Problem) -> Checker:
     return checker
 
 
+def solver_class(name: str) -> Callable[[Task], Solver]:
+    """Loads numba."""
+    build: Callable[[Task], Solver] = resolve_name(f"gridhunt_kernels.engines.{SOLVERS[name]}")
+    return build
+
+
 def solver_for(name: str, task: Task) -> Solver:
-    solver: Solver = resolve_name(f"gridhunt_kernels.engines.{SOLVERS[name]}")(task)
-    return solver
+    return solver_class(name)(task)

@@ -1,0 +1,54 @@
+"""An audit: check a manifest's reasoning, then rerun some or all of its jobs."""
+
+import random
+from collections.abc import Mapping
+
+from gridhunt_plans.manifest import Manifest
+from gridhunt_plans.protocol import Closed, Decision, FlawedProof, Goal, Json, Part, Request, Situation
+from gridhunt_puzzles.digits import from_text, to_text
+
+
+class AuditPlan:
+    def __init__(self, request: Request) -> None:
+        self._problem = request.problem
+        self._manifest = manifest = Manifest.model_validate(request.manifest)
+        jobs = [(goal, job) for goal in manifest.goals for job in goal.jobs]
+        self._total = len(jobs)
+        if request.sample is not None and request.sample < len(jobs):
+            jobs = random.Random(request.seed).sample(jobs, request.sample)
+        self._chosen = jobs
+
+    def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
+        opened = memo or 0
+        try:
+            if memo is None:
+                self._manifest.check()
+            for name, rerun in closed.items():
+                self._compare(int(name), rerun)
+        except FlawedProof as flaw:
+            return Decision(opened, failure=f"the proof does not hold: {flaw}")
+        finished = opened - len(situation.open)
+        until = min(len(self._chosen), max(opened, finished + 2 * situation.slots))
+        return Decision(
+            memo=until,
+            goals=[self._goal(number) for number in range(opened, until)],
+            done=finished == len(self._chosen),
+            share=finished / len(self._chosen) if self._chosen else 1.0,
+            details={"proof_jobs": self._total, "rerun_jobs": finished},
+        )
+
+    def _goal(self, number: int) -> Goal:
+        goal, job = self._chosen[number]
+        part = Part(job.scope, label=goal.id[:40])
+        return Goal(str(number), goal.solver, goal.args, [part], claim=from_text(job.bound))
+
+    def _compare(self, number: int, rerun: Closed) -> None:
+        goal, job = self._chosen[number]
+        if rerun.bound is None:
+            raise FlawedProof(f"a job of {goal.id!r} settles nothing when it is run again")
+        if self._problem.better(rerun.bound, from_text(job.bound)):
+            raise FlawedProof(
+                f"a job of {goal.id!r} claims {job.bound}, and gives {to_text(rerun.bound)} when run again"
+            )
+        if rerun.best and self._problem.better(rerun.best.score, from_text(self._manifest.bound)):
+            raise FlawedProof(f"a job of {goal.id!r} finds a game worth {to_text(rerun.best.score)}")

@@ -1,0 +1,93 @@
+"""A proof as one file: its claim, its best game, and every job that the claim rests on."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from gridhunt_plans.protocol import Evidence, FlawedProof, Json, Settled
+from gridhunt_plans.registry import SOLVERS, checker_for
+from gridhunt_puzzles.digits import MAX_DIGITS, from_text, to_text
+from gridhunt_puzzles.errors import IllegalGame, InputError
+from gridhunt_puzzles.referee import Game, Problem
+from gridhunt_puzzles.validation import first_complaint
+
+MAX_MANIFEST_BYTES = 256 * 2**20
+
+Score = Annotated[str, Field(pattern=r"^-?[0-9]+$", max_length=MAX_DIGITS)]
+
+
+class ManifestJob(BaseModel):
+    scope: Json
+    bound: Score
+    nodes: int = 0
+
+
+class ManifestGoal(BaseModel):
+    id: str
+    solver: str
+    args: Json
+    jobs: list[ManifestJob]
+
+
+class Manifest(BaseModel):
+    format: Literal["gridhunt-proof"] = "gridhunt-proof"
+    format_version: Literal[1] = 1
+    puzzle: str
+    rules: str = ""
+    board: str
+    neighbours: str | None
+    proof_version: str
+    gridhunt: str = ""
+    commit: str | None = None
+    proved_at: str = ""
+    bound: Score
+    score: Score | None
+    order: list[tuple[int, int]] | None
+    goals: list[ManifestGoal]
+
+    @classmethod
+    def read(cls, data: bytes | str) -> "Manifest":
+        try:
+            return cls.model_validate_json(data.removeprefix(b"\xef\xbb\xbf") if isinstance(data, bytes) else data)
+        except ValidationError as error:
+            raise InputError(f"this is not a proof's manifest: {first_complaint(error.errors())}") from None
+
+    @property
+    def problem(self) -> Problem:
+        return Problem.parse(self.puzzle, self.board, self.neighbours)
+
+    def check(self) -> Game | None:
+        """Everything in an audit but rerunning jobs. Returns the best game, or raises FlawedProof."""
+        problem, bound = self.problem, from_text(self.bound)
+        checker = checker_for(problem)
+        if self.proof_version != checker.version:
+            raise FlawedProof(f"it is of proof version {self.proof_version!r}, and this is {checker.version!r}")
+        if len({goal.id for goal in self.goals}) < len(self.goals):
+            raise FlawedProof("two of its goals have the same name")
+        if any(goal.solver not in SOLVERS for goal in self.goals):
+            raise FlawedProof("one of its goals names an unknown solver")
+        try:
+            concluded = checker.conclude(problem, [_evidence(goal) for goal in self.goals])
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            raise FlawedProof(f"a goal or job is malformed ({error!r:.200})") from None
+        if concluded != bound:
+            raise FlawedProof(f"its jobs give the bound {to_text(concluded)}, not {self.bound}")
+        return self._best_game(problem, bound)
+
+    def _best_game(self, problem: Problem, bound: int) -> Game | None:
+        if self.order is None and self.score is None:
+            return None
+        try:
+            game = problem.replay(problem.board.order_of(self.order or ()))
+        except IllegalGame as error:
+            raise FlawedProof(f"its best game is illegal: {error}") from None
+        if to_text(game.score) != self.score:
+            raise FlawedProof(f"its best game scores {to_text(game.score)}, not {self.score}")
+        if problem.better(game.score, bound):
+            raise FlawedProof(f"its best game beats its bound, {self.bound}")
+        return game
+
+
+def _evidence(goal: ManifestGoal) -> Evidence:
+    jobs = [Settled(job.scope, from_text(job.bound), job.nodes) for job in goal.jobs]
+    return Evidence(goal.id, goal.solver, goal.args, jobs)

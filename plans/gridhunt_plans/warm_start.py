@@ -1,0 +1,46 @@
+"""A quick record search before an exact one, to give it a score to beat."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from gridhunt_plans.protocol import Closed, Decision, Json, Plan, Situation
+from gridhunt_puzzles.digits import number_or_none, text_or_none
+
+_WARM = "warm-up/"
+
+
+class ExactPlan(Plan, Protocol):
+    warm_up: float  # the worker-seconds of record search that repay themselves
+
+
+@dataclass(frozen=True)
+class WarmStart:
+    search: Plan
+    exact: ExactPlan
+
+    def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
+        if memo is not None and "exact" in memo:
+            return self._prove(memo["exact"], closed, situation)
+        spent = (memo["spent"] if memo else 0.0) + sum(goal.seconds for goal in closed.values())
+        if spent >= self.exact.warm_up:
+            first = self._prove(None, {}, replace(situation, open=frozenset()))
+            return replace(first, drop=sorted(situation.open))
+        searching = self.search.decide(
+            memo["search"] if memo else None,
+            {name.removeprefix(_WARM): goal for name, goal in closed.items()},
+            replace(situation, open=frozenset(name.removeprefix(_WARM) for name in situation.open)),
+        )
+        # Plans are pure, so the exact one can be asked for its first bound without being started.
+        first_bound = memo["bound"] if memo else text_or_none(self.exact.decide(None, {}, Situation()).bound)
+        return Decision(
+            memo={"search": searching.memo, "spent": spent, "bound": first_bound},
+            goals=[replace(goal, id=_WARM + goal.id) for goal in searching.goals],
+            drop=[_WARM + name for name in searching.drop],
+            share=0.0,
+            bound=number_or_none(first_bound),
+        )
+
+    def _prove(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
+        decision = self.exact.decide(memo, closed, situation)
+        return replace(decision, memo={"exact": decision.memo})
