@@ -1,0 +1,136 @@
+"""What a coordinator and its workers say to each other, as validated JSON."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from gridhunt_plans.manifest import Score
+from gridhunt_plans.protocol import Json
+from gridhunt_puzzles.boards import MAX_CELLS
+
+# Raise this whenever a message, or a solver's args or scopes, changes its meaning. It names the job queue.
+PROTOCOL = 1
+MAX_MESSAGE_BYTES = 4 * 2**20
+MAX_HAND_BACKS = 4096
+
+Name = Annotated[str, Field(max_length=200)]
+Count = Annotated[int, Field(ge=0, lt=2**53)]
+Seconds = Annotated[float, Field(ge=0, lt=1e9)]
+Moves = Annotated[list[Annotated[int, Field(ge=0, lt=MAX_CELLS)]], Field(max_length=MAX_CELLS)]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class Job(Message):
+    """One attempt at a job. It holds all that the worker needs, the board's content too."""
+
+    kind: Literal["job"] = "job"
+    token: Name
+    search: Name
+    solver: Name
+    puzzle: Name
+    board: str
+    neighbours: Name | None
+    args: Json
+    scope: Json = None
+    memory: Count
+    claim: Score | None = None
+    to_beat: Score | None = None
+
+
+class Better(Message):
+    kind: Literal["better"] = "better"
+    search: Name
+    score: Score
+
+
+class Stop(Message):
+    """Asks for this attempt's final report now."""
+
+    kind: Literal["stop"] = "stop"
+    token: Name
+
+
+class Refusal(Message):
+    """Tells a worker why it gets no jobs. Its form is the same in every protocol."""
+
+    kind: Literal["refusal"] = "refusal"
+    worker: Name
+    reason: Annotated[str, Field(max_length=1000)]
+
+
+class Sender(Message):
+    """The part of a report that is the same in every protocol."""
+
+    worker: Name
+    protocol: Count = PROTOCOL
+
+
+class Work(Sender):
+    token: Name | None = None
+    games: Annotated[list[Moves], Field(max_length=64)] = []
+    nodes: Count = 0
+    seconds: Seconds = 0  # inside the solver's steps, compilation left out
+
+
+class Beat(Work):
+    """Sent every second, busy or idle, and at once when a job starts or finds a better game."""
+
+    kind: Literal["beat"] = "beat"
+    steps: Count = 0
+    compiling: bool = False
+    to_beat: Score | None = None  # as the worker knows it, so that a lost Better is sent again
+    leaving: bool = False
+    dropped: Count = 0  # malformed messages that it got since its last beat
+
+
+class HandBack(Message):
+    scope: Json
+    share: Annotated[float, Field(ge=0)]
+    label: Name = ""
+
+
+class Final(Work):
+    """An attempt's one final report."""
+
+    kind: Literal["final"] = "final"
+    bound: Score | None = None
+    settled: Json = None
+    rest: Annotated[list[HandBack], Field(max_length=MAX_HAND_BACKS)] = []
+    data: Json = None
+    error: Annotated[str, Field(max_length=2000)] | None = None
+    untouched: bool = False  # stopped before its first step
+
+
+Control = Better | Stop | Refusal
+Report = Beat | Final
+
+_TO_WORKER: TypeAdapter[Job | Control] = TypeAdapter(Annotated[Job | Control, Field(discriminator="kind")])
+_TO_COORDINATOR: TypeAdapter[Report] = TypeAdapter(Annotated[Report, Field(discriminator="kind")])
+
+
+def read_instruction(data: bytes | str) -> Job | Control | None:
+    """None for a malformed message."""
+    try:
+        return _TO_WORKER.validate_json(data) if len(data) <= MAX_MESSAGE_BYTES else None
+    except ValidationError:
+        return None
+
+
+def read_report(data: bytes | str) -> Report | Sender | None:
+    """A report; only its sender if that speaks another protocol; None for a malformed message."""
+    if len(data) > MAX_MESSAGE_BYTES:
+        return None
+    try:
+        report: Sender = _TO_COORDINATOR.validate_json(data)
+        if report.protocol == PROTOCOL:
+            return report
+    except ValidationError:
+        pass
+    try:
+        report = Sender.model_validate_json(data)
+    except ValidationError:
+        return None
+    return None if report.protocol == PROTOCOL else report

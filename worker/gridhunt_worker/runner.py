@@ -1,0 +1,144 @@
+"""Runs jobs one at a time, and beats meanwhile. Both transports use it."""
+
+import os
+import secrets
+import socket
+import threading
+import time
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from gridhunt_kernels.compiling import compile_clock
+from gridhunt_plans.protocol import Outcome, Task
+from gridhunt_plans.registry import solver_class
+from gridhunt_puzzles.digits import from_text, number_or_none, text_or_none
+from gridhunt_puzzles.referee import Problem
+from gridhunt_worker.messages import MAX_MESSAGE_BYTES, Beat, Better, Control, Final, HandBack, Job, Refusal, Stop
+
+BEAT_SECONDS = 1.0
+_GLANCE_SECONDS = 0.04  # how soon the coordinator hears that compiling began or ended
+_STUCK_SECONDS = 30.0  # a step that ignores a stop for this long ends its process, and the pool starts another
+
+
+class Link(Protocol):
+    """The way back to the coordinator."""
+
+    def send(self, report: str, *, insist: bool) -> None:
+        """A beat may be lost. With `insist`, keeps trying."""
+
+    def leaving(self) -> bool:
+        """Whether this worker has been told to exit."""
+
+    def refused(self, reason: str) -> None: ...
+
+
+@dataclass
+class _Attempt:
+    job: Job
+    problem: Problem | None = None
+    to_beat: int | None = None
+    steps: int = 0
+    nodes: int = 0
+    seconds: float = 0.0
+    stopped_at: float | None = None
+
+
+class Runner:
+    def __init__(self, link: Link, memory: int) -> None:
+        self.name = f"{socket.gethostname()[:100]}-{os.getpid()}-{secrets.token_hex(2)}"
+        self._link = link
+        self._memory = memory
+        self._attempt: _Attempt | None = None
+        self._dropped = 0
+
+    def start_beating(self) -> None:
+        threading.Thread(target=self._beat_for_ever, daemon=True).start()
+
+    def hear(self, message: Control | None) -> None:
+        """Takes a message from the control channel, on any thread. None stands for a malformed one."""
+        attempt = self._attempt
+        match message:
+            case None:
+                self._dropped += 1
+            case Refusal() if message.worker == self.name:
+                self._link.refused(message.reason)
+            case Stop() if attempt and message.token == attempt.job.token:
+                attempt.stopped_at = attempt.stopped_at or time.monotonic()
+            case Better() if attempt and attempt.problem and message.search == attempt.job.search:
+                if attempt.problem.better(score := from_text(message.score), attempt.to_beat):
+                    attempt.to_beat = score
+
+    def run(self, job: Job) -> None:
+        attempt = self._attempt = _Attempt(job, to_beat=number_or_none(job.to_beat))
+        try:
+            report = self._work(attempt).model_dump_json()
+            if len(report) > MAX_MESSAGE_BYTES:
+                raise ValueError(f"the job's report is {len(report):,} bytes long, which is past the limit")
+        except Exception as error:  # whatever a job raises belongs in its report
+            report = self._final(attempt, error=f"{type(error).__name__}: {error}"[:2000]).model_dump_json()
+        self._link.send(report, insist=True)
+        self._attempt = None
+
+    def _work(self, attempt: _Attempt) -> Final:
+        job = attempt.job
+        if self._link.leaving():
+            return self._final(attempt, untouched=True)
+        self.beat()
+        attempt.problem = Problem.parse(job.puzzle, job.board, job.neighbours)
+        with compile_clock.timing():
+            build = solver_class(job.solver)
+        if attempt.stopped_at:
+            return self._final(attempt, untouched=True)
+        memory = min(job.memory, self._memory)
+        solver = build(Task(attempt.problem, job.args, job.scope, memory, number_or_none(job.claim)))
+        streamed: list[list[int]] = []
+        while True:
+            began = time.monotonic() - compile_clock.seconds
+            more = solver.step(attempt.to_beat)
+            attempt.seconds += max(0.0, time.monotonic() - compile_clock.seconds - began)
+            outcome = solver.outcome()
+            attempt.steps, attempt.nodes = attempt.steps + 1, int(outcome.nodes)
+            if not more or attempt.stopped_at or self._link.leaving():
+                return self._final(attempt, **_report_fields(outcome))
+            if (best := _games(outcome)[-1:]) != streamed:
+                self.beat(streamed := best)
+
+    def _final(self, attempt: _Attempt, **fields: Any) -> Final:
+        return Final(worker=self.name, token=attempt.job.token, nodes=attempt.nodes, seconds=attempt.seconds, **fields)
+
+    def beat(self, games: list[list[int]] | None = None, *, leaving: bool = False) -> None:
+        dropped, self._dropped = self._dropped, 0
+        beat = Beat(worker=self.name, leaving=leaving or self._link.leaving(), dropped=dropped, games=games or [])
+        if attempt := self._attempt:
+            beat.token, beat.to_beat = attempt.job.token, text_or_none(attempt.to_beat)
+            beat.steps, beat.nodes, beat.seconds = attempt.steps, attempt.nodes, attempt.seconds
+            beat.compiling = compile_clock.running
+        self._link.send(beat.model_dump_json(), insist=False)
+
+    def _beat_for_ever(self) -> None:
+        due, was_compiling = 0.0, False
+        while True:
+            now, compiling, attempt = time.monotonic(), compile_clock.running, self._attempt
+            if now >= due or compiling != was_compiling:
+                due, was_compiling = now + BEAT_SECONDS, compiling
+                self.beat()
+            if attempt and attempt.stopped_at:
+                if compiling:
+                    attempt.stopped_at = now
+                elif now - attempt.stopped_at > _STUCK_SECONDS:
+                    os._exit(1)
+            time.sleep(_GLANCE_SECONDS)
+
+
+def _games(outcome: Outcome) -> list[list[int]]:
+    return [[int(cell) for cell in game] for game in outcome.games[-8:]]
+
+
+def _report_fields(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "games": _games(outcome),
+        "bound": text_or_none(None if outcome.bound is None else int(outcome.bound)),
+        "settled": outcome.settled,
+        "rest": [HandBack(scope=part.scope, share=part.share, label=part.label[:200]) for part in outcome.rest],
+        "data": outcome.data,
+    }
