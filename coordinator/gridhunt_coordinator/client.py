@@ -1,0 +1,91 @@
+"""What commands, routes and notebooks ask of gridhunt, whether the store is here or behind a coordinator."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Protocol
+
+from gridhunt_coordinator.home import Home
+from gridhunt_coordinator.requests import Action, SearchRequest
+from gridhunt_coordinator.views import Credit, Result, Search, Submission, Worker
+from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.referee import Game, Problem
+
+
+class Client(Protocol):
+    poll_seconds: float
+
+    def records(self, puzzle: str | None = None) -> list[Result]: ...
+
+    def record(self, problem: Problem) -> Result:
+        """Raises NotFound."""
+
+    def manifest(self, problem: Problem) -> bytes:
+        """The proof of the problem's bound. Raises NotFound."""
+
+    def submit(self, game: Game, credit: Credit) -> Submission: ...
+
+    def launch(self, request: SearchRequest) -> Search:
+        """Starts a search, or resumes the unfinished proof that the same request started."""
+
+    def steer(self, search: str, action: Action) -> Search: ...
+
+    def search(self, search: str) -> Search: ...
+
+    def searches(self, limit: int = 50, offset: int = 0) -> list[Search]: ...
+
+    def workers(self) -> list[Worker]: ...
+
+    def attending(self, workers: int | None) -> AbstractContextManager[object]:
+        """Searches launched or resumed inside this block are sure of a scheduler while it lasts."""
+
+
+def connect(
+    coordinator: str | None = None, token: str | None = None, home: str | os.PathLike[str] | None = None
+) -> Client:
+    """The coordinator given or named by the environment, and otherwise the store here."""
+    if url := coordinator or (home is None and os.environ.get("GRIDHUNT_COORDINATOR")):
+        from gridhunt_coordinator.http_client import HttpClient
+
+        return HttpClient(url, token or os.environ.get("GRIDHUNT_TOKEN"))
+    from gridhunt_coordinator.local_client import LocalClient
+
+    return LocalClient(Home.find(home))
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a search, which has been stopped in good order."""
+
+    def __init__(self, search: Search) -> None:
+        self.search = search
+
+
+Progress = Callable[[Search], None]
+
+
+def run(client: Client, request: SearchRequest, workers: int | None = None, progress: Progress | None = None) -> Search:
+    """Launches a search and waits for its end."""
+    with client.attending(workers):
+        return follow(client, client.launch(request), progress)
+
+
+def follow(client: Client, search: Search, progress: Progress | None = None) -> Search:
+    """Waits for a search's end. Ctrl-C pauses a proof or a solve, cancels anything else, and raises Interrupted."""
+    with _stopping_on_interrupt(client, search):
+        while search.state in ("running", "paused"):
+            if progress:
+                progress(search)
+            time.sleep(client.poll_seconds)
+            search = client.search(search.id)
+    return search
+
+
+@contextmanager
+def _stopping_on_interrupt(client: Client, search: Search) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        with suppress(InputError):  # it has just ended by itself
+            client.steer(search.id, "pause" if search.kind in ("prove", "solve") else "cancel")
+        raise Interrupted(client.search(search.id)) from None

@@ -1,0 +1,128 @@
+"""A running `gridhunt serve`, over its HTTP API."""
+
+import time
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, TypeVar
+from urllib.parse import quote, urlsplit
+
+import httpx2 as httpx
+from pydantic import TypeAdapter, ValidationError
+
+from gridhunt_coordinator.requests import Action, SearchRequest, naming
+from gridhunt_coordinator.views import Credit, Result, Search, Submission, Worker
+from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, NotFound, Unavailable
+from gridhunt_puzzles.referee import Game, Problem
+
+T = TypeVar("T")
+
+PAGE = 1000
+_OUTAGE_SECONDS = 60  # for which a search is still followed while its coordinator restarts
+_ERRORS: dict[int, type[GridhuntError]] = {
+    400: InputError,
+    404: NotFound,
+    409: IllegalGame,
+    413: InputError,
+    422: InputError,
+}
+
+
+class _Unreachable(Unavailable):
+    pass
+
+
+class HttpClient:
+    poll_seconds = 0.2
+
+    def __init__(self, url: str, token: str | None) -> None:
+        try:
+            parts = urlsplit(url)
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError
+            self._http = httpx.Client(base_url=f"{url.rstrip('/')}/api/v1/", timeout=httpx.Timeout(130, connect=5))
+        except (ValueError, httpx.InvalidURL):
+            raise InputError("the coordinator's URL is malformed: write http://HOST:PORT") from None
+        self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+        if token:
+            if not (token.isascii() and token.isprintable()) or token != token.strip():
+                raise InputError("the token must be printable ASCII, with no space at either end")
+            self._http.headers["Authorization"] = f"Bearer {token}"
+        self._answered: float | None = None
+
+    def records(self, puzzle: str | None = None) -> list[Result]:
+        return self._all(list[Result], "records", {"puzzle": puzzle} if puzzle is not None else {})
+
+    def record(self, problem: Problem) -> Result:
+        return self._get(Result, _record_path(problem), _neighbours(problem))
+
+    def manifest(self, problem: Problem) -> bytes:
+        return self._call("GET", f"{_record_path(problem)}/proof", params=_neighbours(problem))
+
+    def submit(self, game: Game, credit: Credit) -> Submission:
+        body = {**naming(game.problem), "order": game.moves, "credit": credit.model_dump()}
+        return self._read(Submission, self._call("POST", "records", json=body))
+
+    def launch(self, request: SearchRequest) -> Search:
+        return self._read(Search, self._call("POST", "searches", json=request.model_dump()))
+
+    def steer(self, search: str, action: Action) -> Search:
+        return self._read(Search, self._call("POST", f"searches/{_segment(search)}/{action}", json={}))
+
+    def search(self, search: str) -> Search:
+        while True:
+            try:
+                return self._get(Search, f"searches/{_segment(search)}", {})
+            except _Unreachable:
+                if self._answered is None or time.monotonic() - self._answered > _OUTAGE_SECONDS:
+                    raise
+                time.sleep(self.poll_seconds)
+
+    def searches(self, limit: int = 50, offset: int = 0) -> list[Search]:
+        return self._get(list[Search], "searches", {"limit": limit, "offset": offset})
+
+    def workers(self) -> list[Worker]:
+        return self._all(list[Worker], "workers", {})
+
+    def attending(self, workers: int | None) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def _all(self, kind: type[list[T]], path: str, query: dict[str, Any]) -> list[T]:
+        items: list[T] = []
+        while True:
+            items += (page := self._get(kind, path, {**query, "limit": PAGE, "offset": len(items)}))
+            if len(page) < PAGE:
+                return items
+
+    def _get(self, kind: type[T], path: str, query: dict[str, Any]) -> T:
+        return self._read(kind, self._call("GET", path, params=query))
+
+    def _read(self, kind: type[T], body: bytes) -> T:
+        try:
+            return TypeAdapter(kind).validate_json(body)
+        except ValidationError:
+            raise Unavailable(f"{self.name} does not answer as a gridhunt coordinator does") from None
+
+    def _call(self, method: str, path: str, **options: Any) -> bytes:
+        try:
+            response = self._http.request(method, path, **options)
+        except httpx.HTTPError as error:
+            raise _Unreachable(f"cannot reach the coordinator at {self.name}: {error or 'timed out'}") from None
+        self._answered = time.monotonic()
+        if response.is_success:
+            return response.content
+        try:
+            detail = " ".join(str(response.json()["detail"]).split())
+        except (ValueError, LookupError, TypeError):
+            raise Unavailable(f"{self.name} answered {response.status_code} {response.reason_phrase}") from None
+        raise _ERRORS.get(response.status_code, Unavailable)(detail)
+
+
+def _segment(text: str) -> str:
+    return quote(text, safe="", errors="replace") or "-"
+
+
+def _record_path(problem: Problem) -> str:
+    return f"records/{problem.rules.name}/{_segment(problem.board.name)}"
+
+
+def _neighbours(problem: Problem) -> dict[str, str]:
+    return {"neighbours": problem.board.neighbours} if problem.board.neighbours else {}

@@ -1,0 +1,139 @@
+"""The store on this machine. Queries read it directly, and commands go to whoever owns it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from pydantic import ValidationError
+
+from gridhunt_coordinator import mailbox
+from gridhunt_coordinator.catalogue import Catalogue
+from gridhunt_coordinator.home import Home
+from gridhunt_coordinator.requests import Action, Command, Launch, SearchRequest, Steer, Submit, naming
+from gridhunt_coordinator.standings import search_detail, search_view
+from gridhunt_coordinator.store import searches
+from gridhunt_coordinator.store.connection import reading, writing
+from gridhunt_coordinator.store.searches import Ledger
+from gridhunt_coordinator.views import Credit, Live, Result, Search, SearchDetail, Submission, Worker
+from gridhunt_plans.protocol import Json
+from gridhunt_puzzles.referee import Game, Problem
+
+if TYPE_CHECKING:
+    from gridhunt_coordinator.scheduler.thread import SchedulerThread
+
+_LIVE_SECONDS = 15  # after which a scheduler that has said nothing is taken for dead
+
+
+class LocalClient:
+    """Safe to share between threads."""
+
+    poll_seconds = 0.05
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self._holder: str | None = None
+        self._scheduler: SchedulerThread | None = None
+
+    @contextmanager
+    def catalogue(self) -> Iterator[Catalogue]:
+        with reading(self.home) as db:
+            yield Catalogue(db)
+
+    def records(self, puzzle: str | None = None) -> list[Result]:
+        with self.catalogue() as catalogue:
+            return catalogue.records(puzzle)
+
+    def record(self, problem: Problem) -> Result:
+        with self.catalogue() as catalogue:
+            return catalogue.record(problem)
+
+    def manifest(self, problem: Problem) -> bytes:
+        with self.catalogue() as catalogue:
+            return catalogue.manifest(problem)
+
+    def submit(self, game: Game, credit: Credit) -> Submission:
+        order = [game.problem.board.cells[cell] for cell in game.order]
+        return Submission.model_validate(self._ask(Submit(**naming(game.problem), order=order, credit=credit)))
+
+    def launch(self, request: SearchRequest) -> Search:
+        return self.search(self._ask(Launch(request=request, holder=self._holder)))
+
+    def steer(self, search: str, action: Action) -> Search:
+        self.search(search)
+        self._ask(Steer(id=search, action=action, holder=self._holder))
+        return self.search(search)
+
+    def search(self, search: str) -> Search:
+        if self._scheduler:
+            self._scheduler.check()
+        with reading(self.home) as db:
+            return search_view(self._as_it_is(searches.get(db, search)))
+
+    def search_detail(self, search: str) -> SearchDetail:
+        with reading(self.home) as db:
+            return search_detail(db, self._as_it_is(searches.get(db, search)))
+
+    def searches(self, limit: int = 50, offset: int = 0) -> list[Search]:
+        with reading(self.home) as db:
+            return [search_view(self._as_it_is(ledger)) for ledger in searches.page(db, limit, offset)]
+
+    def live(self) -> Live | None:
+        """None if no scheduler is running."""
+        try:
+            live = Live.model_validate_json(self.home.live.read_bytes())
+        except (OSError, ValidationError):
+            return None
+        return live if time.time() - live.at < _LIVE_SECONDS else None
+
+    def workers(self) -> list[Worker]:
+        live = self.live()
+        return live.workers if live else []
+
+    def would_run(self, search: str) -> bool:
+        """Whether another process would run this search if it were resumed: its own command, or `gridhunt serve`."""
+        with reading(self.home) as db:
+            holder = searches.get(db, search).holder
+        if holder and self.home.is_held(holder):
+            return True
+        live = self.live()
+        if live is None or not live.serving:
+            return False
+        with self.home.owning() as free:
+            return not free
+
+    @contextmanager
+    def attending(self, workers: int | None) -> Iterator[None]:
+        from gridhunt_coordinator.scheduler.thread import SchedulerThread
+        from gridhunt_coordinator.transports.local import LocalTransport
+        from gridhunt_worker.resources import default_workers
+
+        count = default_workers() if workers is None else workers
+        scheduler = SchedulerThread(self.home, lambda: LocalTransport(count), serving=False)
+        self.home.prepare()
+        with self.home.holder() as self._holder, scheduler as self._scheduler:
+            try:
+                yield
+            finally:
+                self._holder = self._scheduler = None
+
+    def _as_it_is(self, ledger: Ledger) -> Ledger:
+        """A search whose command was killed is paused, though no scheduler may have noted that yet."""
+        holder = ledger.holder
+        if ledger.state == "running" and holder not in (None, self._holder) and not self.home.is_held(holder or ""):
+            ledger.state = "paused"
+        return ledger
+
+    def _ask(self, command: Command) -> Json:
+        return mailbox.ask(self.home, command, self._answer_if_unowned)
+
+    def _answer_if_unowned(self) -> None:
+        if self._scheduler:
+            self._scheduler.check()
+            return
+        from gridhunt_coordinator.scheduler.desk import answer_letters
+
+        with self.home.owning() as owned:
+            if owned:
+                with writing(self.home) as db:
+                    answer_letters(self.home, db, mailbox.letters(self.home))

@@ -1,0 +1,28 @@
+"""Which gridhunt this is."""
+
+import json
+import subprocess
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+
+def version() -> str:
+    try:
+        return metadata.version("gridhunt")
+    except metadata.PackageNotFoundError:
+        return "unknown"
+
+
+@cache
+def commit() -> str | None:
+    """Of this checkout, or of the repository that pip installed from. A plain wheel does not know."""
+    root = Path(__file__).parents[2]
+    with suppress(OSError, subprocess.SubprocessError, metadata.PackageNotFoundError, KeyError):
+        if (root / ".git").exists():
+            describe = ["git", "-C", str(root), "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+            return subprocess.run(describe, capture_output=True, text=True, check=True, timeout=10).stdout.strip()
+        origin = json.loads(metadata.distribution("gridhunt").read_text("direct_url.json") or "{}")
+        return str(origin["vcs_info"]["commit_id"])
+    return None

@@ -1,0 +1,1 @@
+"""The one scheduler, which knows no puzzle. It runs in whichever process owns the store."""

@@ -1,0 +1,272 @@
+"""One search in progress: its plan, its goals, and what its jobs report."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from gridhunt_coordinator.scheduler.keeping import keep_game, keep_proof, stop_search
+from gridhunt_coordinator.store import goals, jobs, records, searches
+from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store.goals import GoalRow, Tally
+from gridhunt_coordinator.store.jobs import JobRow
+from gridhunt_coordinator.store.regions import RegionMap
+from gridhunt_coordinator.store.searches import Ledger
+from gridhunt_coordinator.views import Credit, Moment, now
+from gridhunt_plans.manifest import Manifest
+from gridhunt_plans.protocol import Closed, Decision, Goal, Part, Plan, Situation
+from gridhunt_plans.registry import checker_for, plan_for
+from gridhunt_puzzles.digits import from_text, number_or_none, text_or_none, to_text
+from gridhunt_puzzles.errors import IllegalGame
+from gridhunt_puzzles.referee import Game
+from gridhunt_worker.logs import log
+from gridhunt_worker.messages import Final, Job
+
+MAX_ATTEMPTS = 5
+_MAX_DECISIONS = 50  # in a row, before other searches get their turn
+
+
+class Campaign:
+    """Writes inside the scheduler's transaction, so a report and all that follows from it commit together."""
+
+    def __init__(self, db: Db, ledger: Ledger) -> None:
+        self._db = db
+        self.ledger = ledger
+        self.problem = ledger.request.problem
+        self.best = ledger.best_game
+        self._opening = ledger.request.opening
+        self.goals = {goal.id: goal for goal in goals.unheard(db, ledger.id)}
+        self._regions = RegionMap(db, ledger.id)
+        self._memo = searches.load_plan(db, ledger.id)[0]
+        self._plan: Plan | None = None
+        self._share_closed: float | None = None
+        self._slots = 0  # as the plan last heard
+        self._has_news = True
+        self.changed = False  # in a way that must be saved with this transaction
+
+    @property
+    def running(self) -> bool:
+        return self.ledger.state == "running"
+
+    @property
+    def to_beat(self) -> str | None:
+        return to_text(self.best.score) if self.best and self.ledger.request.kind != "audit" else None
+
+    def message(self, job: JobRow, token: str) -> Job:
+        goal, board = self.goals[job.goal], self.problem.board
+        return Job(
+            token=token,
+            search=self.ledger.id,
+            solver=goal.solver,
+            puzzle=self.problem.rules.name,
+            board=board.spec,
+            neighbours=board.neighbours,
+            args=goal.args,
+            scope=json.loads(job.scope),
+            memory=self.ledger.request.memory,
+            claim=goal.tally.claim,
+            to_beat=self.to_beat,
+        )
+
+    # What jobs report
+
+    def referee(self, job: JobRow, orders: Sequence[Sequence[int]]) -> None:
+        """Replays a job's games and keeps the good ones. Raises IllegalGame, having kept none, if one is bad."""
+        games, goal = [self.problem.replay(order) for order in orders], self.goals[job.goal]
+        if any(game.order[: len(self._opening)] != self._opening for game in games):
+            raise IllegalGame("it does not begin with the search's prefix")
+        for game in games if self.problem.rules.players == 1 else ():
+            score = to_text(game.score)
+            if self.problem.better(game.score, number_or_none(goal.tally.best_score)):
+                goal.tally.best, goal.tally.best_score = list(game.order), score
+            region = self._regions.change(job.label)
+            if self.problem.better(game.score, number_or_none(region.best)):
+                region.best = score
+            seed = goal.args.get("seed") if isinstance(goal.args, dict) else None
+            self._consider(game, job.id, seed)
+
+    def _consider(self, game: Game, job: int | None = None, seed: int | None = None) -> None:
+        if not self.problem.better(game.score, self.best.score if self.best else None):
+            return
+        credit = self._adopt(game, job, seed)
+        keep_game(self._db, game, credit)
+        self._note_moment()
+        self._has_news = self.changed = True
+
+    def _adopt(self, game: Game, job: int | None = None, seed: int | None = None) -> Credit:
+        ledger = self.ledger
+        self.best, ledger.best, ledger.seconds_to_best = game, list(game.order), ledger.seconds
+        ledger.credit = Credit(found_at=now(), origin=ledger.request.command, search=ledger.id, job=job, seed=seed)
+        return ledger.credit
+
+    def finish(self, job: JobRow, report: Final) -> None:
+        """Takes a final report whose games the referee has accepted."""
+        goal = self.goals[job.goal]
+        tally = goal.tally
+        jobs.delete(self._db, job)
+        region = self._regions.change(job.label)
+        region.open -= 1
+        if report.bound is not None and not report.games and not report.rest:
+            region.pruned += 1
+        else:
+            region.done += 1
+        handed_back = sum(part.share for part in report.rest)
+        scale = job.share / max(1.0, handed_back)
+        self._add_jobs(goal, job.depth + 1, [Part(p.scope, p.share * scale, p.label or job.label) for p in report.rest])
+        tally.share_done += job.share - handed_back * scale
+        tally.unfinished -= 1
+        tally.nodes += report.nodes
+        tally.seconds += report.seconds
+        if report.bound is not None:
+            tally.bound = to_text(self.problem.loosest(map(from_text, filter(None, (report.bound, tally.bound)))))
+        if report.data is not None or (tally.exact and report.bound is not None):
+            goals.add_result(self._db, goal, report.settled, report.bound, report.nodes, report.data)
+        goals.save(self._db, goal)
+        self.ledger.jobs_open -= 1
+        self.ledger.jobs_done += 1
+        self._has_news |= not tally.unfinished
+        self.changed = True
+
+    def fail(self, job: JobRow, error: str) -> None:
+        job.attempts += 1
+        set_aside = job.attempts >= MAX_ATTEMPTS
+        jobs.record_failure(self._db, job, error, set_aside=set_aside)
+        self.ledger.jobs_failed += set_aside
+        self.changed = True
+        log.warning("job failed", search=self.ledger.id, job=job.id, attempt=job.attempts, error=error)
+
+    # What the plan makes of it
+
+    def advance(self, slots: int) -> None:
+        """Consults the plan if there is news for it, and stops the search if it is over."""
+        self._has_news |= slots != self._slots
+        self._slots = slots
+        for _ in range(_MAX_DECISIONS):
+            if not (self.running and self._has_news):
+                break
+            try:
+                self._decide()
+            except sqlite3.OperationalError:
+                raise
+            except Exception as error:  # a plan's bug must not stop the other searches
+                log.exception("plan failed", search=self.ledger.id)
+                self.ledger.bound = None
+                self._stop_failed(f"its plan failed: {type(error).__name__}: {error}")
+        if self.running:
+            self._check_limits()
+
+    def _decide(self) -> None:
+        db, ledger = self._db, self.ledger
+        self._plan = self._plan or plan_for(ledger.request.for_plan(searches.audited_manifest(db, ledger.id)))
+        self._has_news, self.changed = False, True
+        closed = {}
+        for goal in [goal for goal in self.goals.values() if not goal.tally.unfinished]:
+            closed[goal.name] = self._merged(goal)
+            goals.close(db, self.goals.pop(goal.id))
+        still_open = {goal.name: goal for goal in self.goals.values()}
+        decision = self._plan.decide(self._memo, closed, Situation(self.best, frozenset(still_open), self._slots))
+        self._memo = json.loads(json.dumps(decision.memo))  # as a restart would see it
+        searches.save_plan(db, ledger.id, self._memo, decision.evidence)
+        self._share_closed, ledger.details = decision.share, dict(decision.details)
+        if ledger.request.kind == "prove" and ledger.bound != (bound := text_or_none(decision.bound)):
+            ledger.bound = bound
+            self._note_moment()
+        for name in still_open.keys() & set(decision.drop):
+            self._drop(still_open[name])
+        if decision.failure:
+            self._stop_failed(decision.failure)
+        elif decision.done:
+            self._conclude(decision)
+        else:
+            for wanted in decision.goals:
+                self._open(wanted)
+
+    def _merged(self, goal: GoalRow) -> Closed:
+        tally, best = goal.tally, None
+        if tally.best is not None:
+            with suppress(IllegalGame):  # a reused goal's game may be another puzzle's
+                self._consider(best := self.problem.replay(tally.best))
+        return Closed(best, number_or_none(tally.bound), tally.nodes, tally.seconds, goals.data(self._db, goal))
+
+    def _open(self, wanted: Goal) -> None:
+        key = self._reuse_key(wanted) if wanted.reusable else None
+        twin = goals.reusable(self._db, key) if key and not self.ledger.request.cold else None
+        tally = Tally(exact=wanted.exact, weight=wanted.weight, claim=text_or_none(wanted.claim), unfinished=0)
+        if twin:
+            tally = twin.tally.model_copy(update={"weight": wanted.weight})
+        goal = goals.add(self._db, self.ledger.id, wanted.id, key, wanted.solver, wanted.args, tally)
+        self.goals[goal.id] = goal
+        if twin:
+            goals.copy_results(self._db, twin, goal)
+        else:
+            self._add_jobs(goal, 0, wanted.parts)
+            goals.save(self._db, goal)
+        self._has_news |= not tally.unfinished
+
+    def _reuse_key(self, goal: Goal) -> str:
+        board = self.problem.board
+        version = checker_for(self.problem).version if self.problem.rules.players == 1 else self.problem.rules.name
+        terms = (version, board.spec, board.neighbours, goal.solver, goal.args, goal.exact)
+        return hashlib.sha256(json.dumps(terms, sort_keys=True).encode()).hexdigest()
+
+    def _add_jobs(self, goal: GoalRow, depth: int, parts: Sequence[Part]) -> None:
+        placed = (replace(part, label=self._regions.place(part.label)) for part in parts)
+        jobs.add(self._db, self.ledger.id, goal.id, depth, placed)
+        goal.tally.unfinished += len(parts)
+        self.ledger.jobs_open += len(parts)
+
+    def _drop(self, goal: GoalRow) -> None:
+        for label, count, set_aside in jobs.census(self._db, goal.id):
+            region = self._regions.change(label)
+            region.open -= count
+            region.pruned += count
+            self.ledger.jobs_open -= count
+            self.ledger.jobs_failed -= set_aside
+        goals.delete(self._db, self.goals.pop(goal.id))
+
+    def _conclude(self, decision: Decision) -> None:
+        ledger = self.ledger
+        if decision.line is not None:
+            game = self.problem.replay(decision.line)
+            credit, ledger.bound = self._adopt(game), to_text(game.score)
+            if not ledger.request.prefix:
+                records.offer(self._db, game, credit)
+        if ledger.request.adopt:
+            keep_proof(self._db, Manifest.model_validate(searches.audited_manifest(self._db, ledger.id)))
+        ledger.share = 1.0
+        self._stop_done("finished")
+
+    def _check_limits(self) -> None:
+        ledger, target = self.ledger, number_or_none(self.ledger.request.target)
+        if target is not None and self.best and not self.problem.better(target, self.best.score):
+            self._stop_done("target")
+        elif ledger.deadline is not None and ledger.seconds >= ledger.deadline:
+            self._stop_done("time")
+        elif ledger.jobs_open == ledger.jobs_failed and not self._has_news:
+            troubled = jobs.troubled(self._db, ledger.id, 1)
+            cause = (
+                f"a job failed {MAX_ATTEMPTS} times: {troubled[0].error}" if troubled else "its plan ran out of goals"
+            )
+            self._stop_failed(cause)
+
+    def _stop_done(self, reason: str) -> None:
+        self.save()
+        stop_search(self._db, self.ledger, "done", reason)
+
+    def _stop_failed(self, reason: str) -> None:
+        self.save()
+        stop_search(self._db, self.ledger, "failed", " ".join(reason.split()))
+
+    def _note_moment(self) -> None:
+        moment = Moment(seconds=round(self.ledger.seconds, 3), score=self.to_beat, bound=self.ledger.bound)
+        searches.add_moment(self._db, self.ledger.id, moment)
+
+    def save(self) -> None:
+        if self._share_closed is not None and self.running and self.ledger.share != 1:
+            in_open_goals = sum(goal.tally.weight * goal.tally.share_done for goal in self.goals.values())
+            self.ledger.share = min(0.9999, self._share_closed + in_open_goals)
+        self._regions.save()
+        searches.save(self._db, self.ledger)
+        self.changed = False

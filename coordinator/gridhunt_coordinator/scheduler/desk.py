@@ -1,0 +1,149 @@
+"""Carries out commands on the store. It needs the store's lock, and no scheduler."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from gridhunt_coordinator import mailbox
+from gridhunt_coordinator.catalogue import Catalogue, result_fields
+from gridhunt_coordinator.home import Home
+from gridhunt_coordinator.requests import Command, Launch, SearchRequest, Steer, Submit
+from gridhunt_coordinator.scheduler.keeping import keep_game, stop_search
+from gridhunt_coordinator.store import jobs, searches
+from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store.searches import Ledger
+from gridhunt_coordinator.views import Submission, now, submitted_by
+from gridhunt_plans.manifest import Manifest
+from gridhunt_plans.protocol import Json
+from gridhunt_plans.registry import plan_for
+from gridhunt_puzzles.digits import text_or_none, to_text
+from gridhunt_puzzles.errors import GridhuntError, InputError
+from gridhunt_puzzles.validation import first_complaint
+from gridhunt_worker.logs import log
+
+
+def answer_letters(home: Home, db: Db, letters: list[Path]) -> None:
+    """Each command is committed before it is answered."""
+    db.commit()
+    for letter in letters:
+        try:
+            answer = _carry_out(home, db, mailbox.open_letter(letter))
+            db.commit()
+        except GridhuntError as error:
+            db.rollback()
+            answer = error
+        mailbox.answer(home, letter, answer)
+
+
+def abandoned(home: Home, ledger: Ledger) -> bool:
+    """Whether the command that ran this search in the foreground has died."""
+    return ledger.state == "running" and ledger.holder is not None and not home.is_held(ledger.holder)
+
+
+def _carry_out(home: Home, db: Db, command: Command) -> Json:
+    match command:
+        case Launch():
+            return _launch(home, db, command)
+        case Steer():
+            return _steer(home, db, command)
+        case Submit():
+            return _submit(db, command)
+
+
+def _launch(home: Home, db: Db, command: Launch) -> str:
+    request = command.request
+    if searches.find(db, command.id):
+        return command.id
+    _check_audit(request)
+    plan_for(request.for_plan(request.manifest))
+    if twin := searches.unfinished_twin(db, request):
+        if twin.state != "running" or abandoned(home, twin):
+            twin.request = request.model_copy(update={"seed": twin.request.seed})
+            twin.deadline = request.time and twin.seconds + request.time
+            _resume(home, db, twin, command.holder)
+        return twin.id
+    ledger = Ledger(
+        id=command.id,
+        request=request.model_copy(update={"manifest": None}),
+        created_at=now(),
+        holder=command.holder,
+        deadline=request.time,
+    )
+    _give_a_start(db, ledger)
+    searches.add(db, ledger, request.manifest)
+    searches.save(db, ledger)
+    log.info("search launched", search=ledger.id, command=request.command)
+    return ledger.id
+
+
+def _check_audit(request: SearchRequest) -> None:
+    if (request.kind == "audit") != (request.manifest is not None):
+        raise InputError("an audit needs a manifest, and nothing else takes one")
+    if request.adopt and (request.kind != "audit" or request.sample is not None):
+        raise InputError("a proof is adopted only by an audit of all its jobs")
+    try:
+        if request.manifest is not None and Manifest.model_validate(request.manifest).problem != request.problem:
+            raise InputError(f"the manifest is not about {request.problem}")
+    except ValidationError as error:
+        raise InputError(f"this is not a proof's manifest: {first_complaint(error.errors())}") from None
+
+
+def _give_a_start(db: Db, ledger: Ledger) -> None:
+    """The user's game, or what is known already. That may be the answer."""
+    request, catalogue = ledger.request, Catalogue(db)
+    problem, game = request.problem, request.start_game
+    if game:
+        ledger.best, ledger.credit = list(game.order), submitted_by(None)
+        keep_game(db, game, ledger.credit)
+    if (
+        request.cold
+        or not request.warm_start
+        or request.kind == "audit"
+        or (request.kind == "solve" and request.prefix)
+    ):
+        return
+    known = catalogue.best(problem)
+    if known and not game and known[0].order[: len(request.prefix)] == request.opening:
+        game, ledger.credit = known
+        ledger.best = list(game.order)
+    ledger.known_bound = (
+        to_text(game.score) if game and request.kind == "solve" else text_or_none(catalogue.bound(problem))
+    )
+    if request.identity and game and to_text(game.score) == ledger.known_bound:
+        ledger.state, ledger.reason, ledger.resumable, ledger.share = "done", "already known", False, 1.0
+
+
+def _steer(home: Home, db: Db, command: Steer) -> None:
+    ledger = searches.get(db, command.id)
+    if (command.action, ledger.state) in (("pause", "paused"), ("cancel", "cancelled")):
+        return
+    if not ledger.resumable or (command.action == "pause" and ledger.state != "running"):
+        raise InputError(f"cannot {command.action} search {ledger.id}: its state is {ledger.state}")
+    if command.action == "resume":
+        _resume(home, db, ledger, command.holder)
+    else:
+        stop_search(db, ledger, "paused" if command.action == "pause" else "cancelled")
+
+
+def _resume(home: Home, db: Db, ledger: Ledger, holder: str | None) -> None:
+    if ledger.holder is None or not home.is_held(ledger.holder):
+        ledger.holder = holder
+    if ledger.deadline is not None and ledger.seconds >= ledger.deadline:
+        ledger.deadline = None
+    jobs.forgive(db, ledger.id)
+    ledger.state, ledger.reason, ledger.jobs_failed = "running", None, 0
+    searches.save(db, ledger)
+    log.info("search resumed", search=ledger.id)
+
+
+def _submit(db: Db, command: Submit) -> Json:
+    problem, catalogue, credit = command.problem, Catalogue(db), command.credit
+    if problem.rules.players == 2:
+        raise InputError(f"{problem.rules.name} is a game for two, and has a value rather than records: use solve")
+    game = problem.replay(problem.board.order_of(command.order))
+    before = catalogue.best(problem)
+    previous = before[0].score if before else None
+    keep_game(db, game, credit)
+    fields = result_fields(problem, game, catalogue.bound(problem))
+    improved = problem.better(game.score, previous)
+    return Submission(**fields, credit=credit, improved=improved, previous=text_or_none(previous)).model_dump()

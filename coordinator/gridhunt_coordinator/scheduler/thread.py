@@ -1,0 +1,56 @@
+"""A scheduler on a thread of its own, so that Ctrl-C and an event loop never meet a transaction."""
+
+import threading
+from collections.abc import Callable
+from contextlib import closing
+
+from gridhunt_coordinator.home import Home
+from gridhunt_coordinator.scheduler.leases import Patience
+from gridhunt_coordinator.scheduler.loop import Scheduler
+from gridhunt_coordinator.store.connection import writing
+from gridhunt_coordinator.transports.base import Transport
+
+
+class SchedulerThread:
+    """Runs from when the store is free until the block ends. Until then, the store's owner schedules."""
+
+    def __init__(self, home: Home, connect: Callable[[], Transport], *, serving: bool) -> None:
+        self._home, self._connect, self._serving = home, connect, serving
+        self._patience = Patience.from_environment()
+        self._thread = threading.Thread(target=self._run, name="scheduler", daemon=True)
+        self._ending = threading.Event()
+        self._error: Exception | None = None
+        self.owns_store = threading.Event()
+
+    def __enter__(self) -> "SchedulerThread":
+        self._home.prepare()
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ending.set()
+        self._thread.join()
+
+    def check(self) -> None:
+        """Raises the error that ended the thread."""
+        if self._error:
+            raise self._error
+
+    def _run(self) -> None:
+        try:
+            while not self._ending.is_set():
+                with self._home.owning() as owned:
+                    if owned:
+                        self._schedule()
+                self._ending.wait(0.1)
+        except Exception as error:  # `check` raises it in the thread that can tell the user
+            self._error = error
+
+    def _schedule(self) -> None:
+        with writing(self._home) as db, closing(self._connect()) as transport:
+            scheduler = Scheduler(self._home, db, transport, self._patience, serving=self._serving)
+            scheduler.turn()
+            self.owns_store.set()
+            while not self._ending.is_set():
+                scheduler.turn()
+            scheduler.close()

@@ -1,0 +1,91 @@
+"""`gridhunt serve`: a scheduler and the web application, until told to stop."""
+
+import ipaddress
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import uvicorn
+
+from gridhunt_coordinator.home import Home
+from gridhunt_coordinator.local_client import LocalClient
+from gridhunt_coordinator.scheduler.thread import SchedulerThread
+from gridhunt_coordinator.transports.base import Transport
+from gridhunt_coordinator.transports.local import LocalTransport
+from gridhunt_coordinator.web.app import create_app
+from gridhunt_puzzles.errors import InputError, Unavailable, quoted
+from gridhunt_worker.broker import Broker
+from gridhunt_worker.logs import log
+from gridhunt_worker.resources import default_workers
+
+_OWNER_SECONDS = 10  # for another scheduler to finish leaving
+
+
+def serve(home: Home, host: str, port: int, token: str | None, broker: Broker | None, workers: int | None) -> None:
+    """Ends by KeyboardInterrupt, or by the error that stopped the scheduler."""
+
+    def connect() -> Transport:
+        if broker is None:
+            return LocalTransport(default_workers() if workers is None else workers)
+        from gridhunt_coordinator.transports.cluster import ClusterTransport
+
+        return ClusterTransport(broker)
+
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen(host, port, token))
+        scheduler = stack.enter_context(SchedulerThread(home, connect, serving=True))
+        deadline = time.monotonic() + _OWNER_SECONDS
+        while not scheduler.owns_store.wait(0.05):
+            scheduler.check()
+            if time.monotonic() > deadline:
+                raise Unavailable(f"another gridhunt is scheduling on the store in {home.folder}: stop it first")
+        if broker and workers:
+            stack.enter_context(_cluster_worker(broker, workers))
+        url = stack.enter_context(web_server(home, listener, token))
+        log.info("serving", url=url, store=str(home.folder), redis=broker and str(broker))
+        while True:
+            time.sleep(0.2)
+            scheduler.check()
+
+
+def listen(host: str, port: int, token: str | None) -> socket.socket:
+    try:
+        family, _, _, _, address = socket.getaddrinfo(
+            host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE
+        )[0]
+        if not token and not ipaddress.ip_address(address[0]).is_loopback:
+            raise InputError(
+                f"anyone who can reach {quoted(host)} could change the store: set GRIDHUNT_TOKEN or --token"
+            )
+        return socket.create_server(address, family=family)
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"cannot listen on {quoted(host)}, port {port}: {error}") from None
+
+
+@contextmanager
+def web_server(home: Home, listener: socket.socket, token: str | None) -> Iterator[str]:
+    """Serves on a thread while the block runs, and gives its URL."""
+    host, port = listener.getsockname()[:2]
+    app = create_app(LocalClient(home), token, loopback=ipaddress.ip_address(host).is_loopback)
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=2))
+    thread = threading.Thread(target=server.run, args=([listener],), name="web", daemon=True)
+    thread.start()
+    try:
+        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    finally:
+        server.should_exit = True
+        thread.join()
+
+
+@contextmanager
+def _cluster_worker(broker: Broker, processes: int) -> Iterator[None]:
+    """Its standard input closes when we end, however we end, and it then leaves."""
+    command = [sys.executable, "-P", "-m", "gridhunt_worker.cluster", str(processes)]
+    settings = {"GRIDHUNT_REDIS": broker.url, "GRIDHUNT_NAMESPACE": broker.namespace}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env={**os.environ, **settings}, process_group=0):
+        yield

@@ -1,0 +1,73 @@
+"""Unfinished jobs, and their leases."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.views import TroubledJob
+from gridhunt_plans.protocol import Part
+
+
+@dataclass
+class JobRow:
+    id: int
+    goal: int
+    depth: int  # of hand-backs; the deepest run first, which keeps few waiting
+    scope: str  # as JSON
+    share: float  # of its goal
+    label: str
+    attempts: int
+    token: str | None
+    worker: str | None
+
+
+_SELECT = "SELECT id, goal, depth, scope, share, label, attempts, token, worker FROM jobs"
+
+
+def add(db: Db, search: str, goal: int, depth: int, parts: Iterable[Part]) -> None:
+    rows = ((search, goal, depth, json.dumps(part.scope), part.share, part.label) for part in parts)
+    db.executemany("INSERT INTO jobs (search, goal, depth, scope, share, label) VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+
+def waiting(db: Db, search: str, limit: int) -> list[JobRow]:
+    query = f"{_SELECT} WHERE search = ? AND token IS NULL AND NOT set_aside ORDER BY goal, depth DESC, id LIMIT ?"
+    return [JobRow(*row) for row in db.execute(query, (search, limit))]
+
+
+def leased(db: Db, search: str) -> list[JobRow]:
+    return [JobRow(*row) for row in db.execute(f"{_SELECT} WHERE search = ? AND token IS NOT NULL", (search,))]
+
+
+def save_lease(db: Db, job: JobRow) -> None:
+    db.execute("UPDATE jobs SET token = ?, worker = ? WHERE id = ?", (job.token, job.worker, job.id))
+
+
+def record_failure(db: Db, job: JobRow, error: str, *, set_aside: bool) -> None:
+    query = "UPDATE jobs SET attempts = ?, error = ?, set_aside = ? WHERE id = ?"
+    db.execute(query, (job.attempts, error, set_aside, job.id))
+
+
+def forgive(db: Db, search: str) -> None:
+    """Gives the jobs that were set aside their attempts back."""
+    db.execute("UPDATE jobs SET attempts = 0, set_aside = 0 WHERE search = ? AND error IS NOT NULL", (search,))
+
+
+def delete(db: Db, job: JobRow) -> None:
+    db.execute("DELETE FROM jobs WHERE id = ?", (job.id,))
+
+
+def census(db: Db, goal: int) -> list[tuple[str, int, int]]:
+    """For each label among a goal's jobs: how many there are, and how many of them are set aside."""
+    return db.execute(
+        "SELECT label, count(*), sum(set_aside) FROM jobs WHERE goal = ? GROUP BY label", (goal,)
+    ).fetchall()
+
+
+def troubled(db: Db, search: str, limit: int = 100) -> list[TroubledJob]:
+    query = """SELECT id, label, attempts, set_aside, error FROM jobs WHERE search = ? AND error IS NOT NULL
+               ORDER BY set_aside DESC, id LIMIT ?"""
+    return [
+        TroubledJob(id=number, label=label, attempts=attempts, set_aside=set_aside, error=error)
+        for number, label, attempts, set_aside, error in db.execute(query, (search, limit))
+    ]

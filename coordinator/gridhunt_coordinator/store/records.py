@@ -1,0 +1,94 @@
+"""Records and proofs. A game for two has one record: its line of best play."""
+
+import json
+import zlib
+from typing import TYPE_CHECKING
+
+from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.views import Credit, Improvement, about
+from gridhunt_puzzles.digits import from_text, to_text
+from gridhunt_puzzles.referee import Game, Problem
+
+if TYPE_CHECKING:
+    from gridhunt_plans.manifest import Manifest
+
+MAX_HISTORY = 1000  # improvements kept for one problem
+
+
+def key(problem: Problem) -> str:
+    return f"{problem.rules.name} {problem.board.name} {problem.board.neighbours}"
+
+
+def problems(db: Db) -> list[Problem]:
+    return [Problem.parse(*row) for row in db.execute("SELECT puzzle, board, neighbours FROM problems")]
+
+
+def _register(db: Db, problem: Problem) -> str:
+    row = (key(problem), problem.rules.name, problem.board.spec, problem.board.neighbours)
+    db.execute("INSERT OR IGNORE INTO problems VALUES (?, ?, ?, ?)", row)
+    return row[0]
+
+
+def best(db: Db, problem: Problem) -> tuple[Game, Credit] | None:
+    query = "SELECT moves, credit FROM records WHERE problem = ? ORDER BY id DESC LIMIT 1"
+    row = db.execute(query, (key(problem),)).fetchone()
+    return (problem.replay(json.loads(row[0])), Credit.model_validate_json(row[1])) if row else None
+
+
+def offer(db: Db, game: Game, credit: Credit) -> bool:
+    """Keeps a game if it beats every stored one."""
+    name = _register(db, game.problem)
+    row = db.execute("SELECT score FROM records WHERE problem = ? ORDER BY id DESC LIMIT 1", (name,)).fetchone()
+    if row and not game.problem.better(game.score, from_text(row[0])):
+        return False
+    db.execute(
+        "INSERT INTO records (problem, score, moves, credit) VALUES (?, ?, ?, ?)",
+        (name, to_text(game.score), json.dumps(game.order, separators=(",", ":")), credit.model_dump_json()),
+    )
+    db.execute(
+        "DELETE FROM records WHERE id IN (SELECT id FROM records WHERE problem = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+        (name, MAX_HISTORY),
+    )
+    return True
+
+
+def history(db: Db, problem: Problem) -> list[Improvement]:
+    """Oldest first."""
+    rows = db.execute("SELECT score, credit FROM records WHERE problem = ? ORDER BY id", (key(problem),))
+    return [_improvement(problem, *row) for row in rows]
+
+
+def newest(db: Db, limit: int) -> list[Improvement]:
+    """The standing records that were set last, newest first."""
+    rows = db.execute(
+        """SELECT puzzle, board, neighbours, score, credit FROM records JOIN problems ON key = problem
+           WHERE id IN (SELECT (SELECT max(id) FROM records WHERE problem = key) FROM problems)
+           ORDER BY id DESC LIMIT ?""",
+        (limit,),
+    )
+    return [_improvement(Problem.parse(*row[:3]), *row[3:]) for row in rows]
+
+
+def _improvement(problem: Problem, score: str, credit: str) -> Improvement:
+    text = problem.rules.score_text(from_text(score))
+    return Improvement(**about(problem), score=text, credit=Credit.model_validate_json(credit))
+
+
+def proved(db: Db, problem: Problem) -> tuple[str, int] | None:
+    """The version and bound of the stored proof."""
+    row = db.execute("SELECT version, bound FROM proofs WHERE problem = ?", (key(problem),)).fetchone()
+    return (row[0], from_text(row[1])) if row else None
+
+
+def manifest(db: Db, problem: Problem) -> bytes:
+    return zlib.decompress(db.execute("SELECT manifest FROM proofs WHERE problem = ?", (key(problem),)).fetchone()[0])
+
+
+def put_proof(db: Db, proof: "Manifest") -> None:
+    row = (
+        _register(db, proof.problem),
+        proof.proof_version,
+        proof.bound,
+        zlib.compress(proof.model_dump_json().encode()),
+    )
+    db.execute("INSERT OR REPLACE INTO proofs VALUES (?, ?, ?, ?)", row)

@@ -1,0 +1,129 @@
+"""Searches: their ledgers, their plans' memos, and their progress over time."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from gridhunt_coordinator.requests import SearchRequest
+from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.views import Credit, Moment, State
+from gridhunt_plans.protocol import Json
+from gridhunt_puzzles.errors import NotFound, quoted
+from gridhunt_puzzles.referee import Game
+
+MAX_ENDED_SEARCHES = 500
+MAX_MOMENTS = 1000
+
+
+class Ledger(BaseModel):
+    """All that is known of one search, but for its goals and jobs."""
+
+    id: str
+    request: SearchRequest
+    created_at: str
+    holder: str | None = None
+    state: State = "running"
+    reason: str | None = None
+    resumable: bool = True  # it still has its goals and jobs
+    deadline: float | None = None  # on the clock of `seconds`
+    seconds: float = 0  # while workers were at it, compilation left out
+    seconds_to_best: float = 0
+    worker_seconds: float = 0
+    nodes: int = 0
+    best: list[int] | None = None
+    credit: Credit | None = None
+    bound: str | None = None  # proved by this search
+    known_bound: str | None = None  # proved before it; None if it is cold
+    share: float | None = None
+    details: dict[str, Any] = {}
+    compiling: bool = False
+    jobs_open: int = 0  # waiting, running or set aside
+    jobs_running: int = 0
+    jobs_failed: int = 0
+    jobs_done: int = 0
+
+    @property
+    def best_game(self) -> Game | None:
+        return None if self.best is None else self.request.problem.replay(self.best)
+
+
+def add(db: Db, ledger: Ledger, manifest: Json) -> None:
+    row = (ledger.id, ledger.state, ledger.request.identity, ledger.model_dump_json())
+    db.execute("INSERT INTO searches (id, state, identity, ledger) VALUES (?, ?, ?, ?)", row)
+    if manifest is not None:
+        db.execute("INSERT INTO audited VALUES (?, ?)", (ledger.id, json.dumps(manifest)))
+    db.execute(
+        """DELETE FROM searches WHERE number IN (
+               SELECT number FROM searches WHERE state NOT IN ('running', 'paused') AND identity IS NULL
+               ORDER BY number DESC LIMIT -1 OFFSET ?)""",
+        (MAX_ENDED_SEARCHES,),
+    )
+
+
+def save(db: Db, ledger: Ledger) -> None:
+    identity = ledger.request.identity if ledger.resumable else None
+    row = (ledger.state, identity, ledger.model_dump_json(), ledger.id)
+    db.execute("UPDATE searches SET state = ?, identity = ?, ledger = ? WHERE id = ?", row)
+
+
+def _select(db: Db, clauses: str, *values: object) -> list[Ledger]:
+    return [Ledger.model_validate_json(row[0]) for row in db.execute(f"SELECT ledger FROM searches {clauses}", values)]
+
+
+def find(db: Db, search: str) -> Ledger | None:
+    return next(iter(_select(db, "WHERE id = ?", search.encode(errors="replace").decode())), None)
+
+
+def get(db: Db, search: str) -> Ledger:
+    if ledger := find(db, search):
+        return ledger
+    raise NotFound(f"there is no search {quoted(search)}")
+
+
+def unfinished_twin(db: Db, request: SearchRequest) -> Ledger | None:
+    return next(iter(_select(db, "WHERE identity = ? ORDER BY number DESC LIMIT 1", request.identity)), None)
+
+
+def active(db: Db) -> list[Ledger]:
+    return _select(db, "WHERE state IN ('running', 'paused') ORDER BY number")
+
+
+def page(db: Db, limit: int, offset: int) -> list[Ledger]:
+    """Running and paused searches first, then the newest."""
+    return _select(db, "ORDER BY state IN ('running', 'paused') DESC, number DESC LIMIT ? OFFSET ?", limit, offset)
+
+
+def audited_manifest(db: Db, search: str) -> Json:
+    row = db.execute("SELECT manifest FROM audited WHERE search = ?", (search,)).fetchone()
+    return row and json.loads(row[0])
+
+
+def save_plan(db: Db, search: str, memo: Json, evidence: Sequence[str]) -> None:
+    db.execute("INSERT OR REPLACE INTO plans VALUES (?, ?, ?)", (search, json.dumps(memo), json.dumps(list(evidence))))
+
+
+def load_plan(db: Db, search: str) -> tuple[Json, list[str]]:
+    """The memo, and the goals that the bound rests on."""
+    row = db.execute("SELECT memo, evidence FROM plans WHERE search = ?", (search,)).fetchone()
+    return (json.loads(row[0]), json.loads(row[1])) if row else (None, [])
+
+
+def forget_plan(db: Db, search: str) -> None:
+    db.execute("DELETE FROM plans WHERE search = ?", (search,))
+    db.execute("DELETE FROM audited WHERE search = ?", (search,))
+
+
+def add_moment(db: Db, search: str, moment: Moment) -> None:
+    """Thins a long timeline by half, so that it keeps its shape and a bounded size."""
+    ids = [row[0] for row in db.execute("SELECT id FROM timeline WHERE search = ? ORDER BY id", (search,))]
+    if len(ids) >= MAX_MOMENTS:
+        db.executemany("DELETE FROM timeline WHERE id = ?", [(each,) for each in ids[1::2]])
+    row = (search, moment.seconds, moment.score, moment.bound)
+    db.execute("INSERT INTO timeline (search, seconds, score, bound) VALUES (?, ?, ?, ?)", row)
+
+
+def timeline(db: Db, search: str) -> list[Moment]:
+    rows = db.execute("SELECT seconds, score, bound FROM timeline WHERE search = ? ORDER BY id", (search,))
+    return [Moment(seconds=seconds, score=score, bound=bound) for seconds, score, bound in rows]

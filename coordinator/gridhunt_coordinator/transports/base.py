@@ -1,0 +1,34 @@
+"""What the scheduler asks of a transport. Any message may be lost, late or repeated."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from gridhunt_worker.messages import Control, Job, Sender
+
+
+@dataclass(frozen=True)
+class Death:
+    """A worker is known to be gone, so its lease need not run out."""
+
+    worker: str
+    cause: str
+
+
+Arrival = Sender | Death | None  # None stands for a malformed message
+
+
+class Transport(Protocol):
+    name: Literal["local", "redis"]
+    workers_survive: bool  # when the scheduler ends
+    trouble: str | None  # why nothing can be sent or heard now
+
+    def send(self, messages: Sequence[Job | Control]) -> None: ...
+
+    def receive(self, timeout: float) -> list[Arrival]:
+        """The caller has committed all that it received before."""
+
+    def evict(self, worker: str) -> None:
+        """Replaces a frozen worker, if that is in the transport's power."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,137 @@
+"""Worker processes on this machine, joined by pipes. No server is needed."""
+
+import os
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Literal
+
+from gridhunt_coordinator.transports.base import Arrival, Death
+from gridhunt_puzzles.errors import Unavailable
+from gridhunt_worker.messages import Control, Final, Job, Stop, read_report
+from gridhunt_worker.resources import job_memory
+
+_MAX_FAILED_STARTS = 5
+_RESTART_SECONDS = 0.2
+
+
+class _Child:
+    """A worker process. Writing to it never blocks, even if it is frozen."""
+
+    def __init__(self, memory: int) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "gridhunt_worker.local", str(memory)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+            process_group=0,  # Ctrl-C is for the command, which then stops its workers in good order
+        )
+        self.name: str | None = None  # known once it has started
+        self.token: str | None = None
+        self.outbox: queue.SimpleQueue[Job | Control | None] = queue.SimpleQueue()
+        threading.Thread(target=self._write, daemon=True).start()
+
+    def _write(self) -> None:
+        assert self.process.stdin
+        with suppress(OSError), self.process.stdin as pipe:
+            while message := self.outbox.get():
+                pipe.write(message.model_dump_json().encode() + b"\n")
+                pipe.flush()
+
+
+class LocalTransport:
+    name: Literal["local", "redis"] = "local"
+    workers_survive = False
+    trouble: str | None = None
+
+    def __init__(self, workers: int) -> None:
+        self._memory = job_memory(max(1, workers))
+        self._arrivals: queue.SimpleQueue[Arrival] = queue.SimpleQueue()
+        self._lock = threading.Lock()  # guards the three below, and each child's token
+        self._children: list[_Child] = []
+        self._queued: dict[str, Job] = {}
+        self._closed = False
+        self._failure: str | None = None
+        self._keepers = [threading.Thread(target=self._keep_a_child, daemon=True) for _ in range(workers)]
+        for keeper in self._keepers:
+            keeper.start()
+
+    def send(self, messages: Sequence[Job | Control]) -> None:
+        with self._lock:
+            for message in messages:
+                if isinstance(message, Job):
+                    self._queued[message.token] = message
+                elif isinstance(message, Stop) and message.token in self._queued:
+                    del self._queued[message.token]
+                else:
+                    for child in self._children:
+                        child.outbox.put(message)
+            self._hand_out()
+
+    def receive(self, timeout: float) -> list[Arrival]:
+        if self._failure:
+            raise Unavailable(self._failure)
+        try:
+            arrivals = [self._arrivals.get(timeout=timeout)]
+        except queue.Empty:
+            return []
+        return arrivals + [self._arrivals.get() for _ in range(self._arrivals.qsize())]
+
+    def evict(self, worker: str) -> None:
+        with self._lock:
+            for child in self._children:
+                if child.name == worker:
+                    child.process.kill()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for child in self._children:
+                child.process.kill()
+        for keeper in self._keepers:
+            keeper.join()
+
+    def _hand_out(self) -> None:
+        for child in self._children:
+            if self._queued and child.name and not child.token:
+                child.token = next(iter(self._queued))
+                child.outbox.put(self._queued.pop(child.token))
+
+    def _keep_a_child(self) -> None:
+        """Starts a worker, and another whenever it dies."""
+        failed_starts = 0
+        while failed_starts < _MAX_FAILED_STARTS:
+            with self._lock:
+                if self._closed:
+                    return
+                try:
+                    self._children.append(child := _Child(self._memory))
+                except OSError as error:
+                    self._failure = f"cannot start a worker process: {error.strerror}"
+                    return
+            self._listen(child)
+            with self._lock:
+                self._children.remove(child)
+            child.outbox.put(None)
+            status = child.process.wait()
+            failed_starts = 0 if child.name else failed_starts + 1
+            if child.name:
+                cause = f"it was killed by signal {-status}" if status < 0 else f"it exited with status {status}"
+                self._arrivals.put(Death(child.name, cause))
+            time.sleep(0 if self._closed else _RESTART_SECONDS)
+        self._failure = f"worker processes exit as they start, with status {status}"
+
+    def _listen(self, child: _Child) -> None:
+        assert child.process.stdout
+        with child.process.stdout as pipe:
+            for line in pipe:
+                report = read_report(line)
+                self._arrivals.put(report)
+                if report and (isinstance(report, Final) or not child.name):
+                    with self._lock:
+                        child.name, child.token = report.worker, None
+                        self._hand_out()

@@ -1,0 +1,199 @@
+"""The JSON that commands print and routes return. Scores are decimal strings."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from gridhunt_puzzles.digits import number_or_none
+from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.referee import Game, Problem
+
+State = Literal["running", "paused", "done", "cancelled", "failed"]
+MAX_LINE = 200
+Line = Annotated[str, Field(max_length=MAX_LINE)]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+class View(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class About(View):
+    puzzle: str
+    board: str  # a shape or a graph goes by a digest
+    board_spec: str  # with the content of a shape or a graph
+    neighbours: str | None
+
+    @property
+    def problem(self) -> Problem:
+        return Problem.parse(self.puzzle, self.board_spec, self.neighbours)
+
+
+def about(problem: Problem) -> dict[str, Any]:
+    """The fields of `About`."""
+    board = problem.board
+    return {"puzzle": problem.rules.name, "board": board.name, "board_spec": board.spec, "neighbours": board.neighbours}
+
+
+class Credit(View):
+    """Where a game came from."""
+
+    found_at: Line | None = None
+    finder: Line | None = None
+    origin: Annotated[str, Field(max_length=20_000)] | None = None  # the command that found it, or "submitted"
+    search: Line | None = None
+    job: int | None = None
+    seed: int | None = None
+
+
+def submitted_by(finder: str | None) -> Credit:
+    if finder and (len(finder) > MAX_LINE or not finder.isprintable()):
+        raise InputError(f"a finder's name must be one line of at most {MAX_LINE} printable characters")
+    return Credit(found_at=now(), finder=finder or None, origin="submitted")
+
+
+class Published(View):
+    score: str
+    source: str
+
+
+class Result(About):
+    """A best game, and what is proved about it. `score` is null if a search stopped before it had a game."""
+
+    model_config = ConfigDict(extra="allow")  # a plan's details, such as an estimate's core_hours
+
+    score: str | None
+    status: Literal["optimal", "best-known"]
+    bound: str | None
+    gap: float | None = None  # the larger of the bound and the score over the smaller, less 1
+    order: list[list[int]] | None
+    grid: list[list[str | None]] | None
+    nodes: int = 0
+    seconds: float = 0
+    seconds_to_best: float = 0
+    worker_seconds: float = 0  # inside the solvers' steps, over all workers
+    published: Published | None = None
+    credit: Credit | None = None
+
+    @property
+    def game(self) -> Game | None:
+        """Replayed."""
+        problem = self.problem
+        return None if self.order is None else problem.replay(problem.board.order_of(self.order))
+
+    @property
+    def bound_value(self) -> int | None:
+        return number_or_none(self.bound) if self.problem.rules.players == 1 else None
+
+
+class Improvement(About):
+    score: str
+    credit: Credit
+
+
+class Submission(Result):
+    """A submitted game. `status` and `bound` say how it stands."""
+
+    improved: bool  # better than every game known before
+    previous: str | None  # the best score known before
+
+
+class JobCounts(View):
+    waiting: int
+    running: int
+    done: int
+    failed: int
+
+
+class Search(About):
+    id: str
+    kind: str
+    state: State
+    reason: str | None  # why it stopped: finished, target, time, or an error
+    command: str
+    priority: int
+    created_at: str
+    target: str | None
+    time_limit: float | None
+    seconds: float
+    seconds_left: float | None
+    share_done: float | None
+    compiling: bool
+    jobs: JobCounts
+    result: Result | None
+
+
+class Moment(View):
+    seconds: float
+    score: str | None
+    bound: str | None
+
+
+class Region(View):
+    """The jobs that share a label, such as a prefix."""
+
+    label: str
+    waiting: int
+    running: int
+    done: int
+    pruned: int  # exact jobs that finished and found no game, and jobs that became needless
+    best: str | None
+
+
+class TroubledJob(View):
+    id: int
+    label: str
+    attempts: int
+    set_aside: bool
+    error: str
+
+
+class SearchDetail(Search):
+    timeline: list[Moment]
+    regions: list[Region]
+    troubled_jobs: list[TroubledJob]
+
+
+class Worker(View):
+    """One worker process, which runs one job at a time."""
+
+    name: str
+    state: Literal["idle", "busy", "compiling", "lost", "refused"]
+    search: str | None
+    nodes_per_second: float
+    jobs_done: int
+    seconds_since_seen: float
+    note: str | None
+
+
+class Counters(View):
+    """Totals since the scheduler started."""
+
+    nodes: int = 0
+    jobs_finished: int = 0
+    jobs_failed: int = 0
+    leases_expired: int = 0
+    reports_rejected: int = 0  # by the referee, or for contradicting themselves
+    reports_stale: int = 0  # late or repeated
+    messages_malformed: int = 0
+    job_seconds: float = 0
+    job_seconds_buckets: list[int] = []  # how many jobs fell in each of JOB_SECONDS_LIMITS, then above them all
+
+
+JOB_SECONDS_LIMITS = (0.1, 0.3, 1, 3, 10, 30, 100, 300)
+
+
+class Live(View):
+    """What a running scheduler knows and the store need not keep."""
+
+    at: float  # Unix time
+    serving: bool  # it runs detached searches too
+    transport: Literal["local", "redis"]
+    trouble: str | None  # why the transport is down
+    queue_depth: int  # jobs sent and not yet started
+    counters: Counters
+    workers: list[Worker]
