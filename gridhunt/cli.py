@@ -1,0 +1,59 @@
+"""The command line. Each command imports what it needs when it runs, so that a query starts quickly."""
+
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from gridhunt.commands import audit, cluster, control, play, records, searching, transfer
+from gridhunt.commands.options import Coordinator
+from gridhunt.wording import printable
+from gridhunt_puzzles.errors import GridhuntError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for module in (searching, records, audit, control, transfer, play, cluster):
+    app.add_typer(module.app)
+
+
+@app.callback(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+def gridhunt(
+    context: typer.Context,
+    coordinator: Coordinator = None,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Record search and proofs for grid puzzles. Try: gridhunt search sums 8x8 --cold"""
+    if coordinator:
+        os.environ["GRIDHUNT_COORDINATOR"] = coordinator
+    if show_version:
+        from gridhunt_coordinator.provenance import version
+
+        print(f"gridhunt {version()}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def main() -> None:
+    """Exits with 0 if done, 1 for a game, proof or target that falls short, 2 for bad input, and 130 if interrupted."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        status = app(prog_name="gridhunt", standalone_mode=False)
+        sys.stdout.flush()
+    except GridhuntError as error:
+        status = _complain(str(error), error.exit_status)
+    except typer.TyperException as error:
+        status = _complain(error.format_message(), 2)
+    except (KeyboardInterrupt, typer.Abort):
+        status = 130
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or else Python's last flush fails too
+        status = 0 if isinstance(error, BrokenPipeError) else _complain(str(error), 2)
+    sys.exit(status or 0)
+
+
+def _complain(message: str, status: int) -> int:
+    print(f"gridhunt: {printable(' '.join(message.splitlines()))}", file=sys.stderr)
+    return status

@@ -1,0 +1,125 @@
+"""`status`, `pause`, `resume` and `cancel`."""
+
+import json
+import sys
+import time
+from collections import Counter
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from gridhunt import wording
+from gridhunt.commands import options, running
+from gridhunt.commands.output import print_json, table
+from gridhunt_coordinator.client import Client, connect
+from gridhunt_coordinator.local_client import LocalClient
+from gridhunt_coordinator.standings import final_result
+from gridhunt_coordinator.views import Search
+
+app = typer.Typer()
+
+SearchId = Annotated[str, Argument(metavar="ID", help="As status shows it.")]
+
+_LISTED = 20
+_WATCH_SECONDS = 1
+
+
+@app.command()
+def status(
+    search: Annotated[str | None, Argument(metavar="[ID]", help="One search. Default: all, and the workers.")] = None,
+    watch: Annotated[bool, Option("--watch", help="Keep it up to date, until Ctrl-C or the search's end.")] = False,
+    coordinator: options.Coordinator = None,
+    token: options.Token = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show searches and workers."""
+    client = connect(coordinator, token)
+    while True:
+        found = None if search is None else client.search(search)
+        if found is None:
+            text = _overview(client, as_json)
+        else:
+            text = json.dumps(found.model_dump()) if as_json else _search_text(found)
+        clear = "\x1b[H\x1b[J" if watch and sys.stdout.isatty() else ""
+        print(clear + text, flush=True)
+        if not watch or (found and found.state not in ("running", "paused")):
+            return
+        time.sleep(_WATCH_SECONDS)
+
+
+def _overview(client: Client, as_json: bool) -> str:
+    searches, workers = client.searches(1000 if as_json else _LISTED), client.workers()
+    if as_json:
+        return json.dumps(
+            {"searches": [s.model_dump() for s in searches], "workers": [w.model_dump() for w in workers]}
+        )
+    rows = [
+        (s.id, s.kind, str(s.problem), s.state, wording.duration(s.seconds), wording.short(final_result(s).score))
+        for s in searches
+    ]
+    listing = table([("id", "kind", "problem", "state", "time", "best"), *rows])
+    states = ", ".join(f"{count} {state}" for state, count in Counter(worker.state for worker in workers).items())
+    speed = sum(worker.nodes_per_second for worker in workers)
+    return "\n".join(
+        [
+            listing if rows else "no searches yet: try gridhunt search sums 8x8 --cold",
+            *(f"{s.id}: {wording.progress(s)}" for s in searches if s.state == "running"),
+            f"workers: {states}, {speed:,.0f} nodes a second" if workers else "workers: none",
+            *(wording.printable(f"{w.name} is {w.state}: {w.note}") for w in workers if w.state == "refused"),
+        ]
+    )
+
+
+def _search_text(search: Search) -> str:
+    reason = f" ({search.reason})" if search.reason else ""
+    lines = [
+        f"search: {search.id}, {search.command}",
+        f"state: {search.state}{reason}",
+        f"progress: {wording.progress(search)}",
+    ]
+    return "\n".join([*map(wording.printable, lines), *([wording.result_text(search.result)] if search.result else [])])
+
+
+@app.command()
+def pause(
+    search: SearchId,
+    coordinator: options.Coordinator = None,
+    token: options.Token = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Stop a search's jobs, and keep its work."""
+    _acknowledge(connect(coordinator, token).steer(search, "pause"), as_json)
+
+
+@app.command()
+def resume(
+    search: SearchId,
+    workers: options.Workers = None,
+    coordinator: options.Coordinator = None,
+    token: options.Token = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Carry on with a search, and retry its failed jobs. If nothing else would run it, it runs here."""
+    client = connect(coordinator, token)
+    if isinstance(client, LocalClient) and not client.would_run(search):
+        running.conclude(*running.attend(client, lambda: client.steer(search, "resume"), workers), as_json)
+    _acknowledge(client.steer(search, "resume"), as_json)
+
+
+@app.command()
+def cancel(
+    search: SearchId,
+    coordinator: options.Coordinator = None,
+    token: options.Token = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """End a search for good. Its records, bound and tables are kept."""
+    _acknowledge(connect(coordinator, token).steer(search, "cancel"), as_json)
+
+
+def _acknowledge(search: Search, as_json: bool) -> None:
+    if as_json:
+        print_json(search)
+    else:
+        print(f"{search.id}: {search.state}")

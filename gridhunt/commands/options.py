@@ -1,0 +1,25 @@
+"""The arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gridhunt_puzzles.referee import RULES
+
+BOARD_HELP = "8x8, 8, torus:5x5, hex:3, shape:FILE or graph:FILE."
+PUZZLE_HELP = "One of " + ", ".join(RULES) + "."
+
+Puzzle = Annotated[str, Argument(metavar="PUZZLE", help=PUZZLE_HELP)]
+Board = Annotated[str, Argument(metavar="BOARD", help=BOARD_HELP)]
+Neighbours = Annotated[str | None, Option(metavar="king|edge", help="Which square cells touch. Default: the puzzle's.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Coordinator = Annotated[
+    str | None, Option(metavar="URL", help="Send this to a running serve. Default: GRIDHUNT_COORDINATOR, or run here.")
+]
+Token = Annotated[str | None, Option(envvar="GRIDHUNT_TOKEN", help="The secret that allows changes on a coordinator.")]
+Workers = Annotated[int | None, Option(metavar="N", help="Worker processes. Default: one for each core allowed.")]
+Time = Annotated[str | None, Option(metavar="30s|8h|forever", help="When to stop, compilation left out.")]
+Cold = Annotated[bool, Option("--cold", help="Start from no shipped or stored game, score or table.")]
+Detach = Annotated[bool, Option("--detach", help="Leave it running on the coordinator, and print its id.")]
+Priority = Annotated[int, Option(metavar="N", help="Of several searches, the highest runs first.")]
+Dashboard = Annotated[bool, Option("--dashboard", help="Show the search in a browser while it runs.")]

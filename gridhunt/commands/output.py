@@ -1,0 +1,60 @@
+"""Results on standard output, and progress on standard error."""
+
+import json
+import shutil
+import sys
+import time
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from gridhunt import wording
+from gridhunt_coordinator.views import Search
+
+_QUIET_SECONDS = 1  # the least time between two lines in a file
+_REMIND_SECONDS = 10
+
+
+def print_json(value: BaseModel | Sequence[BaseModel]) -> None:
+    print(json.dumps(value.model_dump() if isinstance(value, BaseModel) else [item.model_dump() for item in value]))
+
+
+def note(text: str) -> None:
+    print(wording.printable(text), file=sys.stderr, flush=True)
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    cells = [[wording.printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+class ProgressLine:
+    """In a terminal, one line that is rewritten. In a file, a line when there is news."""
+
+    def __init__(self) -> None:
+        self._terminal = sys.stderr.isatty()
+        self._written = 0.0
+        self._news: object = None
+
+    def __call__(self, search: Search) -> None:
+        if self._news is None:
+            note(f"{search.kind} {search.id}: {search.command}")
+        result, now = search.result, time.monotonic()
+        news = (search.state, search.compiling, result and (result.score, result.bound))
+        if self._terminal:
+            width = shutil.get_terminal_size().columns - 1
+            print(f"\r{wording.progress(search)[:width]}\x1b[K", end="", file=sys.stderr, flush=True)
+        elif now - self._written > (_QUIET_SECONDS if news != self._news else _REMIND_SECONDS):
+            note(wording.progress(search))
+            self._written = now
+        else:
+            return
+        self._news = news
+
+    def __enter__(self) -> "ProgressLine":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._terminal:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,5 @@
+"""`play`."""
+
+import typer
+
+app = typer.Typer()

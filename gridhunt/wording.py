@@ -1,0 +1,94 @@
+"""Results and searches in words."""
+
+from fractions import Fraction
+
+from gridhunt_coordinator.views import Result, Search
+from gridhunt_puzzles.digits import from_text
+
+_UNITS = (("d", 86_400), ("h", 3600), ("min", 60))
+
+
+def printable(text: str) -> str:
+    """A user's or a worker's text, with nothing in it that a terminal would obey."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def duration(seconds: float) -> str:
+    for unit, size in _UNITS:
+        if seconds >= 2 * size:
+            return f"{seconds / size:.1f} {unit}"
+    return f"{seconds:.1f} s"
+
+
+def short(score: str | None, limit: int = 24) -> str:
+    """For a table or a progress line. A result always shows every digit."""
+    if score is None:
+        return "-"
+    return score if len(score) <= limit else f"{score[:12]}... ({len(score)} digits)"
+
+
+def percent(fraction: float) -> str:
+    return f"{100 * fraction:.3g}%" if fraction < 9 else f"{fraction + 1:.3g} times"
+
+
+def result_text(result: Result) -> str:
+    """The grid between its title and its standing. It reads back as the same game."""
+    from gridhunt_puzzles.drawing import game_text
+
+    game = result.game
+    drawn = ["", game_text(game).rstrip("\n"), ""] if game else []
+    return "\n".join([f"puzzle: {result.puzzle}", *drawn, *standing(result)])
+
+
+def standing(result: Result) -> list[str]:
+    if result.problem.rules.players == 2:
+        if result.score is None:
+            return ["status: not solved"]
+        return [
+            f"score: {result.score}",
+            *(["status: the value under best play"] if result.status == "optimal" else []),
+        ]
+    lines = ["status: no game yet"] if result.score is None else [f"score: {result.score}"]
+    if result.status == "optimal":
+        lines.append("status: optimal, by a finished exact search")
+    elif result.bound is not None:
+        side = "above" if result.problem.rules.maximise else "below"
+        lines.append(f"bound: {result.bound}, and no game scores {side} it")
+        lines += [f"gap: {percent(result.gap)}"] if result.gap is not None else []
+    if result.score is not None and result.published:
+        lines.append(f"published: {_against_published(result.score, result.published.score)}")
+        lines.append(f"source: {result.published.source}")
+    if result.credit and result.credit.finder:
+        lines.append(f"found by: {printable(result.credit.finder)}")
+    return lines
+
+
+def _against_published(score: str, published: str) -> str:
+    change = float(Fraction(from_text(score), from_text(published)) - 1)
+    if score == published:
+        return "this equals the published value that we found"
+    if change > 0:
+        return f"this is better than the published value that we found, {published}, by {percent(change)}"
+    return f"this is {percent(-change)} short of the published value that we found, {published}"
+
+
+def progress(search: Search) -> str:
+    """One line on how a search is going."""
+    result, jobs = search.result, search.jobs
+    parts = [duration(search.seconds)]
+    if search.state != "running":
+        parts.append(search.state)
+    elif search.compiling:
+        parts.append("compiling or loading kernels (slow only the first time)")
+    elif not jobs.running and not search.seconds:
+        parts.append("waiting for a worker")
+    if result and result.score is not None and search.kind != "audit":
+        parts.append(f"best {short(result.score)}")
+    if result and result.bound is not None and search.kind == "prove":
+        parts.append(f"bound {short(result.bound)}")
+    if search.share_done is not None:
+        parts.append(f"{100 * search.share_done:.1f}% done")
+    if search.seconds_left is not None:
+        parts.append(f"about {duration(search.seconds_left)} left")
+    parts.append(f"jobs: {jobs.done} done, {jobs.running} running, {jobs.waiting} waiting")
+    return ", ".join(parts) + (f", {jobs.failed} set aside" if jobs.failed else "")
