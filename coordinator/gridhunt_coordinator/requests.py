@@ -22,7 +22,7 @@ Action = Literal["pause", "resume", "cancel"]
 class Named(BaseModel):
     """Names a problem. The board is never a file's name: a shape or a graph is written inline."""
 
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     puzzle: str
     board: str

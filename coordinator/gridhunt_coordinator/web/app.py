@@ -6,6 +6,7 @@ from fastapi.responses import JSONResponse
 
 from gridhunt_coordinator.local_client import LocalClient
 from gridhunt_coordinator.web.api import api_routes
+from gridhunt_coordinator.web.metrics import metrics_routes
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, NotFound
 from gridhunt_puzzles.validation import first_complaint
 
@@ -16,6 +17,7 @@ def create_app(client: LocalClient, token: str | None, *, loopback: bool) -> Fas
     """`loopback` says that the server listens on a loopback address alone."""
     app = FastAPI(title="gridhunt", docs_url=None, redoc_url=None)
     app.include_router(api_routes(client))
+    app.include_router(metrics_routes(client))
 
     @app.get("/healthz")
     def health() -> JSONResponse:

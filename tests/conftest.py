@@ -1,0 +1,24 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.processes import Machine
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """No test sees the user's store, coordinator or Redis."""
+    for name in [name for name in os.environ if name.startswith("GRIDHUNT_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("GRIDHUNT_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def machine(tmp_path):
+    machine = Machine(tmp_path)
+    yield machine
+    machine.stop_all()
