@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from html import escape
 from itertools import pairwise
 
-from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.drawing.geometry import Layout, Point, layout
 from gridhunt_puzzles.drawing.text import game_record
 from gridhunt_puzzles.referee import Game
@@ -106,12 +105,17 @@ def _cells(game: Game, plan: Layout) -> Iterator[str]:
         yield _value(text, ink, 3 if numbered else 0) + "</g>"
 
 
+def _has_stones(game: Game) -> bool:
+    """Whether cells hold the players' letters, not numbers."""
+    return not game.problem.rules.value_text(1).isdigit()
+
+
 def _colours(game: Game) -> list[tuple[int, ...]]:
     """By player in a game for two. Otherwise by value, on a logarithmic scale where values outgrow the moves."""
     values, rules = [value or 0 for value in game.values], game.problem.rules
     if rules.players > 1:
         turns = {cell: move % 2 for move, cell in enumerate(game.order)}
-        stones = any(value and rules.value_text(value) != to_text(value) for value in values)
+        stones = _has_stones(game)
         return [_PLAYERS[(value - 1) % 2 if stones else turns.get(cell, 0)] for cell, value in enumerate(values)]
     levels = [math.log(max(value, 0.5)) for value in values] if max(values) > len(values) else list(map(float, values))
     low, high = min(levels), max(levels)
@@ -131,9 +135,9 @@ def _value(text: str, ink: str, drop: int) -> str:
     elif len(text) > 4:
         groups = f"{int(text):,}".split(",")
         lines = ["\u202f".join(groups[max(0, end - 2) : end]) for end in range(len(groups), 0, -2)][::-1]
-        size = (14.0, 13.0, 11.5)[len(lines) - 1]
+        size = (12.5, 12.0, 11.0)[len(lines) - 1]
     else:
-        lines, size = [text], (24.0, 24.0, 21.0, 18.0)[len(text) - 1]
+        lines, size = [text], (24.0, 24.0, 21.0, 17.0)[len(text) - 1]
     first = drop + size * (0.36 - 0.54 * (len(lines) - 1))
     return "".join(
         f'<text y="{first + 1.08 * size * row:.1f}" font-size="{size:g}" font-weight="600" fill="{ink}">{line}</text>'
@@ -145,15 +149,16 @@ def _steps(game: Game, plan: Layout) -> Iterator[str]:
     """An arrowhead wherever a move is next to the one before. `data-step` is the move that it points to."""
     board = game.problem.board
     for move, (a, b) in enumerate(pairwise(game.order), start=2):
-        if b not in board.adjacency[a]:
+        if b not in board.adjacency[a] or _has_stones(game):
             continue
         (x, y), (to_x, to_y) = plan.centres[a], plan.centres[b]
         across, down = to_x - x, to_y - y
         if board.kind == "torus":  # a step over the glued edge leaves by the near side
             across, down = (round(across) + 1) % board.columns - 1, (round(down) + 1) % board.rows - 1
+        share = 1 - 0.58 / math.hypot(across, down) if plan.outline == "node" else 0.5  # clear of other nodes
         turn = math.degrees(math.atan2(down, across))
         yield (
             f'<path class="gh-step" data-step="{move}" d="M-5.5-6 6.5 0-5.5 6-3 0Z" fill="#23202b" stroke="#fff" '
             f'stroke-width="1.3" stroke-linejoin="round" '
-            f'transform="translate({_at((x + across / 2, y + down / 2))}) rotate({turn:.0f})"/>'
+            f'transform="translate({_at((x + across * share, y + down * share))}) rotate({turn:.0f})"/>'
         )

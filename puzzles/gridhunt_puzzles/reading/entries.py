@@ -35,7 +35,7 @@ class Style(NamedTuple):
 def styles(text: str) -> Iterator[Style]:
     """Each way of taking the signs in this text, the plainest first."""
     groupers = [sign for sign in ",.\xa0 " if re.search(rf"[0-9]{re.escape(sign)}[0-9]{{3}}(?![0-9])", text)]
-    links = [False, True] if re.search(r"[0-9] *+-++>? *+[0-9]", text) else [False]
+    links = [False, True] if re.search(r"[0-9](?! ++-[0-9]) *+<?-++>? *+[0-9]", text) else [False]
     for thousands, dashes_link in product(["", *groupers], links):
         yield Style(thousands, dashes_link)
     if re.search(r"\.\.[0-9]|[0-9]\.\.", text):
@@ -57,7 +57,7 @@ def cut(body: str, style: Style, line: int) -> Row:
     if style.dots_pad:
         body = body.replace(".", " ")
     if style.dashes_link:
-        body = re.sub(r"(?<=[0-9]) *+<?-++>? *+(?=[0-9])", lambda link: " " * len(link[0]), body)
+        body = re.sub(r"(?<=[0-9.]) *+<?-++>? *+(?=[0-9.])", lambda link: " " * len(link[0]), body)
     delimiter = next((sign for sign in _DELIMITERS if sign in body), None)
     if delimiter in (";", "\t"):
         body = re.sub(r"(?<=[0-9]),00?(?![0-9,])", lambda cents: " " * len(cents[0]), body)

@@ -11,6 +11,7 @@ from typing import BinaryIO
 from gridhunt_puzzles.errors import InputError, quoted
 
 MAX_BYTES = 4 * 2**20
+_BYTES_A_LINE = 16  # sets the limit on lines from the limit on bytes
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it begins with
@@ -61,10 +62,20 @@ def decode(data: bytes | str, limit: int = MAX_BYTES) -> str:
     """Text with plain line ends and ASCII digits, without colour codes or invisible characters."""
     _check_size(len(data), limit, "the input")
     text = data if isinstance(data, str) else _characters(data)
-    text = "\n".join(_INVISIBLE.sub("", text).replace("\r\r\n", "\n").splitlines())
+    lines = _INVISIBLE.sub("", text).replace("\r\r\n", "\n").splitlines()
+    if len(lines) > limit // _BYTES_A_LINE:
+        raise InputError(f"the input is too long: the limit is {limit // _BYTES_A_LINE:,} lines")
+    text = "\n".join(lines)
     if re.search(r"[\x00-\x08\x0e-\x19]", text):
         raise InputError("the input is binary data, not text")
     return re.sub(r"[^\D0-9]", lambda digit: str(unicodedata.digit(digit[0])), text)
+
+
+def check_no_spreadsheet_error(text: str) -> None:
+    """These begin with #, so they would pass for comments."""
+    if error := re.search(r"#(?:N/A\b|NV\b|[A-Z/0]{3,7}[!?])", text):
+        line = text.count("\n", 0, error.start()) + 1
+        raise InputError(f"line {line}: a spreadsheet wrote the error {error[0]} in place of a value")
 
 
 def _characters(data: bytes) -> str:

@@ -83,7 +83,7 @@ def _read(setting: Setting, text: str) -> Game:
     order = moves.only_moves(text)
     if order is None:
         if moves.unmistakable(text):
-            raise InputError(f'cannot read the moves: {_HOW_TO_WRITE_MOVES}, after "order:" if there is a grid too')
+            raise InputError(f"cannot read the moves: {_HOW_TO_WRITE_MOVES}")
         return read_grid(setting, grid_lines(text))
     return _replay(setting, order) if moves.unmistakable(text) else _moves_or_two_columns(setting, order, text)
 

@@ -17,6 +17,7 @@ from gridhunt_puzzles.referee import RULES, Game, Problem
 from gridhunt_puzzles.sums import SumsRules
 
 _MAX_GRIDS = 64  # in one text
+_MAX_LINES = 3 * MAX_CELLS  # of one grid
 _KEEP_DIGITS = "format the cells as text before the numbers go in"
 
 
@@ -69,7 +70,7 @@ def check_grid(game: Game, lines: list[Line]) -> None:
     parts = [lines, *_separate_grids(lines)[:_MAX_GRIDS]]
     readings = [placed.values for part in parts for placed in _placings(part, board)]
     if not readings:
-        if sum(line.count for line in lines) > 2:
+        if any(line.count > 1 and not line.worded for line in lines):
             raise _unreadable(lines, board)
         return
 
@@ -116,7 +117,7 @@ def _text(lines: list[Line]) -> str:
 
 
 def _placings(lines: list[Line], board: Board | None) -> Iterator[Placing]:
-    if sum(line.count for line in lines) > 120 * MAX_CELLS:
+    if len(lines) > _MAX_LINES:
         return
     for style in styles(_text(lines)):
         with suppress(InputError):  # then another style may fit
@@ -150,7 +151,9 @@ def _read_one(setting: Setting, lines: list[Line]) -> Game:
 
 
 def _only_game(games: list[Game]) -> Game:
-    """Readings that differ only in an empty margin are one game, and a square board is then the likeliest."""
+    """A reading that uses more of the numbers wins. Those that differ only in a blank margin are one game."""
+    most = max(len(game.order) for game in games)
+    games = [game for game in games if len(game.order) == most]
 
     def drawing(game: Game) -> tuple[tuple[int, int, int | None], ...]:
         cells = [game.problem.board.cells[cell] for cell in game.order]
@@ -161,7 +164,12 @@ def _only_game(games: list[Game]) -> Game:
     if len(distinct) > 1:
         boards = " and as ".join(game.problem.board.name for game in distinct.values())
         raise InputError(f"the grid is ambiguous: it is a legal game as {boards}; choose with --board")
-    return max(games, key=lambda game: game.problem.board.rows == game.problem.board.columns)
+    # A blank margin is padding, unless the game leaves other cells empty too and the margin squares the board.
+    first = games[0]
+    squares = (
+        game for game in games if game.problem.board.rows == game.problem.board.columns >= first.problem.board.columns
+    )
+    return next(squares, first) if None in first.values else first
 
 
 def _unreadable(lines: list[Line], board: Board | None) -> InputError:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.reading.entries import EMPTY_WORDS, SCIENTIFIC
+from gridhunt_puzzles.reading.files import check_no_spreadsheet_error
 from gridhunt_puzzles.reading.markup import ROW_END
 
 MAX_SIGNS = 200_000  # numbers and separators in the rows: far more than a board needs, and few enough to be quick
@@ -14,7 +15,7 @@ MAX_SIGNS = 200_000  # numbers and separators in the rows: far more than a board
 _PIECE = re.compile(rf"{SCIENTIFIC}|\b{EMPTY_WORDS}\b|(?P<word>\b[0-9]*+[^\W0-9_]\w*+)|[0-9]++")
 _COUNTED = re.compile(
     rf"{SCIENTIFIC}|(?<![0-9,])[0-9]{{1,3}}(?:[,.\xa0][0-9]{{3}})++(?![0-9]|,[0-9])|[0-9]++(?:\.[0-9]++)?"
-    rf"|(?<!\S)(?:[._]++|{EMPTY_WORDS})(?!\S)"
+    rf"|(?<![^\s,;|&(\[{{])(?:\.{{1,2}}|_++|{EMPTY_WORDS})(?![^\s,;|&)\]}}])"
 )
 _COMMENT = re.compile(r"#|%|//(?! *[0-9]++ *+[ ,][0-9])|/\*|(?:<-|<=|\u2190)(?=[-= ]*+[^\W0-9])")
 _ROW_LABEL = re.compile(
@@ -28,6 +29,7 @@ _NOT_A_GRID = re.compile(
 _DATE = re.compile(r"(?<![0-9/.-])(?:[0-9]{4}-[01][0-9]-[0-3][0-9]|[0-9]{1,2}[/.][0-9]{1,2}[/.](?:19|20)[0-9]{2})\b")
 _TIME = re.compile(r"(?<![0-9:])[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?![0-9:])")
 _SIZE = re.compile(r"\W*+(?:([0-9]++) [xX] \1|[0-9]++ [xX] [0-9]++:)\W*+")
+_SENTENCE = re.compile(r"\W*+(?:[^\W0-9]++ ){3}[^:=]*+$")
 _RULE = re.compile(r"[-+=~_:| ]*+")
 _BETWEEN_BRACKETS = re.compile(r"(?<=[\])}])[ ,;]*+(?=[\[({])")
 
@@ -43,6 +45,7 @@ class Line:
 
 def grid_lines(text: str) -> list[Line]:
     """The lines of plain text that may be rows."""
+    check_no_spreadsheet_error(text)
     lines: list[Line] = []
     prose: dict[int, str] = {}
     paragraph = signs = 0
@@ -81,15 +84,22 @@ def _line(number: int, text: str, paragraph: int) -> Line | None:
         if any(piece["word"] for piece in _PIECE.finditer(text)):
             return None
         ruled = _RULE.fullmatch(text) and re.search(r"[+=~:]|---|___|\|.?-|^ *+(?:--|__) *+$", text)
-        return Line(number, "" if ruled else text, len(_COUNTED.findall(text)), False, paragraph)
+        return Line(number, "" if ruled else text, _count(text), False, paragraph)
     if label := _ROW_LABEL.match(text):
         text = " " * label.end() + text[label.end() :]
     if not any(piece["word"] for piece in _PIECE.finditer(text)):
-        return Line(number, text, len(_COUNTED.findall(text)), False, paragraph)
+        return Line(number, text, _count(text), False, paragraph)
     if _NOT_A_GRID.match(text):
         return None
-    body = max(_runs(_TIME.sub("time", _DATE.sub("date", text))), key=lambda run: len(_COUNTED.findall(run)))
-    return Line(number, body, len(_COUNTED.findall(body)), True, paragraph)
+    runs = list(_runs(_TIME.sub("time", _DATE.sub("date", text))))
+    body = " ".join(run for run in runs if _count(run) > 2) or max(runs, key=_count)
+    if _SENTENCE.match(text) and _count(body) < 9:
+        return None
+    return Line(number, body, _count(body), True, paragraph)
+
+
+def _count(text: str) -> int:
+    return len(_COUNTED.findall(text))
 
 
 def _runs(text: str) -> Iterator[str]:
@@ -137,6 +147,8 @@ def _check_no_row_is_lost(rows: list[Line], prose: dict[int, str]) -> None:
         numbers = [word for word in words if re.fullmatch(r"[0-9.]++|-", word)]
         typos = [word for word in words if re.search(r"[^\W0-9]", word)]
         like_a_row = abs(len(words) - width) <= (width > 3) or len(numbers) >= max(3, width - 1)
-        labelled = re.search(r"[:=]\s|^\s*+#", text) or _NOT_A_GRID.match(text)
+        labelled = re.search(r"[:=]\s|^\s*+#", text) or any(
+            kind.match(text) for kind in (_NOT_A_GRID, _SENTENCE, _SIZE)
+        )
         if typos and like_a_row and 2 * len(numbers) >= len(words) and not labelled:
             raise InputError(f"line {number}: {quoted(typos[0])} is not a number")

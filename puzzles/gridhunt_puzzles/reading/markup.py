@@ -21,7 +21,7 @@ _REWRITES = [
     for pattern, replacement in (
         # Quoted mail and interpreters' prompts; then OEIS lines, of which only comments and examples hold grids.
         (r"^(?:[ \t]*+>)++ ?", ""),
-        (r"^%[eC] A[0-9]{6} ?(?:\.(?= *+[0-9]))?|^%e |^(?:EXAMPLE|COMMENTS)\b", ""),
+        (r"^%[eC] A[0-9]{6} ?|^%e |^(?:EXAMPLE|COMMENTS)\b", ""),
         (r"^%[A-Za-z] A[0-9]{6}.*", "OEIS"),
         # LaTeX.
         (r"(?<=[0-9])(?:\{[,.]\}|\\[,;: ]|,\\!)(?=[0-9]{3}(?![0-9]))", ""),
@@ -36,8 +36,11 @@ _REWRITES = [
         (rf'"{_GROUPED}"', lambda number: re.sub(r"[^0-9]", "", number[0])),
         (r"(?<=[0-9])['_](?=[0-9]{3}(?![0-9]))", ""),
         (r"^sep=.$", ""),
+        # The empty heading that a Markdown table must have.
+        (r"\A\|[ |]*+$(?=\n\|[ :]*+-)|(?<=\n\n)\|[ |]*+$(?=\n\|[ :]*+-)", ""),
         # Source code, and the row and column labels of R.
         (r"\b(?:(?:np|numpy)\.)?(?:array|[Mm]atrix|u?int64|Grid|MatrixForm)(?=[(\[])|, ?dtype=\w++", ""),
+        (r"^ *+(?!order|moves)[A-Za-z_]\w{0,40}+ ?:?= ?(?=[\[({])", ""),
         (r"\[ ?,[0-9]++\]|^ *+\[[0-9]++,\]", ""),
         (r"(?<=[0-9])[Ln]\b", ""),
         (r"\[/?(?:code|pre|b|i|u|tt)\]|\*\*|`", ""),

@@ -9,7 +9,8 @@ _PAIR = rf"[(\[{{]\s*+{_NUMBER}\s*+[,; ]\s*+{_NUMBER}\s*+[)\]}}]|{_NUMBER} ?, ?{
 _COUNTER = r"(?:(?:[Mm]ove )?[0-9]{1,4}[.:)][ \t]++)?"
 _GAP = r"(?:[\s,;>\"'\u2192\])}-]|[\[({](?=\s*+[\[({\"']))*+"
 _MOVE = re.compile(rf"{_GAP}{_COUNTER}({_PAIR})")
-_LABEL = re.compile(r"\b(?:order|moves)\b[\"']?[ \t]*+[:=,;]?", re.IGNORECASE)
+_UNMISTAKABLE = r"(?<![0-9,])[0-9]{1,2},[0-9]{1,2} ++[0-9]{1,2},[0-9]{1,2}(?![0-9,])"
+_LABEL = re.compile(rf"\b(?:order|moves)\b[\"']?[ \t]*+[:=,;]?|^ *+(?={_UNMISTAKABLE})", re.IGNORECASE | re.MULTILINE)
 _ONE_A_LINE = re.compile(rf"[ \t\"]*+{_COUNTER}({_NUMBER})[ \t,;\"]++({_NUMBER})[ \t,;\"]*+")
 _NODES = re.compile(r"[ \t\[(]*+[0-9]{1,6}+(?:[ \t,>-]++[0-9]{1,6}+)*+[ \t\]).]*+$", re.MULTILINE)
 
@@ -45,11 +46,11 @@ def _pairs(line: str) -> bool:
 
 def unmistakable(text: str) -> bool:
     """Whether moves are written as no grid is: `0,0 0,2`."""
-    return bool(re.search(r"(?<![0-9,])[0-9]{1,2},[0-9]{1,2} ++[0-9]{1,2},[0-9]{1,2}(?![0-9,])", text))
+    return bool(re.search(_UNMISTAKABLE, text))
 
 
 def split_order(text: str, graph: bool) -> tuple[list[Cell] | None, str]:
-    """The moves after a label such as `order:`, and the text without them. A graph's cells may be bare numbers."""
+    """The moves that are labelled or unmistakable, and the text without them. A graph's cells may be bare numbers."""
     resume = 0
     for label in _LABEL.finditer(text):
         if label.start() < resume:

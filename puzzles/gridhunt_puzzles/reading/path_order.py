@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from gridhunt_puzzles.boards import Board, Order
 from gridhunt_puzzles.reading.faults import WrongGrid, wrong_cell
 
+_MAX_SUSPECTS = 8  # each costs a pass over the board
+
 
 def find_order(board: Board, cells: Sequence[int | None]) -> Order:
     """The path 1, 2, 3, ... A 0 stands for an empty cell. Raises WrongGrid if some number is not on the path."""
@@ -30,12 +32,18 @@ def find_order(board: Board, cells: Sequence[int | None]) -> Order:
     open_cells = [cell for cell in (board.adjacency[path[-1]] if path else range(board.size)) if cell not in on_path]
     if not open_cells:
         raise wrong_cell(board, strays[0], values[strays[0]], None, faults)
-    cell = max(open_cells, key=suspicion)
+    suspects = sorted(open_cells, key=suspicion, reverse=True)[:_MAX_SUSPECTS]
+    cell = next((cell for cell in suspects if _is_game(board, [*values[:cell], due, *values[cell + 1 :]])), suspects[0])
     error = wrong_cell(board, cell, values[cell], due, faults)
     if path and due in values:
         apart = f"the {due} at {board.label(values.index(due))} is not a neighbour of {board.label(path[-1])}"
         raise WrongGrid(f"{error}: {apart}", faults)
     raise error
+
+
+def _is_game(board: Board, values: Sequence[int | None]) -> bool:
+    path = _longest_path(board, values)
+    return len(path) == sum(map(bool, values)) and all(values[cell] for cell in board.adjacency[path[-1]])
 
 
 def _longest_path(board: Board, values: Sequence[int | None]) -> Order:

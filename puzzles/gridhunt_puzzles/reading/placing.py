@@ -64,9 +64,16 @@ def on_any_board(table: Table) -> Iterator[Placing]:
     for width in range(2, len(flat) // 2 + 1):
         square = width * width == len(flat)
         # Even rows show their shape, unless each row of a square has been wrapped into equal parts.
-        if len(flat) % width == 0 and (listed or not is_even(table) or (square and width > len(table[0]))):
+        wrapped = square and width > len(table[0]) if is_even(table) else not _one_odd_row(table)
+        if len(flat) % width == 0 and (listed or wrapped):
             shown = (listed and square) or _wrapped_width(table) == width
             yield Placing(f"{len(flat) // width}x{width}", flat, guessed=not shown)
+
+
+def _one_odd_row(table: Table) -> bool:
+    """A row that has lost or gained cells. Wrapping leaves only the last line short."""
+    usual, count = Counter(map(len, table)).most_common(1)[0]
+    return count == len(table) - 1 > 2 and len(table[-1]) >= usual
 
 
 def _wrapped_width(table: Table) -> int | None:

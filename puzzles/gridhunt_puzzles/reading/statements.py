@@ -19,6 +19,7 @@ _NEIGHBOURS_LINE = re.compile(_LABEL.format("neighbou?rs") + r"(king|edge)\b", _
 _SCORE_LINE = re.compile(
     _LABEL.format("score") + r'([1-9][0-9]{0,2}(?:,[0-9]{3})++|[0-9]++(?:"++&"++[0-9]++)*+)[",;\t ]*+(?:\(.*)?$', _FLAGS
 )
+_JSON_OBJECT = re.compile(r'^[ \t]*+((?:\[\s*+)?\{\s*+"[A-Za-z])', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -49,16 +50,20 @@ def from_text(text: str) -> tuple[Statements, str]:
 
 def parse_json(text: str) -> Any:
     """The JSON in a text, with its numbers left as text; None if the text is something else."""
-    if not re.match(r"\s*+[\[{]", text):
-        return None
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+    start = _JSON_OBJECT.search(text)  # it may stand in a mail or a code fence
     try:
-        return json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
+        return decoder.raw_decode(text, start.start(1))[0] if start else _array(decoder, text)
     except RecursionError:
         raise InputError("the JSON is nested too deeply") from None
     except json.JSONDecodeError as error:
-        if re.match(r'[\s\[]*+\{\s*+"[A-Za-z]', text):
+        if start:
             raise InputError(f"line {error.lineno}: the JSON is damaged: {error.msg}") from None
         return None
+
+
+def _array(decoder: json.JSONDecoder, text: str) -> Any:
+    return decoder.decode(text) if text.lstrip().startswith("[") else None
 
 
 def from_json(document: Any, puzzle: str, board: str | None) -> tuple[Statements, str]:
@@ -100,9 +105,9 @@ def _order_line(order: Any) -> str:
     for move, cell in enumerate(order if isinstance(order, list) else [order], start=1):
         parts = cell.split(",") if isinstance(cell, str) else cell
         pair = isinstance(parts, list) and len(parts) == 2
-        if not (pair and all(isinstance(part, str) and re.fullmatch(r" ?[0-9]{1,6}", part) for part in parts)):
+        if not (pair and all(isinstance(part, str) and re.fullmatch(r" ?[0-9]{1,6}(?:\.0)?", part) for part in parts)):
             raise InputError(f"move {move} of the JSON's order is not a row and a column, counted from 0")
-    return "order: " + " ".join(cell if isinstance(cell, str) else ",".join(cell) for cell in order)
+    return "order: " + " ".join(cell if isinstance(cell, str) else ",".join(cell) for cell in order).replace(".0", "")
 
 
 def _as_lines(rows: Any) -> str:

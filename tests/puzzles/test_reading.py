@@ -1,0 +1,233 @@
+"""Particular texts: what each is read as, or why it is refused."""
+
+import io
+import json
+import os
+import sys
+
+import pytest
+
+from gridhunt_puzzles.errors import IllegalGame, InputError
+from gridhunt_puzzles.reading import MAX_BYTES, read_file, read_game, read_moves
+from gridhunt_puzzles.referee import Problem
+from tests.puzzles.forms import table
+from tests.reference import DATA
+
+GRID = "1 1 1239 2473\n2 4 419 815\n6 18 100 296\n6 30 48 148\n"
+SMALL = "1 2 1\n3 7 30\n10 20 57\n"
+ORDER = "0,0 2,2 1,1 0,1 0,2 1,2 2,1 2,0 1,0"
+ORDER_GRID = " 1  3  5\n36  2 11\n16 14  1\n"
+PAIRS = [[int(part) for part in move.split(",")] for move in ORDER.split()]
+REFUSALS = {"unfinished": r"unfinished: 4 at \(1,2\)", "wrong-cell": r"cell \(1,2\) holds 420, but should hold 419$"}
+
+
+@pytest.mark.parametrize("path", sorted((DATA / "typed").iterdir()), ids=lambda path: path.stem)
+def test_samples(path):
+    puzzle, score, kind = path.stem.split("_")
+    if score == "refused":
+        with pytest.raises(IllegalGame, match=REFUSALS[kind]):
+            read_game(puzzle, read_file(str(path)))
+    else:
+        assert read_game(puzzle, read_file(str(path))).score == int(score)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4 4\n" + GRID,
+        "2473\n" + GRID,
+        "2473\n\n" + GRID + "\n2013\n",
+        "4 x 4\n" + GRID,
+        "Score 2,473 on 4x4\n" + GRID,
+        "a(4) = 2473: " + GRID,
+        "a(4) = 2473:\n.\n" + "".join(f". {line}\n" for line in GRID.splitlines()),
+        "...1....1.1239.2473\n...2....4..419..815\n...6...18..100..296\n...6...30...48..148",
+        "The best scores are 1, 4, 57, 2473, ...\n" + GRID,
+        "Grid: 1, 1, 1239, 2473, 2, 4,\n419, 815, 6, 18, 100, 296, 6,\n30, 48, 148.",
+        "1 1\n1239 2473\n2 4\n419 815\n6 18\n100 296\n6 30\n48 148",
+        GRID.replace(" ", "\n"),
+        GRID.replace("2473", "2473 (best!)"),
+        GRID.replace("2473", "*2473*"),
+        GRID.replace("2473", "2.473e+03"),
+        GRID.replace("\n6 18", "\nthen the lower half\n6 18"),
+        GRID.replace("2", "\uff12"),
+        GRID + "\nAs you wrote:\n" + "".join(f"> {line}\n" for line in GRID.splitlines()),
+        "".join(f"- {line}\n" for line in GRID.splitlines()),
+        "".join(f"{row}. {line}\n" for row, line in enumerate(GRID.splitlines(), start=1)),
+        "".join("[" + "][".join(line.split()) + "]\n" for line in GRID.splitlines()),
+        "A,B,C,D\n" + GRID.replace(" ", ","),
+        "c1,c2,c3,c4\n" + GRID.replace(" ", ","),
+        "0,1,2,3\n" + GRID.replace(" ", ","),
+        ",0,1,2,3\n" + "".join(f"{row},{line}\n" for row, line in enumerate(GRID.replace(" ", ",").split())),
+        "My grid,,,,\n,,,,\n" + "".join(f",{line}\n" for line in GRID.replace(" ", ",").split()),
+        GRID.replace(" ", "\t\t"),
+        GRID.replace(" ", "\xa0"),
+        GRID.replace(" ", "-"),
+        "[[1.0e+00 1.0e+00 1.239e+03 2.473e+03]\n [2. 4. 419. 815.]\n [6. 18. 100. 296.]\n [6. 30. 48. 148.]]",
+    ],
+)
+def test_other_ways_to_write_one_grid(text):
+    assert table(read_game("sums", text).grid) == GRID
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "board", "text", "name", "score"),
+    [
+        ("sums", None, "1", "1x1", 1),
+        ("sums", None, "1 2 1", "1x3", 2),
+        ("sums", None, "1 1\n2 4", "2x2", 4),
+        ("sums", "3x3", SMALL + "\n" + GRID, "3x3", 57),
+        ("sums", None, " 1 1\n10 2 3\n 7 5", "hex:2", 10),
+        ("sums", "hex:2", "1,1,\n10,2,3\n,7,5", "hex:2", 10),
+        ("sums", "shape:[.#,###]", "0 1 0\n1 3 1", "shape:", 3),
+        ("sums", "shape:[.#,###]", "  1\n1 3 1", "shape:", 3),
+        ("sums", "graph:[0-1,1-2]", "0: 1\n1: 2\n2: 1", "graph:", 2),
+        ("sums", "graph:[0-1,1-2,2-3]", "cell,value\n0,1\n1,2\n2,1\n3,1", "graph:", 2),
+        ("sums", "graph:[0-1,1-2]", "order: 0 2 1", "graph:", 2),
+        ("differences", None, "(1,2),(4,3)", "2x2", 6),
+        ("differences", None, "1,2\n4,3\n5,6", "3x2", 11),
+        *(("differences", None, "6 5 ?\n1 4 ?\n2 3 ?".replace("?", sign), "3x3", 13) for sign in ".-x0_"),
+        ("differences", None, "6,5,\n1,4,\n2,3,", "3x2", 13),
+        ("differences", None, "1,2,3\n,5,4\n,6,7", "3x3", 12),
+        ("differences", None, "1 2 3\n  5 4\n  6 7", "3x3", 12),
+    ],
+)
+def test_the_board_is_worked_out_or_followed(puzzle, board, text, name, score):
+    game = read_game(puzzle, text, board)
+    assert game.problem.board.name.startswith(name)
+    assert game.score == score
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ORDER,
+        ORDER.replace(" ", "\n"),
+        "row,column\n" + ORDER.replace(" ", "\r\n"),
+        ORDER.replace(" ", "\n").replace(",", "\t"),
+        ORDER.replace(" ", "; "),
+        "My 3x3 game\n" + " -> ".join(f"({move})" for move in ORDER.split()),
+        ", ".join(f"({row}, {column})" for row, column in PAIRS),
+        "\n".join(f"{number}. ({move})" for number, move in enumerate(ORDER.split(), start=1)),
+        json.dumps(PAIRS),
+        json.dumps(PAIRS, indent=2),
+        json.dumps({"order": [[float(row), column] for row, column in PAIRS]}),
+        "Here:\n```json\n" + json.dumps({"order": PAIRS}, indent=1) + "\n```",
+        json.dumps({"id": "k3f9", "result": {"puzzle": "sums", "board": "3x3", "score": "36", "order": PAIRS}}),
+        json.dumps([{"puzzle": "differences", "order": [[0, 0]]}, {"puzzle": "sums", "order": PAIRS}]),
+        f"Score 36: order {ORDER}.\n\n{ORDER_GRID}",
+        f"{ORDER_GRID}Moves: {ORDER[:15]}\n  {ORDER[16:]}\nseconds: 0.4",
+        f"{ORDER}\n\n{ORDER_GRID}",
+    ],
+)
+def test_orders(text):
+    assert read_game("sums", text).moves == PAIRS
+
+
+def test_an_order_is_scored_as_played_and_a_grid_by_its_best_order():
+    assert read_game("sums", "0,0 0,2 0,1 0,3").score == 1
+    assert read_game("sums", "1 2 1 1").score == 2
+
+
+def test_moves_need_not_finish_a_game():
+    assert read_moves("(0,0) (2, 2)") == read_moves(b"[[0,0],[2,2]]") == [(0, 0), (2, 2)]
+    assert read_moves("") == []
+    with pytest.raises(InputError, match="not a list of moves"):
+        read_moves("0,0 2")
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "text", "cause"),
+    [
+        ("sums", GRID.replace("419", "4190"), r"cell \(1,2\) holds 4190, but should hold 419$"),
+        ("sums", GRID.replace("419", "-419"), r"cell \(1,2\) holds -419, but should hold 419$"),
+        ("sums", GRID.replace("419", "420").replace("\n", " "), r"should hold 419 \(read as 4x4\)"),
+        ("sums", GRID.replace("419", "420").replace("815", "816"), r"cell \(1,2\) holds 420, but should hold 419"),
+        ("sums", GRID.replace("2473", "."), r"unfinished: cell \(0,3\) is empty"),
+        ("sums", "1 2 1\n3 7 3\n. . .", "unfinished"),
+        ("sums", "1 1\n1 2", "legal with --neighbours edge"),
+        ("sums-one-seed", SMALL, "legal as sums$"),
+        ("sums", "Score: 2474\n" + GRID, "states the score '2474', but the game scores 2473"),
+        ("sums", f"order: {ORDER}\n" + ORDER_GRID.replace("11", "12"), r"contradicts the order: cell \(1,2\) holds 12"),
+        ("sums", json.dumps({"puzzle": "sums", "score": "57", "order": PAIRS}), "states the score"),
+        ("sums", "0,0 0,1 0,1 1,1", r"move 3: cell \(0,1\) is already filled"),
+        ("sums", "1,1 1,2 2,1 2,2", "counted from 0"),
+        ("differences", "1 2 3\n6 5 4\n7 8 19", r"cell \(2,2\) holds 19, but should hold 9"),
+        ("differences", "1 2 3\n4 5 6\n7 8 9", r"cell \(1,2\) holds 6, but should hold 4"),
+    ],
+)
+def test_illegal_games(puzzle, text, cause):
+    with pytest.raises(IllegalGame, match=cause):
+        read_game(puzzle, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "board", "cause"),
+    [
+        ("", None, "no grid and no moves"),
+        ("Version 1 is ready", None, "no grid and no moves"),
+        (GRID.replace(" 815", ""), None, "differ in length: row 1"),
+        (GRID.replace("419", "4l9"), None, "line 2: '4l9' is not a number"),
+        ("1 2 1\n3 7 3\n10 2O 23", None, "line 3: '2O' is not a number"),
+        (GRID.replace("419", "419.5"), None, "line 2: '419.5' is not a whole number"),
+        (GRID.replace("2473", "2.47E+03"), None, "line 1: a spreadsheet has rounded"),
+        (GRID.replace("2473", "#N/A"), None, "line 1: a spreadsheet wrote the error #N/A"),
+        ("\n" * 300_000, None, "limit is 262,144 lines"),
+        (GRID.replace("2473", "####"), None, "widen the column"),
+        (GRID.replace("1239 2473", "1,239 2,473").replace(" ", ","), None, "both cells and thousands"),
+        (GRID.replace("419", "4" * 5000), None, "more digits than any cell"),
+        (SMALL + "\n" + GRID, None, "holds 2 grids"),
+        (SMALL + "\n" + ORDER_GRID, None, "holds 2 grids"),
+        (GRID, "3x3", "is 4x4, which does not fit the board 3x3"),
+        ("board: 4x4\n" + GRID, "2x8", "a game on 4x4, not on 2x8"),
+        ("board: shape:0123456789ab\n1 1", None, "without its content"),
+        ("board: shape:/etc/passwd\n", None, "no grid"),
+        ('{"board": "shape:/etc/passwd", "grid": [[1]]}', None, "unknown board"),
+        ('{"order": [[0, 0], [0', None, "JSON is damaged"),
+        ('{"order": [[0, 0], [0, -1]]}', None, "move 2 of the JSON's order"),
+        ("[" * 100_000, None, "nested too deeply"),
+        ("1 " * 2000, None, "limit is 1,024"),
+        ("1 " * (MAX_BYTES // 2 + 1), None, "too large"),
+        (b"PK\x03\x04...", None, "save the sheet as CSV"),
+        (GRID.encode("utf-16")[:-1], None, "cut short"),
+        (bytes(range(256)), None, "binary"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_unreadable_input(text, board, cause):
+    with pytest.raises(InputError, match=cause):
+        read_game("sums", text, board)
+
+
+def test_a_list_that_is_legal_on_two_boards_is_ambiguous():
+    with pytest.raises(InputError, match="ambiguous: it is a legal game as 1x4 and as 2x2"):
+        read_game("differences", "1 2 3 4", neighbours="king")
+    assert read_game("differences", "1 2 3 4", "2x2", "king").score == 10
+
+
+@pytest.mark.parametrize(
+    "rounded",
+    [
+        lambda value: int(f"{value:.14e}".replace(".", "")[:15].ljust(len(str(value)), "0")),
+        lambda value: int(float(value)),
+    ],
+)
+def test_long_numbers_that_lost_their_last_digits_are_refused_as_rounded(rounded):
+    snake = [16 * row + (15 - column if row % 2 else column) for row in range(16) for column in range(16)]
+    game = Problem.parse("sums", "16x16").replay(snake)
+    assert game.score > 10**20
+    with pytest.raises(InputError, match="has rounded the long numbers"):
+        read_game("sums", table(game.grid, number=lambda value: str(rounded(value) if value > 10**15 else value)))
+    with pytest.raises(IllegalGame, match=f"should hold {game.score}"):
+        read_game("sums", table(game.grid).replace(str(game.score), str(game.score + 1)))
+
+
+def test_files_are_read_up_to_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"1 1")))
+    assert read_file("-") == b"1 1"
+    for name, cause in [(tmp_path / "none", "No such file"), (tmp_path, "directory"), ("a\0b", "null")]:
+        with pytest.raises(InputError, match=cause):
+            read_file(str(name))
+    if os.name == "posix":
+        with pytest.raises(InputError, match="too large: the limit is 4 MiB"):
+            read_file("/dev/zero")

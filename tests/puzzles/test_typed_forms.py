@@ -1,0 +1,95 @@
+"""Random games, written in each form, then read back whole or damaged."""
+
+import random
+import re
+
+import pytest
+
+from gridhunt_puzzles.drawing import game_record, game_svg, game_text
+from gridhunt_puzzles.errors import GridhuntError, IllegalGame
+from gridhunt_puzzles.reading import read_game
+from gridhunt_puzzles.referee import RULES, Problem
+from tests.puzzles.forms import FORMS, SOLITAIRES, random_game, table
+from tests.reference import random_graph, random_shape
+
+
+def random_rectangles(seed, count):
+    rng = random.Random(seed)
+    for _ in range(count):
+        board = f"{rng.randint(3, 7)}x{rng.randint(3, 7)}"
+        yield rng, random_game(rng, Problem.parse(rng.choice(SOLITAIRES), board, rng.choice(["king", "edge"])))
+
+
+def filled(game):
+    return [value for value in game.values if value is not None]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_reads_back(form):
+    for _, game in random_rectangles(form, 25):
+        puzzle, board = game.problem.rules.name, game.problem.board
+        text = FORMS[form](game.grid)
+        assert read_game(puzzle, text, board.spec, board.neighbours).grid == game.grid, text
+        found = read_game(puzzle, text, None, board.neighbours)
+        # A box cannot tell an empty margin from padding.
+        assert found.grid == game.grid or ("box" in form and filled(found) == filled(game)), text
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_damaged_text_is_refused_or_read_correctly(form):
+    for rng, game in random_rectangles(f"damaged {form}", 25):
+        text = FORMS[form](game.grid)
+        data = bytearray(text.encode() if isinstance(text, str) else text)
+        at = rng.randrange(len(data))
+        data[at : at + rng.randint(0, 2)] = bytes(rng.choices(b'0123456789 ,.-|lOe[)"\\\x00\xff', k=rng.randint(0, 1)))
+        board = game.problem.board
+        try:
+            found = read_game(game.problem.rules.name, bytes(data), None, board.neighbours)
+        except GridhuntError as error:
+            assert len(str(error).splitlines()) == 1
+        else:
+            assert filled(found) == filled(game), data
+
+
+def test_a_wrong_cell_is_named_with_a_value_that_mends_the_grid():
+    named = 0
+    for rng, game in random_rectangles("wrong", 300):
+        puzzle, board, grid = game.problem.rules.name, game.problem.board, game.grid
+        row, column = board.cells[rng.choice(game.order)]
+        right = grid[row][column]
+        grid[row][column] = rng.choice([right + 1, right * 10 + 7, right // 2 + 5000])
+        try:
+            read_game(puzzle, table(grid), None, board.neighbours)
+        except IllegalGame as error:
+            *cell, held, due = map(
+                int, re.match(r"cell \((\d+),(\d+)\) holds (\d+), but should hold (\d+)", str(error)).groups()
+            )
+            assert grid[cell[0]][cell[1]] == held
+            grid[cell[0]][cell[1]] = due
+            assert read_game(puzzle, table(grid), None, board.neighbours).grid == grid
+            named += (*cell, due) == (row, column, right)
+    assert named > 270
+
+
+@pytest.mark.parametrize("puzzle", SOLITAIRES)
+@pytest.mark.parametrize("write", [game_text, game_record, game_svg])
+def test_own_output_reads_back_on_every_kind_of_board(puzzle, write):
+    rng = random.Random(puzzle)
+    boards = ["1x2", "2x1", "1x7", "7x1", "2x2", "6x2", "2x5", "5x5", "torus:3x4", "hex:2", "hex:4"]
+    boards += [random_shape(rng, rng.randint(2, 14), 5) for _ in range(12)]
+    boards += [random_graph(rng, rng.randint(2, 25), rng.randrange(20)) for _ in range(8)]
+    boards += ["1x1", "hex:1"] * (puzzle != "sums-two-seeds")
+    for board in boards:
+        neighbours = None if board.startswith(("hex", "graph")) else rng.choice(["king", "edge"])
+        game = random_game(rng, Problem.parse(puzzle, board, neighbours))
+        found = read_game(puzzle, write(game))
+        assert (found.problem, found.values, found.score) == (game.problem, game.values, game.score), write(game)
+
+
+@pytest.mark.parametrize("puzzle", [name for name, rules in RULES.items() if rules.players == 2])
+@pytest.mark.parametrize("write", [game_text, game_record, game_svg])
+def test_games_for_two_read_back(puzzle, write):
+    rng = random.Random(puzzle)
+    for board in ["3x3", "4x4", "3x5"] * 3:
+        game = random_game(rng, Problem.parse(puzzle, board))
+        assert read_game(puzzle, write(game)) == game
