@@ -1,64 +1,135 @@
 """The routes under /api/v1."""
 
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Depends, Query, Response, Security
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel
 
+from gridhunt_coordinator.catalogue import result_fields
 from gridhunt_coordinator.local_client import LocalClient
-from gridhunt_coordinator.requests import Action, Cells, Named, SearchRequest
-from gridhunt_coordinator.views import Credit, Result, Search, Submission, Worker, now
+from gridhunt_coordinator.requests import Action
+from gridhunt_coordinator.store.connection import reading
+from gridhunt_coordinator.views import Improvement, Result, Search, SearchDetail, Submission, Worker
+from gridhunt_coordinator.web.bodies import Launching, Offer, Typed
+
+T = TypeVar("T")
 
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 
+_TOTAL = "X-Total-Count"
+_PAGED: dict[int | str, dict[str, Any]] = {
+    200: {"headers": {_TOTAL: {"description": "The length of the whole list.", "schema": {"type": "integer"}}}}
+}
+_NEEDS_TOKEN = [Security(HTTPBearer(auto_error=False))]  # for the OpenAPI document: the guard does the checking
 
-class Offer(Named):
-    order: Cells
-    credit: Credit = Credit()
+
+class Refusal(BaseModel):
+    detail: str
+
+
+class Window:
+    """The part of a list that a request asks for."""
+
+    def __init__(self, response: Response, limit: Limit = 1000, offset: Offset = 0) -> None:
+        self._response, self._slice = response, slice(offset, offset + limit)
+
+    def of(self, items: list[T]) -> list[T]:
+        self._response.headers[_TOTAL] = str(len(items))
+        return items[self._slice]
+
+
+Paging = Annotated[Window, Depends()]
 
 
 def api_routes(client: LocalClient) -> APIRouter:
-    router = APIRouter(prefix="/api/v1")
+    router = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Refusal, "description": "Refused, and why."}})
+    router.include_router(_record_routes(client), tags=["records"])
+    router.include_router(_search_routes(client), tags=["searches"])
+    return router
 
-    @router.get("/records")
-    def records(puzzle: str | None = None, limit: Limit = 1000, offset: Offset = 0) -> list[Result]:
-        return client.records(puzzle)[offset : offset + limit]
 
-    @router.post("/records")
+def count_searches(client: LocalClient) -> int:
+    with reading(client.home) as db:
+        return int(db.execute("SELECT count(*) FROM searches").fetchone()[0])
+
+
+def _record_routes(client: LocalClient) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/records", responses=_PAGED)
+    def records(window: Paging, puzzle: str | None = None) -> list[Result]:
+        """The best known game of each problem."""
+        with client.catalogue() as catalogue:
+            known = map(catalogue.find, window.of(catalogue.problems(puzzle)))
+            return [result for result in known if result]
+
+    @router.post("/records", dependencies=_NEEDS_TOKEN)
     def submit(offer: Offer) -> Submission:
-        game = offer.problem.replay(offer.problem.board.order_of(offer.order))
-        return client.submit(game, offer.credit.model_copy(update={"found_at": offer.credit.found_at or now()}))
+        """Replays a game, and stores it if it is a record."""
+        return client.submit(offer.game(), offer.credit.completed())
+
+    @router.post("/verify")
+    def verify(typed: Typed) -> Result:
+        """Replays a game, and stores nothing."""
+        game = typed.game()
+        return Result(**result_fields(game.problem, game, None))
 
     @router.get("/records/{puzzle}/{board}")
     def record(puzzle: str, board: str, neighbours: str | None = None) -> Result:
+        """The best known game, and what is proved about it."""
         with client.catalogue() as catalogue:
             return catalogue.record(catalogue.named(puzzle, board, neighbours))
 
+    @router.get("/records/{puzzle}/{board}/history", responses=_PAGED)
+    def history(window: Paging, puzzle: str, board: str, neighbours: str | None = None) -> list[Improvement]:
+        """The improvements of a record, oldest first."""
+        with client.catalogue() as catalogue:
+            return window.of(catalogue.history(catalogue.named(puzzle, board, neighbours)))
+
     @router.get("/records/{puzzle}/{board}/proof")
     def proof(puzzle: str, board: str, neighbours: str | None = None) -> Response:
+        """The manifest of the proof of a record's bound, which `gridhunt audit` checks."""
         with client.catalogue() as catalogue:
-            return Response(
-                catalogue.manifest(catalogue.named(puzzle, board, neighbours)), media_type="application/json"
-            )
+            manifest = catalogue.manifest(catalogue.named(puzzle, board, neighbours))
+        return Response(manifest, media_type="application/json")
 
-    @router.get("/searches")
-    def searches(limit: Limit = 50, offset: Offset = 0) -> list[Search]:
+    return router
+
+
+def _search_routes(client: LocalClient) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/searches", responses=_PAGED)
+    def searches(response: Response, limit: Limit = 50, offset: Offset = 0) -> list[Search]:
+        """Running and paused searches first, then the newest."""
+        response.headers[_TOTAL] = str(count_searches(client))
         return client.searches(limit, offset)
 
-    @router.post("/searches", status_code=201)
-    def launch(request: SearchRequest) -> Search:
+    @router.post("/searches", status_code=201, dependencies=_NEEDS_TOKEN)
+    def launch(request: Launching) -> Search:
+        """Starts a search, or resumes the unfinished proof that the same request started."""
         return client.launch(request)
 
     @router.get("/searches/{id}")
     def search(id: str) -> Search:
+        """How a search stands."""
         return client.search(id)
 
-    @router.post("/searches/{id}/{action}")
+    @router.get("/searches/{id}/detail")
+    def search_detail(id: str) -> SearchDetail:
+        """A search with its score and bound over time, its jobs by region, and the jobs that have failed."""
+        return client.search_detail(id)
+
+    @router.post("/searches/{id}/{action}", dependencies=_NEEDS_TOKEN)
     def steer(id: str, action: Action) -> Search:
+        """Pauses, resumes or cancels a search."""
         return client.steer(id, action)
 
-    @router.get("/workers")
-    def workers(limit: Limit = 1000, offset: Offset = 0) -> list[Worker]:
-        return client.workers()[offset : offset + limit]
+    @router.get("/workers", responses=_PAGED)
+    def workers(window: Paging) -> list[Worker]:
+        """The worker processes that the scheduler knows of."""
+        return window.of(client.workers())
 
     return router

@@ -6,6 +6,7 @@ from fastapi.responses import JSONResponse
 
 from gridhunt_coordinator.local_client import LocalClient
 from gridhunt_coordinator.web.api import api_routes
+from gridhunt_coordinator.web.guard import Guard
 from gridhunt_coordinator.web.metrics import metrics_routes
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, NotFound
 from gridhunt_puzzles.validation import first_complaint
@@ -16,6 +17,7 @@ _STATUS = {InputError: 400, NotFound: 404, IllegalGame: 409}
 def create_app(client: LocalClient, token: str | None, *, loopback: bool) -> FastAPI:
     """`loopback` says that the server listens on a loopback address alone."""
     app = FastAPI(title="gridhunt", docs_url=None, redoc_url=None)
+    app.add_middleware(Guard, token=token, loopback=loopback)
     app.include_router(api_routes(client))
     app.include_router(metrics_routes(client))
 

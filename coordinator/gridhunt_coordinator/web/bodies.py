@@ -1,0 +1,94 @@
+"""What may be posted. No field names a file: a shape or a graph is written inline."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+from gridhunt_coordinator import durations
+from gridhunt_coordinator.requests import Cells, SearchRequest
+from gridhunt_coordinator.views import Credit, Line, now
+from gridhunt_puzzles.boards import parse_moves
+from gridhunt_puzzles.digits import to_text
+from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.reading import read_game
+from gridhunt_puzzles.referee import Game, Problem
+
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+def _number_as_text(value: object) -> object:
+    return to_text(value) if type(value) is int else value
+
+
+class Launching(SearchRequest):
+    """A search to start. `time` may be written as "30s", moves as "0,0 0,2", and `board` and `target` as numbers."""
+
+    _numbers = field_validator("board", "target", mode="before")(_number_as_text)
+
+    @field_validator("time", mode="before", json_schema_input_type=float | str | None)
+    @classmethod
+    def _duration(cls, value: Any) -> Any:
+        return durations.seconds(value) if isinstance(value, str) else value
+
+    @field_validator("prefix", mode="before", json_schema_input_type=Cells | str)
+    @classmethod
+    def _moves(cls, value: Any) -> Any:
+        return parse_moves(value) if isinstance(value, str) else value
+
+
+class Typed(BaseModel):
+    """A game, as `order` or as `text`: anything that `gridhunt verify` reads."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    puzzle: str
+    board: Annotated[str | None, BeforeValidator(_number_as_text)] = None
+    neighbours: str | None = None
+    order: Cells | None = None
+    text: str | None = None
+
+    def game(self) -> Game:
+        if self.text is not None and self.order is None:
+            return read_game(self.puzzle, self.text, self.board, self.neighbours)
+        if self.order is None or self.board is None or self.text is not None:
+            raise InputError("give the game either as text, or as an order with its board")
+        problem = Problem.parse(self.puzzle, self.board, self.neighbours)
+        return problem.replay(problem.board.order_of(self.order))
+
+
+class ClaimedCredit(Credit):
+    """Where the sender says that a game came from. Only its form can be checked."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    search: Annotated[Line, Field(pattern=r"^[\w-]+$")] | None = None
+    job: Count | None = None
+    seed: Count | None = None
+
+    @field_validator("finder", "origin")
+    @classmethod
+    def _one_line(cls, text: str | None) -> str | None:
+        if text and not text.isprintable():
+            raise ValueError("write one line of printable characters")
+        return text or None
+
+    @field_validator("found_at")
+    @classmethod
+    def _a_time(cls, text: str | None) -> str | None:
+        if text is None:
+            return None
+        try:
+            time = datetime.fromisoformat(text)
+            return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC).isoformat(timespec="seconds")
+        except (ValueError, OverflowError):
+            raise ValueError("write a time such as 2026-01-31T12:00:00+00:00") from None
+
+    def completed(self) -> Credit:
+        return Credit(**{**dict(self), "found_at": self.found_at or now(), "origin": self.origin or "submitted"})
+
+
+class Offer(Typed):
+    """A game to store if it is a record."""
+
+    credit: ClaimedCredit = ClaimedCredit()
