@@ -1,0 +1,1 @@
+"""The exact search for the Game of Differences. docs/differences.md has the arguments."""

@@ -1,0 +1,56 @@
+"""The arrays of the search. A ply is one choice: the first cell, then the last, then the second, the third, ..."""
+
+from typing import NamedTuple
+
+from gridhunt_kernels.bits import Array
+
+
+class PathGraph(NamedTuple):
+    """The board. An edge is known by its offset, the higher cell less the lower, and by its lower cell."""
+
+    single: Array  # sets, by cell: the cell alone
+    around: Array  # sets, by cell: its neighbours
+    offsets: Array
+
+
+class PathCase(NamedTuple):
+    """The paths of one length through the cells that are not known to be empty."""
+
+    length: int
+    lasts: Array  # sets, by first cell: the last cells to try
+    degrees: Array
+    rich: Array  # sets: row i has the cells whose degree is above i + least_degree
+    least_degree: int
+
+
+class PathPrices(NamedTuple):
+    """A score is steered in integers: no game's total `worth` is above its `credit` + price * its sum."""
+
+    worth: Array  # by difference: itself for the sum, and its logarithm, scaled and rounded up, for the product
+    price: int
+    cap_worth: Array  # by cap: the most that worth - price * difference can be under it. The last stands for all above
+    fitting: Array  # sets, by difference: the caps that are no lower. It has no rows for the sum
+
+
+class PathRules(NamedTuple):
+    bound: bool
+    dead_ends: bool
+    forced_edges: bool
+    connected: bool
+
+
+class PathStack(NamedTuple):
+    """By ply: the state before its choice."""
+
+    top: Array  # one number: the ply being chosen, or -1 when the search is over
+    allowed: Array  # sets: how the prefix limits the choice
+    untried: Array  # sets
+    chosen: Array
+    free: Array  # sets: the cells that may still be filled
+    filled: Array  # sets
+    usable: Array  # sets, by ply and then offset: the edges that the rest of the path may use
+    cut: Array  # the edges that leave the front part of the path
+    cuts: Array  # the total of the cuts before that one
+    credit: Array
+    caps: Array  # sets: the caps that no chord has taken
+    numbers: Array  # not by ply but by cell: the number written in it

@@ -1,0 +1,51 @@
+"""What a proof would cost, from random samples of its last round."""
+
+import math
+import statistics
+from collections.abc import Mapping
+
+from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Request, Situation
+from gridhunt_plans.tree_proof.families import MAX_SUMS_AIM, family_of
+from gridhunt_plans.tree_proof.plan import GROWTH
+from gridhunt_puzzles.digits import to_text
+
+_SAMPLES = 4
+_ALL_ROUNDS = GROWTH / (GROWTH - 1)  # as a multiple of the last
+
+
+class EstimatePlan:
+    def __init__(self, request: Request) -> None:
+        self._request, self._family = request, family_of(request.problem)
+        self.warm_up = self._family.warm_up
+
+    def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
+        bound, seed = self._family.first_bound, self._request.seed
+        if "samples" in closed:
+            return Decision("done", done=True, share=1.0, bound=bound, details=_estimate(closed["samples"]))
+        if memo == "samples" or (memo and not situation.best):
+            return Decision(memo, bound=bound)
+        if not situation.best:  # the cost depends on the score to beat
+            args = {"prefix": [], "seed": seed, "start": None, "effort": 0.1 + self.warm_up}
+            return Decision("game", [Goal("game", self._family.record_solver, args)], share=0.0, bound=bound)
+        best = situation.best.score
+        if best == bound:
+            details = {"core_hours": 0.0, "estimated_nodes": 0}
+            return Decision("done", drop=sorted(situation.open), done=True, share=1.0, bound=bound, details=details)
+        if not self._request.problem.rules.maximise and best > MAX_SUMS_AIM:
+            return Decision(
+                "done", failure="no estimate: the best game known is above the exact search's limit of 2^55"
+            )
+        parts = [Part(seed * _SAMPLES + i, 1 / _SAMPLES, f"sample {i + 1}") for i in range(_SAMPLES)]
+        goal = Goal("samples", self._family.solver, {"aim": to_text(best), "sample": True}, parts, weight=1.0)
+        return Decision("samples", [goal], share=0.0, bound=bound)
+
+
+def _estimate(samples: Closed) -> dict[str, Json]:
+    sizes = [size * _ALL_ROUNDS for size in samples.data]
+    nodes = statistics.fmean(sizes)
+    error = statistics.stdev(sizes) / math.sqrt(len(sizes)) if len(sizes) > 1 else nodes
+    return {
+        "core_hours": nodes * samples.seconds / max(samples.nodes, 1) / 3600,
+        "estimated_nodes": round(nodes),
+        "relative_error": round(error / max(nodes, 1), 2),
+    }

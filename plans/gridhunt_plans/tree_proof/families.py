@@ -1,0 +1,82 @@
+"""What the plans and the checker need to know about each of their puzzles."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from gridhunt_plans.symmetry import symmetries
+from gridhunt_plans.tree_proof.intervals import Key
+from gridhunt_plans.tree_proof.path_bounds import is_product, upper_bound
+from gridhunt_puzzles.boards import Board
+from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.referee import Problem
+
+MAX_CELLS = 128
+MAX_SUMS_AIM = 2**55  # so that a cell's neighbours add up within 64 bits
+
+_ONE = 2**20  # in fixed point
+
+
+@dataclass(frozen=True)
+class Family:
+    problem: Problem
+    solver: str
+    record_solver: str
+    formula: Callable[[Problem], int]
+    stride: float  # the logarithm of a modest change in the score
+    warm_up: float
+    openings: list[tuple[Key, str]]  # ascending prefixes of keys at which to cut the first jobs, with labels
+
+    @cached_property
+    def first_bound(self) -> int:
+        return self.formula(self.problem)
+
+    def weaken(self, bound: int, strides: float) -> int:
+        """A score that is about this far short of the bound, and at least 1."""
+        factor = round(_ONE * math.exp(min(strides * self.stride, 600)))
+        if self.problem.rules.maximise:
+            return min(bound - 1, bound * _ONE // factor)
+        return max(bound + 1, bound * factor // _ONE)
+
+    def strides(self, score: int, other: int) -> float:
+        return abs(math.log(max(score, 1)) - math.log(max(other, 1))) / self.stride
+
+
+def family_of(problem: Problem) -> Family:
+    """Raises InputError for a board that is too large."""
+    board = problem.board
+    if board.size > MAX_CELLS:
+        raise InputError(
+            f"the board has {board.size:,} cells, and the limit for a proof of {problem.rules.name} is {MAX_CELLS}"
+        )
+    firsts = sorted(set(least_images(board)))
+    chords = len(board.edges) - board.size + 1
+    if problem.rules.maximise:
+        openings: list[tuple[Key, str]] = [((0, cell), board.moves_text([cell])) for cell in firsts]
+        openings += [((empty,), f"{empty} empty") for empty in range(1, 4)]
+        stride = 0.5 if is_product(problem) else 0.5 / max(chords, 1)
+        warm_up = 0.0 if chords < 20 else min(20.0, 0.4 * 2 ** (min(chords - 49, 99) / 6))
+        return Family(problem, "paths.exact", "paths.anneal", upper_bound, stride, warm_up, openings)
+    pairs = [(0, cell) for cell in range(1, board.size)] + [(cell,) for cell in firsts[1:]]
+    openings = [(key, board.moves_text(key)) for key in pairs]
+    warm_up = 0.0 if board.size <= 20 else min(10.0, board.size / 20)
+    return Family(problem, "sums.min", "sums.anneal", clique_bound, 0.05, warm_up, openings)
+
+
+def least_images(board: Board) -> list[int]:
+    """For each cell, the lowest cell that a symmetry takes it to."""
+    return [min(images) for images in zip(*symmetries(board), strict=True)]
+
+
+def clique_bound(problem: Problem) -> int:
+    """Cells that all touch hold at least 1, 1, 2, 4, ... in the order that they are filled. They are found greedily."""
+    around = list(map(set, problem.board.adjacency))
+    largest = 2
+    for candidates in around:
+        size = 1
+        while candidates:
+            candidates = candidates & around[max(sorted(candidates), key=lambda cell: len(around[cell]))]
+            size += 1
+        largest = max(largest, size)
+    return 1 << (largest - 2)

@@ -1,0 +1,61 @@
+"""Scopes. Every game has a key, a sequence of small numbers, and a scope is an interval of keys in dictionary order."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from gridhunt_plans.protocol import FlawedProof, Json, Part
+
+Key = tuple[int, ...]
+
+END: Key = (1_000,)  # after every key
+
+
+class Interval(NamedTuple):
+    """The keys from `low` up to `high`, which is left out."""
+
+    low: Key = ()
+    high: Key = END
+
+    @classmethod
+    def from_json(cls, scope: Json) -> "Interval":
+        match scope:
+            case [[*low], [*high]] if all(type(item) is int and item >= 0 for item in low + high) and low < high:
+                return cls(tuple(low), tuple(high))
+        raise FlawedProof("a job's scope is not an interval of keys")
+
+    def to_json(self) -> Json:
+        return [list(self.low), list(self.high)]
+
+    def meets(self, prefix: Key) -> bool:
+        """Whether it may hold a key that starts with this prefix."""
+        return self.low[: len(prefix)] <= prefix < self.high
+
+    def holds(self, prefix: Key) -> bool:
+        """Whether it holds every key that starts with this prefix."""
+        return self.low <= prefix < self.high[: len(prefix)]
+
+    def split(self, prefixes: Sequence[Key], most: int) -> list[Part]:
+        """At most this many parts of similar guessed size, cut at some of these ascending prefixes."""
+        sizes = [0.5 ** len(prefix) for prefix in prefixes]
+        total, cuts, shares = sum(sizes), [self.low], [0.0]
+        for prefix, size in zip(prefixes, sizes, strict=True):
+            if shares[-1] >= 1 / most and prefix > cuts[-1] and len(cuts) < most:
+                cuts.append(prefix)
+                shares.append(0.0)
+            shares[-1] += size / total
+        return [
+            Part(Interval(*ends).to_json(), share)
+            for ends, share in zip(pairwise([*cuts, self.high]), shares, strict=True)
+        ]
+
+
+def check_tiling(intervals: Iterable[Interval]) -> None:
+    reached: Key = ()
+    for interval in sorted(intervals):
+        if interval.low != reached:
+            what = "no job covers" if interval.low > reached else "two jobs cover"
+            raise FlawedProof(f"{what} the games from the key {list(min(reached, interval.low))}")
+        reached = interval.high
+    if reached != END:
+        raise FlawedProof(f"the jobs stop at the key {list(reached)}, which is not the end")
