@@ -10,6 +10,7 @@ from gridhunt_puzzles.games.squares import Fills, calls_for, cascade, other, rec
 from gridhunt_puzzles.games.winding import N, Stones, Z, winning_loop
 
 LETTERS = {N: "N", Z: "Z"}
+PLAYERS = {N: FIRST, Z: SECOND}
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,12 @@ class NzRules(GameRules):
         return Position(
             order,
             tuple(game.stones),
-            mover=None if stone is None else FIRST if stone == N else SECOND,
+            mover=None if stone is None else PLAYERS[stone],
             moves=() if stone is None else tuple(game.open_to(stone)),
             scores=(int(winner == N), int(winner == Z)),
             contested=tuple(cell for cell in game.contested() if cell not in order),
             loop=game.loop,
+            passed=PLAYERS[other(stone)] if stone == game.last_stone else None,
         )
 
     def score_text(self, score: int) -> str:

@@ -23,6 +23,7 @@ class Position:
     scores: tuple[int, int]  # each player's, so far
     contested: tuple[int, ...] = ()  # fills of the last move, whose player may still name one to change its colour
     loop: tuple[int, ...] = ()  # the stones that won
+    passed: int | None = None  # a player whose turn was skipped, for want of a legal move
 
     @property
     def lead(self) -> int:

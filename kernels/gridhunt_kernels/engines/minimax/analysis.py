@@ -13,6 +13,7 @@ Work = Iterator[float]  # yields the effort just used, in rough microseconds
 
 _SLICE = 10_000.0
 _MOST_RANKING = 30_000.0
+_RANKING_PER_PAIR = 60.0  # of moves
 _RANKING_NODES = 50_000
 _REFEREE_COST = 5.0  # for each cell of a position
 
@@ -69,7 +70,7 @@ class Analysis:
         order, board, cells = list(position.order), self._problem.board, list(position.moves)
         if self._turns is not None and self._turns[0] == order:
             return 0.0
-        effort = min(_MOST_RANKING, 4.0 * position.values.count(None) ** 3) if len(cells) > 1 else 0.0
+        effort = min(_MOST_RANKING, _RANKING_PER_PAIR * len(cells) ** 2) if len(cells) > 1 else 0.0
         if effort:
             sampler = Sampler(self._problem, position, seed=0, most_nodes=_RANKING_NODES)
             sampler.run(effort)

@@ -131,6 +131,6 @@ MODEL = Model(
     set_up,
     remembered_from=2,
     order_free=False,
-    node_cost=lambda cells: 0.07,
+    node_cost=lambda cells: 0.11,
     playout_cost=lambda cells: 1.0 + min(cells, 80) * 0.04,
 )

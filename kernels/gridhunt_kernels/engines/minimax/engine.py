@@ -28,7 +28,7 @@ def _shared_table(problem: Problem, memory: int) -> Array:
     return new_table(min(memory // 4, MAX_TABLE_BYTES, ENTRY.itemsize * 3**problem.board.size))
 
 
-def _set_up(problem: Problem, game: Game, position: Position) -> None:
+def set_up(problem: Problem, game: Game, position: Position) -> None:
     game.movers[0] = OVER if position.mover is None else position.mover
     game.scores[0] = [float(score) for score in position.scores]
     MODELS[problem.rules.name].set_up(game, position)
@@ -53,7 +53,7 @@ class Prover:
         return int(self._stack.counters[WORK]) * self._node_cost
 
     def ask(self, position: Position, aim: int) -> None:
-        _set_up(self._problem, self._game, position)
+        set_up(self._problem, self._game, position)
         self._stack.counters[PLY], self._aim = 0, float(aim)
 
     def answer(self, effort: float) -> int | None:
@@ -71,7 +71,7 @@ class Sampler:
         self._game, self._game_cost = model.build(problem), model.playout_cost(cells)
         self._tree, self._playouts = new_tree(cells, most_nodes, model.order_free), new_playouts(cells, seed)
         self._moves = position.moves
-        _set_up(problem, self._game, position)
+        set_up(problem, self._game, position)
 
     def run(self, effort: float) -> None:
         sample(self._game, self._tree, self._playouts, math.ceil(effort / self._game_cost))

@@ -22,8 +22,8 @@ from gridhunt_kernels.engines.minimax.stones import (
 )
 from gridhunt_kernels.jit import helper, inline, kernel
 from gridhunt_plans.minimax.symmetry import game_symmetries
+from gridhunt_puzzles.games.nz import PLAYERS
 from gridhunt_puzzles.games.positions import FIRST, SECOND, Position
-from gridhunt_puzzles.games.winding import N, Z
 from gridhunt_puzzles.referee import Problem
 
 _MOST_CELLS_PACKED = 32
@@ -66,8 +66,7 @@ def _key_words(problem: Problem) -> Array:
 
 def set_up(game: NzGame, position: Position) -> None:
     game.stones[0], game.rings[0], game.groups[0], game.windings[0] = EMPTY, 0, -1, 0
-    colours = {N: FIRST, Z: SECOND, None: EMPTY}
-    place_all(game, np.array([colours[value] for value in position.values], np.int64))
+    place_all(game, np.array([EMPTY if value is None else PLAYERS[value] for value in position.values], np.int64))
 
 
 @kernel
@@ -213,6 +212,7 @@ MODEL = Model(
     build,
     set_up,
     remembered_from=2,
+    hopeless_from=31,
     sampled_from=14,
     playout_batch=24,
     order_free=True,

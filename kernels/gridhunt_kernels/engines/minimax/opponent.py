@@ -3,7 +3,7 @@
 from itertools import islice
 
 from gridhunt_kernels.engines.minimax.analysis import Analysis, Work, spend
-from gridhunt_kernels.engines.minimax.engine import Sampler
+from gridhunt_kernels.engines.minimax.engine import MODELS, Sampler
 from gridhunt_plans.minimax.limits import past_limit
 from gridhunt_plans.minimax.questions import Line
 from gridhunt_plans.protocol import Outcome, Task
@@ -30,7 +30,12 @@ class Opponent:
 
     def outcome(self) -> Outcome:
         turn = self._line.order if self._solved else list(self._sampled_turn().order)
-        return Outcome(data={"turn": turn[len(self._position.order) :], "value": self._line.value})
+        value = self._line.value
+        prospects = self._sampler.reward() if value is None else self._reward(value)
+        return Outcome(data={"turn": turn[len(self._position.order) :], "prospects": prospects, "value": value})
+
+    def _reward(self, lead: int) -> float:
+        return 0.5 if lead == 0 else float((lead > 0) == (self._position.mover == FIRST))
 
     @property
     def _solved(self) -> bool:
@@ -40,7 +45,8 @@ class Opponent:
         return len(self._line.order) > len(self._position.order) and not lost
 
     def _solve(self) -> Work:
-        if past_limit(self._rules, self._position):
+        hopeless = self._position.values.count(None) >= MODELS[self._rules.name].hopeless_from
+        if hopeless or past_limit(self._rules, self._position):
             return
         for used in Analysis(self._task.problem, self._task.memory).follow(self._line):
             if len(self._line.order) > len(self._position.order):
@@ -54,7 +60,7 @@ class Opponent:
 
     def _prospects(self, after: Position) -> float:
         if after.mover is None:
-            return (1 + (after.lead if self._position.mover == FIRST else -after.lead)) / 2
+            return self._reward(after.lead)
         sampler = Sampler(self._task.problem, after, seed=0, most_nodes=0)
         sampler.run(_SLICE)
         return sampler.reward() if after.mover == self._position.mover else 1 - sampler.reward()

@@ -2,7 +2,8 @@
 
 - `{"line": Line, "effort"}` follows a line of best play, and reports the `line` and any `question` left open.
 - `{"order", "aim", "effort"}` works on one question, and reports that `question`, answered or not.
-- `{"choose": order, "seed"}` thinks about a turn for as long as it is stepped, and reports the best `turn` so far.
+- `{"choose": order, "seed"}` thinks about a turn for as long as it is stepped, and reports the best `turn` so far,
+  the mover's `prospects` from 0 to 1, and the `value` if it is known.
 """
 
 from dataclasses import asdict

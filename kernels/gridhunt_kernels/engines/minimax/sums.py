@@ -110,6 +110,7 @@ MODEL = Model(
     set_up,
     remembered_from=5,
     order_free=False,
-    node_cost=lambda cells: 0.04 + cells / 2000,
+    node_cost=lambda cells: 0.06 + cells / 2000,
     playout_cost=lambda cells: cells * (0.06 + cells / 2000),
+    hopeless_from=18,
 )

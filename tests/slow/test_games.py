@@ -1,0 +1,39 @@
+import random
+
+import pytest
+
+from gridhunt_plans.protocol import Request
+from gridhunt_puzzles.referee import Problem
+from tests.games.twins import plain_value, random_position
+from tests.inline import run_plan
+
+
+def solved_value(problem, prefix=()):
+    return problem.replay(run_plan(Request("solve", problem, prefix=prefix), slots=2).decision.line).score
+
+
+@pytest.mark.parametrize(
+    ("game", "board", "empty"),
+    [
+        ("sums-duel", "4x4", 8),
+        ("differences-duel", "5x5", 22),
+        ("nz-crossway", "3x3", 9),
+        ("nz-crossway", "4x4", 9),
+        ("nz-quadrex", "3x3", 9),
+        ("nz-quadrex", "4x4", 10),
+        ("nz-quadrex", "5x5", 10),
+        ("nz-quadrex", "6x6", 10),
+    ],
+)
+def test_deeper_positions_agree_with_plain_minimax(game, board, empty):
+    problem, rng = Problem.parse(game, board), random.Random(1)
+    for prefix in {random_position(problem, rng, empty).order for _ in range(2)}:
+        assert solved_value(problem, prefix) == plain_value(problem, prefix)
+
+
+@pytest.mark.parametrize(
+    ("game", "board", "value"),
+    [("sums-duel", "4x4", -10), ("differences-duel", "7x7", 15), ("nz-crossway", "5x5", 1), ("nz-quadrex", "5x5", 1)],
+)
+def test_the_largest_solved_boards_keep_their_values(game, board, value):
+    assert solved_value(Problem.parse(game, board)) == value
