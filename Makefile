@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt --editable
+export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.venv/tools/bin:$(PATH)
+
+.PHONY: install run cluster test lint check-results bench atlas
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gridhunt needs Python 3.11 or later: set PYTHON")'
+	$(PYTHON) -m venv .venv
+	$(INSTALL) .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) '.[dev]'
+	touch $@
+
+run: install
+	$(BIN)/gridhunt search sums 8x8 --cold --time 15s
+
+cluster: install
+	scripts/install-tools.sh redis-server
+	deploy/local-cluster.sh search sums 8x8 --cold --time 15s
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	scripts/install-tools.sh redis-server chromium promtool openssl
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
+
+check-results: .venv/installed-dev
+	$(BIN)/pytest tests/slow --override-ini addopts=--import-mode=importlib --timeout 0 --verbose
+
+bench: .venv/installed-dev
+	scripts/install-tools.sh redis-server g++
+	$(BIN)/python -m benchmarks
+
+atlas: install
+	$(BIN)/python -m gridhunt.atlas rebuild
