@@ -14,6 +14,12 @@ class AuditPlan:
         self._manifest = manifest = Manifest.model_validate(request.manifest)
         jobs = [(goal, job) for goal in manifest.goals for job in goal.jobs]
         self._total = len(jobs)
+        # A proof uses only each goal's loosest bound, and a rerun that splits differently may move a game between jobs.
+        self._claims = {
+            goal.id: self._problem.loosest(from_text(job.bound) for job in goal.jobs)
+            for goal in manifest.goals
+            if goal.jobs
+        }
         if request.sample is not None and request.sample < len(jobs):
             jobs = random.Random(request.seed).sample(jobs, request.sample)
         self._chosen = jobs
@@ -40,15 +46,13 @@ class AuditPlan:
     def _goal(self, number: int) -> Goal:
         goal, job = self._chosen[number]
         part = Part(job.scope, label=goal.id[:40])
-        return Goal(str(number), goal.solver, goal.args, [part], claim=from_text(job.bound))
+        return Goal(str(number), goal.solver, goal.args, [part], claim=self._claims[goal.id])
 
     def _compare(self, number: int, rerun: Closed) -> None:
-        goal, job = self._chosen[number]
+        goal, _ = self._chosen[number]
         if rerun.bound is None:
             raise FlawedProof(f"a job of {goal.id!r} settles nothing when it is run again")
-        if self._problem.better(rerun.bound, from_text(job.bound)):
-            raise FlawedProof(
-                f"a job of {goal.id!r} claims {job.bound}, and gives {to_text(rerun.bound)} when run again"
-            )
+        if self._problem.better(rerun.bound, claim := self._claims[goal.id]):
+            raise FlawedProof(f"{goal.id!r} claims {to_text(claim)}, and a job run again gives {to_text(rerun.bound)}")
         if rerun.best and self._problem.better(rerun.best.score, from_text(self._manifest.bound)):
             raise FlawedProof(f"a job of {goal.id!r} finds a game worth {to_text(rerun.best.score)}")

@@ -62,7 +62,7 @@ class Task:
     args: Json
     scope: Json = None
     memory: int = DEFAULT_MEMORY
-    claim: int | None = None  # in an audit: the bound that the manifest gives for this scope. Prune with it
+    claim: int | None = None  # in an audit: the bound that the manifest gives for the goal. Prune with it
 
 
 @dataclass(frozen=True)
