@@ -95,4 +95,4 @@ class Machine:
             if process.poll() is None:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
-            process.communicate()
+            process.wait()
