@@ -1,0 +1,21 @@
+"""Runs every benchmark, one at a time. Use a quiet machine."""
+
+import subprocess
+import sys
+
+from benchmarks.harness import HERE
+
+
+def main() -> bool:
+    names = sorted({file.stem for file in HERE.glob("[a-z]*.py") if '__name__ == "__main__"' in file.read_text()})
+    missed = []
+    for name in names:
+        print(f"\n== {name}", flush=True)
+        if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], cwd=HERE.parent).returncode:
+            missed.append(name)
+    print(f"\nmissed a target: {', '.join(missed)}" if missed else "\nevery target was met")
+    return not missed
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
