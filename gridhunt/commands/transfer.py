@@ -1,5 +1,160 @@
 """`export` and `import`."""
 
+import json
+import re
+import sys
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
 import typer
+from typer import Argument, Option
+
+from gridhunt import arguments
+from gridhunt.commands import options
+from gridhunt.commands.output import ProgressLine, note
+from gridhunt_coordinator.client import Client, connect, follow
+from gridhunt_coordinator.requests import SearchRequest
+from gridhunt_coordinator.views import Search
+from gridhunt_puzzles.errors import InputError, NotFound, quoted
+from gridhunt_puzzles.referee import rules_of
 
 app = typer.Typer()
+
+_RECORD_FORMATS = ("text", "json", "csv", "svg", "proof")
+_SEQUENCE_FORMATS = ("bfile", "oeis")
+_FORMAT_HELP = "With a board: text, json, csv, svg or proof. Without: bfile or oeis. Default: by the file's name."
+
+
+@app.command()
+def export(
+    puzzle: Annotated[str | None, Argument(metavar="[PUZZLE|site]", help=options.PUZZLE_HELP)] = None,
+    board: Annotated[str | None, Argument(metavar="[BOARD|DIR]", help=options.BOARD_HELP)] = None,
+    form: Annotated[str | None, Option("--format", "-f", metavar="FORMAT", help=_FORMAT_HELP)] = None,
+    output: Annotated[str, Option("--output", "-o", metavar="FILE", help="Default: standard output.")] = "-",
+    everything: Annotated[bool, Option("--all", help="Every record and proof, for import.")] = False,
+    neighbours: options.Neighbours = None,
+    coordinator: options.Coordinator = None,
+    token: options.Token = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Write out a record, a proof, a sequence for the OEIS, the whole store, or a static site."""
+    if as_json and form not in (None, "json", "proof"):
+        raise InputError("give --json or --format, not both")
+    form = form.lower() if form else "json" if as_json else None
+    client = connect(coordinator, token)
+    try:
+        if everything:
+            if board or neighbours or form not in (None, "json"):
+                raise InputError("--all writes JSON, and takes at most a puzzle")
+            _write(output, _archive(client, puzzle))
+        elif puzzle is None:
+            raise InputError("say what to export: PUZZLE BOARD, PUZZLE --format bfile|oeis, --all, or site DIR")
+        elif board is None:
+            _write(output, _sequence(client, puzzle, neighbours, form or _sequence_format(output)))
+        else:
+            _write(output, _record(client, puzzle, board, neighbours, form or _record_format(output)))
+    except NotFound as error:
+        note(f"gridhunt: {error}")
+        raise typer.Exit(1) from None
+
+
+def _record_format(output: str) -> str:
+    suffix = Path(output).suffix.lower()[1:]
+    if suffix in ("png", "pdf", "xlsx", "xls", "jpg", "html"):
+        raise InputError(f"cannot write a .{suffix} file: use .txt, .json, .csv or .svg")
+    return suffix if suffix in _RECORD_FORMATS else "text"
+
+
+def _sequence_format(output: str) -> str | None:
+    return "bfile" if re.fullmatch(r"b[0-9]{6}\.txt", Path(output).name) else None
+
+
+def _record(client: Client, puzzle: str, board: str, neighbours: str | None, form: str) -> str:
+    from gridhunt_coordinator.exports.records import WRITERS
+
+    if form in _SEQUENCE_FORMATS:
+        raise InputError(f"the format {form} covers every n x n board: leave the board out")
+    if form not in _RECORD_FORMATS:
+        raise InputError(f"unknown format {quoted(form)}: choose from {', '.join(_RECORD_FORMATS)}")
+    problem = arguments.problem(puzzle, board, neighbours)
+    if form == "proof":
+        return client.manifest(problem).decode().rstrip() + "\n"
+    return WRITERS[form](client.record(problem))
+
+
+def _sequence(client: Client, puzzle: str, neighbours: str | None, form: str | None) -> str:
+    from gridhunt_coordinator.exports.sequences import Sequence, as_bfile, as_oeis
+
+    rules_of(puzzle)
+    if form not in _SEQUENCE_FORMATS:
+        raise InputError("give a board for a record, --format bfile or oeis for the sequence, or --all")
+    sequence = Sequence.of(puzzle, neighbours, client.records(puzzle))
+    return as_bfile(sequence) if form == "bfile" else as_oeis(sequence)
+
+
+def _archive(client: Client, puzzle: str | None) -> str:
+    from gridhunt_coordinator.exports.archive import write_archive
+
+    return write_archive(client, puzzle)
+
+
+def _write(output: str, text: str) -> None:
+    """Always UTF-8 with plain line ends, whatever the locale."""
+    if output == "-":
+        sys.stdout.buffer.write(text.encode())
+        return
+    try:
+        Path(output).write_bytes(text.encode())
+    except OSError as error:
+        raise InputError(f"cannot write {quoted(output, 200)}: {error.strerror}") from None
+
+
+@app.command("import")
+def import_(
+    file: Annotated[str, Argument(metavar="FILE", help="Written by export; - reads standard input.")],
+    skip_proofs: Annotated[bool, Option("--skip-proofs", help="Take the records only, and run no audit.")] = False,
+    workers: options.Workers = None,
+    coordinator: options.Coordinator = None,
+    token: options.Token = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Merge records and proofs into the store. Every game is replayed, and every new proof is audited in full."""
+    from gridhunt_coordinator.exports.archive import MAX_ARCHIVE_BYTES, read_archive
+    from gridhunt_coordinator.exports.merging import merge
+    from gridhunt_puzzles.reading import read_file
+
+    entries = read_archive(read_file(file, MAX_ARCHIVE_BYTES))
+    client = connect(coordinator, token)
+    outcomes = []
+    with _Auditor(client, arguments.workers(workers)) as auditor:
+        for outcome in merge(client, entries, None if skip_proofs else auditor.audit):
+            outcomes.append(outcome)
+            what = f"the {outcome.kind} of {outcome.problem}" if outcome.problem else "an entry"
+            if outcome.verdict in ("refused", "skipped"):
+                note(f"gridhunt: {outcome.verdict} {what} ({outcome.place}): {outcome.detail}")
+            elif outcome.verdict == "added" and not as_json:
+                print(f"added {what}: {outcome.detail}", flush=True)
+    counts = Counter(outcome.verdict for outcome in outcomes)
+    totals = {verdict: counts[verdict] for verdict in ("added", "known", "skipped", "refused")}
+    if as_json:
+        print(json.dumps({**totals, "entries": [outcome._asdict() for outcome in outcomes]}))
+    else:
+        print(", ".join(f"{count} {verdict}" for verdict, count in totals.items()))
+    raise typer.Exit(1 if totals["refused"] else 0)
+
+
+class _Auditor(ExitStack):
+    """Starts workers for the first proof that needs them, and keeps them for the rest."""
+
+    def __init__(self, client: Client, workers: int | None) -> None:
+        super().__init__()
+        self._client, self._workers, self._attending = client, workers, False
+
+    def audit(self, request: SearchRequest) -> Search:
+        if not self._attending:
+            self.enter_context(self._client.attending(self._workers))
+            self._attending = True
+        with ProgressLine() as progress:
+            return follow(self._client, self._client.launch(request), progress)

@@ -30,6 +30,14 @@ def read_game(puzzle: str, data: bytes | str, board: str | None = None, neighbou
     return game
 
 
+def read_named_game(data: bytes | str) -> Game:
+    """The game in a text that names its own puzzle, as every export does."""
+    puzzle = _open(data, "any puzzle", None)[0].puzzle
+    if puzzle is None:
+        raise InputError("the input names no puzzle: store a plain grid with gridhunt submit PUZZLE FILE")
+    return read_game(puzzle, data)
+
+
 def read_moves(data: bytes | str) -> list[Cell]:
     """The moves in a text, which need not finish a game."""
     _, text = _open(data, "any puzzle", None)

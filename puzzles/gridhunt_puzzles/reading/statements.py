@@ -10,15 +10,17 @@ from gridhunt_puzzles.referee import RULES
 
 _PUZZLE = "|".join(sorted(RULES, key=len, reverse=True))
 _BOARD = r"(?:torus:)?[0-9]++ ?x ?[0-9]++|hex:[0-9]++|(?:shape|graph):(?:\[[-#.,0-9\s]*+\]|[0-9a-f]{12}\b)"
-_LABEL = r"^[ \t>#%\"*]*+{}\"?[ \t]*+[:=,;\t][ \t\"=*]*+"
+_LABEL = r"^(?:%C A[0-9]++)?[ \t>#%\"*]*+{}\"?[ \t]*+[:=,;\t][ \t\"=*]*+"
 _FLAGS = re.MULTILINE | re.IGNORECASE
 _BOARD_LINE = re.compile(_LABEL.format("board") + f"({_BOARD})", _FLAGS)
 _HEADING = re.compile(rf"^[ \t>#]*+({_PUZZLE}) (?:on )?({_BOARD})(?: \((king|edge) neighbours\))?", re.MULTILINE)
 _PUZZLE_LINE = re.compile(_LABEL.format("puzzle") + f"({_PUZZLE})(?![\\w-])", _FLAGS)
 _NEIGHBOURS_LINE = re.compile(_LABEL.format("neighbou?rs") + r"(king|edge)\b", _FLAGS)
 _SCORE_LINE = re.compile(
-    _LABEL.format("score") + r'([1-9][0-9]{0,2}(?:,[0-9]{3})++|[0-9]++(?:"++&"++[0-9]++)*+)[",;\t ]*+(?:\(.*)?$', _FLAGS
+    _LABEL.format("score") + r'([1-9][0-9]{0,2}(?:,[0-9]{3})++|-?[0-9]++(?:"++&"++[0-9]++)*+)[",;\t ]*+(?:\(.*)?$',
+    _FLAGS,
 )
+_CREDIT_LINE = re.compile(_LABEL.format("found (?:by|at)") + ".*", _FLAGS)
 _JSON_OBJECT = re.compile(r'^[ \t]*+((?:\[\s*+)?\{\s*+"[A-Za-z])', re.MULTILINE)
 
 
@@ -38,12 +40,13 @@ def _agreed(found: list[str]) -> str | None:
 
 def from_text(text: str) -> tuple[Statements, str]:
     """The statements, and the text without any board's spec, whose numbers could pass for rows."""
+    text = _CREDIT_LINE.sub("credit", text)  # a name may look like anything
     headings = _HEADING.findall(text)
     statements = Statements(
         _agreed(_PUZZLE_LINE.findall(text) + [heading[0] for heading in headings]),
         _agreed(_BOARD_LINE.findall(text)) or _agreed([heading[1] for heading in headings]),
         _agreed(_NEIGHBOURS_LINE.findall(text) + [heading[2] for heading in headings]),
-        _agreed([re.sub(r"[^0-9]", "", score) for score in _SCORE_LINE.findall(text)]),
+        _agreed([re.sub(r"[^-0-9]", "", score) for score in _SCORE_LINE.findall(text)]),
     )
     return statements, _BOARD_LINE.sub(lambda line: "board" + "\n" * line[0].count("\n"), text)
 

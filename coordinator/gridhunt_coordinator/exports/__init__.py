@@ -1,0 +1,1 @@
+"""Records and proofs on their way out of a store, and into another."""

@@ -1,0 +1,123 @@
+"""Takes an archive's entries into a store. Nothing in the file is believed: games are replayed and proofs audited."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from pydantic import ValidationError
+
+from gridhunt_coordinator.client import Client
+from gridhunt_coordinator.exports.archive import Entry
+from gridhunt_coordinator.requests import SearchRequest, naming
+from gridhunt_coordinator.views import Credit, Result, Search
+from gridhunt_plans.manifest import Manifest
+from gridhunt_plans.protocol import FlawedProof
+from gridhunt_puzzles.digits import from_text
+from gridhunt_puzzles.errors import IllegalGame, InputError, NotFound
+from gridhunt_puzzles.reading import read_game
+from gridhunt_puzzles.referee import Game, Problem
+from gridhunt_puzzles.validation import first_complaint
+
+Auditor = Callable[[SearchRequest], Search]  # runs an audit to its end
+Verdict = Literal["added", "known", "skipped", "refused"]
+
+_ENTRYS_FAULTS = (InputError, IllegalGame, FlawedProof, ValidationError)  # a store that is down stops the whole import
+
+
+class Outcome(NamedTuple):
+    kind: Literal["record", "proof"]
+    place: str
+    problem: str | None
+    verdict: Verdict
+    detail: str
+
+
+def merge(client: Client, entries: list[Entry], auditor: Auditor | None) -> Iterator[Outcome]:
+    """Records go first, so that a proof's game is stored under its finder. Without an auditor, proofs are skipped."""
+    known = {result.problem: result for result in client.records()}
+    # A game is also offered to the related puzzles, where the earlier of two equal games keeps the record.
+    for entry in sorted((entry for entry in entries if not _is_proof(entry)), key=_date):
+        problem = None
+        try:
+            game, credit = _record(entry)
+            problem = str(game.problem)
+            yield Outcome("record", entry.place, problem, *_merge_record(client, known, game, credit))
+        except _ENTRYS_FAULTS as fault:
+            yield Outcome("record", entry.place, problem or _claimed_problem(entry), "refused", _reason(fault))
+    for entry in filter(_is_proof, entries):
+        try:
+            proof = Manifest.model_validate(entry.content)
+            yield Outcome("proof", entry.place, str(proof.problem), *_merge_proof(client, proof, auditor))
+        except _ENTRYS_FAULTS as fault:
+            yield Outcome("proof", entry.place, _claimed_problem(entry), "refused", _reason(fault))
+
+
+def _is_proof(entry: Entry) -> bool:
+    return isinstance(entry.content, dict) and not {"goals", "proof_version"}.isdisjoint(entry.content)
+
+
+def _date(entry: Entry) -> str:
+    credit = entry.content.get("credit") if isinstance(entry.content, dict) else None
+    return str(credit.get("found_at") or "") if isinstance(credit, dict) else ""
+
+
+def _claimed_problem(entry: Entry) -> str | None:
+    names = [entry.content.get(field) for field in ("puzzle", "board")] if isinstance(entry.content, dict) else []
+    return " ".join(name[:30] for name in names if isinstance(name, str)) or None
+
+
+def _reason(fault: Exception) -> str:
+    return first_complaint(fault.errors()) if isinstance(fault, ValidationError) else str(fault)
+
+
+def _record(entry: Entry) -> tuple[Game, Credit]:
+    if entry.content is None:
+        raise InputError("the JSON is damaged or cut short")
+    if not isinstance(entry.content, dict) or not isinstance(puzzle := entry.content.get("puzzle"), str):
+        raise InputError("it is not a record: it names no puzzle")
+    credit = Credit.model_validate(entry.content.get("credit") or {"origin": "imported"})
+    if not all(text.isprintable() for text in (credit.finder, credit.found_at, credit.origin) if text):
+        raise InputError("its finder, date and origin must each be one line of printable characters")
+    return read_game(puzzle, json.dumps(entry.content)), credit.model_copy(update={"search": None, "job": None})
+
+
+def _merge_record(client: Client, known: dict[Problem, Result], game: Game, credit: Credit) -> tuple[Verdict, str]:
+    problem, score = game.problem, game.problem.rules.score_text(game.score)
+    before = known.get(problem)
+    if problem.rules.players == 2:
+        if before and before.score == score:
+            return "known", score
+        return "skipped", "a game's value has no proof to audit: run gridhunt solve"
+    if before and before.score and not problem.better(game.score, from_text(before.score)):
+        return "known", before.score
+    known[problem] = client.submit(game, credit)
+    return "added", score
+
+
+def _merge_proof(client: Client, proof: Manifest, auditor: Auditor | None) -> tuple[Verdict, str]:
+    problem, held = proof.problem, None
+    with suppress(NotFound):
+        held = Manifest.read(client.manifest(problem))
+    if proof == held:
+        return "known", f"bound {proof.bound}"
+    game = proof.check()
+    if held and not problem.better(from_text(held.bound), from_text(proof.bound)):
+        if game and _improves(client, game):
+            client.submit(game, Credit(found_at=proof.proved_at[:40] or None, origin="a proof"))
+            return "added", f"its game, worth {proof.score}; the bound {held.bound} was known"
+        return "known", f"bound {held.bound}"
+    if auditor is None:
+        return "skipped", "it was not audited"
+    audit = auditor(SearchRequest(**naming(problem), kind="audit", manifest=proof.model_dump(), adopt=True, seed=0))
+    if audit.reason != "finished":
+        return "refused", audit.reason or f"its audit was {audit.state}"
+    return "added", f"bound {proof.bound}, after a full audit"
+
+
+def _improves(client: Client, game: Game) -> bool:
+    try:
+        best = client.record(game.problem).game
+    except NotFound:
+        return True
+    return game.problem.better(game.score, best.score if best else None)

@@ -1,0 +1,71 @@
+"""One record as text, JSON, CSV or SVG. Each reads back as the same game."""
+
+import csv
+import io
+import json
+from collections.abc import Callable
+
+from gridhunt_coordinator.views import Credit, Result
+from gridhunt_puzzles.drawing import game_record, game_svg
+from gridhunt_puzzles.errors import NotFound
+from gridhunt_puzzles.referee import Game
+
+_SAFE_DIGITS = 11  # a spreadsheet shows, and saves, a longer number as 1.23457E+11
+_STRING_LENGTH = 250  # Excel allows 255 characters in a formula's string
+_FORMULA_DIGITS = 8000  # and 8,192 in the formula
+
+
+def _game(result: Result) -> Game:
+    if (game := result.game) is None:
+        raise NotFound(f"no game is known for {result.problem}")
+    return game
+
+
+def as_text(result: Result) -> str:
+    credit = result.credit or Credit()
+    notes = {"status": result.status, "bound": result.bound, "found by": credit.finder, "found at": credit.found_at}
+    return game_record(_game(result), [(label, _printable(text)) for label, text in notes.items() if text])
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def as_json(result: Result) -> str:
+    return json.dumps(result.model_dump()) + "\n"
+
+
+def as_csv(result: Result) -> str:
+    """The grid, then its facts. No user's text is included, so none can be run as a formula."""
+    game = _game(result)
+    board, rules = game.problem.board, game.problem.rules
+    rows = [
+        [_spreadsheet_cell(text) if text else "." if (r, c) in board.index else "" for c, text in enumerate(row)]
+        for r, row in enumerate(game.grid_text)
+    ]
+    score = rules.score_text(game.score)
+    facts = {
+        "puzzle": rules.name,
+        "board": board.spec,
+        "neighbours": board.neighbours,
+        "score": len(score) <= _FORMULA_DIGITS and _spreadsheet_cell(score),
+        "status": result.status,
+        "order": board.moves_text(game.order),
+    }
+    sheet = io.StringIO()
+    csv.writer(sheet, lineterminator="\n").writerows([*rows, [], *(fact for fact in facts.items() if fact[1])])
+    return sheet.getvalue()
+
+
+def _spreadsheet_cell(digits: str) -> str:
+    """A long number becomes a formula whose value is text, which no spreadsheet rounds."""
+    if len(digits) <= _SAFE_DIGITS:
+        return digits
+    return "=" + "&".join(f'"{digits[at : at + _STRING_LENGTH]}"' for at in range(0, len(digits), _STRING_LENGTH))
+
+
+def as_svg(result: Result) -> str:
+    return game_svg(_game(result), caption=True) + "\n"
+
+
+WRITERS: dict[str, Callable[[Result], str]] = {"text": as_text, "json": as_json, "csv": as_csv, "svg": as_svg}

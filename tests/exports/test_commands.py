@@ -1,0 +1,58 @@
+"""`export` and `import` as real commands, with real proofs."""
+
+import json
+
+import pytest
+
+SHAPE = "shape:[.##,####,###]"  # no shipped record covers it
+
+
+def test_a_proof_travels_and_counts_only_after_its_audit(machine):
+    proved = machine.json("prove", "sums", SHAPE, "--workers", 1)
+    assert proved["status"] == "optimal"
+    assert machine.run("export", "--all", "--output", "all.json").returncode == 0
+    proof = json.loads(machine.run("export", "sums", SHAPE, "--format", "proof").stdout)
+    machine.env["GRIDHUNT_HOME"] = str(machine.folder / "other")
+    url = machine.serve("--workers", 1).url
+
+    report = machine.json("import", "all.json", "--skip-proofs")  # beside the scheduler
+    assert (report["skipped"], report["refused"]) == (1, 0)
+    assert machine.json("best", "sums", SHAPE)["status"] == "best-known"
+
+    # A lowered claim adds up, so only running the jobs again can expose it.
+    lower = str(int(proved["score"]) - 1)
+    forged = json.dumps({**proof, "score": None, "order": None}).replace(f'"{proved["score"]}"', f'"{lower}"')
+    report = machine.json("import", "-", "--coordinator", url, stdin=forged, status=1)
+    assert [entry["verdict"] for entry in report["entries"]] == ["refused"]
+    assert machine.json("best", "sums", SHAPE)["bound"] is None
+
+    assert machine.json("import", "all.json", "--coordinator", url)["added"] == 1
+    record = json.loads(machine.run("export", "sums", SHAPE, "--format", "json", "--coordinator", url).stdout)
+    assert (record["status"], record["credit"]["found_at"]) == ("optimal", proved["credit"]["found_at"])
+    assert machine.json("import", "all.json")["added"] == 0
+
+
+def test_a_files_name_chooses_its_format(machine):
+    machine.json("submit", "sums", "-", "--board", "shape:[.#,###]", "--by", "Ann", stdin="1\n1 3 1")
+    for name, start in {"a.txt": "puzzle: sums", "a.csv": ",1,\n1,3,1", "a.SVG": "<svg", "a.json": "{"}.items():
+        assert machine.run("export", "sums", "shape:[.#,###]", "--output", name).returncode == 0
+        assert (machine.folder / name).read_text(encoding="utf-8").startswith(start)
+    assert machine.json("verify", "sums", "a.SVG")["score"] == "3"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        (["export"], 2, "say what to export"),
+        (["export", "sums"], 2, "give a board"),
+        (["export", "sums", "3x3", "--format", "gif"], 2, "unknown format"),
+        (["export", "sums", "3x3", "--format", "bfile"], 2, "leave the board out"),
+        (["export", "sums", SHAPE], 1, "no record is known"),
+        (["export", "--all", "--output", "no/such/folder"], 2, "cannot write"),
+        (["import", "missing.json"], 2, "cannot read"),
+    ],
+)
+def test_mistakes_get_one_line(machine, arguments, status, cause):
+    done = machine.run(*arguments)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (status, "", 1)
+    assert cause in done.stderr

@@ -1,0 +1,137 @@
+"""Records between two stores. The boards are ones that no shipped record covers."""
+
+import json
+import random
+
+import pytest
+
+from gridhunt_coordinator.client import connect
+from gridhunt_coordinator.exports.archive import read_archive, write_archive
+from gridhunt_coordinator.exports.merging import merge
+from gridhunt_coordinator.exports.records import WRITERS
+from gridhunt_coordinator.views import Credit
+from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.referee import Problem
+from tests.puzzles.forms import random_game
+
+PROBLEMS = [
+    Problem.parse("sums", "shape:[.#,###,####]", "edge"),
+    Problem.parse("differences", "shape:[###,#.#,####]"),
+    Problem.parse("differences-product", "graph:[0-1,1-2,2-3,0-3,3-4,1-4]"),
+]
+ANN = Credit(finder="Ann \u674e", found_at="2013-03-01T10:00:00+00:00", origin="submitted")
+
+
+@pytest.fixture
+def source(tmp_path, monkeypatch):
+    monkeypatch.setattr("gridhunt_coordinator.shipped.entries", list)
+    client = connect(home=tmp_path / "source")
+    for problem in PROBLEMS:
+        client.submit(random_game(random.Random(1), problem), ANN)
+    return client
+
+
+@pytest.fixture
+def target(tmp_path):
+    return connect(home=tmp_path / "target")
+
+
+def take(client, text):
+    return list(merge(client, read_archive(text if isinstance(text, bytes) else text.encode()), None))
+
+
+def verdicts(outcomes):
+    return [outcome.verdict for outcome in outcomes]
+
+
+def test_records_keep_their_finder_and_date_and_a_second_import_changes_nothing(source, target):
+    archive = write_archive(source)
+    assert set(verdicts(take(target, archive))) == {"added"}
+    assert [target.record(problem) for problem in PROBLEMS] == [source.record(problem) for problem in PROBLEMS]
+    assert target.record(PROBLEMS[0]).credit == ANN
+    before = target.records()
+    assert set(verdicts(take(target, archive.replace("\n", "\r\n").encode("utf-16")))) == {"known"}
+    assert target.records() == before
+
+
+def test_a_worse_game_does_not_displace_a_record(source, target):
+    problem = PROBLEMS[0]
+    best = max((random_game(random.Random(seed), problem) for seed in range(50)), key=lambda game: game.score)
+    assert best.score > source.record(problem).game.score
+    target.submit(best, Credit(finder="Bob"))
+    take(target, write_archive(source))
+    assert (target.record(problem).game, target.record(problem).credit.finder) == (best, "Bob")
+
+
+@pytest.mark.parametrize("form", ["text", "json", "csv", "svg"])
+def test_a_single_export_can_be_imported(source, target, form):
+    result = source.record(PROBLEMS[0])
+    assert verdicts(take(target, WRITERS[form](result))) == ["added"]
+    found = target.record(PROBLEMS[0])
+    assert found.game == result.game
+    if form in ("text", "json"):
+        assert (found.credit.finder, found.credit.found_at) == (ANN.finder, ANN.found_at)
+
+
+def test_a_claim_of_optimality_is_not_believed(source, target):
+    result = source.record(PROBLEMS[0]).model_dump()
+    take(target, json.dumps({**result, "status": "optimal", "bound": result["score"]}))
+    assert (target.record(PROBLEMS[0]).status, target.record(PROBLEMS[0]).bound) == ("best-known", None)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"score": "999"}, "states the score"),
+        ({"order": [[0, 1], [0, 1]]}, "already filled"),
+        ({"order": None, "grid": None}, "holds no game"),
+        ({"order": [[0, 1], "x"]}, "move 2"),
+        ({"puzzle": "chess"}, "unknown puzzle"),
+        ({"puzzle": 7}, "names no puzzle"),
+        ({"board_spec": "shape:/etc/hostname"}, "unknown board"),
+        ({"board_spec": "99x99"}, "limit"),
+        ({"neighbours": ["king"]}, "must be text"),
+        ({"credit": {"finder": "a" * 500}}, "finder"),
+        ({"credit": {"finder": "\x1b[2J"}}, "printable"),
+        ({"credit": 3}, "valid dictionary"),
+    ],
+)
+def test_a_bad_entry_is_reported_and_spoils_no_other(source, target, change, cause):
+    first, *others = (source.record(problem).model_dump() for problem in PROBLEMS)
+    outcomes = take(target, json.dumps([{**first, **change}, *others]))
+    (refused,) = (outcome for outcome in outcomes if outcome.verdict == "refused")
+    assert refused.place == "entry 1"
+    assert cause in refused.detail
+    assert {result.problem for result in target.records()} == set(PROBLEMS[1:])
+
+
+def test_a_damaged_line_or_a_lost_end_spoils_no_other_entry(source, target):
+    head, first, *rest = write_archive(source).splitlines(keepends=True)
+    entries = sum('"puzzle"' in line for line in rest)
+    outcomes = take(target, "".join([head, first[:40] + "\n", *rest[:entries]]))
+    assert [outcome.place for outcome in outcomes if outcome.verdict == "refused"] == ["line 2", "the end of the file"]
+    assert verdicts(outcomes).count("added") == entries
+
+
+def test_the_value_of_a_game_for_two_is_not_taken_on_trust(target):
+    game = random_game(random.Random(1), Problem.parse("sums-duel", "shape:[##,###]"))
+    entry = {"puzzle": "sums-duel", "board": game.problem.board.spec, "order": game.moves, "status": "optimal"}
+    assert verdicts(take(target, json.dumps(entry))) == ["skipped"]
+    assert game.problem not in {result.problem for result in target.records("sums-duel")}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "names no puzzle"),
+        ("1 1\n2 4", "gridhunt submit"),
+        ("{}", "no records or proofs"),
+        ('{"records": [', "damaged"),
+        ("[" * 100_000, "damaged"),
+        ('{"format": "gridhunt-export", "format_version": 2}', "newer gridhunt"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_file_that_is_no_export_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_archive(text.encode())
