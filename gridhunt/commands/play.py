@@ -1,5 +1,85 @@
 """`play`."""
 
+import io
+import random
+import sys
+from typing import Annotated
+
 import typer
+from typer import Argument, Option
+
+from gridhunt import arguments
+from gridhunt.commands import options
+from gridhunt_puzzles.errors import InputError, quoted
+from gridhunt_puzzles.games.nz import NzRules
+from gridhunt_puzzles.referee import Problem
 
 app = typer.Typer()
+
+_OPPONENTS = ("engine", "human")
+
+
+@app.command()
+def play(
+    game: Annotated[str, Argument(metavar="GAME", help=options.PUZZLE_HELP)],
+    board: options.Board,
+    neighbours: options.Neighbours = None,
+    against: Annotated[
+        str | None,
+        Option(
+            metavar="engine|human", help="Default: the engine, or nobody in a solitaire, where scores are compared."
+        ),
+    ] = None,
+    second: Annotated[bool, Option("--second", help="Let the opponent start.")] = False,
+    think: Annotated[str, Option(metavar="TIME", help="The engine's time for a move, or for a solitaire.")] = "1s",
+    match: Annotated[bool, Option("--match", help="Add up two rounds, the other player starting the second.")] = False,
+    pie: Annotated[
+        bool, Option("--pie", help="NZ only: the starter makes three moves, and the other player picks a side.")
+    ] = False,
+    seed: Annotated[int | None, Option(metavar="N", help="For the engine's sampling. Default: a fresh one.")] = None,
+    coordinator: options.Coordinator = None,
+) -> None:
+    """Play in the terminal: a solitaire, or against the engine or another person."""
+    from gridhunt.play import sessions
+    from gridhunt.play.engine import Engine
+    from gridhunt.play.rounds import HELP, Person, Player
+    from gridhunt.play.terminal import Abandoned, Terminal
+
+    problem, seconds = arguments.problem(game, board, neighbours), arguments.seconds(think)
+    if seconds is None:
+        raise InputError("the engine cannot think for ever: give --think a time such as 5s")
+    _check_form(problem, against, second, match, pie)
+    players: sessions.Pair = (Person("Player 1"), Person("Player 2"))
+    if against != "human":
+        players = (Person("Player"), Engine(seconds, random.Random(seed)))
+    players = players[::-1] if second else players
+    terminal = Terminal(_keyboard(), sys.stdout)
+    terminal.say(f"{problem}. {problem.rules.summary}.\n{HELP}")
+    try:
+        if problem.rules.players == 1:
+            taking_part: tuple[Player, ...] = players if against else players[:1]
+            sessions.play_solitaires(terminal, problem, taking_part, coordinator)
+        else:
+            (sessions.play_match if match else sessions.play_game)(terminal, problem, players, pie)
+    except Abandoned as why:
+        terminal.say(str(why))
+
+
+def _check_form(problem: Problem, against: str | None, second: bool, match: bool, pie: bool) -> None:
+    name = problem.rules.name
+    if against not in (None, *_OPPONENTS):
+        raise InputError(f"unknown opponent {quoted(str(against))}: use {' or '.join(_OPPONENTS)}")
+    if pie and not isinstance(problem.rules, NzRules):
+        raise InputError(f"--pie is for nz-crossway and nz-quadrex, not {name}")
+    if problem.rules.players == 1 and match:
+        raise InputError(f"--match is for a game for two, and {name} is a solitaire: use --against to compare scores")
+    if problem.rules.players == 1 and second and not against:
+        raise InputError(f"--second needs an opponent, and {name} is a solitaire: add --against")
+
+
+def _keyboard() -> io.TextIOBase:
+    """Standard input, on which bytes that are not text make an illegal move and not a crash."""
+    if not isinstance(sys.stdin, io.TextIOWrapper):  # closed by the shell
+        return io.StringIO()
+    sys.stdin.reconfigure(errors="replace")
+    return sys.stdin

@@ -1,26 +1,40 @@
 """The ways to play: alone, by comparing solitaire scores, or head to head."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+from gridhunt import api
 from gridhunt.play.engine import PIE_MOVES, Engine
 from gridhunt.play.picture import picture
 from gridhunt.play.rounds import Player, Round
 from gridhunt.play.terminal import Terminal
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.digits import to_text
+from gridhunt_puzzles.errors import GridhuntError, NotFound
 from gridhunt_puzzles.games import for_two
 from gridhunt_puzzles.referee import Game, Problem
 
 Pair = tuple[Player, Player]
 
 
-def play_solitaires(terminal: Terminal, problem: Problem, players: Sequence[Player], best: Callable[[], str]) -> None:
-    """Each player has a game of their own on the same board. `best` describes the best known score."""
+def play_solitaires(terminal: Terminal, problem: Problem, players: Sequence[Player], coordinator: str | None) -> None:
+    """Each player has a game of their own on the same board."""
     scores = [_solitaire(terminal, problem, player).score for player in players]
     shown = (f"{player.name}: {to_text(score)}" for player, score in zip(players, scores, strict=True))
-    terminal.say(f"Score. {'; '.join(shown)}. Best known: {best()}.")
+    terminal.say(f"Final score. {'; '.join(shown)}. Best known: {_best_known(problem, coordinator)}.")
     if len(players) == 2:
         _announce(terminal, players, (scores[0] - scores[1]) * (1 if problem.rules.maximise else -1), "")
+
+
+def _best_known(problem: Problem, coordinator: str | None) -> str:
+    try:
+        best = api.best(
+            problem.rules.name, problem.board.spec, neighbours=problem.board.neighbours, coordinator=coordinator
+        )
+    except NotFound:
+        return "none yet for this board"
+    except GridhuntError as error:
+        return f"unavailable ({error})"
+    return f"{best.json['score']} (optimal)" if best.status == "optimal" else str(best.json["score"])
 
 
 def _solitaire(terminal: Terminal, problem: Problem, player: Player) -> Game:

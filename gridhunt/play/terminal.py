@@ -1,5 +1,6 @@
 """Talking to the players, whether they are at a keyboard or a pipe."""
 
+from io import TextIOBase
 from typing import TextIO
 
 from rich.console import Console
@@ -13,7 +14,7 @@ class Abandoned(Exception):
 
 
 class Terminal:
-    def __init__(self, keyboard: TextIO, screen: TextIO) -> None:
+    def __init__(self, keyboard: TextIOBase, screen: TextIO) -> None:
         self._keyboard = keyboard
         self._screen = Console(file=screen, markup=False, highlight=False, emoji=False, soft_wrap=True)
 

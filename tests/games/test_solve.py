@@ -22,7 +22,8 @@ def solve(problem, prefix=(), **how):
 
 @pytest.fixture
 def tiny_jobs(monkeypatch):
-    monkeypatch.setattr(plan, "JOB_EFFORT", 0.004)
+    monkeypatch.setattr(plan, "LINE_EFFORT", 0.004)
+    monkeypatch.setattr(plan, "OPENING_EFFORT", 0.004)
 
 
 @pytest.mark.parametrize(("problem", "value"), list(exact_values(*GAMES)), ids=str)

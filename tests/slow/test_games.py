@@ -37,3 +37,18 @@ def test_deeper_positions_agree_with_plain_minimax(game, board, empty):
 )
 def test_the_largest_solved_boards_keep_their_values(game, board, value):
     assert solved_value(Problem.parse(game, board)) == value
+
+
+def test_a_stopped_solve_resumes(machine):
+    stopped = machine.json("solve", "sums-duel", "4x4", "--cold", "--time", "0.5s", status=1)
+    resumed = machine.json("solve", "sums-duel", "4x4", "--cold")
+    assert (stopped["score"], resumed["score"], resumed["id"]) == (None, "-10", stopped["id"])
+
+
+def test_a_solve_is_split_over_a_cluster(machine):
+    redis = machine.redis()
+    server = machine.serve("--redis", redis.url)
+    machine.start("worker", "--redis", redis.url, "--workers", 2)
+    solved = machine.json("solve", "differences-duel", "7x7", "--cold", "--coordinator", server.url)
+    assert solved["score"] == "15"
+    assert machine.json("status", solved["id"], "--coordinator", server.url)["jobs"]["done"] > 2

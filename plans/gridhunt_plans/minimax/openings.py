@@ -1,5 +1,6 @@
 """The top of a question's game tree, where the openings were too large for one job each."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 
@@ -35,7 +36,7 @@ class Openings:
     def report(self, goal: str, question: Question) -> Question | None:
         """Takes in how far a job got, and carries answers up the tree. Returns the root's question once answered."""
         self.tree[goal].question = question
-        while question.succeeded or not (question.untried or self._children(goal)):
+        while question.succeeded or not (question.untried or self._children()[goal]):
             opening = self.tree[goal]
             self._remove(goal)
             if opening.parent is None:
@@ -51,35 +52,48 @@ class Openings:
         assert question is not None, "only an opening that came back from its job has children"
         return question
 
+    def moves_to(self, goal: str | None) -> Moves:
+        """From the root."""
+        turns = []
+        while goal is not None:
+            turns.append(self.tree[goal].turn)
+            goal = self.tree[goal].parent
+        return [cell for turn in reversed(turns) for cell in turn]
+
     def next_to_split(self) -> str | None:
         """The opening whose next untried turn is most likely to be needed.
 
         A first turn usually succeeds, and if it does not, usually none does. So its brothers wait for it, unless
         there is no other work.
         """
+        children = self._children()
         ready = [goal for goal in self._deepest_first() if (q := self.tree[goal].question) and q.untried]
-        needed = (goal for goal in ready if self.question(goal).tried or not self._children(goal))
+        needed = (goal for goal in ready if self.question(goal).tried or not children[goal])
         return next(needed, ready[0] if ready else None)
 
     def share(self) -> float:
         """A guess at how much of the root's question is answered: as if every turn had to be tried."""
-        done: dict[str | None, float] = {}
+        children = self._children()
+        done: dict[str | None, float] = defaultdict(float)
         for goal in self._deepest_first():
             if question := self.tree[goal].question:
-                turns = question.tried + len(self._children(goal)) + len(question.untried)
-                parent = self.tree[goal].parent
-                done[parent] = done.get(parent, 0.0) + (question.tried + done.get(goal, 0.0)) / turns
-        return done.get(None, 0.0)
+                turns = question.tried + len(children[goal]) + len(question.untried)
+                done[self.tree[goal].parent] += (question.tried + done[goal]) / turns
+        return done[None]
 
-    def _children(self, parent: str | None) -> list[str]:
-        return [goal for goal, opening in self.tree.items() if opening.parent == parent]
+    def _children(self) -> dict[str | None, list[str]]:
+        children = defaultdict(list)
+        for goal, opening in self.tree.items():
+            children[opening.parent].append(goal)
+        return children
 
     def _deepest_first(self, top: str | None = None) -> Iterator[str]:
         """Below `top`: children before their parent, and elder brothers before younger."""
-        pending, found = self._children(top), []
+        children = self._children()
+        pending, found = children[top], []
         while pending:
             found.append(pending.pop())
-            pending += self._children(found[-1])
+            pending += children[found[-1]]
         return reversed(found)
 
     def _remove(self, goal: str) -> None:

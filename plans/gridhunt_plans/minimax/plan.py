@@ -16,8 +16,9 @@ from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.games import for_two
 from gridhunt_puzzles.games.positions import Position
 
-JOB_EFFORT = 2.0  # counted work, 1.0 being about a second
-_LEFT_AFTER_ANSWER = 0.7  # the share of a solve's remaining work that is guessed to outlast each question
+# A job's budget is counted work, 1.0 being about a second. The line's is short, because other workers wait for it.
+LINE_EFFORT, OPENING_EFFORT = 0.4, 2.0
+_LEFT_AFTER_ANSWER = 0.6  # the share of the remaining work that is guessed to outlast each split question
 
 
 @dataclass
@@ -25,9 +26,10 @@ class _State:
     line: Line
     openings: Openings
     goals: int = 0  # asked for so far
+    answers: int = 0  # to questions that were split
 
     def as_json(self) -> Json:
-        return {"line": asdict(self.line), "openings": self.openings.as_json(), "goals": self.goals}
+        return {"line": asdict(self.line), "openings": self.openings.as_json(), "counts": [self.goals, self.answers]}
 
 
 class SolvePlan:
@@ -47,14 +49,14 @@ class SolvePlan:
         drop = [goal for goal in was_running if goal not in closed and goal not in state.openings.tree]
         if position.mover is None:
             return Decision(state.as_json(), drop=drop, done=True, share=1.0, line=position.order)
-        share = 1 - _LEFT_AFTER_ANSWER ** (state.line.answers + state.openings.share())
+        share = 1 - _LEFT_AFTER_ANSWER ** (state.answers + state.openings.share())
         details = {"at_least": text_or_none(state.line.low), "at_most": text_or_none(state.line.high)}
         return Decision(state.as_json(), goals, drop, share=share, details=details)
 
     def _restore(self, memo: Json) -> _State:
         if memo is None:
             return _State(Line.opening(self._rules, self._request.prefix), Openings())
-        return _State(Line(**memo["line"]), Openings.from_json(memo["openings"]), memo["goals"])
+        return _State(Line(**memo["line"]), Openings.from_json(memo["openings"]), *memo["counts"])
 
     def _position(self, line: Line) -> Position:
         return self._rules.position(self._board, tuple(line.order))
@@ -66,17 +68,20 @@ class SolvePlan:
             state.openings = Openings()
         elif answered := state.openings.report(goal, Question(**data["question"])):
             state.line.learn(answered)
+            state.answers += 1
 
     def _more_goals(self, state: _State, slots: int) -> list[Goal]:
         openings = state.openings
         if not openings.tree:
-            return [self._goal(state, Opening(None, []), {"line": asdict(state.line)}, state.line.order)]
+            args = {"line": asdict(state.line), "effort": LINE_EFFORT}
+            return [self._goal(state, Opening(None, []), args, state.line.order)]
         goals = []
         while len(openings.running()) < max(slots, 1) and (parent := openings.next_to_split()):
             question = openings.question(parent)
             turn = question.untried.pop(0)
-            order = question.order + turn
-            goals.append(self._goal(state, Opening(parent, turn), {"order": order, "aim": question.aim}, order))
+            order = state.line.order + openings.moves_to(parent) + turn
+            args = {"order": order, "aim": question.aim, "effort": OPENING_EFFORT}
+            goals.append(self._goal(state, Opening(parent, turn), args, order))
         return goals
 
     def _goal(self, state: _State, opening: Opening, args: Json, order: list[int]) -> Goal:
@@ -84,4 +89,4 @@ class SolvePlan:
         name = f"opening-{state.goals}"
         state.openings.tree[name] = opening
         label = self._board.moves_text(order[len(self._request.prefix) :][:8]) or "start"
-        return Goal(name, "minimax", {**args, "effort": JOB_EFFORT}, [Part(label=label)])
+        return Goal(name, "minimax", args, [Part(label=label)])

@@ -13,9 +13,8 @@ Moves = list[int]
 
 @dataclass
 class Question:
-    """Whether the value after `order` is at least `aim`, with what the turns tried so far have shown."""
+    """Whether a position's value is at least `aim`, with what the turns tried so far have shown."""
 
-    order: Moves
     aim: int
     mover: int
     untried: list[Moves]  # the most promising first; a turn is one cell, and any fills that it names
@@ -43,7 +42,6 @@ class Line:
     low: int | None = None
     high: int | None = None
     best: Moves = field(default_factory=list)  # a turn that is sure of the mover's own bound, if one is known
-    answers: int = 0
 
     @classmethod
     def opening(cls, rules: GameRules, order: Order) -> "Line":
@@ -65,7 +63,6 @@ class Line:
 
     def learn(self, answered: Question) -> None:
         assert answered.bound is not None
-        self.answers += 1
         if answered.bound >= answered.aim:
             self.low = answered.bound
         else:

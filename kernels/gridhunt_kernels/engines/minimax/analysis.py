@@ -41,12 +41,12 @@ class Analysis:
         """Tries the turns of a position until `question` is answered."""
         position = self.position(order)
         if position.mover is None:
-            self.question = Question(order, aim, FIRST, [], bound=position.lead)
+            self.question = Question(aim, FIRST, [], bound=position.lead)
             return
         effort = self._rank_turns(position)
         assert self._turns is not None
         untried = sorted(self._turns[1], key=lambda turn: turn != first_try)
-        question = self.question = Question(order, aim, position.mover, untried)
+        question = self.question = Question(aim, position.mover, untried)
         yield effort
         while untried and not question.succeeded:
             bound = self._bound_by_the_rules(aim)
