@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gridhunt_puzzles.boards import MAX_CELLS, MAX_EDGES
 from gridhunt_puzzles.errors import InputError, quoted
-from gridhunt_puzzles.reading.files import check_no_spreadsheet_error, decode, read_file
+from gridhunt_puzzles.text_files import check_no_spreadsheet_error, decode, read_file
 
 Edge = tuple[int, int]
 

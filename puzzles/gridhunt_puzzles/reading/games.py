@@ -7,12 +7,12 @@ from contextlib import suppress
 from gridhunt_puzzles.boards import Cell
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, quoted
 from gridhunt_puzzles.reading import moves, statements
-from gridhunt_puzzles.reading.files import decode
 from gridhunt_puzzles.reading.grids import Setting, check_grid, read_grid
 from gridhunt_puzzles.reading.lines import grid_lines
 from gridhunt_puzzles.reading.markup import plain
 from gridhunt_puzzles.reading.statements import Statements
 from gridhunt_puzzles.referee import RULES, Game, Problem, rules_of
+from gridhunt_puzzles.text_files import decode
 
 _HOW_TO_WRITE_MOVES = 'write cells as row,column, as in "0,0 0,2 1,1"'
 
@@ -90,9 +90,10 @@ def _read(setting: Setting, text: str) -> Game:
         return game
     order = moves.only_moves(text)
     if order is None:
-        if moves.unmistakable(text):
+        lines = grid_lines(text)
+        if any(moves.unmistakable(line.body) for line in lines if not line.worded):
             raise InputError(f"cannot read the moves: {_HOW_TO_WRITE_MOVES}")
-        return read_grid(setting, grid_lines(text))
+        return read_grid(setting, lines)
     return _replay(setting, order) if moves.unmistakable(text) else _moves_or_two_columns(setting, order, text)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from math import isqrt
 
 from gridhunt_puzzles.boards import MAX_CELLS, Board
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, quoted
@@ -90,18 +91,27 @@ def check_grid(game: Game, lines: list[Line]) -> None:
 
 
 def _separate_grids(lines: list[Line]) -> list[list[Line]]:
-    """The distinct grids in a text, without lone lines of numbers that are too short to be one of their rows."""
+    """The distinct grids in a text, without stray lines of numbers."""
     found: list[list[Line]] = []
     for block in tables.blocks(lines):
         parts = tables.paragraphs(block)
         squares = all(1 < part[0].count == sum(line.count > 1 for line in part) for part in parts)
         repeated = len(parts[0]) > 1 and len(set(map(_digits, parts))) == 1
         found += parts if squares or repeated else [block]
-    width = max((line.count for line in lines if not line.worded), default=0)
-    kept = [grid for grid in found if len(grid) > 1 or not (grid[0].worded or grid[0].count < min(width - 1, 4))]
+    widths = {grid[0].count for grid in found if len(grid) > 1}
+    kept = [grid for grid in found if len(grid) > 1 or not _is_stray(grid[0], widths)]
     if len(kept) > 1 and all(len(part) == 1 for part in tables.paragraphs(lines)):
         return []  # one grid with blank lines between its rows
     return list({_digits(grid): grid for grid in kept}.values())
+
+
+def _is_stray(line: Line, widths: set[int]) -> bool:
+    """Whether a line on its own is neither a whole grid nor a damaged row of another."""
+    if not widths:
+        return line.count < 4
+    whole_grid = line.count > 4 and isqrt(line.count) ** 2 == line.count
+    damaged_row = not widths.isdisjoint((line.count - 1, line.count + 1))
+    return line.worded or not (whole_grid or damaged_row)
 
 
 def _digits(lines: list[Line]) -> tuple[str, ...]:

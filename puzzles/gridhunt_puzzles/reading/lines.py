@@ -7,17 +7,20 @@ from dataclasses import dataclass, replace
 
 from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.reading.entries import EMPTY_WORDS, SCIENTIFIC
-from gridhunt_puzzles.reading.files import check_no_spreadsheet_error
 from gridhunt_puzzles.reading.markup import ROW_END
+from gridhunt_puzzles.text_files import check_no_spreadsheet_error
 
 MAX_SIGNS = 200_000  # numbers and separators in the rows: far more than a board needs, and few enough to be quick
 
 _PIECE = re.compile(rf"{SCIENTIFIC}|\b{EMPTY_WORDS}\b|(?P<word>\b[0-9]*+[^\W0-9_]\w*+)|[0-9]++")
 _COUNTED = re.compile(
     rf"{SCIENTIFIC}|(?<![0-9,])[0-9]{{1,3}}(?:[,.\xa0][0-9]{{3}})++(?![0-9]|,[0-9])|[0-9]++(?:\.[0-9]++)?"
-    rf"|(?<![^\s,;|&(\[{{])(?:\.{{1,2}}|_++|{EMPTY_WORDS})(?![^\s,;|&)\]}}])"
+    rf"|(?<![^\s,;|&(\[{{])(?:\.{{1,2}}|_++|\?|{EMPTY_WORDS})(?![^\s,;|&)\]}}])"
 )
-_COMMENT = re.compile(r"#|%|//(?! *[0-9]++ *+[ ,][0-9])|/\*|(?:<-|<=|\u2190)(?=[-= ]*+[^\W0-9])")
+_COMMENT = re.compile(
+    r"#|%|//(?! *[0-9]++ *+[ ,][0-9])|/\*|(?:<-|<=|\u2190)(?=[-= ]*+(?:[0-9]++ )?[^\W0-9])|[=(] ?[0-9]++ ?\+"
+)
+_COMMENT_MARGIN = re.compile(r"^[ \t]*+[#%/]++", re.MULTILINE)
 _ROW_LABEL = re.compile(
     r"[\s|\"]*+(?:(?:row|line|ligne|zeile|cell|node|r) ?[0-9]{1,4}\b\"? ?[:=.),;]?|[0-9]{1,4} ?[:)](?=\s))", re.I
 )
@@ -26,8 +29,12 @@ _NOT_A_GRID = re.compile(
     r"|board|puzzle|published|record|tel|phone|version|page)\b(?!.*(?:grid|[:=].*[:=]))",
     re.I,
 )
-_DATE = re.compile(r"(?<![0-9/.-])(?:[0-9]{4}-[01][0-9]-[0-3][0-9]|[0-9]{1,2}[/.][0-9]{1,2}[/.](?:19|20)[0-9]{2})\b")
+_DATE = re.compile(
+    r"(?<![0-9/.-])(?:[0-9]{4}-[01][0-9]-[0-3][0-9]|[0-9]{1,2}[/.][0-9]{1,2}[/.](?:19|20)[0-9]{2}"
+    r"|(?:[0-9]{1,2} )?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6} (?:[0-9]{1,2},? )?[0-9]{4})\b"
+)
 _TIME = re.compile(r"(?<![0-9:])[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?![0-9:])")
+_PHONE = re.compile(r"\+[1-9][0-9 ().-]{6,20}")
 _SIZE = re.compile(r"\W*+(?:([0-9]++) [xX] \1|[0-9]++ [xX] [0-9]++:)\W*+")
 _SENTENCE = re.compile(r"\W*+(?:[^\W0-9]++ ){3}[^:=]*+$")
 _RULE = re.compile(r"[-+=~_:| ]*+")
@@ -46,14 +53,21 @@ class Line:
 def grid_lines(text: str) -> list[Line]:
     """The lines of plain text that may be rows."""
     check_no_spreadsheet_error(text)
+    rows = _grid_lines(text)
+    if not rows and _COMMENT_MARGIN.search(text):  # the whole grid may be inside a comment
+        return _grid_lines(_COMMENT_MARGIN.sub("", text))
+    return rows
+
+
+def _grid_lines(text: str) -> list[Line]:
     lines: list[Line] = []
-    prose: dict[int, str] = {}
+    prose: list[tuple[int, str, int]] = []  # with its line's number and its count of cells
     paragraph = signs = 0
     for number, whole in enumerate(text.split("\n"), start=1):
         for part in _rows_within(whole) if whole else [""]:
             line = _line(number, part, paragraph) if part else None
-            if line is None or line.worded:
-                prose[number] = part
+            if part and (line is None or line.worded):
+                prose.append((number, part, line.count if line else 0))
             if line is None:
                 paragraph += 1
             elif line.body:
@@ -78,7 +92,7 @@ def _line(number: int, text: str, paragraph: int) -> Line | None:
     if re.search(r"[0-9][\s,;|]++#{3,}+(?![^\s,;|])|^#{3,}+[\t,;][\s#,;]*+[0-9]", text):
         raise InputError(f"line {number}: a spreadsheet wrote ### for a number: widen the column and copy it again")
     text = _COMMENT.split(text, maxsplit=1)[0]
-    if _SIZE.fullmatch(text) or _DATE.fullmatch(text.strip(" \t,;")):
+    if _SIZE.fullmatch(text) or any(kind.fullmatch(text.strip(" \t,;")) for kind in (_DATE, _TIME, _PHONE)):
         return None
     if not re.search(r"[0-9]", text):
         if any(piece["word"] for piece in _PIECE.finditer(text)):
@@ -135,20 +149,29 @@ def _without_prose(lines: list[Line]) -> list[Line]:
     return [line for line in rows if line.paragraph in filled]
 
 
-def _check_no_row_is_lost(rows: list[Line], prose: dict[int, str]) -> None:
+def _check_no_row_is_lost(rows: list[Line], prose: list[tuple[int, str, int]]) -> None:
     """A row with a typo looks like prose, and without it the rest could pass for a smaller grid."""
     width = _usual_count(rows)
     whole = {line.number for line in rows if line.count == width or not line.worded}
     if width < 2:
         return
-    for number in sorted({near + step for near in whole for step in (-2, -1, 1, 2)} & prose.keys() - whole):
-        text = prose[number]
+    steps = range(-1, 2) if any(number + 1 in whole for number in whole) else range(-2, 3)
+    near = {number + step for number in whole for step in steps}
+    for number, text, count in prose:
+        if count == width or number not in near:
+            continue
         words = re.findall(r"[^\s,;|&()\[\]{}\"]++", text)
         numbers = [word for word in words if re.fullmatch(r"[0-9.]++|-", word)]
         typos = [word for word in words if re.search(r"[^\W0-9]", word)]
         like_a_row = abs(len(words) - width) <= (width > 3) or len(numbers) >= max(3, width - 1)
         labelled = re.search(r"[:=]\s|^\s*+#", text) or any(
-            kind.match(text) for kind in (_NOT_A_GRID, _SENTENCE, _SIZE)
+            kind.match(text) for kind in (_NOT_A_GRID, _SENTENCE, _SIZE, _DATE)
         )
-        if typos and like_a_row and 2 * len(numbers) >= len(words) and not labelled:
-            raise InputError(f"line {number}: {quoted(typos[0])} is not a number")
+        if (
+            typos
+            and sum(len(word) > 1 and word.isalpha() for word in typos) < 2
+            and like_a_row
+            and 2 * len(numbers) >= len(words)
+            and not labelled
+        ):
+            raise InputError(f"line {number}: {quoted(typos[0])} is not a number (a title may start with #)")

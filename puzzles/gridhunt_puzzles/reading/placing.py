@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from gridhunt_puzzles.boards import MAX_CELLS, Board
 from gridhunt_puzzles.reading.tables import Table, aligned, is_even
 
 Cells = tuple[int | None, ...]
+
+_LEGAL_BY_CHANCE = 16  # so few small numbers may make a game in a shape that was not meant
 
 
 class Placing(NamedTuple):
@@ -64,16 +66,20 @@ def on_any_board(table: Table) -> Iterator[Placing]:
     for width in range(2, len(flat) // 2 + 1):
         square = width * width == len(flat)
         # Even rows show their shape, unless each row of a square has been wrapped into equal parts.
-        wrapped = square and width > len(table[0]) if is_even(table) else not _one_odd_row(table)
+        wrapped = square and width > len(table[0]) if is_even(table) else _could_wrap(table, width)
         if len(flat) % width == 0 and (listed or wrapped):
             shown = (listed and square) or _wrapped_width(table) == width
             yield Placing(f"{len(flat) // width}x{width}", flat, guessed=not shown)
 
 
-def _one_odd_row(table: Table) -> bool:
-    """A row that has lost or gained cells. Wrapping leaves only the last line short."""
+def _could_wrap(table: Table, width: int) -> bool:
+    """Whether uneven lines may be rows of this width, rather than rows of which one has lost or gained cells."""
+    ends = list(accumulate(map(len, table)))
+    if set(range(width, ends[-1], width)) <= set(ends):
+        return True
     usual, count = Counter(map(len, table)).most_common(1)[0]
-    return count == len(table) - 1 > 2 and len(table[-1]) >= usual
+    one_odd_row = count == len(table) - 1 > 2 and len(table[-1]) >= usual
+    return not one_odd_row and (ends[-1] == width * width or ends[-1] > _LEGAL_BY_CHANCE)
 
 
 def _wrapped_width(table: Table) -> int | None:

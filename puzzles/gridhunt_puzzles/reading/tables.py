@@ -43,6 +43,8 @@ def is_even(table: Table) -> bool:
 def trimmed(table: Table) -> Table:
     """Without the rows and columns that hold only blank fields, and the lone dots that stand for blank lines."""
     table = [row for row in table if any(entry.text for entry in row)]
+    width = max((len(row) for row in table if any(entry.value is not None for entry in row)), default=0)
+    table = [row for row in table if len(row) <= width or any(entry.text != "-" for entry in row)]  # a dashed rule
     if any(len(row) > 1 for row in table):
         table = [row for row in table if len(row) > 1 or row[0].value is not None]
     if not any(BLANK in row for row in table):
@@ -82,16 +84,18 @@ def _without_headings(table: Table) -> Iterator[Table]:
     if is_even(body) and (width := len(body[0])) > 1:
         heading = [entry for entry in top if entry.value is not None]
         numbered = _counts_up(heading[1 - width :]) and _counts_up([row[0] for row in body])
-        if numbered and 1 < width - 1 <= len(heading) <= width:
+        if numbered and len(body) > 1 and 1 < width - 1 <= len(heading) <= width:
             yield [row[1:] for row in body]
         if _counts_up(top) and len(top) == width > 2 and len(body) > 1:
             yield body
         if len(top) < width and [entry.value for entry in top] in ([len(body), width], [len(body)], [_top(body)]):
             yield body
+    if is_even(table[:-1]) and len(table) > len(top) > 2 and [entry.value for entry in table[-1]] == [_top(table[:-1])]:
+        yield table[:-1]
     if len(table) > 2 and is_even(table) and len(top) > 1:
         margin = [row[0] for row in table]
         bulleted = len(top) == len(table) + 1 and all(entry.value is None for entry in margin)
-        if _counts_up(margin) or bulleted:
+        if _counts_up(margin) or _counts_up(margin[::-1]) or bulleted:
             yield [row[1:] for row in table]
 
 
