@@ -53,16 +53,22 @@ def game_of(problem: Problem, values: Cells) -> Game:
 def read_grid(setting: Setting, lines: list[Line]) -> Game:
     try:
         return _read_one(setting, lines)
-    except GridhuntError:
-        found = _separate_grids(lines)
-        if found in ([], [lines]):
-            raise
+    except GridhuntError as error:
+        as_one, found = error, _separate_grids(lines)
+    if found in ([], [lines]):
+        raise as_one
     if board := setting.named_board:
         found = [grid for grid in found[:_MAX_GRIDS] if _fits(grid, board)] or found
     if len(found) > 1:
         starts = ", ".join(str(grid[0].number) for grid in found[:5])
         raise InputError(f"the input holds {len(found)} grids (from lines {starts}): keep one, or choose with --board")
-    return _read_one(setting, found[0])
+    game = _read_one(setting, found[0])
+    # What was left out may be a damaged row. A named or square board shows that it is not.
+    touching = {line.number + step for line in found[0] for step in (-1, 0, 1)}
+    oblong = board is None and game.problem.board.rows != game.problem.board.columns
+    if oblong and any(line.number in touching for line in set(lines) - set(found[0])):
+        raise as_one
+    return game
 
 
 def check_grid(game: Game, lines: list[Line]) -> None:

@@ -67,7 +67,7 @@ def _grid_lines(text: str) -> list[Line]:
         for part in _rows_within(whole) if whole else [""]:
             line = _line(number, part, paragraph) if part else None
             if part and (line is None or line.worded):
-                prose.append((number, part, line.count if line else 0))
+                prose.append((number, _COMMENT.split(part, maxsplit=1)[0], line.count if line else 0))
             if line is None:
                 paragraph += 1
             elif line.body:
@@ -164,7 +164,7 @@ def _check_no_row_is_lost(rows: list[Line], prose: list[tuple[int, str, int]]) -
         numbers = [word for word in words if re.fullmatch(r"[0-9.]++|-", word)]
         typos = [word for word in words if re.search(r"[^\W0-9]", word)]
         like_a_row = abs(len(words) - width) <= (width > 3) or len(numbers) >= max(3, width - 1)
-        labelled = re.search(r"[:=]\s|^\s*+#", text) or any(
+        labelled = re.search(r"[:=]\s", text) or any(
             kind.match(text) for kind in (_NOT_A_GRID, _SENTENCE, _SIZE, _DATE)
         )
         if (
