@@ -66,7 +66,7 @@ def decode(data: bytes | str, limit: int = MAX_BYTES) -> str:
     if len(lines) > limit // _BYTES_A_LINE:
         raise InputError(f"the input is too long: the limit is {limit // _BYTES_A_LINE:,} lines")
     text = "\n".join(lines)
-    if re.search(r"[\x00-\x08\x0e-\x19]", text):
+    if re.search(r"[\x00-\x08\x0e-\x1b]", text):
         raise InputError("the input is binary data, not text")
     return re.sub(r"[^\D0-9]", lambda digit: str(unicodedata.digit(digit[0])), text)
 

@@ -8,26 +8,26 @@ SHAPE = "shape:[.##,####,###]"  # no shipped record covers it
 
 
 def test_a_proof_travels_and_counts_only_after_its_audit(machine):
-    proved = machine.json("prove", "sums", SHAPE, "--workers", 1)
+    proved = machine.json("prove", "differences", SHAPE, "--workers", 1, "--no-warm-start")
     assert proved["status"] == "optimal"
     assert machine.run("export", "--all", "--output", "all.json").returncode == 0
-    proof = json.loads(machine.run("export", "sums", SHAPE, "--format", "proof").stdout)
+    proof = json.loads(machine.run("export", "differences", SHAPE, "--format", "proof").stdout)
     machine.env["GRIDHUNT_HOME"] = str(machine.folder / "other")
     url = machine.serve("--workers", 1).url
 
     report = machine.json("import", "all.json", "--skip-proofs")  # beside the scheduler
     assert (report["skipped"], report["refused"]) == (1, 0)
-    assert machine.json("best", "sums", SHAPE)["status"] == "best-known"
+    assert machine.json("best", "differences", SHAPE)["status"] == "best-known"
 
     # A lowered claim adds up, so only running the jobs again can expose it.
     lower = str(int(proved["score"]) - 1)
     forged = json.dumps({**proof, "score": None, "order": None}).replace(f'"{proved["score"]}"', f'"{lower}"')
     report = machine.json("import", "-", "--coordinator", url, stdin=forged, status=1)
     assert [entry["verdict"] for entry in report["entries"]] == ["refused"]
-    assert machine.json("best", "sums", SHAPE)["bound"] is None
+    assert machine.json("best", "differences", SHAPE)["bound"] is None
 
     assert machine.json("import", "all.json", "--coordinator", url)["added"] == 1
-    record = json.loads(machine.run("export", "sums", SHAPE, "--format", "json", "--coordinator", url).stdout)
+    record = json.loads(machine.run("export", "differences", SHAPE, "--format", "json", "--coordinator", url).stdout)
     assert (record["status"], record["credit"]["found_at"]) == ("optimal", proved["credit"]["found_at"])
     assert machine.json("import", "all.json")["added"] == 0
 

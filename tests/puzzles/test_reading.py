@@ -177,6 +177,7 @@ def test_illegal_games(puzzle, text, cause):
         ("1 2 1\n3 7 3\n10 2O 23", None, "line 3: '2O' is not a number"),
         ("[[O, 1, 1], [1, 2, 1], [3, 7, 3]]", None, "'O' is not a number"),
         ("1 3 1\n1 1 1 1\n1 2 1", None, "differ in length"),
+        ("3 1 / 2 1 / 1 1 / O 2", None, "'O' is not a number"),
         (GRID.replace("419", "419.5"), None, "line 2: '419.5' is not a whole number"),
         (GRID.replace("2473", "2.47E+03"), None, "line 1: a spreadsheet has rounded"),
         (GRID.replace("2473", "#N/A"), None, "line 1: a spreadsheet wrote the error #N/A"),

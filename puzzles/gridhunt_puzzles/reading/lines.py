@@ -37,6 +37,7 @@ _TIME = re.compile(r"(?<![0-9:])[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?![0-9:])")
 _PHONE = re.compile(r"\+[1-9][0-9 ().-]{6,20}")
 _SIZE = re.compile(r"\W*+(?:([0-9]++) [xX] \1|[0-9]++ [xX] [0-9]++:)\W*+")
 _SENTENCE = re.compile(r"\W*+(?:[^\W0-9]++ ){3}[^:=]*+$")
+_TYPO_IN_A_LIST = re.compile(r"[0-9][ ,;/|]++(?![0-9]++[eE]|[xX]\b)([0-9]*+[^\W0-9][0-9]*+)[ ,;/|]++[0-9]")
 _RULE = re.compile(r"[-+=~_:| ]*+")
 _BETWEEN_BRACKETS = re.compile(r"(?<=[\])}])[ ,;]*+(?=[\[({])")
 
@@ -158,6 +159,8 @@ def _check_no_row_is_lost(rows: list[Line], prose: list[tuple[int, str, int]]) -
     steps = range(-1, 2) if any(number + 1 in whole for number in whole) else range(-2, 3)
     near = {number + step for number in whole for step in steps}
     for number, text, count in prose:
+        if len(rows) == 1 and number in whole and (typo := _TYPO_IN_A_LIST.search(text)):
+            raise InputError(f"line {number}: {quoted(typo[1])} is not a number")
         if count == width or number not in near:
             continue
         words = re.findall(r"[^\s,;|&()\[\]{}\"]++", text)

@@ -88,7 +88,11 @@ def _without_headings(table: Table) -> Iterator[Table]:
             yield [row[1:] for row in body]
         if _counts_up(top) and len(top) == width > 2 and len(body) > 1:
             yield body
-        if len(top) < width and [entry.value for entry in top] in ([len(body), width], [len(body)], [_top(body)]):
+        if len(top) < width and [entry.value for entry in top] in (
+            [len(body), width],
+            [len(body)],
+            [max(_top(body), 2)],
+        ):
             yield body
     if is_even(table[:-1]) and len(table) > len(top) > 2 and [entry.value for entry in table[-1]] == [_top(table[:-1])]:
         yield table[:-1]
