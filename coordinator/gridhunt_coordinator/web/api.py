@@ -7,11 +7,15 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 
 from gridhunt_coordinator.catalogue import result_fields
+from gridhunt_coordinator.exports.records import WRITERS
 from gridhunt_coordinator.local_client import LocalClient
 from gridhunt_coordinator.requests import Action
 from gridhunt_coordinator.store.connection import reading
 from gridhunt_coordinator.views import Improvement, Result, Search, SearchDetail, Submission, Worker
 from gridhunt_coordinator.web.bodies import Launching, Offer, Typed
+from gridhunt_coordinator.web.downloads import FORMATS, FormatName, file_name
+from gridhunt_coordinator.web.shelf import Shelf
+from gridhunt_puzzles.referee import Problem
 
 T = TypeVar("T")
 
@@ -43,9 +47,9 @@ class Window:
 Paging = Annotated[Window, Depends()]
 
 
-def api_routes(client: LocalClient) -> APIRouter:
+def api_routes(client: LocalClient, shelf: Shelf) -> APIRouter:
     router = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Refusal, "description": "Refused, and why."}})
-    router.include_router(_record_routes(client), tags=["records"])
+    router.include_router(_record_routes(client, shelf), tags=["records"])
     router.include_router(_search_routes(client), tags=["searches"])
     return router
 
@@ -55,15 +59,14 @@ def count_searches(client: LocalClient) -> int:
         return int(db.execute("SELECT count(*) FROM searches").fetchone()[0])
 
 
-def _record_routes(client: LocalClient) -> APIRouter:
+def _record_routes(client: LocalClient, shelf: Shelf) -> APIRouter:
     router = APIRouter()
 
     @router.get("/records", responses=_PAGED)
     def records(window: Paging, puzzle: str | None = None) -> list[Result]:
         """The best known game of each problem."""
         with client.catalogue() as catalogue:
-            known = map(catalogue.find, window.of(catalogue.problems(puzzle)))
-            return [result for result in known if result]
+            return shelf.records(catalogue, window.of(catalogue.problems(puzzle)))
 
     @router.post("/records", dependencies=_NEEDS_TOKEN)
     def submit(offer: Offer) -> Submission:
@@ -92,10 +95,21 @@ def _record_routes(client: LocalClient) -> APIRouter:
     def proof(puzzle: str, board: str, neighbours: str | None = None) -> Response:
         """The manifest of the proof of a record's bound, which `gridhunt audit` checks."""
         with client.catalogue() as catalogue:
-            manifest = catalogue.manifest(catalogue.named(puzzle, board, neighbours))
-        return Response(manifest, media_type="application/json")
+            problem = catalogue.named(puzzle, board, neighbours)
+            return _download(problem, "proof", catalogue.manifest(problem))
+
+    @router.get("/records/{puzzle}/{board}/export/{format}", response_class=Response)
+    def export(puzzle: str, board: str, format: FormatName, neighbours: str | None = None) -> Response:
+        """A record as `gridhunt export` writes it."""
+        result = record(puzzle, board, neighbours)
+        return _download(result.problem, format, WRITERS[format](result))
 
     return router
+
+
+def _download(problem: Problem, kind: str, content: str | bytes) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{file_name(problem, kind)}"'}
+    return Response(content, headers=headers, media_type=FORMATS[kind].media_type)
 
 
 def _search_routes(client: LocalClient) -> APIRouter:

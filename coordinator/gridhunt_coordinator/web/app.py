@@ -1,13 +1,19 @@
 """The web application."""
 
-from fastapi import FastAPI, Request
+from collections.abc import Mapping
+
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
 
 from gridhunt_coordinator.local_client import LocalClient
+from gridhunt_coordinator.provenance import version
 from gridhunt_coordinator.web.api import api_routes
 from gridhunt_coordinator.web.guard import Guard
 from gridhunt_coordinator.web.metrics import metrics_routes
+from gridhunt_coordinator.web.pages import page, page_routes
+from gridhunt_coordinator.web.shelf import Shelf
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, NotFound
 from gridhunt_puzzles.validation import first_complaint
 
@@ -16,9 +22,11 @@ _STATUS = {InputError: 400, NotFound: 404, IllegalGame: 409}
 
 def create_app(client: LocalClient, token: str | None, *, loopback: bool) -> FastAPI:
     """`loopback` says that the server listens on a loopback address alone."""
-    app = FastAPI(title="gridhunt", docs_url=None, redoc_url=None)
+    app = FastAPI(title="gridhunt", version=version(), docs_url=None, redoc_url=None)
     app.add_middleware(Guard, token=token, loopback=loopback)
-    app.include_router(api_routes(client))
+    shelf = Shelf()
+    app.include_router(api_routes(client, shelf))
+    app.include_router(page_routes(client, shelf))
     app.include_router(metrics_routes(client))
 
     @app.get("/healthz")
@@ -28,11 +36,23 @@ def create_app(client: LocalClient, token: str | None, *, loopback: bool) -> Fas
         return JSONResponse({"ok": live is not None, "trouble": trouble}, 200 if live else 503)
 
     @app.exception_handler(GridhuntError)
-    def refuse(_: Request, error: GridhuntError) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, _STATUS.get(type(error), 503))
+    def refuse(request: Request, error: GridhuntError) -> Response:
+        return _refusal(request, _STATUS.get(type(error), 503), str(error))
 
     @app.exception_handler(RequestValidationError)
-    def refuse_invalid(_: Request, error: RequestValidationError) -> JSONResponse:
-        return JSONResponse({"detail": first_complaint(error.errors())}, 422)
+    def refuse_invalid(request: Request, error: RequestValidationError) -> Response:
+        return _refusal(request, 422, first_complaint(error.errors()))
+
+    @app.exception_handler(HTTPException)
+    def refuse_unrouted(request: Request, error: HTTPException) -> Response:
+        detail = "there is nothing at this address" if error.status_code == 404 else error.detail
+        return _refusal(request, error.status_code, detail, error.headers)
 
     return app
+
+
+def _refusal(request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    """A page for someone who asked for a page, and otherwise JSON."""
+    if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/"):
+        return page("error", status, status=status, detail=detail)
+    return JSONResponse({"detail": detail}, status, headers)

@@ -1,0 +1,95 @@
+"""A game's picture for a page, and what its replay shows at each move."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TypedDict
+
+from markupsafe import Markup
+
+from gridhunt_coordinator.web.words import short
+from gridhunt_puzzles.digits import to_text
+from gridhunt_puzzles.drawing import game_svg
+from gridhunt_puzzles.games.positions import GameRules, Position
+from gridhunt_puzzles.referee import Game
+from gridhunt_puzzles.sums import SumsRules
+
+_MAX_NARRATED_MOVES = 128  # narrating a game for two replays each of its openings
+_MAX_SPELT_OUT = 70  # characters of a sum's terms
+
+
+class Frame(TypedDict):
+    cell: int
+    sources: list[int]  # the filled neighbours that the move depends on
+    fills: list[int]  # other cells that take their final value with it
+    text: str
+
+
+@lru_cache(maxsize=32)
+def picture(game: Game) -> Markup:
+    """The page's own style sheet colours it, because the content policy allows no inline style."""
+    return Markup(re.sub(r"<(desc|style)>.*?</\1>", "", game_svg(game), flags=re.DOTALL))
+
+
+def thumbnail(game: Game) -> str:
+    """The heat map alone."""
+    bare = re.sub(r'<(title|text)\b.*?</\1>|<path class="gh-step"[^>]*>', "", str(picture(game)))
+    return bare.replace('fill="#eeedf1"', 'fill="#8884"').replace('stroke="#23202b"', 'stroke="#888"')
+
+
+@lru_cache(maxsize=32)
+def frames(game: Game) -> list[Frame]:
+    rules = game.problem.rules
+    return list(_turns(game, rules) if isinstance(rules, GameRules) else _solitaire_moves(game))
+
+
+def _filled_neighbours(game: Game) -> Iterator[tuple[int, list[int]]]:
+    filled: set[int] = set()
+    for cell in game.order:
+        yield cell, [other for other in game.problem.board.adjacency[cell] if other in filled]
+        filled.add(cell)
+
+
+def _solitaire_moves(game: Game) -> Iterator[Frame]:
+    values = [value or 0 for value in game.values]
+    texts = list(map(to_text, values))
+    for cell, sources in _filled_neighbours(game):
+        text = f"{game.problem.board.label(cell)} gets {texts[cell]}"
+        if not isinstance(game.problem.rules, SumsRules):
+            differences = [str(values[cell] - values[other]) for other in sources]
+            text += f", for differences of {_joined(differences, ', ')}" if len(sources) > 1 else ""
+        elif len(sources) > 1 and sum(values[other] for other in sources) == values[cell]:
+            text += f" = {_joined([texts[other] for other in sources], ' + ')}"
+        yield Frame(cell=cell, sources=sources, fills=[], text=text)
+
+
+def _joined(terms: list[str], sign: str) -> str:
+    spelt_out = sign.join(terms)
+    return spelt_out if len(spelt_out) <= _MAX_SPELT_OUT else f"its {len(terms)} filled neighbours"
+
+
+def _turns(game: Game, rules: GameRules) -> Iterator[Frame]:
+    board, length = game.problem.board, len(game.order)
+    if length > _MAX_NARRATED_MOVES:
+        for cell in game.order:
+            yield Frame(cell=cell, sources=[], fills=[], text=f"{board.label(cell)} is played")
+        return
+    positions = [rules.position(board, game.order[:moves]) for moves in range(length + 1)]
+    for cell, before, after in zip(game.order, positions, positions[1:], strict=False):
+        changed = (other for other in range(board.size) if before.values[other] != after.values[other])
+        fills = [other for other in changed if other != cell and after.values[other] == game.values[other]]
+        text = _turn_text(game, rules, cell, before, after)
+        yield Frame(cell=cell, sources=list(after.loop), fills=fills, text=text)
+
+
+def _turn_text(game: Game, rules: GameRules, cell: int, before: Position, after: Position) -> str:
+    label = game.problem.board.label(cell)
+    if before.mover is None or before.values[cell] is not None:
+        return f"the fill at {label} takes the other colour"
+    text = f"{rules.sides[before.mover]} plays {label}"
+    if after.loop:
+        return f"{text}, and {rules.score_text(after.lead)}'s loop is closed"
+    if rules.most_lead is not None:
+        return text
+    first, second = (short(to_text(score)) for score in after.scores)
+    return f"{text} and writes {short(rules.value_text(after.values[cell] or 0))}, making it {first} to {second}"

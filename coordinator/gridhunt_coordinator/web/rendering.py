@@ -1,0 +1,89 @@
+"""The templates and static files that the dashboard and the static atlas share."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any, Protocol
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from gridhunt_coordinator.provenance import version
+from gridhunt_coordinator.views import About, Improvement, Result, about
+from gridhunt_coordinator.web import pictures, words
+from gridhunt_coordinator.web.downloads import FORMATS
+from gridhunt_puzzles.drawing import game_text, layout
+from gridhunt_puzzles.referee import RULES, Problem
+
+CONTENT_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'self'"
+)
+_MAX_HISTORY_SHOWN = 50
+
+
+class Links(Protocol):
+    """Where things are, as seen from one page."""
+
+    @property
+    def served(self) -> bool:
+        """Whether a coordinator serves the page, which can then update itself and act."""
+
+    @property
+    def records(self) -> str: ...
+
+    def static(self, name: str) -> str: ...
+
+    def record(self, about: About) -> str: ...
+
+    def thumbnail(self, record: Result) -> str: ...
+
+    def download(self, about: About, kind: str) -> str:
+        """`kind` is an export's format, or `proof`."""
+
+
+@cache
+def static_files() -> dict[str, bytes]:
+    """Read once, so that no request ever names a file to open."""
+    folder = Path(__file__).parent / "static"
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in sorted(folder.rglob("*.*"))}
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(
+        words=words,
+        pictures=pictures,
+        layout=layout,
+        game_text=game_text,
+        RULES=RULES,
+        CONTENT_POLICY=CONTENT_POLICY,
+        VERSION=version(),
+    )
+    environment.filters["json"] = lambda value: json.dumps(value, separators=(",", ":"))
+    return environment
+
+
+def render(template: str, links: Links, **values: Any) -> str:
+    return _environment().get_template(f"{template}.html").render(links=links, **values)
+
+
+def record_page(record: Result, history: list[Improvement], kin: list[Problem], links: Links) -> str:
+    """`kin` is every problem of the same puzzle that has a record."""
+    return render(
+        "record",
+        links,
+        record=record,
+        game=record.game,
+        history=history[-_MAX_HISTORY_SHOWN:][::-1],
+        earlier=len(history[:-_MAX_HISTORY_SHOWN]),
+        kin=[About(**about(problem)) for problem in kin if problem != record.problem],
+        formats={kind: each for kind, each in FORMATS.items() if kind != "proof" or record.bound_value is not None},
+    )

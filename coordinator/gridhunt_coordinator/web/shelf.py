@@ -1,0 +1,66 @@
+"""Records kept between requests, since replaying a whole atlas for each page would be slow."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gridhunt_coordinator import shipped
+from gridhunt_coordinator.catalogue import Catalogue
+from gridhunt_coordinator.views import Result
+from gridhunt_puzzles.referee import RULES, Problem
+from gridhunt_puzzles.rules import Rules
+
+_SHOWCASE_CELLS = 49  # the size of board that looks best as a thumbnail
+
+
+class Shelf:
+    """Safe to share between threads: at worst two of them replay the same game."""
+
+    def __init__(self) -> None:
+        # A record changes only with its stored score or its bound, and both are quick to read.
+        self._kept: dict[Problem, tuple[tuple[str | None, int | None], Result | None]] = {}
+
+    def records(self, catalogue: Catalogue, problems: Iterable[Problem]) -> list[Result]:
+        stored = {each.problem: each.score for each in catalogue.newest(sys.maxsize)}
+        found = (self._record(catalogue, problem, stored.get(problem)) for problem in problems)
+        return [result for result in found if result]
+
+    def newest(self, catalogue: Catalogue, limit: int) -> list[Result]:
+        """This store's latest records, leaving out what the atlas beats, and then the atlas's own."""
+        ours = {each.problem: each for each in catalogue.newest(10 * limit)}
+        found: dict[Problem, Result] = {}
+        for problem, improvement in ours.items():
+            result = self._record(catalogue, problem, improvement.score)
+            if result and result.credit == improvement.credit:
+                found[problem] = result
+            if len(found) == limit:
+                return list(found.values())
+        latest = sorted(shipped.entries(), key=lambda entry: entry.credit.found_at or "", reverse=True)
+        others = [entry.problem for entry in latest[: 2 * limit] if entry.problem not in found]
+        return [*found.values(), *self.records(catalogue, others[: limit - len(found)])]
+
+    def _record(self, catalogue: Catalogue, problem: Problem, stored_score: str | None) -> Result | None:
+        stamp, kept = (stored_score, catalogue.bound(problem)), self._kept.get(problem)
+        if kept is None or kept[0] != stamp:
+            self._kept[problem] = kept = stamp, catalogue.find(problem)
+        return kept[1]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One puzzle's records."""
+
+    rules: Rules
+    records: list[Result]
+
+    @property
+    def proved(self) -> int:
+        return sum(record.status == "optimal" for record in self.records)
+
+    @property
+    def showcase(self) -> Result | None:
+        return min(self.records, key=lambda record: abs(record.problem.board.size - _SHOWCASE_CELLS), default=None)
+
+
+def chapters(records: list[Result]) -> list[Chapter]:
+    return [Chapter(rules, [record for record in records if record.puzzle == name]) for name, rules in RULES.items()]

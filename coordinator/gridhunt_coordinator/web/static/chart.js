@@ -1,0 +1,117 @@
+// Score and bound over time. Scores outgrow a double, so the coordinator sends logarithms to plot and texts to show.
+
+const HEIGHT = 250;
+const TICKS = 5;
+const LOOKS = {
+  score: { colour: "--accent", width: 2.5 },
+  bound: { colour: "--active", width: 2 },
+  published: { colour: "--quiet", width: 1.5, dash: [6, 5] },
+};
+
+const token = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
+const raised = (power) => [...String(power)].map((digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[digit]).join("");
+
+function roundStep(span) {
+  const unit = 10 ** Math.floor(Math.log10(span / TICKS));
+  return [1, 2, 5, 10].map((factor) => factor * unit).find((step) => span / step <= TICKS);
+}
+
+function multiples(low, high, step) {
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
+}
+
+// The logarithms of round numbers between two logarithms.
+function ticks(low, high) {
+  if (high - low > 2.5) return multiples(low, high, Math.max(1, roundStep(high - low)));
+  const power = Math.floor(low);
+  const [least, most] = [10 ** (low - power), 10 ** (high - power)];
+  const rounds =
+    high - low > 0.9
+      ? [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000].filter((value) => least <= value && value <= most)
+      : multiples(least, most, Math.max(roundStep(most - least), 10 ** -power));
+  return rounds.map((value) => power + Math.log10(value));
+}
+
+function tickLabel(log) {
+  if (log < 6) return Math.round(10 ** log).toLocaleString("en");
+  const power = Math.floor(log + 1e-9);
+  const leading = Number((10 ** (log - power)).toFixed(6));
+  return `${leading === 1 ? "" : `${leading}×`}10${raised(power)}`;
+}
+
+function timeLabel(seconds) {
+  const [unit, size] = [["d", 86_400], ["h", 3600], ["min", 60]].find(([, size]) => seconds >= 2 * size) ?? ["s", 1];
+  return `${Number((seconds / size).toFixed(2))} ${unit}`;
+}
+
+function paddedRange(_, low, high) {
+  if (low === null) return [0, 1];
+  const margin = high > low ? Math.max((high - low) * 0.08, 1e-5) : 0.02;
+  return [Math.max(0, low - margin), high + margin];
+}
+
+let chart = null;
+let data = null;
+
+function options(width) {
+  const axis = { stroke: () => token("--quiet"), grid: { stroke: () => token("--line"), width: 1 }, ticks: { show: false } };
+  const lines = data.series.map(({ name, shown }, column) => ({
+    ...LOOKS[name],
+    label: name,
+    show: shown,
+    stroke: () => token(LOOKS[name].colour),
+    paths: uPlot.paths.stepped({ align: 1 }),
+    points: { show: false },
+    value: (_, __, ___, index) => data.series[column].texts.at(index ?? -1) ?? "none",
+  }));
+  return {
+    width,
+    height: HEIGHT,
+    padding: [8, 16, 0, 0],
+    scales: { x: { time: false }, y: { range: paddedRange } },
+    series: [{ label: "at", value: (_, seconds) => timeLabel(seconds ?? data.seconds.at(-1)) }, ...lines],
+    axes: [
+      {
+        ...axis,
+        size: 30,
+        space: 70,
+        incrs: [0.01, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 43_200]
+          .concat([1, 2, 5, 10, 20, 50, 100, 500].map((days) => days * 86_400)),
+        values: (_, splits) => splits.map(timeLabel),
+      },
+      {
+        ...axis,
+        size: (_, labels) => 14 + 7 * Math.max(3, ...(labels ?? []).map((label) => label.length)),
+        splits: (_, __, low, high) => ticks(low, high),
+        values: (_, splits) => splits.map(tickLabel),
+      },
+    ],
+  };
+}
+
+function draw() {
+  const holder = document.getElementById("chart");
+  if (!holder) return;
+  const before = data;
+  data = JSON.parse(document.getElementById("chart-data").dataset.chart);
+  const columns = [data.seconds, ...data.series.map((series) => series.logs)];
+  const names = (each) => each.series.map((series) => series.name).join();
+  if (holder.contains(chart?.root ?? null) && names(before) === names(data)) {
+    const zoomed = chart.scales.x.min > before.seconds[0] || chart.scales.x.max < before.seconds.at(-1);
+    chart.setData(columns, !zoomed);
+    if (zoomed) chart.redraw();
+  } else {
+    chart?.destroy();
+    chart = new uPlot(options(holder.clientWidth), columns, holder);
+  }
+  if (chart.width !== holder.clientWidth) chart.setSize({ width: holder.clientWidth, height: HEIGHT });
+}
+
+document.addEventListener("refreshed", draw);
+addEventListener("resize", draw);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+  data = chart = chart?.destroy() ?? null;
+  draw();
+});
+draw();

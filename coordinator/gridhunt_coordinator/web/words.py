@@ -1,0 +1,119 @@
+"""Numbers, times and standings in words. Scores arrive and leave as text, and are never rounded silently."""
+
+import math
+from datetime import UTC, datetime
+from fractions import Fraction
+from typing import NamedTuple
+
+from gridhunt_coordinator.views import About, Result
+from gridhunt_puzzles.digits import from_text, to_text
+from gridhunt_puzzles.referee import RULES
+
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_TIME_UNITS = (("d", 86_400), ("h", 3600), ("min", 60))
+_LEADING_DIGITS = 17  # all that a double can use
+
+
+def log10(score: str) -> float:
+    """From the leading digits and the length, so that no score is too long. Scores below 1 count as 1."""
+    if score.startswith(("-", "0")):
+        return 0.0
+    return math.log10(int(score[:_LEADING_DIGITS])) + max(0, len(score) - _LEADING_DIGITS)
+
+
+def short(score: str, limit: int = 30) -> str:
+    """Every digit up to a limit, and past it the leading ones and a power of ten."""
+    if len(score) <= limit:
+        return score
+    return f"{score[0]}.{score[1:6]}… \xd7 10{str(len(score) - 1).translate(_SUPERSCRIPTS)}"
+
+
+def compact(count: float) -> str:
+    for letter, size in (("P", 1e15), ("T", 1e12), ("G", 1e9), ("M", 1e6), ("k", 1e3)):
+        if count >= size * 0.9995:
+            return f"{count / size:.3g} {letter}"
+    return f"{count:.0f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in _TIME_UNITS:
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.{int(seconds < 10 * size)}f} {unit}"
+    return f"{seconds:.{int(seconds < 10)}f} s"
+
+
+def gap(fraction: float) -> str:
+    if fraction < 9:
+        return f"{100 * fraction:.3g}%" if fraction >= 1e-6 else "under 0.0001%"
+    if fraction < 1e6:
+        return f"a factor of {fraction + 1:,.0f}"
+    return f"a factor of over 10{str(int(math.log10(fraction))).translate(_SUPERSCRIPTS)}"
+
+
+def detail(value: object) -> str:
+    """A plan's figure, of whatever type."""
+    if isinstance(value, float):
+        return f"{value:,.0f}" if 100 <= value < 1e15 else f"{value:.3g}"
+    return f"{value:,}" if type(value) is int else str(value)
+
+
+def _instant(text: str) -> datetime | None:
+    try:
+        time = datetime.fromisoformat(text)
+        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def date(text: str) -> str:
+    time = _instant(text)
+    return f"{time.day} {time:%b %Y, %H:%M} UTC" if time else text
+
+
+def ago(text: str) -> str:
+    time = _instant(text)
+    if time is None:
+        return text
+    seconds = (datetime.now(UTC) - time).total_seconds()
+    for unit, size in _TIME_UNITS:
+        if size <= seconds < 30 * 86_400:
+            return f"{seconds // size:.0f} {unit} ago"
+    return "just now" if abs(seconds) < 60 else f"{time.day} {time:%b %Y}"
+
+
+def board_title(about: About) -> str:
+    usual = about.neighbours in (None, RULES[about.puzzle].default_neighbours)
+    return about.board if usual else f"{about.board} ({about.neighbours})"
+
+
+def outcome(result: Result) -> str:
+    """What the score of a game for two means."""
+    score = result.score or ""
+    if score in ("0", "draw"):
+        return "a draw"
+    if score in ("N", "Z"):
+        return f"{score} wins"
+    return f"the {'second' if score.startswith('-') else 'first'} player wins by {short(score.lstrip('-'))}"
+
+
+class Comparison(NamedTuple):
+    verdict: str  # better, equal or worse
+    margin: str
+
+
+def compare(result: Result, other: str) -> Comparison:
+    """How a solitaire's score stands against another."""
+    ours, theirs = from_text(result.score or "0"), from_text(other)
+    if ours == theirs:
+        return Comparison("equal", "")
+    low, high = sorted((ours, theirs))
+    verdict = "better" if result.problem.better(ours, theirs) else "worse"
+    if high - low < 100 or low <= 0:
+        return Comparison(verdict, short(to_text(high - low)))
+    return Comparison(
+        verdict, gap(float(min(Fraction(high - low, theirs if high < 10 * low else low), Fraction(10**300))))
+    )
