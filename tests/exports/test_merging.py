@@ -46,7 +46,7 @@ def verdicts(outcomes):
 
 def test_records_keep_their_finder_and_date_and_a_second_import_changes_nothing(source, target):
     archive = write_archive(source)
-    assert set(verdicts(take(target, archive))) == {"added"}
+    assert set(verdicts(take(target, f"// from Ann\n```json\n{archive}```\n"))) == {"added"}
     assert [target.record(problem) for problem in PROBLEMS] == [source.record(problem) for problem in PROBLEMS]
     assert target.record(PROBLEMS[0]).credit == ANN
     before = target.records()
@@ -92,7 +92,7 @@ def test_a_claim_of_optimality_is_not_believed(source, target):
         ({"board_spec": "99x99"}, "limit"),
         ({"neighbours": ["king"]}, "must be text"),
         ({"credit": {"finder": "a" * 500}}, "finder"),
-        ({"credit": {"finder": "\x1b[2J"}}, "printable"),
+        ({"credit": {"finder": "\ud800"}}, "finder"),
         ({"credit": 3}, "valid dictionary"),
     ],
 )

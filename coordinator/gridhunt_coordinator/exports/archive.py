@@ -40,9 +40,11 @@ def read_archive(data: bytes) -> list[Entry]:
     version = re.search(rf'"{_FORMAT}",\s*"format_version":\s*([0-9]{{1,9}})', text[:1000])
     if version and int(version[1]) > _VERSION:
         raise InputError(f"the file has format version {version[1]}, which needs a newer gridhunt")
-    text = re.sub(r"\A\s*+```\w*+|```\s*+\Z", "", text)
-    if not re.match(r"\s*+[\[{]", text):
+    start = re.search(r"^[ \t]*+[\[{]", text, re.MULTILINE)
+    if start is None:
         return [_typed_record(text)]
+    # The JSON may stand after a comment or inside a code fence. Its lines keep their numbers.
+    text = "\n" * text.count("\n", 0, start.start()) + text[start.start() :].rstrip().removesuffix("```")
     if (document := _parsed(text)) is not None:
         return list(_entries(document))
     entries = list(_entries_by_line(text))
@@ -73,13 +75,12 @@ def _entries(document: Any) -> Iterator[Entry]:
 
 
 def _entries_by_line(text: str) -> Iterator[Entry]:
-    lines = text.split("\n")
-    for number, line in enumerate(lines, start=1):
+    for number, line in enumerate(text.split("\n"), start=1):
         framing = re.fullmatch(rf'[\s\[\]{{}},]*+(?:"proofs": \[|"format": "{_FORMAT}".{{0,40}}\[)?\s*+', line)
         if not framing:
             content = _parsed(line.strip().removesuffix(","))
             yield Entry(f"line {number}", content if isinstance(content, dict) else None)
-    if _FORMAT in lines[0] and not text.rstrip().endswith("\n]}"):
+    if text.lstrip().startswith(f'{{"format": "{_FORMAT}"') and not text.rstrip().endswith("\n]}"):
         yield Entry("the end of the file", None)
 
 

@@ -77,8 +77,6 @@ def _record(entry: Entry) -> tuple[Game, Credit]:
     if not isinstance(entry.content, dict) or not isinstance(puzzle := entry.content.get("puzzle"), str):
         raise InputError("it is not a record: it names no puzzle")
     credit = Credit.model_validate(entry.content.get("credit") or {"origin": "imported"})
-    if not all(text.isprintable() for text in (credit.finder, credit.found_at, credit.origin) if text):
-        raise InputError("its finder, date and origin must each be one line of printable characters")
     return read_game(puzzle, json.dumps(entry.content)), credit.model_copy(update={"search": None, "job": None})
 
 
