@@ -45,7 +45,11 @@ def export(
     form = form.lower() if form else "json" if as_json else None
     client = connect(coordinator, token)
     try:
-        if everything:
+        if puzzle == "site":
+            if board is None or form or everything or neighbours or output != "-":
+                raise InputError("a site takes a folder and nothing else: gridhunt export site DIR")
+            _write_site(client, Path(board))
+        elif everything:
             if board or neighbours or form not in (None, "json"):
                 raise InputError("--all writes JSON, and takes at most a puzzle")
             _write(output, _archive(client, puzzle))
@@ -98,6 +102,12 @@ def _archive(client: Client, puzzle: str | None) -> str:
     from gridhunt_coordinator.exports.archive import write_archive
 
     return write_archive(client, puzzle)
+
+
+def _write_site(client: Client, folder: Path) -> None:
+    from gridhunt_coordinator.exports.atlas import write_atlas
+
+    note(f"wrote {write_atlas(client, folder)} records: open {folder / 'index.html'}")
 
 
 def _write(output: str, text: str) -> None:

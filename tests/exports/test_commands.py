@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from gridhunt_coordinator.client import connect
+from gridhunt_coordinator.exports.atlas import write_atlas
+
 SHAPE = "shape:[.##,####,###]"  # no shipped record covers it
 
 
@@ -40,6 +43,18 @@ def test_a_files_name_chooses_its_format(machine):
     assert machine.json("verify", "sums", "a.SVG")["score"] == "3"
 
 
+def test_a_site_is_written_here_or_from_a_coordinator(machine, monkeypatch):
+    monkeypatch.setattr("gridhunt_coordinator.shipped.entries", list)  # the whole atlas would take long to draw
+    machine.json("submit", "sums", "-", "--board", "shape:[.#,###]", "--by", "Ann Lee", stdin="1\n1 3 1")
+    here, there = connect(home=machine.home), connect(machine.serve("--workers", 0).url)
+    (problem,) = (result.problem for result in here.records("sums"))
+    monkeypatch.setattr(there, "records", lambda: [there.record(problem)])
+    for name, client in {"here": here, "there": there}.items():
+        assert write_atlas(client, machine.folder / name) >= 1
+        (page,) = (machine.folder / name / "sums").glob("*.html")
+        assert "Ann Lee" in page.read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
@@ -49,6 +64,7 @@ def test_a_files_name_chooses_its_format(machine):
         (["export", "sums", "3x3", "--format", "bfile"], 2, "leave the board out"),
         (["export", "sums", SHAPE], 1, "no record is known"),
         (["export", "--all", "--output", "no/such/folder"], 2, "cannot write"),
+        (["export", "site"], 2, "takes a folder"),
         (["import", "missing.json"], 2, "cannot read"),
     ],
 )
