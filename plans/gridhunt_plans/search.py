@@ -14,33 +14,53 @@ from gridhunt_puzzles.sums import SumsRules
 
 GOALS_PER_SLOT = 2
 LEADERS = 8  # prefixes remembered as doing well
-FIRST_EFFORT = 0.1
-GROWTH = 0.08  # a job's effort, as a share of what each slot has been given so far
+SMALL_BOARD = 64  # cells; above it, efforts grow with the board
+FIRST_EFFORT, LAST_EFFORT = 0.1, 4.0
+GROWTH = 0.1  # a job's extra effort, as a share of what each slot has been given so far
 
-# What each job of a cycle does: its engine, and where it starts.
-CYCLES = {
-    "anneal": "anneal:whole anneal:best anneal:whole anneal:next anneal:whole anneal:best anneal:leader",
-    "beam": "beam:whole beam:next beam:best beam:leader beam:next beam:best",
-}
-CYCLES["auto"] = CYCLES["anneal"]
+# Jobs follow a cycle. Each names its engine and where it starts: from the `whole` space, the search's `best` game,
+# the `next` prefix in turn, or a `leader` among the prefixes.
+_ALONE = "{0}:whole {0}:best {0}:whole {0}:next {0}:whole {0}:best {0}:leader"
+_MOSTLY_ANNEALING = (
+    "anneal:whole anneal:whole anneal:best anneal:whole beam:whole anneal:whole anneal:next anneal:whole anneal:leader"
+)
+_MOSTLY_BEAMS = (
+    "beam:whole beam:whole anneal:best anneal:whole beam:best anneal:best "
+    "beam:whole beam:next anneal:best anneal:whole beam:leader anneal:best"
+)
+_MOSTLY_REHEATS = "anneal:whole beam:whole anneal:best anneal:next anneal:best anneal:whole anneal:best anneal:leader"
 
 
 @dataclass
 class _Memo:
     jobs: int = 0  # asked for so far
     effort: float = 0.0  # of those jobs, for each slot
-    turn: int = 0  # the next prefix to be explored
+    turn: int = 0  # how many jobs have taken the next prefix
     leaders: list[tuple[int, str]] = field(default_factory=list)  # prefix number and its best score, best first
 
 
+def _cycle(request: Request) -> str:
+    rules, board = request.problem.rules, request.problem.board
+    if request.method in ("beam", "anneal"):
+        return _ALONE.format(request.method)
+    if request.method != "auto":
+        raise InputError(f"unknown method {quoted(request.method)}: use auto, beam or anneal")
+    if not isinstance(rules, SumsRules):
+        return _MOSTLY_BEAMS
+    if board.size <= SMALL_BOARD:
+        return _MOSTLY_ANNEALING
+    # The beam follows paths, and the best games are paths only where cells lie in triangles.
+    return _MOSTLY_BEAMS if rules.maximise and (board.kind == "hex" or board.neighbours == "king") else _MOSTLY_REHEATS
+
+
 class SearchPlan:
+    """Never done: the scheduler ends a search by its time or its target."""
+
     def __init__(self, request: Request) -> None:
-        if request.method not in CYCLES:
-            raise InputError(f"unknown method {quoted(request.method)}: use auto, beam or anneal")
         self._request = request
         self._problem = request.problem
         self._family = "sums" if isinstance(request.problem.rules, SumsRules) else "paths"
-        self._cycle = [job.split(":") for job in CYCLES[request.method].split()]
+        self._cycle = [job.split(":") for job in _cycle(request).split()]
 
     @cached_property
     def _prefixes(self) -> list[Order]:
@@ -67,11 +87,12 @@ class SearchPlan:
         engine, origin = self._cycle[state.jobs % len(self._cycle)]
         rng = random.Random(f"{self._request.seed}/{state.jobs}")
         name, prefix, start = f"job-{state.jobs}", tuple(self._request.prefix), None
-        if origin in ("next", "leader"):
+        best = situation.best if situation.best and situation.best.order[: len(prefix)] == prefix else None
+        if best and (origin == "best" or state.jobs == 0):
+            start = list(best.order)
+        elif origin in ("next", "leader"):
             number = self._choose_prefix(state, origin, rng)
             name, prefix = f"{name}-prefix-{number}", self._prefixes[number]
-        elif origin == "best" and situation.best and situation.best.order[: len(prefix)] == prefix:
-            start = list(situation.best.order)
         effort = self._effort(state)
         state.jobs += 1
         state.effort += effort / max(situation.slots, 1)
@@ -86,5 +107,5 @@ class SearchPlan:
         return (state.turn - 1) % len(self._prefixes)
 
     def _effort(self, state: _Memo) -> float:
-        scale = max(1.0, self._problem.board.size / 64)
-        return min(FIRST_EFFORT * scale + GROWTH * state.effort, 5 * scale)
+        scale = max(1.0, self._problem.board.size / SMALL_BOARD)
+        return min(FIRST_EFFORT * scale + GROWTH * state.effort, LAST_EFFORT * scale)

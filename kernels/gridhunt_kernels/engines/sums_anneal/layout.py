@@ -18,6 +18,8 @@ class SumsLayout(NamedTuple):
 
     size: int
     fixed: int  # the length of the prefix, which no move may change
+    second_seed: bool  # whether the second move is free, and may write a second 1
+    damping: float  # a factor on every sum; 1 for the true game
     near: Array  # each cell's first BLOCK neighbours, padded, in one flat array
     around: Array  # each cell's neighbours in a row
     degree: Array
@@ -27,12 +29,14 @@ class SumsLayout(NamedTuple):
 
 def lay_out(rules: SumsRules, board: Board, fixed: int) -> SumsLayout:
     around = neighbour_table(board, BLOCK).astype(np.uint16)
-    touches = np.zeros((board.size + 1, board.size + 1), np.uint8)
+    touches = np.zeros((board.size + 1, board.size + 1), np.float32)
     touches[np.arange(board.size)[:, None], around] = 1
     touches[-1, :] = touches[:, -1] = 1
     isolated = np.full(board.size, float(rules.isolated or 0))
     isolated[: rules.seeds] = 1
-    return SumsLayout(board.size, fixed, around[:, :BLOCK].flatten(), around, degrees(board), touches, isolated)
+    second_seed = bool(fixed < 2 < board.size and isolated[1])
+    near = around[:, :BLOCK].flatten()
+    return SumsLayout(board.size, fixed, second_seed, 1.0, near, around, degrees(board), touches, isolated)
 
 
 @inline

@@ -1,0 +1,136 @@
+"""A maximising job: many short runs from random games, then local reheats of the best, then the polish."""
+
+from collections import deque
+from collections.abc import Generator, Iterator
+
+import numpy as np
+
+from gridhunt_kernels.bits import Array
+from gridhunt_kernels.engines.sums_anneal.job import SLICE, Job
+from gridhunt_kernels.engines.sums_anneal.joints import new_joints
+from gridhunt_kernels.engines.sums_anneal.layout import wander
+from gridhunt_kernels.engines.sums_anneal.maximise import CURSOR_WORK, SumsCooling, cool, new_choices
+from gridhunt_kernels.engines.sums_anneal.polish import polished
+from gridhunt_kernels.engines.sums_anneal.walk import as_played, new_walk
+from gridhunt_plans.protocol import Task
+
+_WORK = 75e6  # in a unit of effort
+_CALL = 5e-5  # the effort of calling a kernel
+_RESTART_CELLS = 64  # on larger boards, reheats do more than new runs
+_CLOSE = 0.998  # a game this near the best may be better once it is polished
+_DRIFT = 0.004  # the typical share of its score that a reheated game may lose and still be kept
+_TAME, _WILD = 3, 128
+
+
+class MaximisingJob(Job):
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        size = self.board.size
+        self._walk, self._joints, self._choices = new_walk(size), new_joints(size), new_choices()
+        self._everywhere = np.ones(size, np.bool_)
+        self._found = np.zeros(size, np.uint16)  # the best game of a cooling
+        self._champion, self._champion_score = self._found.copy(), -1.0
+        # Good games on roomy boards with triangles are paths. Elsewhere they may have many isolated cells.
+        lattice = self.board.kind in ("rectangle", "torus", "hex") and len(self.board.edges) > 2.2 * size
+        self._roomy = lattice and size > 30
+        self._wild_share = 0.02 if self._roomy else 0.35
+
+    def run(self) -> Iterator[None]:
+        if self.best:
+            self._walk.order[:] = self.best.order
+            yield from self._settle(self._everywhere)
+        else:
+            self._scatter(wild=False)
+            self.consider(tuple(self._walk.order.tolist()))
+            restarting = self.effort * (1.0 if self.board.size <= _RESTART_CELLS else 0.3)
+            while self.spent < restarting or self._champion_score < 0:
+                yield from self._restart(restarting)
+        yield from self._reheat()
+        yield from self._polish_exactly()
+
+    def _scatter(self, wild: bool) -> None:
+        """Makes a random game. A wild one ends at a cell that the others feed, however the board branches."""
+        order, fixed = self._walk.order, len(self.prefix)
+        order[:fixed] = self.prefix
+        wander(self.layout, order, np.zeros(self.board.size, np.bool_), self.state)
+        if wild and self.rules.scores_last:
+            order[fixed:] = order[fixed:][::-1].copy()
+        elif wild and fixed < len(order):
+            values = self.problem.play(order.tolist())
+            peak = max(range(fixed, len(order)), key=lambda position: values[order[position]] or 0)
+            order[peak:] = np.roll(order[peak:], -1)
+
+    def _restart(self, effort: float) -> Iterator[None]:
+        """Short runs win: long ones all end in the widest basin, which is seldom the deepest.
+
+        Damping the sums favours turns over straight strips, whose many equal orders would otherwise draw every run.
+        """
+        size, wild = self.board.size, self.random.random() < self._wild_share
+        affordable = effort * _WORK / (1.5 * CURSOR_WORK * size * self.crowding)
+        length = self.between(50, 120 if self._roomy else 2000) * (size / 64) ** 3
+        sweeps = int(min(max(20, length), affordable)) + 1
+        self._scatter(wild)
+        if wild:
+            yield from self._cool(self.between(0.05, 0.6), 0.02, sweeps, self._everywhere, _WILD)
+        elif self._roomy:
+            damping = 1 - self.random.uniform(0.08, 0.14) * min(1, 64 / size) ** 2
+            yield from self._cool(0.055, 0.027, sweeps, self._everywhere, _TAME, damping)
+        else:
+            yield from self._cool(self.between(0.05, 0.1), 0.025, sweeps, self._everywhere, 4 * _TAME)
+        yield from self._settle(self._everywhere, 3 + sweeps // 25)
+
+    def _reheat(self) -> Iterator[None]:
+        """Melts and cools one patch of the board at a time, so that gains in different places add up."""
+        held, held_score = self._champion, self._champion_score
+        while self.spent < self.effort:
+            patch, wild = self._patch(int(self.between(20, 56))), self.random.random() < self._wild_share
+            hot = self.between(0.05, 0.4 if wild else 0.1)
+            self._walk.order[:] = held
+            yield from self._cool(hot, 0.022, 30, patch, _WILD // 4 if wild else _TAME, keep_best=False)
+            score = yield from self._settle(patch)
+            if score >= held_score * (1 - _DRIFT * self.random.exponential()):
+                held, held_score = self._found.copy(), score
+
+    def _patch(self, cells: int) -> Array:
+        patch = np.zeros(self.board.size, np.bool_)
+        reached = {int(self.random.integers(self.board.size))}
+        waiting = deque(reached)
+        while waiting and len(reached) < cells:
+            fresh = [cell for cell in self.board.adjacency[waiting.popleft()] if cell not in reached][:cells]
+            reached.update(fresh)
+            waiting.extend(fresh)
+        patch[list(reached)] = True
+        return patch
+
+    def _settle(self, focus: Array, sweeps: int = 4) -> Generator[None, None, float]:
+        """Quenches the game, polishes it if it may be a new best, and returns its score."""
+        score = yield from self._cool(5e-3, 5e-4, sweeps, focus, _TAME)
+        if score > self._champion_score * _CLOSE and abs(score - self._champion_score) > 1e-15 * score:
+            score = yield from self._cool(1e-4, 1e-17, 24, focus, _TAME)
+        if score > self._champion_score:
+            self._champion, self._champion_score = self._found.copy(), score
+            self.consider(tuple(as_played(self.layout, self._champion)))
+            self.spent += 1e-6 * self.board.size * self.crowding
+        return score
+
+    def _cool(
+        self, hot: float, cold: float, sweeps: int, focus: Array, wild: int, damping: float = 1, keep_best: bool = True
+    ) -> Generator[None, None, float]:
+        """Leaves the best game met in `_found`, and returns its damped score."""
+        layout, score = self.layout._replace(damping=float(damping)), -1.0
+        cooling = SumsCooling(hot, (cold / hot) ** (1 / sweeps), sweeps, wild)
+        arrays, budget = (self._walk, self._joints, self._choices), int(SLICE * _WORK / self.crowding)
+        while cooling.sweeps > 0:
+            score, made, work = cool(layout, *arrays, cooling, focus, self._found, score, self.state, budget)
+            cooling = cooling._replace(heat=cooling.heat * cooling.factor**made, sweeps=cooling.sweeps - made)
+            self.spent += work * self.crowding / _WORK + _CALL
+            self.nodes += made * int(np.count_nonzero(focus))
+            yield
+        if keep_best:
+            self._walk.order[:] = self._found
+        return score
+
+    def _polish_exactly(self) -> Iterator[None]:
+        while self.best and self.best.score > 2**50 and self.consider(polished(self.best, len(self.prefix))):
+            self.spent += 3e-5 * self.board.size * self.crowding
+            yield

@@ -1,0 +1,1 @@
+"""Beam search for the five Sums puzzles."""

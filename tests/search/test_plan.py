@@ -1,0 +1,105 @@
+import json
+from collections import Counter
+
+import pytest
+
+from gridhunt_plans.prefixes import partition
+from gridhunt_plans.protocol import Closed, Request, Situation
+from gridhunt_plans.search import SearchPlan
+from gridhunt_plans.symmetry import symmetries
+from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.referee import Problem
+from tests.inline import as_sent, run_plan
+from tests.reference import all_games
+
+SUMS = Problem.parse("sums", "6x6")
+
+
+def goals_of(request, count, best=None, result=lambda goal: Closed()):
+    """Closes each goal as soon as it is asked for. Returns them all, and the last memo."""
+    plan, memo, closed, goals = SearchPlan(request), None, {}, []
+    while len(goals) < count:
+        decision = plan.decide(memo, closed, Situation(best))
+        assert not decision.done
+        memo, closed = as_sent(decision.memo), {goal.id: result(goal) for goal in decision.goals}
+        goals += decision.goals
+    return goals, memo
+
+
+@pytest.mark.parametrize("puzzle", ["sums", "sums-one-seed", "sums-min-connected", "differences"])
+@pytest.mark.parametrize("board", ["1x1", "1x4", "2x2", "2x3", "graph:[0-1,0-2,0-3,3-4]"])
+def test_every_game_has_images_under_exactly_one_prefix(puzzle, board):
+    problem = Problem.parse(puzzle, board)
+    prefixes = partition(problem)
+    for game in all_games(problem):
+        images = {tuple(image[cell] for cell in game.order) for image in symmetries(problem.board)}
+        assert sum(any(image[: len(prefix)] == prefix for image in images) for prefix in prefixes) == 1
+
+
+def test_a_square_has_a_prefix_for_each_class_of_first_cell():
+    assert len(partition(Problem.parse("sums", "8x8"))) == 10
+
+
+def test_a_prefix_keeps_only_the_symmetries_that_fix_it():
+    problem = Problem.parse("sums", "4x4")
+    assert len(partition(problem, (0,))) == 9
+    assert len(partition(problem, (1,))) == 15
+
+
+@pytest.mark.parametrize(("puzzle", "family"), [("sums-min", "sums"), ("differences", "paths")])
+@pytest.mark.parametrize(("method", "engines"), [("auto", "beam anneal"), ("beam", "beam"), ("anneal", "anneal")])
+def test_the_method_chooses_the_solvers(puzzle, family, method, engines):
+    goals, _ = goals_of(Request("search", Problem.parse(puzzle, "9x9"), method), 40)
+    assert {goal.solver for goal in goals} == {f"{family}.{engine}" for engine in engines.split()}
+
+
+def test_an_unknown_method_is_refused():
+    with pytest.raises(InputError, match="unknown method"):
+        SearchPlan(Request("search", SUMS, "guess"))
+
+
+def test_two_goals_stay_open_for_each_slot():
+    plan = SearchPlan(Request("search", SUMS))
+    first = plan.decide(None, {}, Situation(slots=3))
+    names = frozenset(goal.id for goal in first.goals)
+    assert len(names) == 6
+    assert not plan.decide(first.memo, {}, Situation(open=names, slots=3)).goals
+    assert len(plan.decide(first.memo, {}, Situation(open=names, slots=5)).goals) == 4
+
+
+def test_jobs_have_fresh_names_and_seeds_and_grow_to_a_limit():
+    goals, _ = goals_of(Request("search", SUMS), 300)
+    others, _ = goals_of(Request("search", SUMS, seed=1), 300)
+    assert len({goal.id for goal in goals}) == 300
+    assert len({goal.args["seed"] for goal in goals + others}) == 600
+    efforts = [goal.args["effort"] for goal in goals]
+    assert efforts == sorted(efforts)
+    assert 10 * efforts[0] < efforts[200] == efforts[-1]
+
+
+@pytest.mark.parametrize(("prefix", "used"), [((), True), ((0, 1), True), ((1,), False)])
+def test_the_best_game_is_worked_on_if_it_begins_with_the_prefix(prefix, used):
+    best = SUMS.replay(range(36))
+    goals, _ = goals_of(Request("search", SUMS, prefix=prefix), 30, best)
+    assert any(goal.args["start"] == list(best.order) for goal in goals) == used
+    assert any(goal.args["start"] is None for goal in goals)
+    for goal in goals:
+        assert tuple(goal.args["prefix"][: len(prefix)]) == prefix
+        assert goal.parts[0].label == SUMS.board.moves_text(goal.args["prefix"])
+
+
+def test_a_prefix_that_does_well_gets_most_jobs_and_the_rest_keep_some():
+    good, poor = SUMS.replay(range(36)), SUMS.replay([*range(1, 36), 0])
+    assert good.score > poor.score
+    goals, memo = goals_of(
+        Request("search", SUMS), 600, result=lambda goal: Closed(good if goal.args["prefix"] == [7] else poor)
+    )
+    jobs = Counter(tuple(goal.args["prefix"]) for goal in goals if goal.args["prefix"])
+    assert set(jobs) == set(partition(SUMS))
+    assert jobs.most_common(1)[0][0] == (7,)
+    assert len(json.dumps(memo)) < 1000
+
+
+def test_a_search_matches_the_published_six_by_six_score():
+    run = run_plan(Request("search", SUMS), until=lambda run: run.jobs == 3)
+    assert run.best.score == 150941453
