@@ -1,7 +1,7 @@
 """The annealer's incremental scores, against the referee's."""
 
 import random
-from itertools import permutations
+from itertools import combinations
 
 import numba
 import numpy as np
@@ -73,13 +73,14 @@ def test_joints_predict_what_a_reversal_is_worth():
         order += grid[:2].T.flatten().tolist()
         grid = np.rot90(grid[2:])
     state.order[:] = order
-    touches, errors = layout.touches, []
-    for low, top in permutations(range(5, 60), 2):
-        if top - low > 8 and touches[order[low - 1], order[top - 1]] and touches[order[low], order[top]]:
-            truth = problem.replay(moved(order, walk.REVERSE, low, top, top)).score / problem.replay(order).score
-            errors.append(abs(guess_reversal(layout, state, joints.new_joints(64), low, top) / truth - 1))
+    score, errors = problem.replay(order).score, []
+    for low, top in combinations(range(5, 60), 2):
+        truth = problem.replay(moved(order, walk.REVERSE, low, top, top)).score / score
+        guess = guess_reversal(layout, state, joints.new_joints(64), low, top)
+        if top - low > 8 and max(truth, guess) > 0.2:
+            errors.append(abs(guess - truth))
     assert len(errors) > 10
-    assert max(errors) < 0.25
+    assert max(errors) < 0.15
 
 
 @pytest.mark.parametrize("board", BOARDS[1:], ids=range(1, len(BOARDS)))

@@ -1,0 +1,60 @@
+"""Time to the best 8x8 and 7x7 Sums games, cold, on one core, beside baselines/anneal.cpp.
+
+Each figure is the total time over all the seeds, divided by the number of them that hit. `--seeds 60` is the long form.
+"""
+
+import argparse
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks.harness import build_baseline, run_cold, verdict
+
+BEST = {7: 177453149747, 8: 641588664990199}
+PATIENCE = 30  # seconds for one seed
+
+Run = tuple[float, bool]  # its seconds, and whether it hit
+
+
+def baseline_run(program: Path, side: int, seed: int) -> Run:
+    command = [str(program), *map(str, (side, PATIENCE, seed, BEST[side]))]
+    seconds, score = subprocess.check_output(command, text=True).splitlines()[-1].split()[:2]
+    return (float(seconds), True) if int(score) >= BEST[side] else (PATIENCE, False)
+
+
+def our_run(side: int, seed: int) -> Run:
+    options = f"--workers 1 --seed {seed} --time {PATIENCE}s --target {BEST[side]}"
+    result = run_cold("search", "sums", f"{side}x{side}", *options.split())
+    return result["seconds"], int(result["score"]) >= BEST[side]
+
+
+def seconds_per_hit(name: str, runs: list[Run]) -> float:
+    hits = sum(hit for _, hit in runs)
+    figure = sum(seconds for seconds, _ in runs) / hits if hits else float("inf")
+    median = statistics.median(seconds for seconds, _ in runs)
+    print(f"{name}: {hits} hits in {len(runs)} seeds, {figure:.2f} s a hit, median {median:.2f} s", flush=True)
+    return figure
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=16)
+    seeds = range(1, parser.parse_args().seeds + 1)
+    program = build_baseline("anneal")
+    small, large = [our_run(7, seed) for seed in seeds[:3]], [our_run(8, seed) for seed in seeds]
+    ours = seconds_per_hit("gridhunt 8x8", large)
+    quick = sum(hit and seconds <= 10 for seconds, hit in large) / len(large)
+    met = [
+        verdict("seconds to the 7x7 record", seconds_per_hit("gridhunt 7x7", small), at_most=10),
+        verdict("share of seeds at the 8x8 record within 10 s", quick, at_least=0.5),
+    ]
+    if program is None:
+        print("anneal.cpp does not build here, so there is no ratio")
+        return False
+    theirs = seconds_per_hit("anneal.cpp 8x8", [baseline_run(program, 8, seed) for seed in seeds])
+    return all([*met, verdict("times as fast as anneal.cpp to the 8x8 record", theirs / ours, at_least=3)])
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
