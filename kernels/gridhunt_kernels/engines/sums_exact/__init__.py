@@ -1,0 +1,1 @@
+"""The exact search for the Grid of Sums. docs/proofs.md has the arguments."""

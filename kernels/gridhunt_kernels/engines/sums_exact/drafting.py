@@ -1,0 +1,42 @@
+"""A job that proposes a whole table, so that the many cheap attempts need no scheduler. It proves nothing."""
+
+from collections.abc import Iterator
+
+from gridhunt_kernels.engines.sums_exact.sweep import Sweep, capacity_within
+from gridhunt_plans.protocol import Outcome, Part, Task
+from gridhunt_plans.sums_proof.ladder import Ladder
+from gridhunt_plans.sums_proof.terms import SCALE_UNIT, Table
+
+_SWEEPS_A_STEP = 25
+_MOST_STATES = 400_000
+
+
+class Drafting:
+    def __init__(self, task: Task) -> None:
+        board = task.problem.board
+        self._ladder = Ladder(board, Table.read(task.args["draft"], board), task.args["budget"])
+        self._capacity = capacity_within(task.memory, _MOST_STATES)
+        self._nodes = 0
+
+    def hear(self, score: int) -> None:
+        """A table does not depend on the best game."""
+
+    def run(self) -> Iterator[None]:
+        effort = 0
+        while not self._ladder.finished:
+            sweep = Sweep(self._ladder.board, self._ladder.question(), self._capacity)
+            while sweep.running:
+                yield from sweep.deepen()
+                if sweep.overflowed:  # a draft may be too low, since its check then raises it
+                    sweep.keep(slice(sweep.width // 2))
+            self._ladder = self._ladder.after(sweep.scale(SCALE_UNIT), sweep.nodes)
+            self._nodes += sweep.nodes
+            effort += 1 + sweep.nodes // 5000
+            if effort >= _SWEEPS_A_STEP:
+                effort = 0
+                yield
+
+    def outcome(self) -> Outcome:
+        if self._ladder.finished:
+            return Outcome(nodes=self._nodes, data=self._ladder.table.json())
+        return Outcome(nodes=self._nodes, rest=[Part()])

@@ -1,0 +1,102 @@
+"""The kernel's data. Each is a record of fixed size, so compiled code reaches every field through one pointer."""
+
+from typing import Any
+
+import numpy as np
+
+from gridhunt_kernels.engines.sums_exact.lanes import LANES
+
+Record = Any
+
+SLOTS = 128  # of an array by cell. Those past the board's cells pad the lists of neighbours, and count as filled
+MOVES = 104
+BANKS = 128  # added to a move whose cell banks its weight
+EMPTY = 255  # the turn of a cell that has had none
+WINDOWS = LANES - 1  # the last lane holds no window, so it gives the plain rank bound
+RANKS = 4  # the largest sums that the rank bound tells apart
+RIVAL_BLOCKS = 32
+
+MARGIN = 3e-4  # above the relative error of any bound in single precision
+TOLERANCE = 2.0**-36  # above the relative error of any sum in double precision
+EXACT = 2.0**53  # a sum below this has no error
+ROUND_UP = 1 + 2.0**-20
+
+
+def _record(*fields: tuple[Any, ...]) -> np.dtype[Any]:
+    return np.dtype(list(fields), align=True)
+
+
+# A game played backwards, as far as the present layer. Its sums are rebuilt from its moves.
+STATE = _record(
+    ("key", "u8", 2),  # the greatest symmetric image of the filled cells
+    ("strength", "f8"),  # the bank and all the pending sums: a state can dominate only weaker ones
+    ("origin", "i4"),  # the rank of its ancestor's key in the layer at which the job may be split
+    ("symmetry", "u2"),  # the one that gives the key
+    ("parted", "?"),  # the empty cells may be in several regions
+    ("bonus", "f4", LANES),  # by table: of the empty cells on the whole board, of the filled ones in a table search
+    ("worth", "f4", LANES),  # by window: the most that a game which starts there can yield
+    ("steps", "f4", RANKS + 1),  # the rank weights, each less the next
+    ("bank_worth", "f4"),
+    ("bound", "f4"),
+    ("moves", "u1", MOVES),
+)
+
+# What stays the same throughout a search. Bounds are in units of the value first wanted.
+GROUND = _record(
+    ("factors", "f4", (256, LANES)),  # by kind and table
+    ("ahead", "f4", (SLOTS, LANES)),  # by cells used up, and table: what a game on the others can yield
+    ("skip", "f4", (SLOTS, LANES)),  # by depth and table: the most of `ahead` that is left after one more cell is lost
+    ("bank_worth", "f4", SLOTS),  # by depth, in a table search
+    ("room", "f4", (SLOTS, SLOTS)),  # by depth and size, in a table search: what a game in one region can yield
+    ("around", "u8", (SLOTS, 2)),  # the neighbours, as a mask
+    ("board", "u8", 2),
+    ("neighbours", "u1", (SLOTS, SLOTS)),
+    ("octets", "u1", SLOTS),  # of neighbours
+    ("touch", "u1", (SLOTS, SLOTS)),  # whether two cells are neighbours or the same
+    ("mark", "u1", (SLOTS, SLOTS)),  # the first cell's bit in the second one's pattern
+    ("kinds", "u1", (SLOTS, 256)),  # by cell and pattern of filled neighbours
+    ("may_part", "u1", (SLOTS, 256)),  # whether the empty neighbours fail to hang together without the cell
+    ("twin", "u1", SLOTS),  # a cell that must be filled first
+    ("starts", "u1", SLOTS),
+    ("start_count", "i8"),
+    ("cells", "i8"),
+    ("moves", "i8"),  # of the longest game
+    ("seeds", "i8"),  # how many sinks count, or 0 for all
+    ("whole", "?"),  # the search fills the board; otherwise it checks a table
+    ("sorted", "?"),
+    ("dominance", "?"),
+    ("scaled", "?"),
+    ("windows", "?"),
+    ("regions", "?"),
+    ("omission", "?"),
+)
+
+# The kernel's place in its layer, and what it knows of the state in hand.
+DESK = _record(
+    ("fresh", "f4", (SLOTS, LANES)),  # by cell and window: the pending sums of a game that starts there
+    ("rows", "f4", (SLOTS, LANES)),  # the vectors that are to cover `amounts`
+    ("pending", "f8", SLOTS),
+    ("amounts", "f4", SLOTS),  # pending sums rounded up, those that may be filled next first
+    ("turn", "u1", SLOTS),  # by cell: when it was filled
+    ("pattern", "u1", SLOTS),  # by cell: a bit for each filled neighbour
+    ("frontier", "u1", SLOTS),  # the cells with a pending sum
+    ("near", "u1", SLOTS),  # those whose sum is not tiny, the ones that may be filled next first
+    ("opened", "f4", LANES),  # by window: the turn at which it starts
+    ("starting", "f4", (SLOTS, LANES)),  # by turn: 1 in the lane of the window that starts then
+    ("richest", "f4", LANES),  # by table: the largest factor on the frontier
+    ("rivals", "f8", (RIVAL_BLOCKS * SLOTS, LANES)),  # by block and cell
+    ("peaks", "f8", SLOTS),  # by number of moves: the best value seen in a table search
+    ("tail", "f8"),  # the total of the tiny sums
+    ("total", "f8"),  # of all the pending sums
+    ("bank", "f8"),
+    ("spilt", "f8"),  # the weight of all the sinks, whether or not they count
+    ("last", "f8"),  # the latest move's weight
+    ("wanted", "f8"),  # a state that cannot reach this is dropped
+    *((name, "i8") for name in ("frontier_count", "near_count", "hot_count", "open_count", "rival_count")),
+    *((name, "i8") for name in ("depth", "cursor", "made", "kept", "work")),
+    ("newest_worth", "f4"),  # of the window that starts with the move in hand
+    ("goal", "f8"),  # what the pending sums of the child in hand must yield
+)
+
+# Past the board's cells, a block of rivals holds the rest of each one's state.
+RIVAL_BANK, RIVAL_SPILT, RIVAL_LAST, RIVAL_ORIGIN, RIVAL_WORTH = range(SLOTS - 5, SLOTS)

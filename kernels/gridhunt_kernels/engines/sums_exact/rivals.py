@@ -1,0 +1,92 @@
+"""Dominance among states that have the same empty cells, up to symmetry. Eight rivals are compared at once."""
+
+import numpy as np
+
+from gridhunt_kernels.bits import Array
+from gridhunt_kernels.engines.sums_exact.bounds import cover
+from gridhunt_kernels.engines.sums_exact.lanes import LANES, doubles, load, singles, store, true_lanes
+from gridhunt_kernels.engines.sums_exact.records import (
+    EXACT,
+    MARGIN,
+    RIVAL_BANK,
+    RIVAL_BLOCKS,
+    RIVAL_LAST,
+    RIVAL_ORIGIN,
+    RIVAL_SPILT,
+    RIVAL_WORTH,
+    ROUND_UP,
+    SLOTS,
+    TOLERANCE,
+    Record,
+)
+from gridhunt_kernels.jit import helper, inline
+
+
+@inline
+def _raised(amount: float) -> float:
+    """A computed sum that reaches this is truly no less than the amount."""
+    return amount if amount < EXACT else amount * (1 + TOLERANCE)
+
+
+@inline
+def enrol(ground: Record, desk: Record, state: Record, image: Array) -> None:
+    """Makes the state in hand a rival of the rest of its group. In a very large group it replaces an earlier one."""
+    place = desk.rival_count % (RIVAL_BLOCKS * LANES)
+    first, lane, rivals = np.uint32(place // LANES * SLOTS), np.uint32(place % LANES), desk.rivals
+    if lane == 0 and place == desk.rival_count:
+        store(rivals, first + RIVAL_BANK, doubles(-1.0))
+        store(rivals, first + RIVAL_WORTH, doubles(np.inf))
+    for cell in range(ground.cells):
+        rivals[first + image[cell], lane] = desk.pending[cell]
+    rivals[first + RIVAL_BANK, lane], rivals[first + RIVAL_SPILT, lane] = desk.bank, desk.spilt
+    rivals[first + RIVAL_LAST, lane], rivals[first + RIVAL_ORIGIN, lane] = _raised(desk.last), state.origin
+    rivals[first + RIVAL_WORTH, lane] = desk.wanted
+    desk.rival_count += 1
+
+
+@helper
+def is_outdone(ground: Record, desk: Record, state: Record, image: Array) -> bool:
+    for block in range(min(RIVAL_BLOCKS, (desk.rival_count + LANES - 1) // LANES)):
+        desk.work += 1
+        if ground.dominance and _is_dominated(desk, state, image, block * SLOTS):
+            return True
+        if ground.scaled and _is_covered(desk, state, image, block * SLOTS):
+            return True
+    return False
+
+
+@inline
+def _is_dominated(desk: Record, state: Record, image: Array, first: int) -> bool:
+    """A rival that is nowhere less and somewhere more does better by every continuation, sorted or not.
+
+    An equal rival stands in for this state if it allows every sorted continuation, and is not handed back sooner.
+    """
+    rivals = desk.rivals
+    spilt, own = load(rivals, first + RIVAL_SPILT), doubles(_raised(desk.spilt))
+    no_less = (doubles(_raised(desk.bank)) <= load(rivals, first + RIVAL_BANK)) & (own <= spilt)
+    better = own < spilt
+    for i in range(desk.frontier_count):
+        cell = desk.frontier[i]
+        theirs, own = load(rivals, first + image[cell]), doubles(_raised(desk.pending[cell]))
+        no_less &= own <= theirs
+        better |= own < theirs
+    allows = load(rivals, first + RIVAL_LAST) <= doubles(desk.last)
+    stays = load(rivals, first + RIVAL_ORIGIN) <= doubles(state.origin)
+    return true_lanes(no_less & (better | (allows & stays))) != 0
+
+
+@inline
+def _is_covered(desk: Record, state: Record, image: Array, first: int) -> bool:
+    """Scaled dominance. A rival yields at most the optimum, which may be taken to be just the value wanted.
+
+    If the state then falls short, the scale is below 1, and so it falls short of any higher optimum too.
+    """
+    count = desk.near_count
+    for i in range(count):
+        cell = desk.near[i]
+        desk.amounts[i] = desk.pending[cell] * ROUND_UP
+        store(desk.rows, i, singles(load(desk.rivals, first + image[cell])))
+    desk.amounts[count] = desk.tail * ROUND_UP
+    store(desk.rows, count, singles(0))
+    goal = desk.wanted * (1 - MARGIN) - desk.bank * state.bank_worth
+    return cover(desk, state, desk.hot_count, count + 1, singles(load(desk.rivals, first + RIVAL_WORTH)), goal) < goal

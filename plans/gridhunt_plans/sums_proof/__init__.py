@@ -1,0 +1,6 @@
+"""Proofs for the maximising forms of the Grid of Sums. docs/proofs.md has the arguments."""
+
+from gridhunt_plans.sums_proof.checker import ProofChecker
+from gridhunt_plans.sums_proof.plan import ProofPlan
+
+__all__ = ["ProofChecker", "ProofPlan"]

@@ -1,0 +1,132 @@
+"""The proof: build the tables, then lower a threshold on the whole board until it meets the best game."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+
+from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Request, Situation
+from gridhunt_plans.sums_proof import tuning
+from gridhunt_plans.sums_proof.ladder import BLOCK
+from gridhunt_plans.sums_proof.tables import TableWork, root_part
+from gridhunt_plans.sums_proof.terms import SOLVER, Question, Table, check_size, formula_bound
+
+_STEEPNESS = 9  # the last search's cost grows about as this power of the threshold's reciprocal
+_RUNG_GROWTH = 4  # in cost, from one threshold to the next
+_STAGE_GROWTH = 6  # in the tables' budget
+
+
+@dataclass
+class _Memo:
+    tables: list[TableWork]
+    form: str  # two seeds are bounded by `sums` for as long as that bound can be met
+    bound: str
+    evidence: list[str] = field(default_factory=list)
+    building: bool = True
+    reusable: bool = True
+    rungs: int = 0  # the thresholds tried so far
+    threshold: str = ""
+    rung_nodes: int | None = None  # of the latest threshold, if it had the present tables
+    table_nodes: int = 0
+    nodes: int = 0
+
+
+class ProofPlan:
+    def __init__(self, request: Request) -> None:
+        check_size(request.problem.board)
+        self._problem, self._board = request.problem, request.problem.board
+        self.warm_up = tuning.warm_up(self._board.size)
+
+    def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
+        state = _Memo(**{**memo, "tables": [TableWork(**work) for work in memo["tables"]]}) if memo else self._start()
+        best = situation.best.score if situation.best else 0
+        state.nodes += sum(goal.nodes for goal in closed.values())
+        if state.building:
+            self._take_tables(state, closed)
+        elif rung := closed.get(f"board.{state.rungs}"):
+            self._take_rung(state, rung, best)
+        done = best == int(state.bound)
+        goals = [] if done else self._next_goals(state, best, situation)
+        return Decision(
+            memo=asdict(state),
+            goals=goals,
+            drop=sorted(situation.open) if done else (),
+            done=done,
+            share=1.0 if done else state.nodes / (state.nodes + self._nodes_left(state)),
+            bound=int(state.bound),
+            evidence=state.evidence,
+        )
+
+    def _start(self) -> _Memo:
+        tables = tuning.blank_tables(self._problem)
+        works = [TableWork(f"table-{letter}", table.json()) for letter, table in zip("abcdefgh", tables, strict=False)]
+        name = self._problem.rules.name
+        return _Memo(works, "sums" if name == "sums-two-seeds" else name, str(formula_bound(self._board)))
+
+    def _take_tables(self, state: _Memo, closed: Mapping[str, Closed]) -> None:
+        board = self._board
+        for work in state.tables:
+            if goal := closed.get(work.open_goal):
+                state.table_nodes += goal.nodes
+                work.take(goal, board)
+                if work.finished(board):
+                    _offer(state, Table.read(work.table, board).board_bound(board), work.backing)
+                    if not work.budget and tuning.first_budget(board.size) > 2 * tuning.draft_budget(board.size):
+                        work.begin_again(tuning.first_budget(board.size), board)
+        state.building = not all(work.finished(board) for work in state.tables)
+
+    def _take_rung(self, state: _Memo, rung: Closed, best: int) -> None:
+        assert rung.bound is not None
+        backing = [name for work in state.tables for name in work.backing]
+        _offer(state, rung.bound, [*backing, f"board.{state.rungs}"])
+        state.rung_nodes = rung.nodes
+        if rung.bound > max(best, int(state.threshold)):
+            # A game meets the bound, but it has too many seeds, or came with no stored goal.
+            state.form, state.reusable = self._problem.rules.name, False
+        elif self._wants_better_tables(state, best):
+            state.building, state.rung_nodes, state.table_nodes = True, None, 0
+            for work in state.tables:
+                work.begin_again(work.budget * _STAGE_GROWTH, self._board)
+
+    def _wants_better_tables(self, state: _Memo, best: int) -> bool:
+        cells, nodes = self._board.size, state.rung_nodes or 0
+        far = (int(state.bound) / max(best, 1)) ** _STEEPNESS > 2 * _STAGE_GROWTH
+        cheap = state.tables[0].budget * 2 < tuning.balanced_budget(cells)
+        return cells > tuning.FULL_SPEED_CELLS and cheap and far and nodes > 2 * state.table_nodes
+
+    def _next_goals(self, state: _Memo, best: int, situation: Situation) -> list[Goal]:
+        board = self._board
+        if state.building:
+            idle = [work for work in state.tables if not work.finished(board) and work.open_goal not in situation.open]
+            busy = sum(not work.finished(board) for work in state.tables)
+            slots = -(-situation.slots // busy)
+            return [work.next_goal(board, tuning.draft_budget(board.size), slots) for work in idle]
+        if situation.open:
+            return []
+        threshold, nodes = self._next_rung(state, best)
+        state.rungs, state.threshold = state.rungs + 1, str(threshold)
+        question = Question(tuple(Table.read(work.table, board) for work in state.tables), state.form, threshold)
+        part = root_part(nodes, situation.slots, "whole board")
+        goal = Goal(f"board.{state.rungs}", SOLVER, question.json(), [part], exact=True, reusable=state.reusable)
+        left = self._nodes_left(state)
+        return [replace(goal, weight=(left if threshold == best else min(nodes, left / 2)) / (state.nodes + left))]
+
+    def _next_rung(self, state: _Memo, best: int) -> tuple[int, int]:
+        """The next threshold, and a guess at its cost. Each one that no game beats is a bound."""
+        bound, cells, nodes = int(state.bound), self._board.size, state.rung_nodes or 0
+        if best and cells <= tuning.FULL_SPEED_CELLS and (nodes * 100 > state.table_nodes or cells < 56):
+            return best, tuning.last_search_nodes(cells)
+        growth = max(_RUNG_GROWTH, min(100, (state.table_nodes + 10_000) / 100 / max(nodes, 1)))
+        step = 0.95 if state.rung_nodes is None else growth ** (-1 / _STEEPNESS)
+        threshold = min(bound - 1, int(bound * step))
+        if threshold * step**0.5 < best:
+            return best, int(nodes * (bound / best) ** _STEEPNESS)
+        return threshold, int(nodes * growth)
+
+    def _nodes_left(self, state: _Memo) -> float:
+        cells = self._board.size
+        entries_left = sum(cells - len(work.table["entries"]) for work in state.tables)
+        return tuning.last_search_nodes(cells) + entries_left / BLOCK * tuning.first_budget(cells) + 1
+
+
+def _offer(state: _Memo, bound: int, evidence: list[str]) -> None:
+    if bound < int(state.bound):
+        state.bound, state.evidence = str(bound), list(evidence)

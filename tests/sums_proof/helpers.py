@@ -1,0 +1,64 @@
+"""Plain twins of the exact search, and short ways to run it."""
+
+from fractions import Fraction
+from functools import cache
+from math import prod
+
+from gridhunt_plans.protocol import Goal, Part, Request
+from gridhunt_plans.sums_proof.terms import ENTRY_UNIT, SOLVER, Table, has_triangles, support
+from tests.inline import Run, run_goal, run_plan
+
+
+def plain_optimum(problem):
+    """Plays every order forwards. Only positions with the same values are merged."""
+    rules, adjacency, best = problem.rules, problem.board.adjacency, 0
+    layer = {(None,) * problem.board.size}
+    for move in range(problem.board.size):
+        following = set()
+        for values in layer:
+            for cell in (0,) if rules.first_cell_starts and not move else range(len(values)):
+                if values[cell] is None:
+                    filled = [values[other] for other in adjacency[cell] if values[other] is not None]
+                    value = 1 if move < rules.seeds else sum(filled) if filled else rules.isolated
+                    following.add((*values[:cell], value, *values[cell + 1 :]))
+                    if move == len(values) - 1 or not rules.scores_last:
+                        best = max(best, value)
+        layer = following
+    return best
+
+
+def plain_peaks(board, bonus, one_sink):
+    """For each number of moves, the best score times bonus on any set of cells, by playing every order forwards."""
+    triangles, peaks, layer = has_triangles(board), [], {(0,) * board.size}
+
+    @cache
+    def bonus_of(cells):
+        near = {cell: [other for other in board.adjacency[cell] if other in cells] for cell in cells}
+        factors = (bonus.factor(len(board.adjacency[cell]), support(board, near[cell], triangles)) for cell in cells)
+        return prod(factors, start=Fraction(1))
+
+    for move in range(board.size):
+        following = set()
+        for values in layer:
+            for cell in (cell for cell, value in enumerate(values) if not value):
+                value = sum(values[other] for other in board.adjacency[cell])
+                if value or not (one_sink and move):
+                    following.add((*values[:cell], value or 1, *values[cell + 1 :]))
+        layer = following
+        peaks.append(max(max(values) * bonus_of(frozenset(c for c, v in enumerate(values) if v)) for values in layer))
+    return peaks
+
+
+def table_of(board, bonus, one_sink, peaks):
+    return Table(bonus, one_sink).extended((-(-peak * ENTRY_UNIT // 1) for peak in peaks), board)
+
+
+def answer(problem, question, scope=""):
+    """Runs one goal, and returns what closed and the run."""
+    run = Run()
+    goal = Goal("goal", SOLVER, question.json(), [Part(scope)], exact=True)
+    return run_goal(Request("prove", problem), goal, run), run
+
+
+def prove(problem, **options):
+    return run_plan(Request("prove", problem, warm_start=False), **options)
