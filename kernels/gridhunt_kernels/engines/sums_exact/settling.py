@@ -7,7 +7,7 @@ from gridhunt_kernels.engines.sums_exact.records import TOLERANCE
 from gridhunt_kernels.engines.sums_exact.splitting import Origins, confine
 from gridhunt_kernels.engines.sums_exact.sweep import Sweep, capacity_within
 from gridhunt_plans.protocol import Json, Outcome, Part, Task
-from gridhunt_plans.sums_proof.terms import SEEDS, Question, Scope, read_scope, scope_text
+from gridhunt_plans.sums_proof.terms import SEEDS, Cut, Question, Scope, read_scope, scope_text
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.referee import RULES
 
