@@ -1,20 +1,21 @@
-"""A Redis, our corner of it, and the Celery app that queues jobs there."""
+"""A Redis, and our corner of it."""
 
 import re
 import ssl
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from gridhunt_puzzles.errors import InputError, quoted
-from gridhunt_worker.messages import PROTOCOL
+from gridhunt_worker.envelope import QUEUE
+from gridhunt_worker.logs import log
 
 if TYPE_CHECKING:
-    from celery import Celery
     from redis import Redis
 
-TASK = "gridhunt.run"
-QUEUE = f"jobs-v{PROTOCOL}"
+RETRY_SECONDS = 0.5
 MAX_REPORTS = 50_000  # in the stream, while no coordinator reads it
 _TIMEOUT_SECONDS = 3
 _TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
@@ -38,11 +39,21 @@ class Broker:
             )
         if not re.fullmatch(r"[A-Za-z0-9_.-]{1,64}", self.namespace):
             raise InputError(f"bad namespace {quoted(self.namespace)}: use up to 64 letters, digits, '_', '.' or '-'")
-        self._tls()
+        if self.tls.keys() & _TLS_FILES:
+            self._check_tls_files()
 
     def __str__(self) -> str:
         parts = urlsplit(self.url)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+    @property
+    def address(self) -> str:
+        """The URL without its options. It is as secret as the URL."""
+        return self.url.partition("?")[0]
+
+    @property
+    def jobs(self) -> str:
+        return f"{self.namespace}:{QUEUE}"
 
     @property
     def reports(self) -> str:
@@ -63,54 +74,36 @@ class Broker:
         from redis.backoff import NoBackoff
         from redis.retry import Retry
 
-        address = self.url.partition("?")[0]
-        return Redis.from_url(address, retry=Retry(NoBackoff(), 0), **self._sockets(), **self._tls())
+        return Redis.from_url(self.address, retry=Retry(NoBackoff(), 0), **self.sockets, **self.tls)
 
-    def celery(self) -> "Celery":
-        """Celery only carries jobs. Leases, attempts and results are the coordinator's, so its own are switched off."""
-        from celery import Celery
+    def wait(self, meanwhile: Callable[[], None] = lambda: None) -> None:
+        """Returns once Redis answers, and says why it does not."""
+        from redis import RedisError
 
-        app = Celery("gridhunt", set_as_current=False)
-        address = self.url.partition("?")[0]
-        app.conf.update(
-            broker_url=address,
-            broker_read_url=address,  # these two outrank another project's CELERY_BROKER_URL
-            broker_write_url=address,
-            broker_use_ssl=self._tls() or None,
-            broker_transport_options={
-                "global_keyprefix": f"{self.namespace}:",
-                "visibility_timeout": 24 * 3600,
-                "max_retries": 0,
-                "health_check_interval": 10,
-                **self._sockets(),
-            },
-            broker_connection_retry_on_startup=True,
-            broker_connection_max_retries=None,
-            task_default_queue=QUEUE,
-            task_serializer="json",
-            accept_content=["json"],
-            task_acks_late=True,
-            task_reject_on_worker_lost=False,
-            task_ignore_result=True,
-            task_publish_retry=False,
-            worker_prefetch_multiplier=1,
-            worker_proc_alive_timeout=60,
-            worker_enable_remote_control=False,
-            worker_enable_prefetch_count_reduction=False,
-            worker_cancel_long_running_tasks_on_connection_loss=False,
-            worker_hijack_root_logger=False,
-            worker_redirect_stdouts=False,
-        )
-        return app
+        said = ""
+        while True:
+            try:
+                with self.connect() as redis:
+                    redis.ping()
+                break
+            except (RedisError, OSError) as error:
+                if said != (said := str(error)):
+                    log.warning("waiting for Redis", redis=str(self), reason=said)
+            meanwhile()
+            time.sleep(RETRY_SECONDS)
+        if said:
+            log.info("Redis is back", redis=str(self))
 
-    def _sockets(self) -> dict[str, Any]:
+    @property
+    def sockets(self) -> dict[str, Any]:
         return {
             "socket_timeout": _TIMEOUT_SECONDS,
             "socket_connect_timeout": _TIMEOUT_SECONDS,
             "socket_keepalive": True,
         }
 
-    def _tls(self) -> dict[str, Any]:
+    @property
+    def tls(self) -> dict[str, Any]:
         """Unlike Celery's default, a server's certificate is checked unless the URL says otherwise."""
         parts = urlsplit(self.url)
         options = dict(parse_qsl(parts.query))
@@ -121,3 +114,12 @@ class Broker:
             allowed = ", ".join(("ssl_cert_reqs", *_TLS_FILES))
             raise InputError(f"the Redis URL has an unknown option: only rediss:// takes any, namely {allowed}")
         return {**options, "ssl_cert_reqs": _TLS_CHECKS[check], "ssl_check_hostname": check != "none"}
+
+    def _check_tls_files(self) -> None:
+        authority, certificate, key = map(self.tls.get, _TLS_FILES)
+        try:
+            context = ssl.create_default_context(cafile=authority)
+            if certificate or key:
+                context.load_cert_chain(certificate or "", key, password="")
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot load the TLS files that the Redis URL names: {error}") from None

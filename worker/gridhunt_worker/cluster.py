@@ -1,5 +1,6 @@
 """A cluster worker: a Celery pool whose processes each run jobs, beat, and listen to the control channel."""
 
+import ctypes
 import logging
 import mmap
 import os
@@ -7,56 +8,76 @@ import signal
 import sys
 import threading
 import time
-import warnings
+from contextlib import suppress
 from typing import Any
 
-from celery import signals
+from billiard.util import get_logger
+from celery import Celery, signals
+from celery.app.trace import setup_worker_optimizations
+from celery.worker import state
 from redis import RedisError
 
-from gridhunt_worker.broker import MAX_REPORTS, QUEUE, TASK, Broker
+from gridhunt_puzzles.errors import Unavailable
+from gridhunt_worker.broker import MAX_REPORTS, RETRY_SECONDS, Broker
+from gridhunt_worker.consumer import JobConsumer
+from gridhunt_worker.envelope import QUEUE, TASK
 from gridhunt_worker.logs import log, start_logging
 from gridhunt_worker.messages import Job, read_instruction
 from gridhunt_worker.resources import job_memory
 from gridhunt_worker.runner import Runner
 
-_RETRY_SECONDS = 0.5
 _TRIES_WHEN_LEAVING = 4
+_PULSE_SECONDS = 2.5  # Celery's loop turns at least once a second
+
+
+class _Shared(ctypes.Structure):
+    """What the pool's processes know of their parent, which takes jobs from Redis for them."""
+
+    _fields_ = (("leaving", ctypes.c_bool), ("pulse", ctypes.c_double))
 
 
 class _Process:
     """One process of the pool, and its link to the coordinator."""
 
-    def __init__(self, broker: Broker, leaving: mmap.mmap, memory: int) -> None:
+    def __init__(self, broker: Broker, parent: _Shared, memory: int) -> None:
         self._broker = broker
         self._redis = broker.connect()
-        self._leaving = leaving
+        self._parent = parent
         self._refusal = ""
+        self._cut_off = False
         self.runner = Runner(self, memory)
         self.runner.start_beating()
         threading.Thread(target=self._listen, daemon=True).start()
 
-    def send(self, report: str, *, insist: bool) -> None:
+    def send(self, report: str, *, insist: bool) -> bool:
         tries_left = _TRIES_WHEN_LEAVING
         while True:
             try:
                 self._redis.xadd(self._broker.reports, {"report": report}, maxlen=MAX_REPORTS)
-                return
-            except (RedisError, OSError):
-                tries_left -= self.leaving()
-                if not insist or not tries_left:
-                    return
-                time.sleep(_RETRY_SECONDS)
+                self._cut_off = False
+                return True
+            except (RedisError, OSError) as error:
+                if not self._cut_off:
+                    log.warning("waiting for Redis", redis=str(self._broker), reason=str(error)[-300:])
+                self._cut_off = True
+            tries_left -= self.leaving()
+            if not insist or not tries_left:
+                return False
+            time.sleep(RETRY_SECONDS)
+
+    def ready(self) -> bool:
+        return bool(time.monotonic() - self._parent.pulse < _PULSE_SECONDS)
 
     def leaving(self) -> bool:
-        return bool(self._leaving[0])
+        return bool(self._parent.leaving)
 
     def refused(self, reason: str) -> None:
         if reason != self._refusal:
             self._refusal = reason
-            log.error("this worker gets no jobs", reason=reason)
+            log.error("this worker gets no jobs", worker=self.runner.name, reason=reason)
 
-    def run(self, payload: object) -> None:
-        job = read_instruction(payload) if isinstance(payload, str) else None
+    def run(self, payload: str) -> None:
+        job = read_instruction(payload)
         if not isinstance(job, Job):
             self.runner.hear(None)
             return
@@ -68,77 +89,98 @@ class _Process:
             signal.signal(signal.SIGTERM, usual)
 
     def _leave(self, *_: object) -> None:
-        self._leaving[0] = 1
+        self._parent.leaving = True
         os.kill(os.getppid(), signal.SIGTERM)
 
     def _listen(self) -> None:
         while True:
-            try:
-                with self._redis.pubsub(ignore_subscribe_messages=True) as channel:
-                    channel.subscribe(self._broker.control)
-                    while True:
-                        heard = channel.get_message(timeout=10)
-                        if heard is None:
-                            channel.ping()  # finds a connection that died silently
-                        elif heard["type"] == "message":
-                            message = read_instruction(heard["data"])
-                            self.runner.hear(None if isinstance(message, Job) else message)
-            except (RedisError, OSError):
-                time.sleep(_RETRY_SECONDS)
-
-
-def wait_for(broker: Broker) -> None:
-    said = ""
-    while True:
-        try:
-            with broker.connect() as redis:
-                redis.ping()
-            return
-        except (RedisError, OSError) as error:
-            if said != (said := str(error)):
-                log.warning("waiting for Redis", redis=str(broker), reason=said)
-            time.sleep(_RETRY_SECONDS)
+            with suppress(RedisError, OSError), self._redis.pubsub(ignore_subscribe_messages=True) as channel:
+                channel.subscribe(self._broker.control)
+                while True:
+                    heard = channel.get_message(timeout=10)
+                    if heard is None:
+                        channel.ping()  # finds a connection that died silently
+                    elif heard["type"] == "message":
+                        message = read_instruction(heard["data"])
+                        self.runner.hear(None if isinstance(message, Job) else message)
+            time.sleep(RETRY_SECONDS)
 
 
 def work(broker: Broker, processes: int) -> None:
     """Runs until SIGTERM or Ctrl-C, and then hands back what is unfinished."""
-    wait_for(broker)
-    app = broker.celery()
-    leaving = mmap.mmap(-1, 1)  # one byte that the pool's processes share
-    here: list[_Process] = []  # in each of them, itself
+    parent = _Shared.from_buffer(mmap.mmap(-1, ctypes.sizeof(_Shared)))
+    here: list[_Process] = []  # in each of the pool's processes, itself
+
+    def leave(*_: object) -> None:
+        parent.leaving, state.should_stop = True, 0
+
+    def pulse() -> None:
+        parent.pulse = time.monotonic()
 
     def start(**_: Any) -> None:
-        here.append(_Process(broker, leaving, job_memory(processes)))
+        here.append(_Process(broker, parent, job_memory(processes)))
 
-    def leave(**_: Any) -> None:
-        leaving[0] = 1
+    def run(payload: str) -> None:
+        here[0].run(payload)
 
-    def run(*payloads: object, **_: object) -> None:
-        here[0].run(payloads[0] if payloads else None)
-
+    broker.wait()
+    app = _celery(broker)
     app.task(name=TASK)(run)
-    signals.setup_logging.connect(lambda **_: None, weak=False)
+    setup_worker_optimizations(app)
     signals.worker_process_init.connect(start, weak=False)
-    signals.worker_shutting_down.connect(leave, weak=False)
     signals.worker_process_shutdown.connect(lambda **_: here[0].runner.beat(leaving=True), weak=False)
-    logging.getLogger("celery.worker.consumer.consumer").addFilter(_drop_traceback)
-    warnings.filterwarnings("ignore", message="(?s).*superuser privileges")
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, leave)
     log.info("worker started", redis=str(broker), namespace=broker.namespace, processes=processes)
-    app.Worker(
+    pool = app.WorkController(
         concurrency=processes,
-        pool="prefork",
+        pool_cls="prefork",
+        consumer_cls=JobConsumer.of(broker, pulse),
         queues=[QUEUE],
-        quiet=True,
         without_mingle=True,
         without_gossip=True,
         without_heartbeat=True,
-    ).start()
+    )
+    pool.start()
+    if not parent.leaving:
+        raise Unavailable("the worker's pool has stopped: its log says why")
+    log.info("worker stopped")
 
 
-def _drop_traceback(record: logging.LogRecord) -> bool:
-    """A lost connection is routine, and Celery's message about it says enough."""
-    record.exc_info = None
-    return True
+def _celery(broker: Broker) -> Celery:
+    """Celery only carries jobs. Leases, attempts and results are the coordinator's, so its own are switched off."""
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]  # another project's, which would outrank the settings below
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    signals.setup_logging.connect(lambda **_: None, weak=False)
+    logging.getLogger("celery.worker.consumer.consumer").setLevel(logging.CRITICAL)  # `Broker.wait` says it better
+    get_logger().propagate = True  # or else the pool prints its own plain text
+    app = Celery("gridhunt")
+    app.conf.update(
+        broker_url=broker.address,
+        broker_use_ssl=broker.tls or None,
+        broker_transport_options={
+            "global_keyprefix": f"{broker.namespace}:",
+            "visibility_timeout": 24 * 3600,
+            "health_check_interval": 10,
+            **broker.sockets,
+        },
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        broker_channel_error_retry=True,
+        task_default_queue=QUEUE,
+        accept_content=["json"],
+        task_acks_late=True,
+        task_reject_on_worker_lost=False,
+        task_ignore_result=True,
+        worker_prefetch_multiplier=1,
+        worker_proc_alive_timeout=60,
+        worker_lost_wait=1,
+        worker_enable_remote_control=False,
+        worker_enable_prefetch_count_reduction=False,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+    )
+    return app
 
 
 def _work_for_serve(processes: int) -> None:

@@ -17,12 +17,16 @@ class _Pipe:
         self._lock = threading.Lock()
         self.told_to_leave = False
 
-    def send(self, report: str, *, insist: bool) -> None:
+    def send(self, report: str, *, insist: bool) -> bool:
         try:
             with self._lock:
                 print(report, file=self._out, flush=True)
         except OSError:
             os._exit(0)
+        return True
+
+    def ready(self) -> bool:
+        return True
 
     def leaving(self) -> bool:
         return self.told_to_leave

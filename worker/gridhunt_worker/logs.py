@@ -37,4 +37,5 @@ def start_logging(without_secret: Callable[[str], str] = str) -> None:
         )
     )
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
     logging.getLogger("gridhunt").setLevel(logging.INFO)

@@ -38,6 +38,7 @@ class Job(Message):
     memory: Count
     claim: Score | None = None
     to_beat: Score | None = None
+    beat_every_step: bool = False  # keeps a search's counts exact, while there are few workers to hear
 
 
 class Better(Message):
@@ -59,6 +60,7 @@ class Refusal(Message):
     kind: Literal["refusal"] = "refusal"
     worker: Name
     reason: Annotated[str, Field(max_length=1000)]
+    seconds: Seconds = 0  # for which it should take no more
 
 
 class Sender(Message):
@@ -88,7 +90,7 @@ class Beat(Work):
 
 class HandBack(Message):
     scope: Json
-    share: Annotated[float, Field(ge=0)]
+    share: Annotated[float, Field(ge=0, le=1e100)]
     label: Name = ""
 
 

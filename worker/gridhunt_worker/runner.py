@@ -5,7 +5,8 @@ import secrets
 import socket
 import threading
 import time
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from gridhunt_kernels.compiling import compile_clock
@@ -16,15 +17,20 @@ from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.messages import MAX_MESSAGE_BYTES, Beat, Better, Control, Final, HandBack, Job, Refusal, Stop
 
 BEAT_SECONDS = 1.0
+_CLOSEST_BEATS = 0.15  # seconds, unless there is news
 _GLANCE_SECONDS = 0.04  # how soon the coordinator hears that compiling began or ended
 _STUCK_SECONDS = 30.0  # a step that ignores a stop for this long ends its process, and the pool starts another
+_STOPS_REMEMBERED = 4096
 
 
 class Link(Protocol):
     """The way back to the coordinator."""
 
-    def send(self, report: str, *, insist: bool) -> None:
-        """A beat may be lost. With `insist`, keeps trying."""
+    def send(self, report: str, *, insist: bool) -> bool:
+        """Returns whether it was sent. With `insist`, keeps trying."""
+
+    def ready(self) -> bool:
+        """Whether a job could reach this worker now."""
 
     def leaving(self) -> bool:
         """Whether this worker has been told to exit."""
@@ -41,6 +47,9 @@ class _Attempt:
     nodes: int = 0
     seconds: float = 0.0
     stopped_at: float | None = None
+    reporting: bool = False  # it has ended, and may be waiting for Redis
+    best: list[list[int]] = field(default_factory=list)  # one game, or none yet
+    streamed: list[list[int]] = field(default_factory=list)
 
 
 class Runner:
@@ -50,6 +59,8 @@ class Runner:
         self._memory = memory
         self._attempt: _Attempt | None = None
         self._dropped = 0
+        self._stopped: deque[str] = deque(maxlen=_STOPS_REMEMBERED)  # their jobs may still be in the queue
+        self._rest_until = self._quiet_until = 0.0
 
     def start_beating(self) -> None:
         threading.Thread(target=self._beat_for_ever, daemon=True).start()
@@ -61,14 +72,19 @@ class Runner:
             case None:
                 self._dropped += 1
             case Refusal() if message.worker == self.name:
+                self._rest_until = time.monotonic() + message.seconds
                 self._link.refused(message.reason)
-            case Stop() if attempt and message.token == attempt.job.token:
-                attempt.stopped_at = attempt.stopped_at or time.monotonic()
+            case Stop():
+                self._stopped.append(message.token)
+                if attempt and message.token == attempt.job.token:
+                    attempt.stopped_at = attempt.stopped_at or time.monotonic()
             case Better() if attempt and attempt.problem and message.search == attempt.job.search:
                 if attempt.problem.better(score := from_text(message.score), attempt.to_beat):
                     attempt.to_beat = score
 
     def run(self, job: Job) -> None:
+        if job.token in self._stopped:
+            return
         attempt = self._attempt = _Attempt(job, to_beat=number_or_none(job.to_beat))
         try:
             report = self._work(attempt).model_dump_json()
@@ -76,8 +92,11 @@ class Runner:
                 raise ValueError(f"the job's report is {len(report):,} bytes long, which is past the limit")
         except Exception as error:  # whatever a job raises belongs in its report
             report = self._final(attempt, error=f"{type(error).__name__}: {error}"[:2000]).model_dump_json()
+        attempt.reporting = True
         self._link.send(report, insist=True)
         self._attempt = None
+        while time.monotonic() < self._rest_until and not self._link.leaving():
+            time.sleep(_GLANCE_SECONDS)
 
     def _work(self, attempt: _Attempt) -> Final:
         job = attempt.job
@@ -91,7 +110,6 @@ class Runner:
             return self._final(attempt, untouched=True)
         memory = min(job.memory, self._memory)
         solver = build(Task(attempt.problem, job.args, job.scope, memory, number_or_none(job.claim)))
-        streamed: list[list[int]] = []
         while True:
             began = time.monotonic() - compile_clock.seconds
             more = solver.step(attempt.to_beat)
@@ -100,34 +118,48 @@ class Runner:
             attempt.steps, attempt.nodes = attempt.steps + 1, int(outcome.nodes)
             if not more or attempt.stopped_at or self._link.leaving():
                 return self._final(attempt, **_report_fields(outcome))
-            if (best := _games(outcome)[-1:]) != streamed:
-                self.beat(streamed := best)
+            attempt.best = _games(outcome)[-1:]
+            if attempt.best != attempt.streamed or (job.beat_every_step and time.monotonic() >= self._quiet_until):
+                self.beat()
 
     def _final(self, attempt: _Attempt, **fields: Any) -> Final:
         return Final(worker=self.name, token=attempt.job.token, nodes=attempt.nodes, seconds=attempt.seconds, **fields)
 
-    def beat(self, games: list[list[int]] | None = None, *, leaving: bool = False) -> None:
+    def beat(self, *, leaving: bool = False) -> None:
         dropped, self._dropped = self._dropped, 0
-        beat = Beat(worker=self.name, leaving=leaving or self._link.leaving(), dropped=dropped, games=games or [])
+        self._quiet_until = time.monotonic() + _CLOSEST_BEATS
+        beat = Beat(worker=self.name, leaving=leaving or self._link.leaving(), dropped=dropped)
         if attempt := self._attempt:
             beat.token, beat.to_beat = attempt.job.token, text_or_none(attempt.to_beat)
             beat.steps, beat.nodes, beat.seconds = attempt.steps, attempt.nodes, attempt.seconds
             beat.compiling = compile_clock.running
-        self._link.send(beat.model_dump_json(), insist=False)
+            beat.games = attempt.best if attempt.best != attempt.streamed else []
+        if self._link.send(beat.model_dump_json(), insist=False) and attempt and beat.games:
+            attempt.streamed = beat.games
 
     def _beat_for_ever(self) -> None:
         due, was_compiling = 0.0, False
         while True:
             now, compiling, attempt = time.monotonic(), compile_clock.running, self._attempt
-            if now >= due or compiling != was_compiling:
+            if (now >= due or compiling != was_compiling) and (attempt or self._link.ready()):
                 due, was_compiling = now + BEAT_SECONDS, compiling
                 self.beat()
-            if attempt and attempt.stopped_at:
-                if compiling:
-                    attempt.stopped_at = now
-                elif now - attempt.stopped_at > _STUCK_SECONDS:
-                    os._exit(1)
+            if attempt and not attempt.reporting:
+                self._watch(attempt, now, compiling)
             time.sleep(_GLANCE_SECONDS)
+
+    def _watch(self, attempt: _Attempt, now: float, compiling: bool) -> None:
+        """Nothing can interrupt a kernel or the compiler, so the only way out of one is to end the process."""
+        if self._link.leaving():
+            attempt.stopped_at = attempt.stopped_at or now
+            if compiling and not attempt.steps:
+                self._link.send(self._final(attempt, untouched=True).model_dump_json(), insist=True)
+                self.beat()
+                os._exit(0)
+        if attempt.stopped_at and compiling:
+            attempt.stopped_at = now
+        elif attempt.stopped_at and now - attempt.stopped_at > _STUCK_SECONDS:
+            os._exit(1)
 
 
 def _games(outcome: Outcome) -> list[list[int]]:

@@ -22,10 +22,15 @@ from gridhunt_puzzles.digits import from_text, number_or_none, text_or_none, to_
 from gridhunt_puzzles.errors import IllegalGame
 from gridhunt_puzzles.referee import Game
 from gridhunt_worker.logs import log
-from gridhunt_worker.messages import Final, Job
+from gridhunt_worker.messages import Final, Job, Work
 
 MAX_ATTEMPTS = 5
+MAX_SET_ASIDE = 100  # jobs, at which the fault is plainly the search's
 _MAX_DECISIONS = 50  # in a row, before other searches get their turn
+
+
+class VoidReport(Exception):
+    """Why nothing in a report can be believed."""
 
 
 class Campaign:
@@ -36,6 +41,7 @@ class Campaign:
         self.ledger = ledger
         self.problem = ledger.request.problem
         self.best = ledger.best_game
+        self.to_beat = self._score_for_jobs()
         self._opening = ledger.request.opening
         self.goals = {goal.id: goal for goal in goals.unheard(db, ledger.id)}
         self._regions = RegionMap(db, ledger.id)
@@ -45,16 +51,16 @@ class Campaign:
         self._slots = 0  # as the plan last heard
         self._has_news = True
         self.changed = False  # in a way that must be saved with this transaction
+        self.served_at = 0.0  # when it last sent a job
 
     @property
     def running(self) -> bool:
         return self.ledger.state == "running"
 
-    @property
-    def to_beat(self) -> str | None:
+    def _score_for_jobs(self) -> str | None:
         return to_text(self.best.score) if self.best and self.ledger.request.kind != "audit" else None
 
-    def message(self, job: JobRow, token: str) -> Job:
+    def message(self, job: JobRow, token: str, *, beat_every_step: bool) -> Job:
         goal, board = self.goals[job.goal], self.problem.board
         return Job(
             token=token,
@@ -68,15 +74,22 @@ class Campaign:
             memory=self.ledger.request.memory,
             claim=goal.tally.claim,
             to_beat=self.to_beat,
+            beat_every_step=beat_every_step,
         )
 
     # What jobs report
 
-    def referee(self, job: JobRow, orders: Sequence[Sequence[int]]) -> None:
-        """Replays a job's games and keeps the good ones. Raises IllegalGame, having kept none, if one is bad."""
-        games, goal = [self.problem.replay(order) for order in orders], self.goals[job.goal]
+    def referee(self, job: JobRow, report: Work) -> None:
+        """Replays a report's games and keeps the good ones. Raises VoidReport, having kept none."""
+        goal = self.goals[job.goal]
+        try:
+            games = [self.problem.replay(order) for order in report.games]
+        except IllegalGame as error:
+            raise VoidReport(f"its game is illegal: {error}") from None
         if any(game.order[: len(self._opening)] != self._opening for game in games):
-            raise IllegalGame("it does not begin with the search's prefix")
+            raise VoidReport("its game does not begin with the search's prefix")
+        if goal.tally.exact and isinstance(report, Final) and report.bound is None and not report.rest:
+            raise VoidReport("it neither settles its job nor hands it back")
         for game in games if self.problem.rules.players == 1 else ():
             score = to_text(game.score)
             if self.problem.better(game.score, number_or_none(goal.tally.best_score)):
@@ -98,6 +111,7 @@ class Campaign:
     def _adopt(self, game: Game, job: int | None = None, seed: int | None = None) -> Credit:
         ledger = self.ledger
         self.best, ledger.best, ledger.seconds_to_best = game, list(game.order), ledger.seconds
+        self.to_beat = self._score_for_jobs()
         ledger.credit = Credit(found_at=now(), origin=ledger.request.command, search=ledger.id, job=job, seed=seed)
         return ledger.credit
 
@@ -133,7 +147,9 @@ class Campaign:
         job.attempts += 1
         set_aside = job.attempts >= MAX_ATTEMPTS
         jobs.record_failure(self._db, job, error, set_aside=set_aside)
-        self.ledger.jobs_failed += set_aside
+        if set_aside:
+            self.ledger.jobs_failed += 1
+            self.ledger.reason = self.ledger.reason or _one_line(f"a job failed {MAX_ATTEMPTS} times: {error}")
         self.changed = True
         log.warning("job failed", search=self.ledger.id, job=job.id, attempt=job.attempts, error=error)
 
@@ -225,6 +241,8 @@ class Campaign:
             self.ledger.jobs_open -= count
             self.ledger.jobs_failed -= set_aside
         goals.delete(self._db, self.goals.pop(goal.id))
+        if not self.ledger.jobs_failed:
+            self.ledger.reason = None
 
     def _conclude(self, decision: Decision) -> None:
         ledger = self.ledger
@@ -244,12 +262,8 @@ class Campaign:
             self._stop_done("target")
         elif ledger.deadline is not None and ledger.seconds >= ledger.deadline:
             self._stop_done("time")
-        elif ledger.jobs_open == ledger.jobs_failed and not self._has_news:
-            troubled = jobs.troubled(self._db, ledger.id, 1)
-            cause = (
-                f"a job failed {MAX_ATTEMPTS} times: {troubled[0].error}" if troubled else "its plan ran out of goals"
-            )
-            self._stop_failed(cause)
+        elif ledger.jobs_failed >= MAX_SET_ASIDE or (ledger.jobs_open == ledger.jobs_failed and not self._has_news):
+            self._stop_failed(ledger.reason or "its plan ran out of goals")
 
     def _stop_done(self, reason: str) -> None:
         self.save()
@@ -257,7 +271,7 @@ class Campaign:
 
     def _stop_failed(self, reason: str) -> None:
         self.save()
-        stop_search(self._db, self.ledger, "failed", " ".join(reason.split()))
+        stop_search(self._db, self.ledger, "failed", _one_line(reason))
 
     def _note_moment(self) -> None:
         moment = Moment(seconds=round(self.ledger.seconds, 3), score=self.to_beat, bound=self.ledger.bound)
@@ -270,3 +284,7 @@ class Campaign:
         self._regions.save()
         searches.save(self._db, self.ledger)
         self.changed = False
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,5 +1,6 @@
 """Carries out commands on the store. It needs the store's lock, and no scheduler."""
 
+import sqlite3
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -32,6 +33,12 @@ def answer_letters(home: Home, db: Db, letters: list[Path]) -> None:
         except GridhuntError as error:
             db.rollback()
             answer = error
+        except sqlite3.OperationalError:
+            raise
+        except Exception as error:  # one command's bug must not stop the searches
+            db.rollback()
+            log.exception("command failed")
+            answer = GridhuntError(f"the command failed: {error!r:.300}")
         mailbox.answer(home, letter, answer)
 
 

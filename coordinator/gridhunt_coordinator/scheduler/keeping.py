@@ -4,12 +4,12 @@ from contextlib import suppress
 
 from gridhunt_coordinator.catalogue import Catalogue
 from gridhunt_coordinator.provenance import commit, version
-from gridhunt_coordinator.store import goals, records, regions, searches
+from gridhunt_coordinator.store import goals, proofs, records, regions, searches
 from gridhunt_coordinator.store.connection import Db
 from gridhunt_coordinator.store.searches import Ledger
 from gridhunt_coordinator.views import Credit, State, now
-from gridhunt_plans.manifest import Manifest, ManifestGoal, ManifestJob
-from gridhunt_plans.protocol import FlawedProof
+from gridhunt_plans.manifest import Manifest
+from gridhunt_plans.protocol import Evidence, FlawedProof
 from gridhunt_plans.registry import checker_for
 from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.errors import GridhuntError
@@ -32,7 +32,7 @@ def stop_search(db: Db, ledger: Ledger, state: State, reason: str | None = None)
     """Stores what it has proved so far. Unless it can be resumed, its goals and jobs go."""
     if ledger.request.kind == "prove" and ledger.bound is not None:
         try:
-            keep_proof(db, _manifest(db, ledger, ledger.bound))
+            _keep_own_proof(db, ledger, from_text(ledger.bound), state == "done")
         except FlawedProof as flaw:
             state, reason, ledger.bound = "failed", f"its own proof fails the audit's checks: {flaw}", None
     out_of_time = reason == "time" and ledger.request.identity is not None
@@ -57,14 +57,31 @@ def keep_proof(db: Db, proof: Manifest) -> None:
         records.put_proof(db, proof)
 
 
-def _manifest(db: Db, ledger: Ledger, bound: str) -> Manifest:
-    problem, game = ledger.request.problem, ledger.best_game
-    evidence = []
-    for name in dict.fromkeys(searches.load_plan(db, ledger.id)[1]):
-        if (goal := goals.closed(db, ledger.id, name)) is None:
-            raise FlawedProof(f"the goal {name!r} has not closed")
-        jobs = [ManifestJob(scope=scope, bound=bound, nodes=nodes) for scope, bound, nodes in goals.settled(db, goal)]
-        evidence.append(ManifestGoal(id=name, solver=goal.solver, args=goal.args, jobs=jobs))
+def _keep_own_proof(db: Db, ledger: Ledger, bound: int, done: bool) -> None:
+    """As `keep_proof`, but its jobs go from the store to the store, since there may be millions of them."""
+    problem, game, stored = ledger.request.problem, ledger.best_game, Catalogue(db).stored_bound(ledger.request.problem)
+    if bound == stored and not done:
+        return  # a pause, with nothing new to show
+    evidence = [_evidence(db, ledger, name) for name in dict.fromkeys(searches.load_plan(db, ledger.id)[1])]
+    try:
+        concluded = checker_for(problem).conclude(problem, evidence)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise FlawedProof(f"a job is malformed ({error!r:.200})") from None
+    if concluded != bound:
+        raise FlawedProof(f"its jobs give the bound {to_text(concluded)}, not {to_text(bound)}")
+    if game and problem.better(game.score, bound):
+        raise FlawedProof(f"its best game beats its bound, {to_text(bound)}")
+    if problem.tightest(bound, stored) == bound:
+        proofs.put(db, _heading(problem, game, bound), evidence)
+
+
+def _evidence(db: Db, ledger: Ledger, name: str) -> Evidence:
+    if (goal := goals.closed(db, ledger.id, name)) is None:
+        raise FlawedProof(f"the goal {name!r} has not closed")
+    return Evidence(name, goal.solver, goal.args, proofs.SettledJobs(db, goal.id))
+
+
+def _heading(problem: Problem, game: Game | None, bound: int) -> Manifest:
     return Manifest(
         puzzle=problem.rules.name,
         rules=problem.rules.summary,
@@ -74,8 +91,8 @@ def _manifest(db: Db, ledger: Ledger, bound: str) -> Manifest:
         gridhunt=version(),
         commit=commit(),
         proved_at=now(),
-        bound=bound,
+        bound=to_text(bound),
         score=to_text(game.score) if game else None,
         order=[problem.board.cells[cell] for cell in game.order] if game else None,
-        goals=evidence,
+        goals=[],
     )

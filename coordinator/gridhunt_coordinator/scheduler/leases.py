@@ -1,52 +1,38 @@
-"""Attempts at jobs: sending them, hearing from them, and giving up on them."""
+"""Attempts at jobs: sending them, stopping them, and giving up on them."""
 
-import os
 import secrets
-from bisect import bisect_left
 from dataclasses import dataclass
 
-from gridhunt_coordinator.scheduler.campaign import Campaign
-from gridhunt_coordinator.scheduler.roster import Member, Roster
+from gridhunt_coordinator.scheduler.campaign import MAX_ATTEMPTS, Campaign
+from gridhunt_coordinator.scheduler.patience import Patience
+from gridhunt_coordinator.scheduler.roster import Roster
 from gridhunt_coordinator.store import jobs
 from gridhunt_coordinator.store.connection import Db
 from gridhunt_coordinator.store.jobs import JobRow
 from gridhunt_coordinator.views import JOB_SECONDS_LIMITS, Counters
-from gridhunt_puzzles.errors import IllegalGame, InputError
-from gridhunt_worker.logs import log
-from gridhunt_worker.messages import PROTOCOL, Beat, Better, Control, Final, Job, Refusal, Sender, Stop, Work
+from gridhunt_worker.messages import Control, Job, Stop
 
-
-@dataclass(frozen=True)
-class Patience:
-    """In seconds."""
-
-    silence: float = 10  # for a worker that does not beat
-    stall: float = 120  # for one that beats and finishes no step; five times this while it compiles
-    unstarted: float = 3  # for a job that idle workers do not take
-
-    @classmethod
-    def from_environment(cls) -> "Patience":
-        def setting(name: str, default: float) -> float:
-            text = os.environ.get(name) or str(default)
-            if not text.replace(".", "", 1).isdecimal() or float(text) < 2:
-                raise InputError(f"{name} must be a number of seconds, at least 2")
-            return float(text)
-
-        return cls(setting("GRIDHUNT_LEASE_SECONDS", cls.silence), setting("GRIDHUNT_STALL_SECONDS", cls.stall))
+_FEW_WORKERS = 16
 
 
 @dataclass
 class Lease:
+    token: str
     campaign: Campaign
     job: JobRow
     sent: float
     heard: float
     progressed: float
     steps: int = 0
-    nodes: int = 0
+    nodes: int = 0  # counted so far, like `seconds`
     seconds: float = 0
+    inherited: bool = False  # and not heard of since, so an earlier scheduler has counted its work
     compiling: bool = False
     stopping: bool = False
+
+    @property
+    def started(self) -> bool:
+        return self.job.worker is not None
 
 
 class Leases:
@@ -63,171 +49,89 @@ class Leases:
         self.evicted: list[str] = []  # workers that are frozen or stuck
 
     def grant(self, campaign: Campaign, job: JobRow, now: float) -> None:
-        job.token = secrets.token_hex(12)
+        job.token = token = secrets.token_hex(12)
         jobs.save_lease(self._db, job)
-        self.held[job.token] = Lease(campaign, job, now, now, now)
-        self.outbox.append(campaign.message(job, job.token))
+        self.held[token] = Lease(token, campaign, job, now, now, now)
+        self.outbox.append(campaign.message(job, token, beat_every_step=len(self.roster.members) <= _FEW_WORKERS))
 
-    def inherit(self, campaign: Campaign, now: float, *, workers_survive: bool) -> None:
-        """Takes over the leases that an earlier scheduler left."""
+    def inherit(self, campaign: Campaign, now: float, *, alive: bool) -> None:
+        """Takes over the leases that an earlier scheduler left, if their attempts may still be running."""
         for job in jobs.leased(self._db, campaign.ledger.id):
-            self.held[job.token or ""] = lease = Lease(campaign, job, now, now, now)
-            if not workers_survive:
-                self._release(lease)
+            lease = Lease(job.token or "", campaign, job, now, now, now, inherited=job.worker is not None)
+            self.held[lease.token] = lease
+            if not alive:
+                self.release(lease)
 
-    def hear(self, report: Sender | None, now: float) -> None:
-        if report is None:
-            self.counters.messages_malformed += 1
-        elif isinstance(report, Beat):
-            self._beat(report, self.roster.hear(report.worker, now), now)
-        elif isinstance(report, Final):
-            self._final(report, self.roster.members.get(report.worker) or Member(now), now)
-        else:
-            member = self.roster.hear(report.worker, now)
-            reason = f"it speaks protocol {report.protocol}, not {PROTOCOL}: install the coordinator's version"
-            member.state, member.note = "refused", reason
-            self.outbox.append(Refusal(worker=report.worker, reason=reason))
+    def start(self, lease: Lease, worker: str, now: float) -> None:
+        lease.job.worker, lease.progressed = worker, now
+        self._newest_started = max(self._newest_started, lease.sent)
+        jobs.save_lease(self._db, lease.job)
 
-    def _beat(self, beat: Beat, member: Member, now: float) -> None:
-        self.counters.messages_malformed += beat.dropped
-        if beat.token is None:
-            member.rest(now)
-        elif lease := self._lease_of(beat):
-            member.state, member.search = "compiling" if beat.compiling else "busy", lease.campaign.ledger.id
-            self._progress(lease, beat, member, now)
-        else:
-            self.outbox.append(Stop(token=beat.token))
-        if beat.leaving:
-            self.roster.leave(beat.worker)
-
-    def _progress(self, lease: Lease, beat: Beat, member: Member, now: float) -> None:
-        campaign, job = lease.campaign, lease.job
-        if job.worker is None:
-            job.worker = beat.worker
-            jobs.save_lease(self._db, job)
-            lease.progressed, self._newest_started = now, max(self._newest_started, lease.sent)
-        if beat.steps > lease.steps or beat.compiling != lease.compiling:
-            lease.progressed = now
-        lease.heard, lease.steps, lease.compiling = now, max(lease.steps, beat.steps), beat.compiling
-        if not self._accept(lease, beat, member):
-            return
-        if lease.stopping:
-            self.outbox.append(Stop(token=beat.token or ""))
-        elif (score := campaign.to_beat) not in (None, beat.to_beat) and score:
-            self._tell(Better(search=campaign.ledger.id, score=score))
-
-    def _final(self, report: Final, member: Member, now: float) -> None:
-        member.rest(now)
-        lease = self._lease_of(report)
-        if lease is None:
-            self.counters.reports_stale += 1
-        elif report.error is not None:
-            self._fail(lease, report.error)
-        elif report.untouched:
-            self._release(lease)
-        elif self._accept(lease, report, member):
-            del self.held[report.token or ""]
-            lease.campaign.finish(lease.job, report)
-            member.jobs_done += 1
-            self.counters.jobs_finished += 1
-            self.counters.job_seconds += report.seconds
-            self.counters.job_seconds_buckets[bisect_left(JOB_SECONDS_LIMITS, report.seconds)] += 1
-
-    def _lease_of(self, report: Work) -> Lease | None:
-        lease = self.held.get(report.token or "")
-        return lease if lease and lease.job.worker in (None, report.worker) else None
-
-    def _accept(self, lease: Lease, report: Work, member: Member) -> bool:
-        """Counts a report's work and replays its games. An illegal one voids the whole attempt."""
-        nodes, seconds, ledger = (
-            max(0, report.nodes - lease.nodes),
-            max(0.0, report.seconds - lease.seconds),
-            lease.campaign.ledger,
-        )
-        lease.nodes, lease.seconds = lease.nodes + nodes, lease.seconds + seconds
-        ledger.nodes += nodes
-        ledger.worker_seconds += seconds
-        member.nodes += nodes
-        self.counters.nodes += nodes
-        try:
-            lease.campaign.referee(lease.job, report.games)
-        except IllegalGame as error:
-            self.counters.reports_rejected += 1
-            self._fail(lease, f"the referee rejected a game from {report.worker}: {error}")
-            return False
-        return True
-
-    def _tell(self, message: Control) -> None:
-        if message not in self.outbox:
-            self.outbox.append(message)
-
-    def announce(self, campaign: Campaign) -> None:
-        """Tells running jobs the search's new best score."""
-        if score := campaign.to_beat:
-            self._tell(Better(search=campaign.ledger.id, score=score))
+    def stop(self, lease: Lease) -> None:
+        """A started attempt stays leased, to hand its work back."""
+        if not lease.started:
+            self.release(lease)
+        elif not lease.stopping:
+            lease.stopping = True
+            self.outbox.append(Stop(token=lease.token))
 
     def recall(self, *, everything: bool = False) -> None:
-        """Stops the attempts whose search or goal has stopped. Those that can still hand work back stay leased."""
-        for token, lease in list(self.held.items()):
+        """Stops the attempts whose search or goal has stopped."""
+        for lease in list(self.held.values()):
             campaign = lease.campaign
-            needless = not campaign.ledger.resumable or lease.job.goal not in campaign.goals
-            if needless or ((everything or not campaign.running) and not lease.stopping):
-                lease.stopping = True
-                self.outbox.append(Stop(token=token))
-                if needless or lease.job.worker is None:
-                    self._release(lease)
+            if not campaign.ledger.resumable or lease.job.goal not in campaign.goals:
+                self.release(lease)
+            elif everything or not campaign.running:
+                self.stop(lease)
 
     def excuse(self, seconds: float) -> None:
-        """Time in which no worker could be heard counts against none."""
+        """Time in which workers could not be heard counts against none."""
         for lease in self.held.values():
-            lease.sent, lease.heard, lease.progressed = (
-                t + seconds for t in (lease.sent, lease.heard, lease.progressed)
-            )
-        for member in self.roster.members.values():
-            member.seen += seconds
-            member.idle_since += seconds
+            lease.sent += seconds
+            lease.heard += seconds
+            lease.progressed += seconds
+        self.roster.excuse(seconds)
         self._newest_started += seconds
 
-    def lose_worker(self, name: str, cause: str) -> None:
+    def lose_worker(self, name: str, cause: str, now: float) -> None:
         self.roster.lose(name, cause)
         for lease in [lease for lease in self.held.values() if lease.job.worker == name]:
-            self._expire(lease, f"its worker {name} was lost: {cause}")
+            self._expire(lease, f"its worker {name} was lost: {cause}", now)
 
     def review(self, now: float) -> None:
         """Ends the leases that have run out. Only a failure after a start counts as an attempt."""
         patience = self._patience
         self.roster.review(now, patience.silence)
-        idle = self.roster.longest_idle(now)
+        idle = max(self.roster.idle(now), default=0.0)
         for lease in list(self.held.values()):
             worker = lease.job.worker
             if worker is None:
                 overtaken = self._newest_started - lease.sent > patience.silence
                 if overtaken or min(idle, now - lease.sent) > patience.unstarted:
-                    self._release(lease)
+                    self.release(lease)
             elif now - lease.heard > patience.silence:
                 if self.roster.is_live(worker):  # it went on to other work, and its report was lost
                     self.counters.leases_expired += 1
-                    self._release(lease)
+                    self.release(lease)
                 else:
-                    self._expire(lease, f"its worker {worker} was silent for {patience.silence:g} s")
+                    self._expire(lease, f"its worker {worker} was silent for {patience.silence:g} s", now)
             elif now - lease.progressed > patience.stall * (5 if lease.compiling else 1):
-                self._expire(lease, f"it made no progress on {worker} for {now - lease.progressed:.0f} s")
+                self._expire(lease, f"it made no progress on {worker} for {now - lease.progressed:.0f} s", now)
 
-    def _expire(self, lease: Lease, cause: str) -> None:
+    def _expire(self, lease: Lease, cause: str, now: float) -> None:
+        """The job is sent again at once, ahead of all that wait."""
         self.counters.leases_expired += 1
-        self.evicted.append(lease.job.worker or "")
-        log.warning("lease expired", search=lease.campaign.ledger.id, job=lease.job.id)
-        self._fail(lease, cause)
-
-    def _fail(self, lease: Lease, error: str) -> None:
         self.counters.jobs_failed += 1
-        self._release(lease)
-        lease.campaign.fail(lease.job, error)
+        self.evicted.append(lease.job.worker or "")
+        self.release(lease)
+        lease.campaign.fail(lease.job, cause)
+        if lease.campaign.running and lease.job.attempts < MAX_ATTEMPTS:
+            self.grant(lease.campaign, lease.job, now)
 
-    def _release(self, lease: Lease) -> None:
-        """The job waits again, and its old token is void."""
-        token, lease.job.token, lease.job.worker = lease.job.token or "", None, None
-        del self.held[token]
+    def release(self, lease: Lease, *, ended: bool = False) -> None:
+        """The job waits again, and its old token is void. An attempt that has not `ended` is told so."""
+        lease.job.token = lease.job.worker = None
+        del self.held[lease.token]
         jobs.save_lease(self._db, lease.job)
-        if not lease.stopping:
-            self.outbox.append(Stop(token=token))
+        if not (ended or lease.stopping):
+            self.outbox.append(Stop(token=lease.token))

@@ -1,35 +1,58 @@
 """The workers that the scheduler has heard from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from gridhunt_coordinator.views import Worker
 from gridhunt_worker.logs import log
+from gridhunt_worker.messages import PROTOCOL, Refusal
 
 MAX_WORKERS = 20_000
 _FORGET_SECONDS = 600
 _RATE_SECONDS = 3
+_LATELY_SECONDS = 2
+_LONGEST_REST = 60
 
 
 @dataclass
 class Member:
+    name: str
     seen: float
     state: Literal["idle", "busy", "compiling", "lost", "refused"] = "idle"
+    leaving: bool = False
     idle_since: float = 0
     search: str | None = None
     note: str | None = None
     jobs_done: int = 0
+    failed: set[int] = field(default_factory=set)  # up to two of the jobs that failed here since one was finished
+    refused_until: float = 0
+    refused_for: float = 0  # seconds, which double each time
     nodes: int = 0  # since `counted_from`
     counted_from: float = 0
     nodes_per_second: float = 0
 
     @property
     def live(self) -> bool:
-        return self.state not in ("lost", "refused")
+        return self.state not in ("lost", "refused") and not self.leaving
 
     def rest(self, now: float) -> None:
-        if self.state != "idle":
+        if self.state != "idle" and now >= self.refused_until:
             self.state, self.idle_since, self.search, self.note = "idle", now, None, None
+
+    def work(self, search: str, *, compiling: bool) -> None:
+        self.state, self.search, self.note = "compiling" if compiling else "busy", search, None
+
+    def succeed(self) -> None:
+        self.jobs_done += 1
+        self.refused_for = 0
+        self.failed.clear()
+
+    def refuse(self, reason: str, now: float) -> Refusal:
+        if not self.refused_for:
+            log.warning("worker refused", worker=self.name, reason=reason)
+        self.refused_for = min(max(1.0, 2 * self.refused_for), _LONGEST_REST)
+        self.state, self.search, self.note, self.refused_until = "refused", None, reason, now + self.refused_for
+        return Refusal(worker=self.name, reason=reason, seconds=self.refused_for)
 
 
 class Roster:
@@ -40,19 +63,39 @@ class Roster:
         if name not in self.members:
             if len(self.members) >= MAX_WORKERS:
                 del self.members[next(iter(self.members))]
-            self.members[name] = Member(now, idle_since=now, counted_from=now)
+            self.members[name] = Member(name, now, idle_since=now, counted_from=now)
             log.info("worker joined", worker=name)
         member = self.members[name]
         member.seen = now
         return member
 
-    def leave(self, name: str) -> None:
-        if self.members.pop(name, None):
-            log.info("worker left", worker=name)
+    def hear_misfit(self, name: str, protocol: int, now: float) -> Refusal | None:
+        """Every worker hears a refusal, so it is repeated ever less often."""
+        member = self.hear(name, now)
+        reason = f"it speaks protocol {protocol}, not {PROTOCOL}: install the coordinator's version of gridhunt"
+        return member.refuse(reason, now) if now >= member.refused_until else None
+
+    def blame(self, member: Member, job: int, error: str, now: float) -> Refusal | None:
+        """Rests a worker if this failure looks like its own, so that a broken machine uses up no job's attempts.
+
+        That is when it has finished nothing, or has failed another job too, and some worker has not been failing.
+        """
+        if len(member.failed) < 2:
+            member.failed.add(job)
+        suspect = not member.jobs_done or len(member.failed) > 1
+        if suspect and any(other.live and not other.failed for other in self.members.values()):
+            return member.refuse(f"jobs fail on it, so it is resting: {error[:800]}", now)
+        return None
+
+    def leave(self, member: Member) -> None:
+        """It stays known for a while, since it beats until it has handed its work back."""
+        if not member.leaving:
+            member.leaving = True
+            log.info("worker left", worker=member.name)
 
     def lose(self, name: str, note: str) -> None:
-        if (member := self.members.get(name)) and member.live:
-            member.state, member.note, member.search = "lost", note, None
+        if (member := self.members.get(name)) and member.state != "lost" and not member.leaving:
+            member.state, member.note, member.search, member.refused_until = "lost", note, None, 0
             log.warning("worker lost", worker=name, reason=note)
 
     def is_live(self, name: str) -> bool:
@@ -62,10 +105,15 @@ class Roster:
     def slots(self) -> int:
         return sum(member.live for member in self.members.values())
 
-    def longest_idle(self, now: float) -> float:
-        """Among workers that have beaten lately, for how long one has said that it has no job."""
-        idle = (m.seen - m.idle_since for m in self.members.values() if m.state == "idle" and now - m.seen < 2)
-        return max(idle, default=0.0)
+    def idle(self, now: float) -> list[float]:
+        """For how long each idle worker that has beaten lately has said that it has no job."""
+        lately = (m for m in self.members.values() if m.state == "idle" and now - m.seen < _LATELY_SECONDS)
+        return [member.seen - member.idle_since for member in lately if not member.leaving]
+
+    def excuse(self, seconds: float) -> None:
+        for member in self.members.values():
+            member.seen += seconds
+            member.idle_since += seconds
 
     def review(self, now: float, patience: float) -> None:
         for name, member in list(self.members.items()):
@@ -89,4 +137,5 @@ class Roster:
                 note=member.note,
             )
             for name, member in self.members.items()
+            if not member.leaving
         ]

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import closing
 
 from gridhunt_coordinator.home import Home
-from gridhunt_coordinator.scheduler.leases import Patience
 from gridhunt_coordinator.scheduler.loop import Scheduler
+from gridhunt_coordinator.scheduler.patience import Patience
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.transports.base import Transport
 
@@ -51,6 +51,6 @@ class SchedulerThread:
             scheduler = Scheduler(self._home, db, transport, self._patience, serving=self._serving)
             scheduler.turn()
             self.owns_store.set()
-            while not self._ending.is_set():
+            while not self._ending.wait(scheduler.seconds_to_next_turn):
                 scheduler.turn()
             scheduler.close()

@@ -1,7 +1,6 @@
 """Goals, and the results of their finished jobs."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pydantic import BaseModel
@@ -95,16 +94,10 @@ def clear(db: Db, search: str) -> None:
 
 
 def add_result(db: Db, goal: GoalRow, scope: Json, bound: str | None, nodes: int, data: Json) -> None:
-    row = (goal.id, json.dumps(scope), bound, nodes, None if data is None else json.dumps(data))
+    row = (goal.id, json.dumps(scope, separators=(",", ":")), bound, nodes, None if data is None else json.dumps(data))
     db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?)", row)
 
 
 def data(db: Db, goal: GoalRow) -> list[Json]:
     query = "SELECT data FROM results WHERE goal = ? AND data IS NOT NULL ORDER BY rowid"
     return [json.loads(row[0]) for row in db.execute(query, (goal.id,))]
-
-
-def settled(db: Db, goal: GoalRow) -> Iterator[tuple[Json, str, int]]:
-    """Each job's scope, bound and nodes."""
-    query = "SELECT scope, bound, nodes FROM results WHERE goal = ? AND bound IS NOT NULL ORDER BY rowid"
-    return ((json.loads(scope), bound, nodes) for scope, bound, nodes in db.execute(query, (goal.id,)))

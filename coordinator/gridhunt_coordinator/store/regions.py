@@ -1,7 +1,7 @@
 """The map of a search's space: its jobs, counted by label."""
 
 from collections import Counter
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from gridhunt_coordinator.store import jobs
 from gridhunt_coordinator.store.connection import Db
@@ -41,7 +41,7 @@ class RegionMap:
         self._db.executemany(
             """INSERT INTO regions VALUES (?1, ?2, ?3, ?4, ?5, ?6)
                ON CONFLICT (search, label) DO UPDATE SET open = ?3, done = ?4, pruned = ?5, best = ?6""",
-            [(self._search, label, *astuple(counts)) for label, counts in self._changed.items()],
+            [(self._search, label, c.open, c.done, c.pruned, c.best) for label, c in self._changed.items()],
         )
         self._changed.clear()
 

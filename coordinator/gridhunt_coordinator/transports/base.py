@@ -6,6 +6,8 @@ from typing import Literal, Protocol
 
 from gridhunt_worker.messages import Control, Job, Sender
 
+MAX_BATCH = 2000  # a transport that gives this many reports at once has more waiting
+
 
 @dataclass(frozen=True)
 class Death:

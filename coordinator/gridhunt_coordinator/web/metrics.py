@@ -1,9 +1,141 @@
-"""/metrics, for Prometheus."""
+"""/metrics, for Prometheus. Workers export nothing: the coordinator hears all that they do."""
 
-from fastapi import APIRouter
+import math
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+from fastapi import APIRouter, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, Metric, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.registry import Collector
 
 from gridhunt_coordinator.local_client import LocalClient
+from gridhunt_coordinator.store.upkeep import free_bytes, store_bytes
+from gridhunt_coordinator.views import JOB_SECONDS_LIMITS, Counters, Live, Search
+from gridhunt_puzzles.digits import from_text
+
+MAX_PROBLEMS = 50  # that have series of their own
+_MAX_SEARCHES = 500  # unfinished ones come first, then the newest
+
+_COUNTERS = {
+    "nodes": "Positions that solvers have visited.",
+    "jobs_finished": "Jobs whose final report was accepted.",
+    "jobs_failed": "Attempts that raised an error, were rejected or lost their worker.",
+    "leases_expired": "Attempts given up for silence or for making no progress.",
+    "reports_rejected": "Reports that held an illegal game or contradicted themselves.",
+    "reports_stale": "Final reports that were late or repeated.",
+    "messages_malformed": "Messages that the coordinator or a worker could not read.",
+}
+_STANDINGS = {
+    "best_score": "The best score, rounded to a double.",
+    "best_score_log10": "The logarithm of the best score, which may be past a double's range.",
+    "bound": "The proved bound, rounded to a double.",
+    "bound_log10": "The logarithm of the bound.",
+    "gap_ratio": "The larger of the bound and the best score over the smaller, less 1.",
+    "progress_ratio": "The share of the search that is done.",
+}
 
 
 def metrics_routes(client: LocalClient) -> APIRouter:
-    return APIRouter()
+    router, registry = APIRouter(), CollectorRegistry()
+    registry.register(_Collector(client))
+    ProcessCollector(registry=registry)
+
+    @router.get("/metrics", response_class=Response)
+    def metrics() -> Response:
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    return router
+
+
+@dataclass(eq=False)
+class _Collector(Collector):
+    client: LocalClient
+
+    def collect(self) -> Iterator[Metric]:
+        live, searches, home = self.client.live(), self.client.searches(_MAX_SEARCHES), self.client.home
+        yield _gauge("scheduler_up", "Whether a scheduler is running.", live is not None)
+        yield _gauge("store_size_bytes", "The store and its write-ahead log.", store_bytes(home))
+        yield _gauge("store_free_bytes", "The space left on the store's disk.", free_bytes(home))
+        yield from _search_counts(searches)
+        yield from _standings(searches)
+        if live:
+            yield from _workers(live)
+            yield from _totals(live.counters)
+
+
+def _gauge(name: str, meaning: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"gridhunt_{name}", meaning, value=value)
+
+
+def _by_state(name: str, meaning: str, states: str, counts: Counter[str]) -> Metric:
+    family = GaugeMetricFamily(f"gridhunt_{name}", meaning, labels=["state"])
+    for state in states.split():
+        family.add_metric([state], counts[state])
+    return family
+
+
+def _search_counts(searches: list[Search]) -> Iterator[Metric]:
+    states: Counter[str] = Counter(search.state for search in searches)
+    yield _by_state("searches", "Searches in the store.", "running paused done cancelled failed", states)
+    jobs: Counter[str] = Counter()
+    for search in searches:
+        if search.state in ("running", "paused"):
+            jobs.update(dict(search.jobs))
+        elif search.state == "failed":
+            jobs["failed"] += search.jobs.failed
+    yield _by_state(
+        "jobs", "Jobs of unfinished searches. Failed ones are set aside.", "waiting running done failed", jobs
+    )
+
+
+def _standings(searches: list[Search]) -> Iterator[Metric]:
+    """One series for each problem and kind of search, from the first such search, and none for a search's id."""
+    shown: dict[tuple[str, ...], Search] = {}
+    for search in searches:
+        if len(shown) < MAX_PROBLEMS and search.kind in ("search", "prove", "solve"):
+            shown.setdefault((search.puzzle, search.board, search.neighbours or "", search.kind), search)
+    figures = {labels: _figures(search) for labels, search in shown.items()}
+    for name, meaning in _STANDINGS.items():
+        family = GaugeMetricFamily(f"gridhunt_{name}", meaning, labels=["puzzle", "board", "neighbours", "kind"])
+        for labels, known in figures.items():
+            if (value := known.get(name)) is not None:
+                family.add_metric(labels, value)
+        yield family
+
+
+def _figures(search: Search) -> dict[str, float | None]:
+    figures = {"progress_ratio": search.share_done}
+    if (result := search.result) and search.problem.rules.players == 1:
+        figures["gap_ratio"] = result.gap
+        for name, text in (("best_score", result.score), ("bound", result.bound)):
+            if text is not None:
+                number = from_text(text)
+                figures[name] = float(number) if number <= sys.float_info.max else math.inf
+                figures[f"{name}_log10"] = math.log10(number) if number > 0 else None
+    return figures
+
+
+def _workers(live: Live) -> Iterator[Metric]:
+    states: Counter[str] = Counter(worker.state for worker in live.workers)
+    yield _by_state("workers", "Worker processes.", "idle busy compiling lost refused", states)
+    yield _gauge(
+        "workers_live", "Worker processes that take jobs.", states.total() - states["lost"] - states["refused"]
+    )
+    yield _gauge("queue_depth", "Jobs sent and not yet started.", live.queue_depth)
+    yield _gauge("transport_up", "Whether workers can be reached.", live.trouble is None)
+
+
+def _totals(counters: Counters) -> Iterator[Metric]:
+    for name, meaning in _COUNTERS.items():
+        yield CounterMetricFamily(f"gridhunt_{name}", meaning, value=getattr(counters, name))
+    limits = [*(str(float(limit)) for limit in JOB_SECONDS_LIMITS), "+Inf"]
+    yield HistogramMetricFamily(
+        "gridhunt_job_duration_seconds",
+        "Finished jobs' time in their solvers.",
+        buckets=list(zip(limits, accumulate(counters.job_seconds_buckets), strict=True)),
+        sum_value=counters.job_seconds,
+    )
