@@ -1,0 +1,49 @@
+"""A real Redis and coordinator, to which a test adds workers."""
+
+import json
+import sys
+from pathlib import Path
+
+from gridhunt_coordinator.home import Home
+from gridhunt_coordinator.http_client import HttpClient
+from gridhunt_coordinator.local_client import LocalClient
+from gridhunt_coordinator.requests import SearchRequest
+from tests.processes import wait_until
+
+
+class Cluster:
+    def __init__(self, machine, redis_url=None, **settings):
+        """Without a URL it starts a Redis."""
+        self.machine, self.redis_url = machine, redis_url or machine.redis().url
+        machine.env.update(GRIDHUNT_REDIS=self.redis_url, **settings)
+        self.coordinator = machine.serve()
+        self.client = HttpClient(self.coordinator.url, None)
+        self.store = LocalClient(Home(machine.home))
+
+    def idler(self, behaviour="", processes=1):
+        script = Path(__file__).with_name("idler.py")
+        environment = {**self.machine.env, "IDLER": behaviour}
+        return self.machine.spawn(sys.executable, "-P", script, "worker", "--workers", processes, env=environment)
+
+    def launch(self, **options):
+        return self.client.launch(SearchRequest(puzzle="sums", board="3x3", cold=True, **options)).id
+
+    def events(self, kind="start"):
+        """The process and the seed of each thing of this kind that idlers have done."""
+        file = self.machine.folder / "jobs.txt"
+        lines = [line.split() for line in file.read_text().splitlines()] if file.exists() else []
+        return [(int(process), seed) for event, process, seed in lines if event == kind]
+
+    def started(self, count):
+        return wait_until(lambda: len(self.events()) >= count and self.events())
+
+    def until(self, search, condition):
+        return wait_until(lambda: condition(found := self.client.search(search)) and found)
+
+    def workers(self, state):
+        return [worker for worker in self.client.workers() if worker.state == state]
+
+
+def logged(process):
+    """Its events. Every line of a log must be JSON."""
+    return [json.loads(line)["event"] for line in process.log.read_text().splitlines()]

@@ -1,0 +1,27 @@
+import sys
+from contextlib import closing
+
+import pytest
+
+from gridhunt_coordinator.home import Home
+from gridhunt_plans.registry import PROOFS
+from tests.cluster import toy
+from tests.cluster.scripted import Stage
+
+
+@pytest.fixture
+def stage(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gridhunt_plans.toy", toy)
+    monkeypatch.setitem(PROOFS, "sums", "toy")
+    with closing(Stage(Home.find())) as stage:
+        yield stage
+
+
+@pytest.fixture
+def proof(stage):
+    """The id of a proof whose table is done, with the idle workers `a` and `b`."""
+    search = stage.launch()
+    stage.join("a", "b")
+    stage.take("a")
+    stage.finish("a")
+    return search

@@ -1,0 +1,158 @@
+"""Priorities, pausing, time limits and reuse."""
+
+from collections import Counter
+
+import pytest
+
+from gridhunt_puzzles.errors import GridhuntError
+from tests.cluster import toy
+
+
+def hand_back(stage, worker):
+    job = stage.running[worker]
+    assert stage.stopped(job)
+    stage.finish(worker, games=[], bound=None, rest=[{"scope": job.scope, "share": 1}])
+
+
+def test_a_higher_priority_takes_the_workers_at_once_and_gives_them_back(stage, proof):
+    stage.take("a")
+    stage.take("b")
+    urgent = stage.launch("search", priority=1)
+    hand_back(stage, "a")
+    hand_back(stage, "b")
+    assert {job.search for job in stage.queue} == {urgent}
+    stage.steer(urgent, "cancel")
+    stage.work("a")
+    assert stage.client.search(proof).result.status == "optimal"
+
+
+def test_a_higher_priority_takes_only_the_workers_that_it_needs(stage):
+    stage.launch("search")
+    stage.join("a", "b", "c")
+    running = [stage.take(worker) for worker in "abc"]
+    urgent = stage.launch(priority=1)  # of one job, for now
+    stage.wait(2)
+    assert [stage.stopped(job) for job in running] == [False, False, True]
+    assert stage.queue[0].search == urgent
+
+
+def test_a_lower_priority_disturbs_nothing(stage, proof):
+    running = [stage.take("a"), stage.take("b")]
+    stage.launch("search", priority=-1)
+    stage.wait(2)
+    assert not any(map(stage.stopped, running))
+    assert {job.search for job in stage.queue} == {proof}
+
+
+@pytest.mark.parametrize("searches", [2, 3])
+def test_equal_priorities_share_even_one_worker(stage, searches):
+    names = [stage.launch("search") for _ in range(searches)]
+    stage.join("a")
+    turns = Counter()
+    for _ in range(10 * searches):
+        turns[stage.take("a").search] += 1
+        stage.finish("a")
+    assert [turns[name] for name in names] == [10] * searches
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_pause_stops_all_jobs_and_keeps_what_they_hand_back(stage, proof, restart):
+    job = stage.take("a")
+    stage.steer(proof, "pause")
+    assert stage.stopped(job) and stage.queue == []
+    stage.finish("a", settled=[0, 1], rest=[{"scope": [1, 2], "share": 0.5}])
+    stage.wait(5)
+    paused = stage.client.search(proof)
+    assert (paused.state, paused.jobs.done, paused.jobs.waiting, stage.queue) == ("paused", 2, toy.PIECES, [])
+    if restart:
+        stage.restart()
+    stage.steer(proof, "resume")
+    assert sorted(job.scope for job in stage.work("a")) == [[1, 2], [2, 4], [4, 6], [6, 8]]
+    assert stage.client.search(proof).result.status == "optimal"
+
+
+def test_a_resume_may_come_before_the_hand_back(stage, proof):
+    stage.take("a")
+    stage.steer(proof, "pause")
+    stage.steer(proof, "resume")
+    hand_back(stage, "a")
+    stage.work("a")
+    assert stage.client.search(proof).result.status == "optimal"
+
+
+def test_a_resume_does_not_wait_for_attempts_from_before_a_restart(stage, proof):
+    stage.take("a")
+    stage.steer(proof, "pause")
+    stage.running["a"] = None
+    stage.restart()
+    stage.steer(proof, "resume")
+    stage.work("a")
+    assert stage.client.search(proof).result.status == "optimal"
+
+
+def test_a_cancel_stops_all_jobs_and_leaves_none(stage, proof):
+    job = stage.take("a")
+    stage.steer(proof, "cancel")
+    assert stage.stopped(job) and stage.queue == []
+    stage.finish("a")
+    assert stage.client.search(proof).state == "cancelled"
+    assert stage.db.execute("SELECT count(*) FROM jobs").fetchone() == (0,)
+
+
+def test_the_clock_leaves_out_waiting_compiling_and_pauses(stage):
+    search = stage.launch("search")
+    stage.wait(5)  # with no worker
+    stage.join("a")
+    job = stage.take("a")
+    del stage.running["a"]
+    for _ in range(20):
+        stage.say("beat", "a", job, compiling=True)
+        stage.wait()
+    stage.running["a"] = job
+    stage.wait(3)
+    stage.steer(search, "pause")
+    stage.wait(5)
+    assert stage.client.search(search).seconds == pytest.approx(3, abs=0.6)
+
+
+def test_a_proof_that_ran_out_of_time_resumes_with_a_new_limit(stage):
+    search = stage.launch(time=3)
+    stage.join("a")
+    stage.take("a")
+    stage.finish("a")
+    stage.take("a")
+    stage.wait(3)
+    assert (stage.client.search(search).state, stage.client.search(search).reason) == ("done", "time")
+    stage.finish("a")
+    assert stage.launch(time=100) == search
+    assert len(stage.work("a")) == toy.PIECES - 1
+    assert stage.client.search(search).result.status == "optimal"
+
+
+def test_a_table_is_reused_unless_the_proof_is_cold(stage, proof):
+    stage.steer(proof, "cancel")
+    warm = stage.launch(cold=False, warm_start=False)
+    assert {str(job.args) for job in stage.queue} == {"{'table': ['an entry']}"}
+    stage.steer(warm, "cancel")
+    stage.launch()
+    assert [job.args for job in stage.queue] == [{"table": 1}]
+
+
+def test_a_cold_search_prunes_with_no_stored_score(stage, proof):
+    stage.work("a")
+    warm = stage.launch("search", cold=False)
+    assert {job.to_beat for job in stage.queue} == {"57"}
+    stage.steer(warm, "cancel")
+    stage.launch("search")
+    assert {job.to_beat for job in stage.queue} == {None}
+
+
+def test_a_bug_in_a_plan_fails_its_own_command_or_search_alone(stage, monkeypatch):
+    other = stage.launch("search")
+    with monkeypatch.context() as broken, pytest.raises(GridhuntError, match="ZeroDivisionError"):
+        broken.setattr(toy.ProofPlan, "__init__", lambda *_: 1 / 0)
+        stage.launch()
+    monkeypatch.setattr(toy.ProofPlan, "decide", lambda *_: 1 / 0)
+    search = stage.client.search(stage.launch())
+    assert search.state == "failed" and "ZeroDivisionError" in search.reason
+    assert stage.client.search(other).state == "running"

@@ -1,0 +1,133 @@
+"""Real worker processes on a real Redis, whose jobs sleep, hang or die."""
+
+import os
+import signal
+
+import pytest
+from redis import Redis
+
+from gridhunt_worker.broker import Broker
+from gridhunt_worker.envelope import seal
+from gridhunt_worker.messages import Job
+from tests.cluster.cluster import Cluster, logged
+from tests.processes import free_port, wait_until
+
+
+@pytest.fixture
+def cluster(machine):
+    return Cluster(machine)
+
+
+@pytest.fixture
+def impatient(machine):
+    return Cluster(machine, GRIDHUNT_LEASE_SECONDS="3", GRIDHUNT_STALL_SECONDS="3")
+
+
+def test_games_and_scores_stream_while_jobs_run_and_sigterm_hands_the_jobs_back(cluster):
+    worker, search = cluster.idler(processes=2), cluster.launch()
+    found = cluster.until(search, lambda search: search.result and search.jobs.running == 2)
+    assert found.jobs.done == 0
+    wait_until(lambda: len(cluster.events(f"to-beat-{found.result.score}")) == 2)
+    cluster.client.steer(search, "pause")
+    cluster.until(search, lambda search: search.jobs.done == 2)
+    cluster.client.steer(search, "resume")
+    cluster.started(4)
+    os.killpg(worker.pid, signal.SIGTERM)  # as systemd and Slurm do
+    assert worker.wait() == 0
+    assert cluster.until(search, lambda search: search.jobs.done == 4).jobs.running == 0
+    wait_until(lambda: not cluster.client.workers())
+    assert logged(worker) == ["worker started", "worker stopped"]
+    assert [logged(cluster.coordinator).count(f"worker {event}") for event in ("joined", "left")] == [2, 2]
+
+
+def test_sigterm_does_not_wait_for_the_compiler(cluster):
+    worker, search = cluster.idler("compile"), cluster.launch()
+    cluster.until(search, lambda search: search.compiling)
+    worker.terminate()
+    assert worker.wait() == 0
+    cluster.until(search, lambda search: not search.jobs.running)
+    assert "job failed" not in logged(cluster.coordinator)
+
+
+def test_a_killed_a_frozen_and_a_stalled_workers_jobs_run_again_elsewhere(impatient):
+    killed, frozen, _ = impatient.idler(), impatient.idler(), impatient.idler("hang")
+    search = impatient.launch()
+    seeds = {seed for _, seed in impatient.started(3)}
+    impatient.until(search, lambda search: search.jobs.running == 3)
+    killed.kill()  # its pool must die with it
+    os.killpg(frozen.pid, signal.SIGSTOP)
+    impatient.idler(processes=6)
+    wait_until(lambda: seeds <= {seed for _, seed in impatient.events()[3:]})
+    troubled = impatient.store.search_detail(search).troubled_jobs
+    assert sum("was silent" in job.error for job in troubled) >= 2
+    os.killpg(frozen.pid, signal.SIGCONT)
+    wait_until(lambda: impatient.store.live().counters.reports_stale)
+
+
+def test_a_stuck_process_ends_itself_and_is_replaced(impatient):
+    impatient.idler("hang")
+    impatient.launch()
+    (first, _), (second, _) = impatient.started(2)[:2]
+    assert first != second
+
+
+def test_a_pool_whose_parent_is_frozen_does_not_offer_itself(impatient):
+    worker = impatient.idler()
+    wait_until(lambda: impatient.workers("idle"))
+    worker.send_signal(signal.SIGSTOP)
+    wait_until(lambda: impatient.workers("lost"))
+    worker.send_signal(signal.SIGCONT)
+    wait_until(lambda: impatient.workers("idle"))
+
+
+def test_a_broken_machine_is_told_why_it_rests(cluster):
+    cluster.idler()
+    search = cluster.launch()
+    cluster.started(1)
+    broken = cluster.idler("raise")
+    wait_until(lambda: "this machine is broken" in broken.log.read_text())
+    cluster.started(4)
+    assert "job failed" not in logged(cluster.coordinator)
+    assert cluster.client.search(search).state == "running"
+
+
+def test_both_wait_for_a_redis_that_is_down_and_outlive_its_restart(machine):
+    port = free_port()
+    url = f"redis://127.0.0.1:{port}"
+    cluster = Cluster(machine, url)
+    worker, search = cluster.idler(), cluster.launch()
+    for process in (worker, cluster.coordinator):
+        wait_until(lambda process=process: "waiting for Redis" in logged(process))
+        assert url in process.log.read_text()
+    redis = machine.redis(port=port)
+    cluster.until(search, lambda search: search.jobs.running)
+    redis.kill()
+    wait_until(lambda: logged(worker).count("waiting for Redis") >= 2)
+    cluster.client.steer(search, "pause")
+    redis = machine.redis(port=port)
+    cluster.until(search, lambda search: search.jobs.done == 1)
+    cluster.client.steer(search, "resume")
+    cluster.started(2)
+    redis.kill()
+    worker.terminate()
+    assert worker.wait() == 0
+
+
+def test_malformed_messages_are_counted_and_other_keys_are_untouched(machine):
+    cluster = Cluster(machine, GRIDHUNT_NAMESPACE="ours")
+    broker, redis = Broker(cluster.redis_url, "ours"), Redis.from_url(cluster.redis_url)
+    theirs = {b"celery": b"1", b"unacked": b"2", b"jobs-v1": b"3", b"gridhunt:reports": b"4"}
+    redis.mset(theirs)
+    worker = cluster.idler()
+    wait_until(lambda: cluster.workers("idle") and redis.pubsub_numsub(broker.control)[0][1])
+    job = Job(token="t", search="s", solver="x", puzzle="sums", board="3x3", neighbours=None, args={}, memory=1)
+    sealed = seal(job)
+    junk = [b"\xff", "{}", "[1]", sealed.replace("gridhunt.run", "celery.map"), sealed.replace("token", "broken")]
+    redis.lpush(broker.jobs, *junk)
+    redis.publish(broker.control, "junk")
+    redis.xadd(broker.reports, {"other": "junk"})
+    wait_until(lambda: cluster.store.live().counters.messages_malformed == len(junk) + 2)
+    cluster.until(cluster.launch(), lambda search: search.result)
+    assert logged(worker) == ["worker started"]
+    assert {key: redis.get(key) for key in redis.scan_iter() if not key.startswith(b"ours:")} == theirs
+    wait_until(lambda: redis.xlen(broker.reports) == 0)
