@@ -1,14 +1,28 @@
+import shutil
+
 import pytest
+from playwright.sync_api import expect, sync_playwright
 from starlette.testclient import TestClient
 
+from gridhunt_coordinator import shipped
 from gridhunt_coordinator.home import Home
 from gridhunt_coordinator.local_client import LocalClient
 from gridhunt_coordinator.web.app import create_app
+
+_PATIENCE_MS = 180_000  # only stops a hang: a first job compiles its kernels
 
 
 @pytest.fixture
 def store():
     return LocalClient(Home.find(None))
+
+
+@pytest.fixture
+def no_atlas(monkeypatch, tmp_path):
+    """In this process, nothing ships but the published scores."""
+    (tmp_path / "data").mkdir()
+    shutil.copy(shipped.DATA / "published.json", tmp_path / "data")
+    monkeypatch.setattr(shipped, "DATA", tmp_path / "data")
 
 
 @pytest.fixture
@@ -19,3 +33,31 @@ def web(store):
         return TestClient(create_app(store, token, loopback=loopback), base_url="http://localhost:8000")
 
     return connect
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert program, "these tests need chromium: `make test` installs it"
+    expect.set_options(timeout=_PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--no-proxy-server"])
+
+
+@pytest.fixture
+def page(browser):
+    """A script's error, a breach of the content policy or a request to another host fails the test."""
+    faults = []
+
+    def note_request(request):
+        if not request.url.startswith(("http://127.0.0.1:", "file:")):
+            faults.append(request.url)
+
+    with browser.new_context() as context:
+        context.set_default_timeout(_PATIENCE_MS)
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+        page.on("request", note_request)
+        yield page
+    assert faults == []

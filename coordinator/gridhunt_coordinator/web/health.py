@@ -13,17 +13,20 @@ class Health(NamedTuple):
     level: str  # good, warning or bad
     title: str
     advice: str
+    stalled: bool = False  # no search can make progress
 
 
 def health(live: Live | None, searches: list[Search]) -> Health:
     if live is None:
-        return Health("bad", "No scheduler", "Nothing is handing out jobs. Start gridhunt serve, or read its log.")
+        advice = "Nothing is handing out jobs. Start gridhunt serve, or read its log."
+        return Health("bad", "No scheduler", advice, stalled=True)
     if live.trouble:
-        return Health("bad", "Cut off from the workers", f"{live.trouble}. Searches carry on once this is mended.")
+        advice = f"{live.trouble.rstrip('.')}. Searches carry on once this is mended."
+        return Health("bad", "Cut off from the workers", advice, stalled=True)
     states = Counter(worker.state for worker in live.workers)
     if len(live.workers) == states["lost"] + states["refused"]:
         how = "gridhunt worker --redis URL" if live.transport == "redis" else "gridhunt serve --workers N"
-        return Health("warning", "No workers", f"Searches wait until one joins. Start some with {how}.")
+        return Health("warning", "No workers", f"Searches wait until one joins. Start some with {how}.", stalled=True)
     if failed := sum(search.jobs.failed for search in searches if search.state == "running"):
         return Health("warning", f"{counted(failed, 'job')} set aside", "The search's page shows the error.")
     if states["refused"]:

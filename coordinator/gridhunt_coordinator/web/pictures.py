@@ -1,6 +1,7 @@
 """A game's picture for a page, and what its replay shows at each move."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import TypedDict
@@ -29,6 +30,11 @@ class Frame(TypedDict):
 def picture(game: Game) -> Markup:
     """The page's own style sheet colours it, because the content policy allows no inline style."""
     return Markup(re.sub(r"<(desc|style)>.*?</\1>", "", game_svg(game), flags=re.DOTALL))
+
+
+def key(game: Game) -> int:
+    """Tells a page that refreshes itself whether its picture is still the same."""
+    return zlib.crc32(repr(game.order).encode())
 
 
 def thumbnail(game: Game) -> str:

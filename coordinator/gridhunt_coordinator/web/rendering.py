@@ -7,10 +7,10 @@ from typing import Any, Protocol
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from gridhunt_coordinator.provenance import version
 from gridhunt_coordinator.views import About, Improvement, Result, about
 from gridhunt_coordinator.web import pictures, words
 from gridhunt_coordinator.web.downloads import FORMATS
+from gridhunt_puzzles.digits import from_text
 from gridhunt_puzzles.drawing import game_text, layout
 from gridhunt_puzzles.referee import RULES, Problem
 
@@ -18,7 +18,6 @@ CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'self'"
 )
-_MAX_HISTORY_SHOWN = 50
 
 
 class Links(Protocol):
@@ -65,7 +64,6 @@ def _environment() -> Environment:
         game_text=game_text,
         RULES=RULES,
         CONTENT_POLICY=CONTENT_POLICY,
-        VERSION=version(),
     )
     environment.filters["json"] = lambda value: json.dumps(value, separators=(",", ":"))
     return environment
@@ -82,8 +80,15 @@ def record_page(record: Result, history: list[Improvement], kin: list[Problem], 
         links,
         record=record,
         game=record.game,
-        history=history[-_MAX_HISTORY_SHOWN:][::-1],
-        earlier=len(history[:-_MAX_HISTORY_SHOWN]),
+        history=_record_breakers(record.problem, history)[::-1],
         kin=[About(**about(problem)) for problem in kin if problem != record.problem],
         formats={kind: each for kind, each in FORMATS.items() if kind != "proof" or record.bound_value is not None},
     )
+
+
+def _record_breakers(problem: Problem, history: list[Improvement]) -> list[Improvement]:
+    """A store's history also holds the games of cold searches that never reached the shipped one."""
+    first, *later = history
+    if problem.rules.players == 2:
+        return [first]
+    return [first, *(step for step in later if problem.better(from_text(step.score), from_text(first.score)))]

@@ -27,17 +27,17 @@ class Shelf:
 
     def newest(self, catalogue: Catalogue, limit: int) -> list[Result]:
         """This store's latest records, leaving out what the atlas beats, and then the atlas's own."""
-        ours = {each.problem: each for each in catalogue.newest(10 * limit)}
-        found: dict[Problem, Result] = {}
-        for problem, improvement in ours.items():
-            result = self._record(catalogue, problem, improvement.score)
+        found: dict[object, Result] = {}
+        for improvement in catalogue.newest(5 * limit):
+            result = self._record(catalogue, improvement.problem, improvement.score)
             if result and result.credit == improvement.credit:
-                found[problem] = result
-            if len(found) == limit:
-                return list(found.values())
+                # A game is then offered to related puzzles. It is listed once, under the puzzle that it came from.
+                found[result.problem.board, str(result.order)] = result
+        ours = list(found.values())[:limit]
+        listed = {result.problem for result in ours}
         latest = sorted(shipped.entries(), key=lambda entry: entry.credit.found_at or "", reverse=True)
-        others = [entry.problem for entry in latest[: 2 * limit] if entry.problem not in found]
-        return [*found.values(), *self.records(catalogue, others[: limit - len(found)])]
+        others = [entry.problem for entry in latest[: 2 * limit] if entry.problem not in listed]
+        return ours + self.records(catalogue, others[: limit - len(ours)])
 
     def _record(self, catalogue: Catalogue, problem: Problem, stored_score: str | None) -> Result | None:
         stamp, kept = (stored_score, catalogue.bound(problem)), self._kept.get(problem)

@@ -2,6 +2,7 @@
 
 const HEIGHT = 250;
 const TICKS = 5;
+const OPENING_SHARE = 0.02; // of the time shown
 const LOOKS = {
   score: { colour: "--accent", width: 2.5 },
   bound: { colour: "--active", width: 2 },
@@ -45,8 +46,18 @@ function timeLabel(seconds) {
   return `${Number((seconds / size).toFixed(2))} ${unit}`;
 }
 
-function paddedRange(_, low, high) {
-  if (low === null) return [0, 1];
+// The first poor games and loose bounds may run off the chart, since they would flatten the rest.
+function scoreRange(plot) {
+  const [times, ...columns] = plot.data;
+  const { min, max } = plot.scales.x;
+  const from = Math.max(0, times.findLastIndex((time) => time <= min + OPENING_SHARE * (max - min)));
+  const to = times.findLastIndex((time) => time <= max);
+  const logs = columns
+    .filter((_, column) => plot.series[column + 1].show)
+    .flatMap((logs) => logs.slice(from, to + 1))
+    .filter((log) => log !== null);
+  if (!logs.length) return [0, 1];
+  const [low, high] = [Math.min(...logs), Math.max(...logs)];
   const margin = high > low ? Math.max((high - low) * 0.08, 1e-5) : 0.02;
   return [Math.max(0, low - margin), high + margin];
 }
@@ -69,7 +80,7 @@ function options(width) {
     width,
     height: HEIGHT,
     padding: [8, 16, 0, 0],
-    scales: { x: { time: false }, y: { range: paddedRange } },
+    scales: { x: { time: false, range: (plot, min, max) => [min === plot.data[0][0] ? 0 : min, max || 1] }, y: { range: scoreRange } },
     series: [{ label: "at", value: (_, seconds) => timeLabel(seconds ?? data.seconds.at(-1)) }, ...lines],
     axes: [
       {
