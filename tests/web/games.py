@@ -10,10 +10,10 @@ def in_reading_order(puzzle, board, neighbours=None):
     return problem.replay(range(problem.board.size))
 
 
-def snake(puzzle, board):
-    """Along each row of a rectangle and back along the next."""
+def snake(puzzle, board, thickness=1):
+    """Along each row of a rectangle and back along the next. Thick rows make Sums grow fast."""
     problem = Problem.parse(puzzle, board)
-    cells = sorted(problem.board.cells, key=lambda cell: (cell[0], -cell[1] if cell[0] % 2 else cell[1]))
+    cells = sorted(problem.board.cells, key=lambda cell: (band := cell[0] // thickness, cell[1] * (-1) ** band))
     return problem.replay(problem.board.order_of(cells))
 
 

@@ -8,7 +8,7 @@ from gridhunt_coordinator.site import write_site
 from gridhunt_coordinator.views import Credit
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.drawing import game_text
-from tests.web.games import HOSTILE, in_reading_order
+from tests.web.games import HOSTILE, snake
 
 UNSHIPPED = "shape:[####,#..#,####,.##.]"
 
@@ -59,7 +59,7 @@ def test_a_search_is_launched_watched_steered_and_its_record_replayed(machine, p
 
 def test_a_pasted_12x12_game_needs_the_token_and_is_read_digit_for_digit(machine, page, store):
     server = machine.serve("--workers", 1, "--token", "open-sesame")
-    game = in_reading_order("sums", "torus:12x12")
+    game = snake("sums", "torus:12x12", thickness=2)
     digits = to_text(game.score)
     assert int(float(game.score)) != game.score
     page.goto(f"{server.url}/verify")
@@ -134,7 +134,7 @@ def test_a_page_of_another_origin_cannot_cancel_a_search(machine, browser, store
 
 
 def test_the_static_atlas_works_from_a_folder_in_light_and_dark(no_atlas, page, store, tmp_path):
-    game = in_reading_order("sums", "12x12")
+    game = snake("sums", "12x12", thickness=2)
     store.submit(game, Credit())
     with store.catalogue() as catalogue:
         write_site(catalogue, tmp_path / "site")
@@ -142,7 +142,7 @@ def test_the_static_atlas_works_from_a_folder_in_light_and_dark(no_atlas, page, 
     page.locator("#sums").get_by_role("link", name="12x12").click()
     assert page.locator(".headline").inner_text() == to_text(game.score)
     page.get_by_role("button", name="Previous move").click()
-    assert filled_cells(page) == list(range(143))
+    assert filled_cells(page) == sorted(game.order[:-1])
     papers = set()
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
