@@ -7,7 +7,7 @@ Interrupting a search returns its best game so far.
 from gridhunt import arguments
 from gridhunt.arguments import Moves, Typed
 from gridhunt.results import Result, from_view
-from gridhunt_coordinator import client
+from gridhunt_coordinator import client, durations
 from gridhunt_coordinator.catalogue import result_fields
 from gridhunt_coordinator.requests import SearchRequest
 from gridhunt_coordinator.standings import final_result
@@ -36,7 +36,7 @@ def search(
     request = arguments.request(
         "search",
         problem,
-        time=arguments.seconds(time),
+        time=durations.seconds(time),
         method=method,
         target=arguments.score(target),
         seed=seed,
@@ -67,7 +67,7 @@ def prove(
     request = arguments.request(
         "estimate" if estimate else "prove",
         arguments.problem(puzzle, board, neighbours),
-        time=arguments.seconds(time),
+        time=durations.seconds(time),
         memory=arguments.memory(memory),
         warm_start=warm_start,
         cold=cold,
@@ -89,7 +89,7 @@ def solve(
     """The value of a game for two, from the start or after `moves`, with a line of best play."""
     problem = arguments.problem(game, board, neighbours)
     request = arguments.request(
-        "solve", problem, time=arguments.seconds(time), prefix=arguments.moves(moves), cold=cold
+        "solve", problem, time=durations.seconds(time), prefix=arguments.moves(moves), cold=cold
     )
     return _run(request, workers, coordinator)
 

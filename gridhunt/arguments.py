@@ -10,7 +10,6 @@ from typing import Any
 from pydantic import ValidationError
 
 from gridhunt_coordinator.requests import MIN_MEMORY, SearchRequest, naming
-from gridhunt_puzzles.board_files import inline_spec
 from gridhunt_puzzles.boards import parse_moves
 from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.errors import InputError, quoted
@@ -22,14 +21,20 @@ MAX_WORKERS = 1024
 Moves = str | Sequence[Sequence[int]]
 Typed = str | bytes | os.PathLike[str] | Sequence[Sequence[int | None]]
 
-_SECONDS = {"": 1, "s": 1, "ms": 0.001, "m": 60, "min": 60, "h": 3600, "d": 86_400}
 _BYTES = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
-_NUMBER = r"([0-9]{1,15}(?:\.[0-9]*)?|\.[0-9]+) *"
 
 
 def problem(puzzle: str, board: str | int, neighbours: str | None) -> Problem:
     """Reads a shape's or a graph's file, if the board names one."""
-    return Problem.parse(rules_of(puzzle).name, inline_spec(str(board)), neighbours)
+    return Problem.parse(rules_of(puzzle).name, _spec(board), neighbours)
+
+
+def _spec(board: str | int) -> str:
+    if ":" not in str(board):
+        return str(board)
+    from gridhunt_puzzles.board_files import inline_spec
+
+    return inline_spec(str(board))
 
 
 def game(puzzle: str, typed: Typed, board: str | int | None, neighbours: str | None) -> Game:
@@ -43,23 +48,11 @@ def game(puzzle: str, typed: Typed, board: str | int | None, neighbours: str | N
             typed = json.dumps([[None if value is None else operator.index(value) for value in row] for row in typed])
         except TypeError:
             raise InputError("a game is text, a path, rows of whole numbers, or a list of (row, column)") from None
-    return read_game(puzzle, typed, None if board is None else inline_spec(str(board)), neighbours)
-
-
-def seconds(duration: str | float | None) -> float | None:
-    """None means for ever."""
-    if duration is None or duration in ("forever", float("inf")):
-        return None
-    match = re.fullmatch(_NUMBER + "([a-z]*)", str(duration).strip().lower())
-    if not match or match[2] not in _SECONDS or not float(match[1]):
-        raise InputError(
-            f"bad time {quoted(str(duration))}: write a positive time such as 30s, 5m, 8h or 2d, or forever"
-        )
-    return float(match[1]) * _SECONDS[match[2]]
+    return read_game(puzzle, typed, None if board is None else _spec(board), neighbours)
 
 
 def memory(size: str | int) -> int:
-    match = re.fullmatch(_NUMBER + "([kmgt]?)i?b?", str(size).strip().lower())
+    match = re.fullmatch(r"([0-9]{1,15}(?:\.[0-9]*)?|\.[0-9]+) *([kmgt]?)i?b?", str(size).strip().lower())
     if not match or float(match[1]) * _BYTES[match[2]] < MIN_MEMORY:
         raise InputError(
             f"bad memory {quoted(str(size))}: write a size such as 500MB or 2GB, of at least {MIN_MEMORY >> 20}MB"

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that a query starts quickly."""
 
+import io
 import os
 import signal
 import sys
@@ -39,6 +40,8 @@ def main() -> None:
     """Exits with 0 if done, 1 for a game, proof or target that falls short, 2 for bad input, and 130 if interrupted."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a finder's name may not fit the locale
     try:
         status = app(prog_name="gridhunt", standalone_mode=False)
         sys.stdout.flush()

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from gridhunt import arguments
 from gridhunt.commands import options
+from gridhunt_coordinator import durations
 from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.games.nz import NzRules
 from gridhunt_puzzles.referee import Problem
@@ -45,7 +46,7 @@ def play(
     from gridhunt.play.rounds import HELP, Person, Player
     from gridhunt.play.terminal import Abandoned, Terminal
 
-    problem, seconds = arguments.problem(game, board, neighbours), arguments.seconds(think)
+    problem, seconds = arguments.problem(game, board, neighbours), durations.seconds(think)
     if seconds is None:
         raise InputError("the engine cannot think for ever: give --think a time such as 5s")
     _check_form(problem, against, second, match, pie)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from gridhunt import arguments
 from gridhunt.commands import options, running
+from gridhunt_coordinator import durations
 from gridhunt_coordinator.client import Client, connect
 from gridhunt_coordinator.requests import SearchRequest
 
@@ -48,7 +49,7 @@ def search(
         seed=seed,
         start=None if start is None else arguments.game(puzzle, Path(start), problem.board.spec, neighbours).moves,
         prefix=arguments.moves(prefix),
-        time=arguments.seconds(_DEFAULT_SEARCH_TIME if time is None and not detach else time),
+        time=durations.seconds(_DEFAULT_SEARCH_TIME if time is None and not detach else time),
         cold=cold,
         priority=priority,
     )
@@ -83,7 +84,7 @@ def prove(
         memory=arguments.memory(memory),
         warm_start=not no_warm_start,
         seed=seed,
-        time=arguments.seconds(time),
+        time=durations.seconds(time),
         cold=cold,
         priority=priority,
     )
@@ -111,7 +112,7 @@ def solve(
         "solve",
         arguments.problem(game, board, neighbours),
         prefix=arguments.moves(moves),
-        time=arguments.seconds(time),
+        time=durations.seconds(time),
         cold=cold,
         priority=priority,
     )
