@@ -1,0 +1,84 @@
+import asyncio
+import inspect
+
+import pytest
+
+import gridhunt
+from tests.reference import DATA
+
+EXAMPLE = [[1, 3, 5], [36, 2, 11], [16, 14, 1]]
+
+
+def test_search_works_inside_a_running_event_loop_and_returns_integers():
+    async def notebook_cell():
+        return gridhunt.search("sums", "3x4", target=300, cold=True, workers=1)
+
+    result = asyncio.run(notebook_cell())
+    assert result.score == 300
+    assert max(map(max, result.grid)) == 300
+    assert gridhunt.best("sums", "3x4").order == result.order
+
+
+def test_prove_and_solve():
+    proof = gridhunt.prove("sums", "2x5", cold=True, workers=1)
+    assert (proof.score, proof.bound, proof.status) == (108, 108, "optimal")
+    assert gridhunt.solve("sums-duel", "2x3", cold=True, workers=1).score == -2
+
+
+@pytest.mark.parametrize("game", [EXAMPLE, "1 3 5\n36 2 11\n16 14 1", "0,0 2,2 1,1 0,1 0,2 1,2 2,1 2,0 1,0"])
+def test_verify_takes_rows_text_or_moves(game):
+    assert gridhunt.verify("sums", game).grid == EXAMPLE
+
+
+def test_verify_takes_a_path_and_a_results_own_order():
+    result = gridhunt.verify("sums", DATA / "typed/sums_2473_boxed.txt")
+    assert gridhunt.verify("sums", result.order).score == result.score == 2473
+
+
+def test_results_and_grids_draw_themselves():
+    result = gridhunt.submit("sums", EXAMPLE, by="<b>Ada</b>")
+    assert "<svg" in result.grid._repr_svg_()
+    assert "&lt;b&gt;Ada" in result._repr_html_()
+    assert gridhunt.verify("sums", str(result)).score == 36
+
+
+def test_a_score_of_thousands_of_digits_stays_exact():
+    snake = [(row, column if row % 2 == 0 else 31 - column) for row in range(32) for column in range(32)]
+    result = gridhunt.submit("differences-product", snake, board="torus:32x32", neighbours="king")
+    assert result.score > 10**4300
+    assert gridhunt.best("differences-product", "torus:32x32", neighbours="king").score == result.score
+    assert result.json["score"] in repr(result)
+
+
+def test_errors_are_the_public_ones():
+    with pytest.raises(gridhunt.IllegalGame):
+        gridhunt.verify("sums", [[1, 3, 5], [37, 2, 11], [16, 14, 1]])
+    with pytest.raises(gridhunt.InputError):
+        gridhunt.search("sums", "0x5")
+    with pytest.raises(gridhunt.NotFound):
+        gridhunt.best("sums", "3x17")
+
+
+def test_the_calls_work_on_a_coordinator(machine, monkeypatch, tmp_path):
+    url = machine.serve("--workers", "1").url
+    monkeypatch.setenv("GRIDHUNT_HOME", str(tmp_path / "elsewhere"))
+    assert gridhunt.search("sums", "3x4", target=300, coordinator=url).score == 300
+    assert gridhunt.best("sums", "3x4", coordinator=url).score == 300
+    assert gridhunt.submit("sums", EXAMPLE, coordinator=url).score == 36
+    assert not (tmp_path / "elsewhere").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "released"),
+    [
+        ("search", "puzzle board neighbours time method target seed start prefix cold workers coordinator"),
+        ("prove", "puzzle board neighbours time memory warm_start estimate cold workers coordinator"),
+        ("solve", "game board neighbours moves time cold workers coordinator"),
+        ("best", "puzzle board neighbours coordinator"),
+        ("verify", "puzzle game board neighbours"),
+        ("submit", "puzzle game board neighbours by coordinator"),
+    ],
+)
+def test_released_arguments_stay(name, released):
+    names = released.split()
+    assert list(inspect.signature(getattr(gridhunt, name)).parameters)[: len(names)] == names
