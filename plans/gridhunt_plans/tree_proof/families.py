@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 from gridhunt_plans.symmetry import symmetries
 from gridhunt_plans.tree_proof.intervals import Key
 from gridhunt_plans.tree_proof.path_bounds import is_product, upper_bound
-from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
 
@@ -50,23 +50,24 @@ def family_of(problem: Problem) -> Family:
         raise InputError(
             f"the board has {board.size:,} cells, and the limit for a proof of {problem.rules.name} is {MAX_CELLS}"
         )
-    firsts = sorted(set(least_images(board)))
+    return _paths(problem) if problem.rules.maximise else _minimising(problem)
+
+
+def _paths(problem: Problem) -> Family:
+    board = problem.board
+    firsts = sorted({min(images) for images in zip(*symmetries(board), strict=True)})
+    openings: list[tuple[Key, str]] = [((0, cell), board.moves_text([cell])) for cell in firsts]
+    openings += [((empty,), f"{empty} empty") for empty in range(1, 4)]
     chords = len(board.edges) - board.size + 1
-    if problem.rules.maximise:
-        openings: list[tuple[Key, str]] = [((0, cell), board.moves_text([cell])) for cell in firsts]
-        openings += [((empty,), f"{empty} empty") for empty in range(1, 4)]
-        stride = 0.5 if is_product(problem) else 0.5 / max(chords, 1)
-        warm_up = 0.0 if chords < 20 else min(20.0, 0.4 * 2 ** (min(chords - 49, 99) / 6))
-        return Family(problem, "paths.exact", "paths.anneal", upper_bound, stride, warm_up, openings)
-    pairs = [(0, cell) for cell in range(1, board.size)] + [(cell,) for cell in firsts[1:]]
-    openings = [(key, board.moves_text(key)) for key in pairs]
-    warm_up = 0.0 if board.size <= 20 else min(10.0, board.size / 20)
+    stride = 0.5 if is_product(problem) else 0.5 / max(chords, 1)
+    warm_up = 0.0 if chords < 40 else min(20.0, 0.5 * 2 ** (min(chords - 49, 99) / 8))
+    return Family(problem, "paths.exact", "paths.anneal", upper_bound, stride, warm_up, openings)
+
+
+def _minimising(problem: Problem) -> Family:
+    openings = [(key, "edges " + "".join(map(str, key))) for key in product((0, 1), repeat=3)]
+    warm_up = 0.0 if problem.board.size <= 25 else problem.board.size / 20
     return Family(problem, "sums.min", "sums.anneal", clique_bound, 0.05, warm_up, openings)
-
-
-def least_images(board: Board) -> list[int]:
-    """For each cell, the lowest cell that a symmetry takes it to."""
-    return [min(images) for images in zip(*symmetries(board), strict=True)]
 
 
 def clique_bound(problem: Problem) -> int:

@@ -4,9 +4,9 @@ import numpy as np
 
 from gridhunt_kernels.engines.paths_beam.beam import PathBeam, PathLayers, PathMoves, grow
 from gridhunt_kernels.paths import EMPTY, PathSearch
-from gridhunt_plans.paths import colours
+from gridhunt_plans.paths import by_distance, colours, inmost_first
 from gridhunt_plans.protocol import Task
-from gridhunt_puzzles.boards import Board, Order
+from gridhunt_puzzles.boards import Order
 
 _CALL_WORK = 200_000
 _FRESH_SHARE = 0.7
@@ -16,7 +16,7 @@ class Beam(PathSearch):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         board, degrees = task.problem.board, self.board.degrees
-        self._inmost_first = _inmost_first(board)
+        self._inmost_first = inmost_first(board)
         self._work_per_width = int((6 * degrees**2 + 40 * degrees).sum() // 2) + board.size * (150 + board.size // 8)
         self._best_worth = -1.0
         if len(self.best.order) == max(1, len(self.prefix)):
@@ -40,7 +40,7 @@ class Beam(PathSearch):
         board = self.problem.board
         front = self.prefix or (self._inner_cell(self._inmost_first),)
         filled = set(front)
-        cells = [cell for cell in _by_distance(board, [front[0]]) if cell not in filled]
+        cells = [cell for cell in by_distance(board, [front[0]]) if cell not in filled]
         if colour := colours(board):
             own = colour.count(colour[front[0]])
             odd_length = own > board.size - own
@@ -80,22 +80,3 @@ class Beam(PathSearch):
             best=best,
             work=np.zeros(1, np.int64),
         )
-
-
-def _by_distance(board: Board, sources: list[int]) -> list[int]:
-    """Every cell, the nearest to these first."""
-    cells, reached = list(sources), set(sources)
-    for cell in cells:
-        if len(cells) == board.size:
-            break
-        fresh = [other for other in board.adjacency[cell] if other not in reached]
-        cells += fresh
-        reached.update(fresh)
-    return cells
-
-
-def _inmost_first(board: Board) -> list[int]:
-    """Every cell, the farthest first from the rim, where cells have fewer neighbours than the most."""
-    most = max(map(len, board.adjacency))
-    rim = [cell for cell, around in enumerate(board.adjacency) if len(around) < most]
-    return _by_distance(board, rim or [0])[::-1]

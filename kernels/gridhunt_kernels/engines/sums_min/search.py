@@ -1,8 +1,7 @@
 """Depth-first search for a game whose numbers are all at most `most`.
 
-Only the order of neighbours matters, so each game is played in one standard order: of the cells that wait for no
-neighbour, the one with the lowest number goes next, and of those the lowest cell. A cell that is passed over must
-therefore be waiting. It sleeps until a neighbour is filled.
+A game's numbers depend only on which cell of each edge comes first. So the search directs the edges one by one, never
+closing a loop, and works out the numbers over the edges directed so far. Another edge can only raise them.
 """
 
 from typing import NamedTuple
@@ -10,60 +9,61 @@ from typing import NamedTuple
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.jit import helper, inline, kernel
 
-AWAKE, ASLEEP, FILLED = 0, 1, 2
-
 
 class MinBoard(NamedTuple):
-    neighbours: Array
+    edges: Array  # by ply: its two cells. Choice 0 leads from the first to the second, and choice 1 back
     degrees: Array
-    least_images: Array  # by cell: the lowest cell that a symmetry takes it to
-    connected: bool  # only the first cell may have no filled neighbour
-    floors: bool  # the rules that are on
-    peeling: bool
+    most_sources: int  # cells that may come before all their neighbours
+    early: bool  # the rule that a number too high, or a source too many, ends the branch at once
 
 
 class MinStack(NamedTuple):
     """By ply: the state before its choice."""
 
     top: Array  # one number: the ply being chosen, or -1 when the search is over
-    forced: Array  # the prefix's cell, or -1
-    cursor: Array  # the lowest cell not yet tried
-    pending: Array  # and by cell: the sum of its filled neighbours
-    status: Array  # and by cell
+    cursor: Array  # the next choice to try
+    allowed: Array  # and by choice: how the prefix limits it
+    sums: Array  # and by cell: the total of its earlier neighbours
+    fans: Array  # and by cell: how many later neighbours it has
+    sources: Array
+    later: Array  # not by ply but by cell: those neighbours
 
 
 class MinScratch(NamedTuple):
-    """By cell."""
-
-    floor: Array  # the least that it can get; 0 if it is filled
-    load: Array
-    queue: Array
+    reached: Array  # the cells downstream of a new edge, each after all that it leads to
+    trail: Array  # the cells being explored
+    explored: Array  # by cell: how many of its later neighbours
+    seen: Array  # by cell: the last node that reached it
+    node: Array  # one number
 
 
 @kernel
 def search(board: MinBoard, stack: MinStack, scratch: MinScratch, most: int, budget: int) -> tuple[int, bool]:
-    """Visits up to `budget` nodes. Returns how many, and whether it stopped at a full board."""
+    """Visits up to `budget` nodes. Returns how many, and whether it stopped at a game."""
     return _search(board, stack, scratch, most, budget)
 
 
 @helper
 def _search(board: MinBoard, stack: MinStack, scratch: MinScratch, most: int, budget: int) -> tuple[int, bool]:
-    size = len(board.degrees)
     ply, nodes, found = stack.top[0], 0, False
     while ply >= 0 and nodes < budget and not found:
-        cell = stack.cursor[ply]
-        while cell < size and (stack.status[ply, cell] != AWAKE or stack.forced[ply] not in (-1, cell)):
-            cell += 1
-        if cell == size:
+        choice = stack.cursor[ply]
+        if choice == 2:
             ply -= 1
             continue
-        stack.cursor[ply] = cell + 1
-        nodes += 1
-        if stack.pending[ply, cell] > most or (ply == 0 and board.least_images[cell] < cell):
+        stack.cursor[ply] = choice + 1
+        if not stack.allowed[ply, choice]:
             continue
-        _fill(board, stack, ply, cell)
-        found = ply + 1 == size
-        if not found and _may_finish(board, stack.pending[ply + 1], stack.status[ply + 1], scratch, most):
+        nodes += 1
+        first, second = board.edges[ply, choice], board.edges[ply, 1 - choice]
+        downstream = _list_downstream(stack, scratch, ply, second)
+        if scratch.seen[first] == scratch.node[0]:  # a loop
+            continue
+        highest = _direct(board, stack, scratch, ply, first, second, downstream, most)
+        fits = highest <= most and stack.sources[ply + 1] <= board.most_sources
+        if ply + 1 == len(board.edges):
+            found = fits
+        elif fits or not board.early:
             ply += 1
             stack.cursor[ply] = 0
     stack.top[0] = ply
@@ -71,79 +71,50 @@ def _search(board: MinBoard, stack: MinStack, scratch: MinScratch, most: int, bu
 
 
 @inline
-def _fill(board: MinBoard, stack: MinStack, ply: int, cell: int) -> None:
-    before, pending, was, status = stack.pending[ply], stack.pending[ply + 1], stack.status[ply], stack.status[ply + 1]
-    number = max(before[cell], 1)
-    for other in range(len(pending)):
-        pending[other] = before[other]
-        passed_over = max(before[other], 1) < number + (other < cell)
-        status[other] = max(was[other], passed_over)
-    if ply == 0:  # of a game's images, take one whose first cell is lowest. Then no other can start lower
-        for other in range(len(pending)):
-            if board.connected or board.least_images[other] < cell:
-                status[other] = ASLEEP
-    status[cell] = FILLED
-    for other in board.neighbours[cell, : board.degrees[cell]]:
-        if status[other] != FILLED:
-            pending[other] += number
-            status[other] = AWAKE
+def _list_downstream(stack: MinStack, scratch: MinScratch, ply: int, start: int) -> int:
+    """Fills `scratch.reached` from this cell, and returns how many there are."""
+    scratch.node[0] += 1
+    node, depth, count = scratch.node[0], 0, 0
+    scratch.trail[0], scratch.seen[start], scratch.explored[start] = start, node, 0
+    while depth >= 0:
+        cell = scratch.trail[depth]
+        if scratch.explored[cell] == stack.fans[ply, cell]:
+            scratch.reached[count] = cell
+            count, depth = count + 1, depth - 1
+            continue
+        other = stack.later[cell, scratch.explored[cell]]
+        scratch.explored[cell] += 1
+        if scratch.seen[other] != node:
+            depth += 1
+            scratch.trail[depth], scratch.seen[other], scratch.explored[other] = other, node, 0
+    return count
 
 
 @inline
-def _may_finish(board: MinBoard, pending: Array, status: Array, scratch: MinScratch, most: int) -> bool:
-    if not board.floors:
-        return True
-    return _find_floors(board, pending, status, scratch.floor, most) and (
-        not board.peeling or _peel(board, pending, status, scratch, most)
-    )
+def _direct(
+    board: MinBoard, stack: MinStack, scratch: MinScratch, ply: int, first: int, second: int, downstream: int, most: int
+) -> int:
+    """Makes the next ply's state. Returns its highest sum. A number above `most` is passed on as most + 1."""
+    before, sums, fans = stack.sums[ply], stack.sums[ply + 1], stack.fans[ply + 1]
+    for cell in range(len(sums)):
+        sums[cell] = before[cell]
+    for cell in range(len(fans)):
+        fans[cell] = stack.fans[ply, cell]
+    stack.later[first, fans[first]] = second
+    fans[first] += 1
+    stack.sources[ply + 1] = stack.sources[ply] + (fans[first] == board.degrees[first])
+    sums[second] += _number(sums[first], most)
+    for index in range(downstream - 1, -1, -1):
+        cell = scratch.reached[index]
+        rise = _number(sums[cell], most) - _number(before[cell], most)
+        for fan in range(fans[cell]):
+            sums[stack.later[cell, fan]] += rise
+    highest = 0
+    for cell in range(len(sums)):
+        highest = max(highest, sums[cell])
+    return highest
 
 
 @inline
-def _find_floors(board: MinBoard, pending: Array, status: Array, floor: Array, most: int) -> bool:
-    """Numbers never fall in the standard order, and a sleeping cell still gets an empty neighbour's."""
-    level = most + 1
-    for cell in range(len(floor)):
-        level = min(level, max(pending[cell], 1) if status[cell] == AWAKE else level)
-    highest = level
-    for cell in range(len(floor)):
-        floor[cell] = 0 if status[cell] == FILLED else max(pending[cell] + level * status[cell], 1)
-        highest = max(highest, floor[cell])
-    if highest > most:
-        return False
-    for cell in range(len(floor)):
-        if status[cell] == ASLEEP:
-            least = most + 1
-            for other in board.neighbours[cell, : board.degrees[cell]]:
-                least = min(least, floor[other] if floor[other] else least)
-            floor[cell] = pending[cell] + least
-            if floor[cell] > most:
-                return False
-    return True
-
-
-@inline
-def _peel(board: MinBoard, pending: Array, status: Array, scratch: MinScratch, most: int) -> bool:
-    """The last of any set of empty cells gets at least the floors of its neighbours in the set.
-
-    Take away, again and again, a cell that could be last. If some are left, none of them can be.
-    """
-    floor, load, queue = scratch
-    empty = queued = 0
-    for cell in range(len(floor)):
-        if status[cell] != FILLED:
-            total = pending[cell]
-            for other in board.neighbours[cell, : board.degrees[cell]]:
-                total += floor[other]
-            load[cell], queue[queued] = total, cell
-            queued += total <= most
-            empty += 1
-    done = 0
-    while done < queued < empty:
-        cell = queue[done]
-        for other in board.neighbours[cell, : board.degrees[cell]]:
-            if floor[other] and load[other] > most:
-                load[other] -= floor[cell]
-                queue[queued] = other
-                queued += load[other] <= most
-        done += 1
-    return queued == empty
+def _number(total: int, most: int) -> int:
+    return min(max(total, 1), most + 1)

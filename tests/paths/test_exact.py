@@ -1,0 +1,132 @@
+"""The exact search against plain enumeration."""
+
+import random
+
+import pytest
+
+from gridhunt_kernels.engines.paths_exact.solver import RULES
+from gridhunt_plans.protocol import Request, Task
+from gridhunt_plans.symmetry import symmetries
+from gridhunt_plans.tree_proof import ProofChecker, walk
+from gridhunt_plans.tree_proof.intervals import Interval
+from gridhunt_plans.tree_proof.path_bounds import ceiling
+from gridhunt_plans.tree_proof.ties import best_games
+from gridhunt_puzzles.referee import Problem
+from tests.inline import run_job, run_plan
+from tests.paths.plain import PUZZLES, every_game, optimum, problems
+from tests.reference import exact_values, random_graph
+
+pytestmark = pytest.mark.parametrize("puzzle", PUZZLES)
+
+
+def search(problem, aim, **switches):
+    outcome = run_job("paths.exact", Task(problem, {"aim": str(aim), **switches}, Interval().to_json()))
+    assert not outcome.rest
+    return outcome
+
+
+def images(problem, orders):
+    turned = {tuple(symmetry[cell] for cell in order) for order in orders for symmetry in symmetries(problem.board)}
+    return turned | {order[::-1] for order in turned}
+
+
+def test_reference_values_are_proved_with_no_game_to_start_from(puzzle):
+    for problem, score in exact_values(puzzle):
+        run = run_plan(Request("prove", problem))
+        assert run.best.score == run.decision.bound == int(score), problem
+        assert ProofChecker().conclude(problem, run.evidence) == int(score)
+
+
+@pytest.mark.parametrize("on", [RULES, (), *((rule,) for rule in RULES), ("bound", "planar"), ("formula", "planar")])
+def test_no_rule_prunes_the_best_game_at_the_tightest_aim(puzzle, on):
+    for problem in problems(puzzle):
+        best = optimum(problem)
+        outcome = search(problem, best - 1, off=[rule for rule in RULES if rule not in on])
+        assert problem.replay(outcome.games[-1]).score == outcome.bound == best, problem.board.spec
+
+
+def test_every_rule_prunes_something(puzzle):
+    def nodes(*off):
+        return search(problem, 261 if puzzle == "differences" else 740030586755835374, off=off).nodes
+
+    problem = Problem.parse(puzzle, "5x5")
+    for rule in RULES:
+        others = {"planar": (), "dead_ends": ("forced_edges",), "connected": ("forced_edges",)}.get(rule, ())
+        if (puzzle, rule) != ("differences", "planar"):  # the cuts alone bound a square's sum better
+            assert nodes(*others, rule) > nodes(*others), rule
+
+
+def test_no_game_near_the_best_is_pruned(puzzle):
+    for problem in problems(puzzle):
+        scores = sorted({game.score for game in every_game(problem)})
+        aim = scores[-4:][0] - 1
+        wanted = {game.order for game in every_game(problem) if game.score > aim}
+        assert wanted <= images(problem, search(problem, aim, ties=True).games), problem.board.spec
+
+
+def test_best_games_lists_each_tie_once(puzzle):
+    for problem in problems(puzzle):
+        best = optimum(problem)
+        found = [game.order for game in best_games(problem, every_game(problem)[0].score)]
+        assert images(problem, found) == images(problem, [g.order for g in every_game(problem) if g.score == best])
+        assert len(images(problem, found)) == sum(len(images(problem, [order])) for order in found)
+
+
+def test_the_formula_and_its_caps_hold_for_every_game(puzzle):
+    for problem in problems(puzzle):
+        ceilings = {}
+        for game in every_game(problem):
+            empty = tuple(cell for cell, value in enumerate(game.values) if value is None)
+            if empty not in ceilings:
+                ceilings[empty] = [ceiling(problem, len(game.order), named) for named in ((), empty)]
+            differences = problem.rules.differences(problem.board, game.order, game.values).values()
+            chords = sorted((difference for difference in differences if difference > 1), reverse=True)
+            for score, caps, _ in ceilings[empty]:
+                assert game.score <= score
+                assert len(chords) <= len(caps)
+                assert all(chord <= cap for chord, cap in zip(chords, caps[::-1], strict=False))
+
+
+def test_jobs_stopped_at_every_step_still_tile_the_proof(puzzle, monkeypatch):
+    monkeypatch.setattr(walk, "STEP_WORK", 2_000)
+    jobs = 0
+    for problem in problems(puzzle)[::2]:
+        run = run_plan(Request("prove", problem), max_steps=1)
+        assert run.best.score == ProofChecker().conclude(problem, run.evidence) == optimum(problem)
+        jobs += run.jobs
+    assert jobs > 300
+
+
+def test_each_game_is_met_in_the_one_interval_that_holds_its_key(puzzle):
+    problem, rng = Problem.parse(puzzle, "3x3"), random.Random(1)
+    cuts = sorted({tuple(rng.randrange(limit) for limit in (4, 9, 9, 9)[: rng.randint(1, 4)]) for _ in range(40)})
+    args = {"aim": "0", "ties": True}
+    pieces = [Interval(*ends) for ends in zip([(), *cuts], [*cuts, Interval().high], strict=True)]
+    found = [order for piece in pieces for order in run_job("paths.exact", Task(problem, args, piece.to_json())).games]
+    assert sorted(found) == sorted(search(problem, 0, ties=True).games)
+
+
+@pytest.mark.parametrize("cells", [70, 128])
+def test_sets_of_cells_work_across_both_words(puzzle, cells):
+    """A small graph with a long tail of cells, all numbered at random, so that edges have every offset."""
+    rng = random.Random(cells)
+    edges = [*Problem.parse(puzzle, random_graph(rng, 6, 4)).board.edges, *((i, i + 1) for i in range(5, cells - 1))]
+    names = rng.sample(range(cells), cells)
+    problem = Problem.parse(puzzle, f"graph:[{','.join(f'{names[a]}-{names[b]}' for a, b in edges)}]")
+    best = optimum(problem)
+    assert (
+        problem.replay(run_job("paths.exact", Task(problem, {"aim": str(best - 1)}, [[], [4]])).games[-1]).score == best
+    )
+
+
+def test_boards_of_81_cells_with_nothing_to_search_are_proved_at_once(puzzle):
+    star = ",".join(f"0-{cell}" for cell in range(1, 81))
+    for board, scores in (("1x81", (80, 1)), (f"graph:[{star}]", (2, 1))):
+        run = run_plan(Request("prove", Problem.parse(puzzle, board)))
+        assert run.best.score == run.decision.bound == scores[PUZZLES.index(puzzle)]
+
+
+def test_a_clique_with_more_chords_than_tracked_caps_is_proved(puzzle):
+    edges = ",".join(f"{a}-{b}" for a in range(20) for b in range(a))
+    problem = Problem.parse(puzzle, f"graph:[{edges}]")
+    assert run_plan(Request("prove", problem)).decision.bound == problem.replay(range(20)).score
