@@ -20,7 +20,7 @@ conclude = ProofChecker().conclude
 def proof():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(walk, "STEP_WORK", 500_000)
-        return run_plan(Request("prove", SIX), max_steps=1)
+        return run_plan(Request("prove", SIX, warm_start=False), max_steps=1)
 
 
 def test_the_bound_starts_valid_and_only_tightens():
@@ -30,7 +30,7 @@ def test_the_bound_starts_valid_and_only_tightens():
 
 
 def test_a_partial_proof_concludes_its_own_bound():
-    run = run_plan(Request("prove", SIX), until=lambda run: len(run.bounds) == 2)
+    run = run_plan(Request("prove", SIX, warm_start=False), until=lambda run: len(run.bounds) == 2)
     assert conclude(SIX, run.evidence) == run.decision.bound > 536
 
 
@@ -41,7 +41,7 @@ def test_a_game_that_meets_the_formula_needs_no_search():
 
 
 def test_the_last_round_aims_at_the_game_given():
-    run = run_plan(Request("prove", SIX), best=proof().best)
+    run = run_plan(Request("prove", SIX, warm_start=False), best=proof().best)
     assert run.evidence[0].args == {"aim": "536"}
 
 
@@ -97,7 +97,7 @@ def test_the_limit_is_128_cells(plan, puzzle):
 
 def test_the_estimate_is_near_the_last_round(monkeypatch):
     monkeypatch.setattr(walk, "_PROBE_WORK", 20_000)  # so that most of the tree is sampled, not counted
-    details = run_plan(Request("estimate", SIX)).decision.details
+    details = run_plan(Request("estimate", SIX, warm_start=False)).decision.details
     nodes = run_job("paths.exact", Task(SIX, {"aim": "536"}, Interval().to_json())).nodes
     assert nodes / 2 < details["estimated_nodes"] < nodes * 2
     assert details["core_hours"] > 0

@@ -44,7 +44,7 @@ def clique(cells):
 
 def test_reference_values_are_proved_with_no_game_to_start_from(puzzle):
     for problem, score in exact_values(puzzle):
-        run = run_plan(Request("prove", problem))
+        run = run_plan(Request("prove", problem, warm_start=False))
         assert run.best.score == ProofChecker().conclude(problem, run.evidence) == int(score), problem
         assert run.bounds == sorted(run.bounds)
 
@@ -72,7 +72,7 @@ def test_jobs_stopped_at_every_step_still_tile_the_proof(puzzle, monkeypatch):
     monkeypatch.setattr(walk, "STEP_WORK", 1_000)
     jobs = 0
     for problem in problems(puzzle):
-        run = run_plan(Request("prove", problem), max_steps=1)
+        run = run_plan(Request("prove", problem, warm_start=False), max_steps=1)
         assert run.best.score == ProofChecker().conclude(problem, run.evidence) == optimum(problem)
         jobs += run.jobs
     assert jobs > 50
@@ -83,10 +83,10 @@ def test_the_formula_is_a_lower_bound(puzzle):
 
 
 def test_a_clique_is_proved_by_the_formula_and_one_game(puzzle):
-    assert run_plan(Request("prove", Problem.parse(puzzle, clique(40)))).best.score == 2**38
+    assert run_plan(Request("prove", Problem.parse(puzzle, clique(40)), warm_start=False)).best.score == 2**38
     problem = Problem.parse(puzzle, clique(81))
-    assert run_plan(Request("prove", problem), best=problem.replay(range(81))).decision.bound == 2**79
+    assert run_plan(Request("prove", problem, warm_start=False), best=problem.replay(range(81))).decision.bound == 2**79
 
 
 def test_numbers_past_the_limit_end_the_proof_with_a_reason(puzzle):
-    assert "2^55" in run_plan(Request("prove", Problem.parse(puzzle, clique(81)))).decision.failure
+    assert "2^55" in run_plan(Request("prove", Problem.parse(puzzle, clique(81)), warm_start=False)).decision.failure

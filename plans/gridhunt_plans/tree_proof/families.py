@@ -60,7 +60,7 @@ def _paths(problem: Problem) -> Family:
     openings += [((empty,), f"{empty} empty") for empty in range(1, 4)]
     chords = len(board.edges) - board.size + 1
     stride = 0.5 if is_product(problem) else 0.5 / max(chords, 1)
-    warm_up = 0.0 if chords < 40 else min(20.0, 0.5 * 2 ** (min(chords - 49, 99) / 8))
+    warm_up = 0.0 if chords < 40 or board.size <= 16 else min(10.0, max(0.3, 2 ** ((board.size - 72) / 10)))
     return Family(problem, "paths.exact", "paths.anneal", upper_bound, stride, warm_up, openings)
 
 
