@@ -2,6 +2,7 @@
 
 import random
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,10 @@ import numpy as np
 from gridhunt_kernels.arrays import degrees, neighbour_table
 from gridhunt_kernels.bits import Array, random_state
 from gridhunt_kernels.jit import inline
-from gridhunt_plans.paths import finished
+from gridhunt_plans.paths import finished, inmost_first
 from gridhunt_plans.protocol import Outcome, Task
 from gridhunt_puzzles.boards import MAX_CELLS
-from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.referee import Game, Problem
 
 EMPTY = -MAX_CELLS  # an empty cell's place in the path: so far from any other that their difference is worth 0
 SECOND = 10**9  # work is counted in rough nanoseconds
@@ -58,19 +59,17 @@ class PathSearch(ABC):
         self.random, self.noise = random.Random(task.args["seed"]), random_state(task.args["seed"])
         self.work_left = task.args["effort"] * SECOND
         self.nodes = 0
-        opening = task.args["start"] or self.prefix or [self.random.randrange(task.problem.board.size)]
-        self.best = self.problem.replay(finished(self.problem.board, opening))
+        self.best = self._finish(task.args["start"] or self.prefix or inmost_first(task.problem.board)[-1:])
 
     @abstractmethod
     def work(self, allowance: int) -> int:
         """Does about this much work or less, offers what it finds, and returns the work done."""
 
-    def offer(self, path: Array) -> int:
-        """Finishes the path, keeps it if it is no worse than the best, and returns its score."""
-        game = self.problem.replay(finished(self.problem.board, path.tolist()))
+    def offer(self, path: Array) -> None:
+        """Finishes the path, and keeps it if it is no worse than the best."""
+        game = self._finish(path.tolist())
         if game.score >= self.best.score:
             self.best = game
-        return game.score
 
     def step(self, to_beat: int | None) -> bool:
         pause = max(0, self.work_left - STEP)
@@ -80,3 +79,8 @@ class PathSearch(ABC):
 
     def outcome(self) -> Outcome:
         return Outcome(games=[self.best.order], nodes=self.nodes)
+
+    def _finish(self, path: Sequence[int]) -> Game:
+        if not self.prefix:  # then the path may grow at its start too
+            path = finished(self.problem.board, path[::-1])[::-1]
+        return self.problem.replay(finished(self.problem.board, path))

@@ -54,7 +54,7 @@ def test_the_seed_decides_the_game(solver):
 @both_solvers
 @pytest.mark.parametrize("board", ["32x32", "torus:32x32", "1x1024", "hex:18"])
 def test_one_step_gives_a_game_on_the_largest_boards(solver, board):
-    problem = Problem.parse("differences-product", board)
+    problem = Problem.parse("differences", board)
     assert len(best(solver, problem, 100, max_steps=1).order) > problem.board.size / 2
 
 

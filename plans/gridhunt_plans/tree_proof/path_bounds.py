@@ -40,7 +40,8 @@ def ceiling(problem: Problem, length: int, empty: Collection[int] = (), planar: 
     caps = _caps(board, length, edges - (length - 1), planar)
     chord_total = max(0, min(_cut_total(degrees[:length]) - (length - 1), sum(caps)))
     level, product = _best_product(caps, chord_total)
-    return Ceiling(product if is_product(problem) else length - 1 + chord_total, caps, level)
+    score = product if is_product(problem) else length - 1 + chord_total
+    return Ceiling(score if length <= _longest_path(board) else 0, caps, level)
 
 
 def is_product(problem: Problem) -> bool:
@@ -49,6 +50,14 @@ def is_product(problem: Problem) -> bool:
 
 def upper_bound(problem: Problem) -> int:
     return max(ceiling(problem, length).score for length in range(1, problem.board.size + 1))
+
+
+@lru_cache(maxsize=16)
+def _longest_path(board: Board) -> int:
+    """Only its two ends can be cells with one neighbour, and on a chequered board it alternates in colour."""
+    colour = colours(board)
+    by_colour = 2 * min(colour.count(0), colour.count(1)) + 1 if colour else board.size
+    return min(by_colour, 2 + sum(len(around) > 1 for around in board.adjacency))
 
 
 def _cut_total(degrees: list[int]) -> int:

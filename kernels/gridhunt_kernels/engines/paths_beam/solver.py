@@ -71,7 +71,7 @@ class Beam(PathSearch):
             PathLayers(places, heads, np.zeros(2 * width), np.zeros(2 * width, np.int32)),
             PathMoves(state, cell, gain, border, rank, heap),
             width=width,
-            tidiness=2 ** self.random.uniform(-3, 0.5),
+            tidiness=2 ** self.random.uniform(-1, 1.8),
             candour=self.random.choice([0.0, 0.1, 0.3, 1.0]),
             noise=self.noise,
             queue=queue,
