@@ -49,8 +49,8 @@ def _cycle(request: Request) -> str:
         return _MOSTLY_BEAMS
     if board.size <= SMALL_BOARD:
         return _MOSTLY_ANNEALING
-    # The beam follows paths, and the best games are paths only where cells lie in triangles.
-    return _MOSTLY_BEAMS if rules.maximise and (board.kind == "hex" or board.neighbours == "king") else _MOSTLY_REHEATS
+    # The beam is best on large lattices, where good games are long paths.
+    return _MOSTLY_BEAMS if rules.maximise and board.kind != "graph" else _MOSTLY_REHEATS
 
 
 class SearchPlan:

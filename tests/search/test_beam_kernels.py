@@ -64,7 +64,7 @@ def layers(problem, taste, width, top):
     layer.open_with(terrain, states, np.zeros(1, np.uint16), isolated)
     if problem.rules.maximise:
         scratch = np.zeros(size, np.bool_), np.zeros(size, np.uint16)
-        outlook = rising.BeamOutlook(taste.promise(terrain), taste.second, 0.0, 2, *[terrain.around] * 2, *scratch)
+        outlook = rising.BeamOutlook(taste.promise(terrain), taste.second, 0.0, 2, *[terrain.around] * 3, *scratch)
         live = rising.rise(terrain, states, children, outlook, isolated, (1, top), 1)
     else:
         live = falling.fall(terrain, states, children, taste.caution, isolated, (1, top), 1)

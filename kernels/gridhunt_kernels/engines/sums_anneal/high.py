@@ -49,13 +49,13 @@ class MaximisingJob(Job):
         yield from self._polish_exactly()
 
     def _scatter(self, wild: bool) -> None:
-        """Makes a random game. A wild one ends at a cell that the others feed, however the board branches."""
+        """Makes a random game. If it is wild or long, it ends at a cell that many feed, wherever the walk ended."""
         order, fixed = self._walk.order, len(self.prefix)
         order[:fixed] = self.prefix
         wander(self.layout, order, np.zeros(self.board.size, np.bool_), self.state)
         if wild and self.rules.scores_last:
             order[fixed:] = order[fixed:][::-1].copy()
-        elif wild and fixed < len(order):
+        elif wild or len(order) > _RESTART_CELLS:
             values = self.problem.play(order.tolist())
             peak = max(range(fixed, len(order)), key=lambda position: values[order[position]] or 0)
             order[peak:] = np.roll(order[peak:], -1)

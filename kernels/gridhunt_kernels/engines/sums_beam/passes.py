@@ -56,8 +56,12 @@ class Passes:
         board, promise = self._board, taste.promise(self._terrain)
         scratch = np.zeros(board.size, np.bool_), np.zeros(board.size, np.uint16)
         if loose:
-            return BeamOutlook(promise * 0.1, taste.second, 0.0, memory, anywhere(board), anywhere(board), *scratch)
-        return BeamOutlook(promise, taste.second, taste.fork, memory, self._terrain.around, two_steps(board), *scratch)
+            rows = anywhere(board), anywhere(board), anywhere(board)
+            return BeamOutlook(promise * 0.1, taste.second, 0.0, memory, *rows, *scratch)
+        # Without triangles, what a cell gains from earlier ones shows only two moves ahead.
+        around = self._terrain.around
+        rows = around, two_steps(board), two_steps(board) if board.neighbours == "edge" else around
+        return BeamOutlook(promise, taste.second, taste.fork, memory, *rows, *scratch)
 
     def games(self, count: int) -> Iterator[Order]:
         """The finished pass's highest ranked games."""

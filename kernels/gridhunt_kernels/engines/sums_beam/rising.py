@@ -26,6 +26,7 @@ class BeamOutlook(NamedTuple):
     memory: int  # children merge if they share their filled cells and this many last moves, from 1 to 4
     moves: Array  # by latest cell: a row of cells to try
     second_moves: Array  # the same, for the second move of a game
+    horizon: Array  # by cell: a row of cells whose pending sums count in its rank
     seen: Array  # scratch, by cell; all False between calls
     queue: Array  # scratch
 
@@ -70,8 +71,8 @@ def _promise_change(
 def _flow(terrain: BeamTerrain, outlook: BeamOutlook, pending: Array, cell: Unsigned, value: float) -> float:
     """The two largest sums that the next move could write after this one, weighted."""
     first, second = value * _DEAD_END, 0.0
-    for index in range(outlook.moves.shape[1]):
-        other = outlook.moves[cell, index]
+    for index in range(outlook.horizon.shape[1]):
+        other = outlook.horizon[cell, index]
         following = pending[other] + value * terrain.touches[cell, other] if other != cell else 0.0
         first, second = max(first, following), max(second, min(first, following))
     return first + outlook.second * second

@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from gridhunt_kernels.arrays import degrees
 from gridhunt_kernels.engines.sums_beam.passes import MAX_WIDTH, Passes
 from gridhunt_kernels.engines.sums_beam.taste import Taste
 from gridhunt_plans.protocol import Outcome, Task
@@ -44,7 +45,7 @@ class Beam:
         board = self._problem.board
         widest = max(8, *map(len, board.adjacency))
         if self._rules.maximise:
-            return 1e-9 * (100 + 3 * widest * max(8, len(board.edges) / board.size) + 0.25 * board.size)
+            return 1e-9 * (100 + 3 * widest * max(8, 2 * len(board.edges) / board.size) + 0.25 * board.size)
         return 1e-9 * (200 + 60 * len(board.edges) / board.size + 2 * board.size)
 
     def _search(self) -> Iterator[None]:
@@ -76,7 +77,8 @@ class Beam:
         kept = min(int(board.size * share * self._rng.uniform(0.5, 1)), board.size - 1)
         if self._best and kept > len(self._prefix):
             return self._best.order[:kept]
-        appeal = np.array([1 / (len(near) + 1) for near in board.adjacency]) ** (6 if self._rules.maximise else 0)
+        degree = degrees(board)  # a path does best to begin in a corner, or else at an edge
+        appeal = (degree + 1.0) ** -3 / np.bincount(degree)[degree]
         return self._prefix or (int(self._rng.choice(board.size, p=appeal / appeal.sum())),)
 
     def _consider(self, order: Order) -> bool:
@@ -90,7 +92,7 @@ class Beam:
     def _ending_at_its_peak(self, game: Game) -> Game:
         """Cells that follow the largest number are wasted. Played first instead, they lower no value."""
         fixed, order = len(self._prefix), game.order
-        peak = max(range(len(order) - 1, fixed - 1, -1), key=lambda k: game.values[order[k]] or 0, default=len(order))
+        peak = max(range(fixed, len(order)), key=lambda k: game.values[order[k]] or 0, default=len(order))
         if peak >= len(order) - 1:
             return game
         return self._problem.replay(order[:fixed] + order[:peak:-1] + order[fixed : peak + 1])

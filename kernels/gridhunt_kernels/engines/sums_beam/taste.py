@@ -17,11 +17,11 @@ GENERAL = 0.008 * _EMPTY - 0.5 / (1 + _LINKS) ** 2 - 0.3 / np.maximum(_EMPTY, 0.
 
 # Corrections for king's neighbours, fitted by `python -m benchmarks.fit_taste`. They favour wavy and diagonal strips.
 _KING = {
-    (2, 0, 1): 0.116, (2, 1, 0): 0.045, (3, 0, 1): 0.066, (3, 1, 1): -0.077, (3, 2, 0): 0.033, (3, 3, 0): -0.037,
-    (4, 0, 1): -0.049, (4, 1, 1): -0.078, (4, 2, 1): -0.09, (4, 3, 1): -0.013, (4, 4, 0): 0.031, (5, 2, 1): 0.073,
-    (5, 3, 1): -0.058, (5, 4, 0): -0.032, (5, 4, 1): 0.089, (5, 5, 0): 0.018, (5, 6, 0): -0.017, (6, 4, 1): -0.083,
-    (6, 5, 1): -0.091, (6, 6, 0): -0.023, (6, 7, 0): 0.022, (6, 8, 0): -0.027, (7, 8, 0): -0.043, (7, 10, 0): 0.037,
-    (8, 12, 0): 0.022,
+    (0, 0, 0): -0.069, (1, 0, 0): -0.022, (2, 0, 1): 0.099, (2, 1, 0): -0.001, (3, 0, 1): 0.022, (3, 1, 1): -0.096,
+    (3, 2, 0): 0.011, (3, 3, 0): -0.03, (4, 0, 1): 0.067, (4, 1, 1): -0.105, (4, 2, 1): -0.111, (4, 3, 0): -0.005,
+    (4, 3, 1): -0.034, (4, 4, 0): 0.059, (5, 2, 1): 0.087, (5, 3, 1): 0.016, (5, 4, 0): -0.04, (5, 4, 1): 0.084,
+    (5, 5, 0): 0.044, (5, 6, 0): -0.022, (6, 4, 1): -0.102, (6, 5, 1): 0.005, (6, 6, 0): -0.033, (6, 7, 0): 0.033,
+    (6, 8, 0): -0.013, (7, 8, 0): -0.055, (7, 10, 0): 0.041, (8, 12, 0): 0.048,
 }  # fmt: skip
 
 _SPREAD = np.where((_FORKS > 0) | (_EMPTY < 3), 0.04, 0.015)
@@ -32,8 +32,8 @@ class Taste:
     """Its unit is the logarithm of the score."""
 
     room: Array  # what an empty cell adds to a rank: by its empty neighbours, their links, and whether they fork
-    second: float = 0.3  # the worth of the second largest sum on offer, as a share of the largest's
-    fork: float = 0.5  # the loss on taking a cell that may cut the empty cells in two
+    fork: float  # the loss on taking a cell that may cut the empty cells in two
+    second: float = 0.4  # the worth of the second largest sum on offer, as a share of the largest's
     caution: float = 0.5  # when minimising: the share by which each empty neighbour is expected to raise a sum
 
     @classmethod
@@ -42,14 +42,16 @@ class Taste:
         if board.neighbours == "king":
             for pattern, correction in _KING.items():
                 room[pattern] += correction
-        if board.neighbours == "edge":
+        if board.kind == "graph":  # it may have no path through all its cells, and looking for cuts is dear
+            return cls(room, fork=0.0)
+        if board.neighbours == "edge":  # with no triangles, every move looks like a fork
             return cls(room, fork=0.01)
-        return cls(room)
+        return cls(room, fork=1.5 if board.kind in ("rectangle", "hex") else 0.4)  # a fork may only go round a hole
 
     def varied(self, rng: np.random.Generator, boldness: float) -> "Taste":
         second, fork, caution = np.exp(0.3 * boldness * rng.normal(size=3)).tolist()
         room = self.room + boldness * _SPREAD * rng.normal(size=_SPREAD.shape)
-        return Taste(room, self.second * second, self.fork * fork, self.caution * caution)
+        return Taste(room, self.fork * fork, self.second * second, self.caution * caution)
 
     def towards(self, other: "Taste") -> "Taste":
         return Taste(*((mine + vars(other)[name]) / 2 for name, mine in vars(self).items()))
