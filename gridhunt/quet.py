@@ -5,7 +5,7 @@ import typer
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.registry import solver_for
 from gridhunt_plans.tree_proof.ties import best_games
-from gridhunt_puzzles.drawing import grid_text
+from gridhunt_puzzles.drawing import game_text
 from gridhunt_puzzles.referee import Game, Problem
 
 
@@ -27,7 +27,7 @@ def report(side: int) -> str:
     ]
     if short:
         lines += [f"This has the best sum, but the product {products.replay(short[0].order).score}:"]
-        lines += [grid_text(short[0]), ""]
+        lines += [game_text(short[0]), ""]
     return "\n".join(lines)
 
 
