@@ -49,8 +49,7 @@ def _cycle(request: Request) -> str:
         return _MOSTLY_BEAMS
     if board.size <= SMALL_BOARD:
         return _MOSTLY_ANNEALING
-    # The beam is best on large lattices, where good games are long paths.
-    return _MOSTLY_BEAMS if rules.maximise and board.kind != "graph" else _MOSTLY_REHEATS
+    return _MOSTLY_BEAMS if rules.maximise else _MOSTLY_REHEATS
 
 
 class SearchPlan:
