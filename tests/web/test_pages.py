@@ -152,11 +152,11 @@ def test_the_map_ranks_regions_by_their_best_game(store, puzzle, ranked):
     space = progress.space_map(store.search_detail(search))
     assert [tile.region.best for tile in space.leaders] == ranked
     assert space.leaders[0].heat > space.leaders[1].heat > space.leaders[2].heat > 0
-    assert [(tile.name, len(tile.opening)) for tile in space.tiles] == [
-        ("0,0 0,1", 2),
-        ("9,9", 0),
-        ("table 9", 0),
-        ("table 10", 0),
+    assert [(tile.name, tile.opening and tile.opening.route) for tile in space.tiles] == [
+        ("0,0 0,1", "M0.5 0.5L1.5 0.5"),
+        ("9,9", None),
+        ("table 9", None),
+        ("table 10", None),
     ]
     assert space.tiles[0].bars == [("waiting", 100), ("pruned", 75)]
 

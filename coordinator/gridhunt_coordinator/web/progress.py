@@ -1,8 +1,10 @@
 """A search's progress as a page shows it: the chart's series, and the map of its space."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from gridhunt_coordinator.views import Moment, Region, SearchDetail
 from gridhunt_coordinator.web.words import log10, short
@@ -11,6 +13,7 @@ from gridhunt_puzzles.drawing import layout
 from gridhunt_puzzles.errors import GridhuntError
 
 HEAT_LEVELS = 6
+_REMEMBERED_LABELS = 4096  # those of several full maps
 _EXACT_DIGITS = 40  # in the chart's legend; a thousand moments of longer scores would make the page heavy
 _DISTANT_GAP = 9  # a record search's chart starts without a bound that would flatten it
 
@@ -42,11 +45,18 @@ def chart(search: SearchDetail) -> dict[str, Any] | None:
     return {"seconds": [moment.seconds for moment in moments], "series": series} if series else None
 
 
+class Opening(NamedTuple):
+    """A prefix drawn on its board, as SVG paths."""
+
+    route: str
+    dots: str
+
+
 @dataclass(frozen=True)
 class Tile:
     region: Region
     name: str
-    opening: list[tuple[float, float]]  # where its moves are drawn, if its label is a prefix
+    opening: Opening | None  # if its label is a prefix
     heat: int  # 0 without a game, and up to HEAT_LEVELS by the rank of its best
 
     @property
@@ -66,6 +76,7 @@ class Tile:
 class SpaceMap:
     tiles: list[Tile]  # by label, so that related prefixes lie together
     leaders: list[Tile]  # those with a game, best first
+    blank_board: str  # as an SVG path
 
 
 def space_map(search: SearchDetail) -> SpaceMap:
@@ -85,17 +96,25 @@ def space_map(search: SearchDetail) -> SpaceMap:
         Tile(region, region.label or "whole board", _opening(problem.board, region.label), heat(region.best))
         for region in sorted(search.regions, key=lambda region: _natural(region.label))
     ]
-    return SpaceMap(
-        tiles, sorted((tile for tile in tiles if tile.heat), key=lambda tile: ranks[tile.region.best or ""])
-    )
+    leaders = sorted((tile for tile in tiles if tile.heat), key=lambda tile: ranks[tile.region.best or ""])
+    return SpaceMap(tiles, leaders, _dots(layout(problem.board).centres))
 
 
+@lru_cache(maxsize=_REMEMBERED_LABELS)
 def _natural(label: str) -> str:
     return re.sub(r"[0-9]+", lambda number: number[0].zfill(6), label)
 
 
-def _opening(board: Board, label: str) -> list[tuple[float, float]]:
+@lru_cache(maxsize=_REMEMBERED_LABELS)
+def _opening(board: Board, label: str) -> Opening | None:
     try:
-        return [layout(board).centres[cell] for cell in board.order_of(parse_moves(label))]
+        order = board.order_of(parse_moves(label))
     except GridhuntError:
-        return []
+        return None
+    points = [layout(board).centres[cell] for cell in order]
+    return Opening("M" + "L".join(f"{x:g} {y:g}" for x, y in points), _dots(points)) if points else None
+
+
+def _dots(points: Iterable[tuple[float, float]]) -> str:
+    """Lines of almost no length, whose caps draw the squares or discs."""
+    return "".join(f"M{x:g} {y:g}h.001" for x, y in points)

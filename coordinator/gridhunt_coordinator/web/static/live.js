@@ -1,7 +1,8 @@
 // Keeps a page up to date: fetches it again, and carries the differences into each element marked data-live.
 // Only what has changed is touched, so focus, selections and open details stay as the reader left them.
 
-const PATIENCE_MS = 10_000;
+const PATIENCE_MS = 8000;
+const LONGEST_REST_MS = 4000;
 const banner = document.getElementById("connection");
 let timer;
 let newestRequest = 0;
@@ -75,19 +76,22 @@ async function refresh() {
   clearTimeout(timer);
   if (document.hidden) return;
   const request = ++newestRequest;
+  const started = performance.now();
   const { page, trouble } = await fetchPage();
   if (request !== newestRequest) return;
   if (page) show(page);
   report(trouble);
-  schedule();
+  schedule(performance.now() - started);
 }
 
-function schedule() {
-  timer = setTimeout(refresh, 1000 * Number(document.body.dataset.refresh));
+// A heavy page or a busy coordinator is asked less often, which leaves the cores to the search.
+function schedule(lastCostMs) {
+  const usual = 1000 * Number(document.body.dataset.refresh);
+  timer = setTimeout(refresh, Math.max(usual, Math.min(10 * lastCostMs, LONGEST_REST_MS)));
 }
 
 if (document.querySelector("[data-live]")) {
   document.addEventListener("visibilitychange", refresh);
   document.addEventListener("changed", refresh);
-  schedule();
+  schedule(0);
 }
