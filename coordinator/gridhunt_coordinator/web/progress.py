@@ -93,9 +93,10 @@ def space_map(search: SearchDetail) -> SpaceMap:
         )
 
     tiles = [
-        Tile(region, region.label or "whole board", _opening(problem.board, region.label), heat(region.best))
-        for region in sorted(search.regions, key=lambda region: _natural(region.label))
+        Tile(region, region.label or "any opening", _opening(problem.board, region.label), heat(region.best))
+        for region in search.regions
     ]
+    tiles.sort(key=lambda tile: (bool(tile.region.label), tile.opening is None, _natural(tile.region.label)))
     leaders = sorted((tile for tile in tiles if tile.heat), key=lambda tile: ranks[tile.region.best or ""])
     return SpaceMap(tiles, leaders, _dots(layout(problem.board).centres))
 
