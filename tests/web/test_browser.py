@@ -120,7 +120,7 @@ def test_a_page_says_when_it_has_lost_the_coordinator_and_recovers(machine, page
 
 def test_a_page_of_another_origin_cannot_cancel_a_search(machine, browser, store, tmp_path):
     server = machine.serve("--workers", 1)
-    search = machine.json("search", "sums", "6x6", "--detach", "--coordinator", server.url)["id"]
+    search = machine.json("search", "sums", UNSHIPPED, "--detach", "--coordinator", server.url)["id"]
     store.steer(search, "pause")
     action = f"{server.url}/api/v1/searches/{search}/cancel"
     (tmp_path / "other.html").write_text(f'<form method="post" action="{action}"><button>Go</button></form>')

@@ -5,7 +5,7 @@ import pytest
 from gridhunt_coordinator.web.guard import MAX_BODY_BYTES, OPEN_POSTS
 
 TOKEN = "open-sesame"
-SEARCH = {"puzzle": "sums", "board": "4x4"}
+SEARCH = {"puzzle": "sums", "board": "11x13"}
 JSON = {"Content-Type": "application/json"}
 
 
