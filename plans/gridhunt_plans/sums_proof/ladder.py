@@ -8,14 +8,17 @@ from dataclasses import dataclass, replace
 from gridhunt_plans.sums_proof.terms import ENTRY_UNIT, SCALE_UNIT, Question, Table
 from gridhunt_puzzles.boards import Board
 
-HEAD = 12  # the first entries are irregular and cheap, so each is a block of its own
+SINGLES = 12  # the first entries are irregular, so each is a block of its own
+_LEAST_FOR_SINGLES = 4000
 BLOCK = 4
 _STEEPNESS = 22  # a search's cost grows about as this power of the claim's reciprocal
 
 
-def blocks(first: int, last: int) -> list[range]:
-    singles = [range(moves, moves + 1) for moves in range(first, min(HEAD, last) + 1)]
-    return singles + [range(low, min(low + BLOCK, last + 1)) for low in range(max(first, HEAD + 1), last + 1, BLOCK)]
+def blocks(table: Table, first: int, last: int) -> list[range]:
+    """Without thin factors a table is cheap, and worth following entry by entry. With them it is nearly geometric."""
+    size = BLOCK if table.bonus.thin else 1
+    singles = [range(moves, moves + 1) for moves in range(first, min(SINGLES, last) + 1)]
+    return singles + [range(low, min(low + size, last + 1)) for low in range(max(first, SINGLES + 1), last + 1, size)]
 
 
 @dataclass(frozen=True)
@@ -38,13 +41,15 @@ class Ladder:
     def after(self, scale: int, nodes: int) -> "Ladder":
         """Takes the result of `question`. The block is accepted if a game meets it, or if it cannot be much lower."""
         block, rise = self._block(), self._rise()
-        budget = self.budget if block[0] > HEAD else 3 * self.board.size**2
+        budget = self.budget if self.table.bonus.thin else self.budget / 6
+        if block[0] <= SINGLES:
+            budget = max(budget / 4, _LEAST_FOR_SINGLES)
         if scale > SCALE_UNIT or nodes * 2 >= budget or rise <= self.table.bonus.largest(self.board) ** len(block):
             return replace(self, table=self.question().proved_table(scale, self.board), rise=None)
         return replace(self, rise=rise * max(0.8, (nodes / budget) ** (1 / _STEEPNESS)))
 
     def _block(self) -> range:
-        return blocks(len(self.table.entries) + 1, self.board.size)[0]
+        return blocks(self.table, len(self.table.entries) + 1, self.board.size)[0]
 
     def _rise(self) -> float:
         if self.rise is not None:
@@ -54,4 +59,6 @@ class Ladder:
             return 1.0
         span = min(2 * BLOCK, len(entries) - 3)
         rate = (entries[-1] / entries[-1 - span]) ** (1 / span)
-        return float(rate ** len(self._block()) * (1.15 if len(entries) <= HEAD + 1 else 1.0))
+        return float(
+            rate ** len(self._block()) * (1.15 if len(entries) <= SINGLES else 1.0 if self.table.bonus.thin else 1.03)
+        )

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 
 from gridhunt_plans.protocol import Closed, Goal, Json, Part
-from gridhunt_plans.sums_proof.ladder import HEAD, Ladder, blocks
+from gridhunt_plans.sums_proof.ladder import Ladder, blocks
 from gridhunt_plans.sums_proof.terms import KEY_END, SOLVER, Cut, Question, Table, scope_text
 from gridhunt_puzzles.boards import Board
 
+HEAD = 6  # the entries that a draft gets right, so that tighter tables keep them
 _JOB_NODES = 4_000_000
-_LEAST_JOB_NODES = 400_000
+_LEASTHEAD = 6  # the entries that a draft gets right, so that tighter tables keep them
+_JOB_NODES = 400_000
 
 
 def root_part(nodes: int, slots: int, label: str) -> Part:
@@ -53,7 +55,7 @@ class TableWork:
         if self.budget:
             parts = [root_part(self.budget, slots, f"table {lengths[0]}-{lengths[-1]}")]
         else:
-            starts = [block[0] for block in blocks(lengths[0], lengths[-1])]
+            starts = [block[0] for block in blocks(question.tables[0], lengths[0], lengths[-1])]
             cuts = [Cut(0, low, high) for low, high in zip([0, *starts[1:]], [*starts[1:], KEY_END], strict=True)]
             parts = [Part(scope_text((cut,)), 1 / len(cuts), "draft table") for cut in cuts]
         return Goal(self.open_goal, SOLVER, question.json(), parts, exact=True, reusable=True)

@@ -10,7 +10,6 @@ from gridhunt_kernels.engines.sums_exact.lanes import LANES
 from gridhunt_kernels.engines.sums_exact.records import GROUND, SLOTS, WINDOWS, Record
 from gridhunt_plans.sums_proof.terms import (
     ENTRY_UNIT,
-    MAX_CELLS,
     MAX_PATTERN,
     MAX_SUPPORT,
     Question,
@@ -32,8 +31,8 @@ def lay_out(board: Board, question: Question, lengths: range, unit: float) -> tu
     ground["omission"] = not whole and "omission" not in question.off
     for rule in ("sorted", "dominance", "scaled", "windows"):
         ground[rule] = rule not in question.off
-    ground["starts"][: board.size], ground["start_count"] = range(board.size), 1 if fixed_start else board.size
-    ground["moves"] = lengths[-1]
+    ground["starts"] = _words(1) if fixed_start else ground["board"]
+    ground["fewest_moves"], ground["moves"] = lengths[0], lengths[-1]
     tables = [question.tables[lane % len(question.tables)] for lane in range(LANES)]
     _price_kinds(ground, question)
     ahead = np.zeros((SLOTS, LANES))
@@ -80,17 +79,19 @@ def _shape(board: Board, whole: bool) -> Array:
     grounds = np.zeros(1, GROUND)
     ground, triangles = grounds[0], has_triangles(board)
     ground["cells"], ground["board"] = board.size, _words(2**board.size - 1)
-    ground["neighbours"] = MAX_CELLS + np.arange(SLOTS) % 8
+    rows = [[other // LANES for other in (cell, *around)] for cell, around in enumerate(board.adjacency)]
+    ground["band"] = band = max(max(held) - min(held) + 1 for held in rows)
     for cell, around in enumerate(board.adjacency):
-        ground["neighbours"][cell, : len(around)], ground["octets"][cell] = around, (len(around) + 7) // 8
-        ground["touch"][cell, [cell, *around]] = 1
+        ground["first_row"][cell] = min(*rows[cell], SLOTS // LANES - band)
+        ground["touch"][cell, list(around)] = ground["spread"][cell, list(around)] = 1
+        ground["spread"][cell, cell] = -np.inf
         ground["around"][cell] = _words(sum(1 << other for other in around))
     for cell, around in enumerate(board.adjacency):
         if len(around) > MAX_PATTERN:
             ground["may_part"][cell] = True
             continue
         ground["mark"][list(around), cell] = 1 << np.arange(len(around))
-        touch = ground["touch"][np.ix_(around, around)].astype(np.float32)
+        touch = ground["touch"][np.ix_(around, around)] + np.eye(len(around), dtype=np.float32)
         filled = (np.arange(256)[:, None] >> np.arange(len(around)) & 1).astype(np.float32)
         present = 1 - filled if whole else filled
         count = present.sum(axis=1)

@@ -127,8 +127,15 @@ def singles(_: Any, value: Any) -> Any:
 
 @intrinsic
 def doubles(_: Any, value: Any) -> Any:
-    """A number in every lane, in double precision."""
-    return SumsLanes(types.float64)(types.float64), lambda context, builder, signature, args: _spread(builder, args[0])
+    """A number in every lane, or a vector of singles, in double precision."""
+    result = SumsLanes(types.float64)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if isinstance(value, SumsLanes):
+            return builder.fpext(args[0], context.get_value_type(result))
+        return _spread(builder, context.cast(builder, args[0], value, types.float64))
+
+    return result(value), emit
 
 
 @intrinsic
@@ -138,7 +145,7 @@ def where(_: Any, truth: Any, then: Any, otherwise: Any) -> Any:
 
 @intrinsic
 def true_lanes(_: Any, truth: Any) -> Any:
-    """A number that is 0 only if every lane is false."""
+    """A bit for each lane that is true."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.zext(builder.bitcast(args[0], ir.IntType(LANES)), ir.IntType(64))
@@ -164,6 +171,11 @@ def least(_: Any, vector: Any) -> Any:
 @intrinsic
 def most(_: Any, vector: Any) -> Any:
     return vector.element(vector), _fold(_greater)
+
+
+@intrinsic
+def total(_: Any, vector: Any) -> Any:
+    return vector.element(vector), _fold(lambda builder, a, b: builder.fadd(a, b))
 
 
 @intrinsic

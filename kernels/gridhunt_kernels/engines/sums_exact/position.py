@@ -1,12 +1,25 @@
 """Rebuilds a state's sums from its moves."""
 
-import numpy as np
-
-from gridhunt_kernels.engines.sums_exact.lanes import LANES, doubles, greater, load, load_words, singles, store
-from gridhunt_kernels.engines.sums_exact.records import BANKS, EMPTY, SLOTS, TOLERANCE, WINDOWS, Record
+from gridhunt_kernels.engines.sums_exact.lanes import (
+    LANES,
+    Vector,
+    doubles,
+    greater,
+    lesser,
+    load,
+    load_words,
+    singles,
+    store,
+    total,
+    true_lanes,
+    where,
+)
+from gridhunt_kernels.engines.sums_exact.masks import either, has_any, placed, read, take, without, write
+from gridhunt_kernels.engines.sums_exact.records import BANKS, ROUND_UP, SLOTS, TOLERANCE, WINDOWS, Record
 from gridhunt_kernels.jit import helper, inline
 
-TINY = 1 / 64  # of the last weight. Smaller sums are bounded together
+TINY = 1 / 32  # of the last weight. Smaller sums are bounded together
+_ROWS = SLOTS // LANES
 
 
 @inline
@@ -23,50 +36,62 @@ def least_next(ground: Record, last: float) -> float:
     return max(0.5, last * (1 - TOLERANCE)) if ground.sorted else 0.5
 
 
+@inline
+def factor(ground: Record, cell: int, pattern: int) -> Vector:
+    return load(ground.factors, ground.kinds[cell, pattern])
+
+
+@inline
+def among_richest(factors: Vector, richest: tuple[Vector, ...]) -> tuple[Vector, ...]:
+    """Keeps, for each table, the three largest factors so far."""
+    first, second, third = richest
+    return greater(first, factors), greater(second, lesser(first, factors)), greater(third, lesser(second, factors))
+
+
 @helper
 def replay(ground: Record, desk: Record, state: Record) -> None:
-    pending, turns = desk.pending, desk.turn
-    for row in range(SLOTS // LANES):
+    pending = desk.pending
+    for row in range(_ROWS):
         store(pending, row, doubles(0.0))
-    for cell in range(ground.cells):
-        turns[cell] = EMPTY
     bank = spilt = weight = 0.0
     for turn in range(desk.depth):
         cell = state.moves[turn] & (BANKS - 1)
         weight = max(pending[cell], 1.0)
-        turns[cell] = turn
         if state.moves[turn] & BANKS:
             bank, spilt = banked(ground, bank, weight), spilt + weight
+            pending[cell] = ground.spread[cell, cell]
         else:
-            around = ground.neighbours[cell]
-            for octet in range(ground.octets[cell]):
-                for i in range(8):
-                    pending[around[8 * octet + i]] += weight
+            for row in range(ground.first_row[cell], ground.first_row[cell] + ground.band):
+                store(
+                    pending,
+                    row,
+                    load(pending, row) + doubles(weight) * doubles(load(ground.spread, cell * _ROWS + row)),
+                )
     desk.bank, desk.spilt, desk.last = bank, spilt, weight
-    _list_frontier(ground, desk)
+    _classify(ground, desk)
 
 
 @inline
-def _list_frontier(ground: Record, desk: Record) -> None:
-    """Each list is written without a branch: the count moves on only if the cell belongs."""
-    pending, frontier, near = desk.pending, desk.frontier, desk.near
-    count = np.uint32(0)
-    for cell in range(ground.cells):
-        frontier[count] = cell
-        count = np.uint32(count + ((desk.turn[cell] == EMPTY) & (pending[cell] > 0)))
-    floor, tiny = least_next(ground, desk.last), desk.last * TINY
-    listed, total, tail = np.uint32(0), 0.0, 0.0
-    for i in range(count):
-        near[listed] = frontier[i]
-        listed = np.uint32(listed + (pending[frontier[i]] >= floor))
-        total += pending[frontier[i]]
-    desk.hot_count = listed
-    for i in range(count):
-        amount = pending[frontier[i]]
-        near[listed] = frontier[i]
-        listed = np.uint32(listed + ((amount < floor) & (amount >= tiny)))
-        tail += amount * (amount < min(floor, tiny))
-    desk.frontier_count, desk.near_count, desk.total, desk.tail = count, listed, total, tail
+def _classify(ground: Record, desk: Record) -> None:
+    """Sorts the cells by the size of their sums, which it also rounds up to single precision."""
+    floor, zero = least_next(ground, desk.last), doubles(0.0)
+    tiny = doubles(max(0.5, min(floor, desk.last * TINY)))
+    filled = frontier = near = hot = placed(0, 0)
+    all_sums = tail = zero
+    for row in range((ground.cells + LANES - 1) // LANES):
+        sums = load(desk.pending, row)
+        filled = either(filled, placed(true_lanes(sums < zero), row * LANES))
+        frontier = either(frontier, placed(true_lanes(zero < sums), row * LANES))
+        near = either(near, placed(true_lanes(tiny <= sums), row * LANES))
+        hot = either(hot, placed(true_lanes(doubles(floor) <= sums), row * LANES))
+        sums = greater(sums, zero)
+        store(desk.rough, row, singles(sums * doubles(ROUND_UP)))
+        all_sums, tail = all_sums + sums, tail + where(sums < tiny, sums, zero)
+    write(desk.empty, without(read(ground.board), filled))
+    write(desk.frontier, frontier)
+    write(desk.near, near)
+    write(desk.hot, hot)
+    desk.total, desk.tail = total(all_sums), total(tail) * ROUND_UP
 
 
 @helper
@@ -77,26 +102,34 @@ def survey(ground: Record, desk: Record, state: Record) -> None:
         for turn in range(desk.depth):
             patterns |= load_words(ground.mark, 2 * (state.moves[turn] & (BANKS - 1)) + block)
         store(desk.pattern, block, patterns)
-    richest = singles(1)
-    for i in range(desk.frontier_count):
-        cell = desk.frontier[i]
-        richest = greater(richest, load(ground.factors, ground.kinds[cell, desk.pattern[cell]]))
-    store(desk.richest, 0, richest)
-    if ground.windows:
-        _open_windows(ground, desk, state)
+    for turn in range(0 if ground.whole else desk.depth):
+        desk.turn[state.moves[turn] & (BANKS - 1)] = turn
+    richest, cells = (singles(1), singles(1), singles(1)), read(desk.frontier)
+    while has_any(cells):
+        cell, cells = take(cells)
+        richest = among_richest(factor(ground, cell, desk.pattern[cell]), richest)
+    for rank, factors in enumerate(richest):
+        store(desk.richest, rank, factors)
+    _open_windows(ground, desk, state)
 
 
 @inline
 def _open_windows(ground: Record, desk: Record, state: Record) -> None:
     """Plays, one in each lane, the fresh games that start at the latest moves. The first move starts none."""
-    fresh = desk.fresh
-    for cell in range(ground.cells):
-        store(fresh, cell, singles(0))
-    for turn in range(max(1, desk.depth - WINDOWS + 1), desk.depth):
-        cell = state.moves[turn]
-        if cell < BANKS:
-            weights = load(fresh, cell) + load(desk.starting, turn)
-            around = ground.neighbours[cell]
-            for octet in range(ground.octets[cell]):
-                for i in range(8):
-                    store(fresh, around[8 * octet + i], load(fresh, around[8 * octet + i]) + weights)
+    first = desk.depth - (WINDOWS - 1)
+    for i in range(WINDOWS - 1):
+        passes = ground.windows and first + i > 0 and state.moves[first + i] < BANKS
+        desk.recent[i] = state.moves[first + i] if passes else SLOTS - 1
+        store(desk.passed, i, _received(ground, desk, desk.recent[i], i) + load(desk.starting, max(0, first + i)))
+    cells = read(desk.near)
+    while has_any(cells):
+        cell, cells = take(cells)
+        store(desk.fresh, cell, _received(ground, desk, cell, WINDOWS - 1))
+
+
+@inline
+def _received(ground: Record, desk: Record, cell: int, moves: int) -> Vector:
+    sums = singles(0)
+    for i in range(moves):
+        sums += load(desk.passed, i) * singles(ground.touch[desk.recent[i], cell])
+    return sums

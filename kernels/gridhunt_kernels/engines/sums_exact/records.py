@@ -5,15 +5,14 @@ from typing import Any
 import numpy as np
 
 from gridhunt_kernels.engines.sums_exact.lanes import LANES
+from gridhunt_plans.sums_proof.terms import MAX_CELLS
 
 Record = Any
 
-SLOTS = 128  # of an array by cell. Those past the board's cells pad the lists of neighbours, and count as filled
-MOVES = 104
+SLOTS = 128  # of an array by cell. The last is no cell: it is never empty, and has no neighbours
 BANKS = 128  # added to a move whose cell banks its weight
-EMPTY = 255  # the turn of a cell that has had none
 WINDOWS = LANES - 1  # the last lane holds no window, so it gives the plain rank bound
-RANKS = 4  # the largest sums that the rank bound tells apart
+RANKS = 6  # the largest sums that the rank bound tells apart
 RIVAL_BLOCKS = 32
 
 MARGIN = 3e-4  # above the relative error of any bound in single precision
@@ -37,65 +36,63 @@ STATE = _record(
     ("worth", "f4", LANES),  # by window: the most that a game which starts there can yield
     ("steps", "f4", RANKS + 1),  # the rank weights, each less the next
     ("bank_worth", "f4"),
-    ("bound", "f4"),
-    ("moves", "u1", MOVES),
+    ("promise", "f4"),  # its bound, for sampling
+    ("moves", "u1", MAX_CELLS),
 )
 
-# What stays the same throughout a search. Bounds are in units of the value first wanted.
+# What stays the same throughout a search. On the whole board, bounds are in units of the score first wanted.
 GROUND = _record(
     ("factors", "f4", (256, LANES)),  # by kind and table
     ("ahead", "f4", (SLOTS, LANES)),  # by cells used up, and table: what a game on the others can yield
     ("skip", "f4", (SLOTS, LANES)),  # by depth and table: the most of `ahead` that is left after one more cell is lost
-    ("bank_worth", "f4", SLOTS),  # by depth, in a table search
+    ("bank_worth", "f4", SLOTS),  # by depth
     ("room", "f4", (SLOTS, SLOTS)),  # by depth and size, in a table search: what a game in one region can yield
-    ("around", "u8", (SLOTS, 2)),  # the neighbours, as a mask
-    ("board", "u8", 2),
-    ("neighbours", "u1", (SLOTS, SLOTS)),
-    ("octets", "u1", SLOTS),  # of neighbours
-    ("touch", "u1", (SLOTS, SLOTS)),  # whether two cells are neighbours or the same
+    ("touch", "f4", (SLOTS, SLOTS)),  # 1 for neighbours
+    ("spread", "f4", (SLOTS, SLOTS)),  # the same, with minus infinity for a cell and itself, which marks it as filled
     ("mark", "u1", (SLOTS, SLOTS)),  # the first cell's bit in the second one's pattern
     ("kinds", "u1", (SLOTS, 256)),  # by cell and pattern of filled neighbours
     ("may_part", "u1", (SLOTS, 256)),  # whether the empty neighbours fail to hang together without the cell
+    ("around", "u8", (SLOTS, 2)),  # the neighbours, as a mask
     ("twin", "u1", SLOTS),  # a cell that must be filled first
-    ("starts", "u1", SLOTS),
-    ("start_count", "i8"),
+    ("first_row", "u1", SLOTS),  # of eight cells, that holds a neighbour
+    ("band", "i8"),  # the rows from there that may hold one
+    ("board", "u8", 2),
+    ("starts", "u8", 2),
     ("cells", "i8"),
-    ("moves", "i8"),  # of the longest game
+    ("fewest_moves", "i8"),  # of the games in question
+    ("moves", "i8"),  # and the most
     ("seeds", "i8"),  # how many sinks count, or 0 for all
     ("whole", "?"),  # the search fills the board; otherwise it checks a table
-    ("sorted", "?"),
-    ("dominance", "?"),
-    ("scaled", "?"),
-    ("windows", "?"),
-    ("regions", "?"),
-    ("omission", "?"),
+    *((rule, "?") for rule in ("sorted", "dominance", "scaled", "windows", "regions", "omission")),
 )
 
 # The kernel's place in its layer, and what it knows of the state in hand.
 DESK = _record(
-    ("fresh", "f4", (SLOTS, LANES)),  # by cell and window: the pending sums of a game that starts there
-    ("rows", "f4", (SLOTS, LANES)),  # the vectors that are to cover `amounts`
     ("pending", "f8", SLOTS),
-    ("amounts", "f4", SLOTS),  # pending sums rounded up, those that may be filled next first
-    ("turn", "u1", SLOTS),  # by cell: when it was filled
+    ("rough", "f4", SLOTS),  # the same, rounded up
+    ("fresh", "f4", (SLOTS, LANES)),  # by near cell and window: the pending sums of a game that starts there
+    ("amounts", "f4", SLOTS),  # a list of hot sums
+    ("rows", "f4", (SLOTS, LANES)),  # and of the vectors that are to cover them
     ("pattern", "u1", SLOTS),  # by cell: a bit for each filled neighbour
-    ("frontier", "u1", SLOTS),  # the cells with a pending sum
-    ("near", "u1", SLOTS),  # those whose sum is not tiny, the ones that may be filled next first
+    ("turn", "u1", SLOTS),  # by filled cell, in a table search
     ("opened", "f4", LANES),  # by window: the turn at which it starts
     ("starting", "f4", (SLOTS, LANES)),  # by turn: 1 in the lane of the window that starts then
-    ("richest", "f4", LANES),  # by table: the largest factor on the frontier
-    ("rivals", "f8", (RIVAL_BLOCKS * SLOTS, LANES)),  # by block and cell
-    ("peaks", "f8", SLOTS),  # by number of moves: the best value seen in a table search
-    ("tail", "f8"),  # the total of the tiny sums
+    ("passed", "f4", (WINDOWS, LANES)),  # by recent move and window: its weight
+    ("richest", "f4", (3, LANES)),  # by rank and table: the largest factors on the frontier
+    ("recent", "u1", LANES),  # the latest moves that passed their weight on
+    ("empty", "u8", 2),
+    ("frontier", "u8", 2),  # the cells with a pending sum
+    ("near", "u8", 2),  # those whose sum is not tiny
+    ("hot", "u8", 2),  # those that may be filled next
+    ("tail", "f8"),  # the total of the tiny sums, rounded up
     ("total", "f8"),  # of all the pending sums
     ("bank", "f8"),
     ("spilt", "f8"),  # the weight of all the sinks, whether or not they count
     ("last", "f8"),  # the latest move's weight
     ("wanted", "f8"),  # a state that cannot reach this is dropped
-    *((name, "i8") for name in ("frontier_count", "near_count", "hot_count", "open_count", "rival_count")),
-    *((name, "i8") for name in ("depth", "cursor", "made", "kept", "work")),
-    ("newest_worth", "f4"),  # of the window that starts with the move in hand
-    ("goal", "f8"),  # what the pending sums of the child in hand must yield
+    *((name, "i8") for name in ("depth", "cursor", "made", "kept", "work", "rival_count")),
+    ("peaks", "f8", SLOTS),  # by number of moves: the best value seen in a table search
+    ("rivals", "f8", (RIVAL_BLOCKS * SLOTS, LANES)),  # by block and cell
 )
 
 # Past the board's cells, a block of rivals holds the rest of each one's state.

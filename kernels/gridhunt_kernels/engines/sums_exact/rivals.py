@@ -5,6 +5,7 @@ import numpy as np
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.engines.sums_exact.bounds import cover
 from gridhunt_kernels.engines.sums_exact.lanes import LANES, doubles, load, singles, store, true_lanes
+from gridhunt_kernels.engines.sums_exact.masks import has_any, read, take, without
 from gridhunt_kernels.engines.sums_exact.records import (
     EXACT,
     MARGIN,
@@ -14,7 +15,6 @@ from gridhunt_kernels.engines.sums_exact.records import (
     RIVAL_ORIGIN,
     RIVAL_SPILT,
     RIVAL_WORTH,
-    ROUND_UP,
     SLOTS,
     TOLERANCE,
     Record,
@@ -65,8 +65,9 @@ def _is_dominated(desk: Record, state: Record, image: Array, first: int) -> bool
     spilt, own = load(rivals, first + RIVAL_SPILT), doubles(_raised(desk.spilt))
     no_less = (doubles(_raised(desk.bank)) <= load(rivals, first + RIVAL_BANK)) & (own <= spilt)
     better = own < spilt
-    for i in range(desk.frontier_count):
-        cell = desk.frontier[i]
+    cells = read(desk.frontier)
+    while has_any(cells):
+        cell, cells = take(cells)
         theirs, own = load(rivals, first + image[cell]), doubles(_raised(desk.pending[cell]))
         no_less &= own <= theirs
         better |= own < theirs
@@ -81,12 +82,16 @@ def _is_covered(desk: Record, state: Record, image: Array, first: int) -> bool:
 
     If the state then falls short, the scale is below 1, and so it falls short of any higher optimum too.
     """
-    count = desk.near_count
-    for i in range(count):
-        cell = desk.near[i]
-        desk.amounts[i] = desk.pending[cell] * ROUND_UP
-        store(desk.rows, i, singles(load(desk.rivals, first + image[cell])))
-    desk.amounts[count] = desk.tail * ROUND_UP
-    store(desk.rows, count, singles(0))
-    goal = desk.wanted * (1 - MARGIN) - desk.bank * state.bank_worth
-    return cover(desk, state, desk.hot_count, count + 1, singles(load(desk.rivals, first + RIVAL_WORTH)), goal) < goal
+    hot, cells = 0, read(desk.near)
+    while has_any(cells):
+        cell, cells = take(cells)
+        store(desk.fresh, cell, singles(load(desk.rivals, first + image[cell])))
+    cells = read(desk.hot)
+    while has_any(cells):
+        cell, cells = take(cells)
+        desk.amounts[hot] = desk.rough[cell]
+        store(desk.rows, hot, load(desk.fresh, cell))
+        hot += 1
+    worth = singles(load(desk.rivals, first + RIVAL_WORTH))
+    bound = cover(desk, state, hot, without(read(desk.near), read(desk.hot)), worth)
+    return bound + desk.bank * state.bank_worth < desk.wanted * (1 - MARGIN)

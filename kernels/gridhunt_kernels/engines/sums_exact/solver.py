@@ -1,13 +1,15 @@
 """The solver that workers build. A goal's args say which kind of job it runs."""
 
 from gridhunt_kernels.engines.sums_exact.drafting import Drafting
+from gridhunt_kernels.engines.sums_exact.sampling import Sampling
 from gridhunt_kernels.engines.sums_exact.settling import Settling
 from gridhunt_plans.protocol import Outcome, Task
 
 
 class ExactSearch:
     def __init__(self, task: Task) -> None:
-        self._job = Drafting(task) if "draft" in task.args else Settling(task)
+        kind = Drafting if "draft" in task.args else Sampling if "sample" in task.args else Settling
+        self._job = kind(task)
         self._steps = self._job.run()
 
     def step(self, to_beat: int | None) -> bool:

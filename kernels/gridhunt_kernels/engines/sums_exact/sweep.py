@@ -22,6 +22,14 @@ def capacity_within(memory: int, wanted: int) -> int:
     return max(_LEAST_CAPACITY, min(wanted, memory * 3 // 4 // BYTES_A_STATE))
 
 
+def _aligned(records: Array) -> Array:
+    """A copy that starts on a cache line, so that no vector straddles two."""
+    space = np.empty(records.nbytes + 64, np.uint8)
+    start = -space.ctypes.data % 64
+    space[start : start + records.nbytes] = records.view(np.uint8)
+    return space[start : start + records.nbytes].view(records.dtype)
+
+
 class Sweep:
     """A layer of states, all of one depth. Between layers its owner may narrow it."""
 
@@ -29,8 +37,9 @@ class Sweep:
         self._question = question
         self.lengths = lengths or question.lengths
         self._unit = float(question.threshold + 1) if question.form else 1.0
-        self._grounds, self._symmetries = lay_out(board, question, self.lengths, self._unit)
-        self._desks = np.zeros(1, DESK)
+        grounds, self._symmetries = lay_out(board, question, self.lengths, self._unit)
+        self._grounds = _aligned(grounds)
+        self._desks = _aligned(np.zeros(1, DESK))
         self._desk = self._desks[0]
         self._desk["wanted"], self._desk["work"] = 1, -STEP_WORK
         if "windows" not in question.off:
@@ -69,6 +78,11 @@ class Sweep:
 
     def field(self, name: str) -> Array:
         return self._layer.states[name][self._indices()]
+
+    def groups(self) -> Array:
+        """The number of each state's group. They do not fall."""
+        hashes = self._tickets >> np.uint64(INDEX_BITS)
+        return np.concatenate([[0], (hashes[1:] != hashes[:-1]).cumsum()])
 
     def set_origins(self, origins: Array) -> None:
         self._layer.states["origin"][self._indices()] = origins
