@@ -1,5 +1,6 @@
 """`gridhunt serve`: a scheduler and the web application, until told to stop."""
 
+import gc
 import ipaddress
 import os
 import socket
@@ -47,6 +48,7 @@ def serve(home: Home, host: str, port: int, token: str | None, broker: Broker | 
         if broker and workers:
             stack.enter_context(_cluster_worker(broker, workers))
         url = stack.enter_context(web_server(home, listener, token))
+        gc.freeze()  # or else every full collection walks all that the web framework imported
         log.info("serving", url=url, store=str(home.folder), redis=broker and str(broker))
         while True:
             time.sleep(0.2)

@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from gridhunt_coordinator.store import goals
 from gridhunt_puzzles.errors import GridhuntError
 from tests.cluster import toy
 
@@ -90,13 +91,16 @@ def test_a_resume_does_not_wait_for_attempts_from_before_a_restart(stage, proof)
     assert stage.client.search(proof).result.status == "optimal"
 
 
-def test_a_cancel_stops_all_jobs_and_leaves_none(stage, proof):
+def test_a_cancel_stops_all_jobs_and_leaves_none(stage, proof, monkeypatch):
+    monkeypatch.setattr(goals, "SWEEP_ROWS", 1)
     job = stage.take("a")
     stage.steer(proof, "cancel")
     assert stage.stopped(job) and stage.queue == []
     stage.finish("a")
     assert stage.client.search(proof).state == "cancelled"
+    stage.wait(2)
     assert stage.db.execute("SELECT count(*) FROM jobs").fetchone() == (0,)
+    assert stage.db.execute("SELECT name FROM goals").fetchall() == [("table",)]
 
 
 def test_the_clock_leaves_out_waiting_compiling_and_pauses(stage):

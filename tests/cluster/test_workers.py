@@ -121,7 +121,7 @@ def test_malformed_messages_are_counted_and_other_keys_are_untouched(machine):
     worker = cluster.idler()
     wait_until(lambda: cluster.workers("idle") and redis.pubsub_numsub(broker.control)[0][1])
     job = Job(token="t", search="s", solver="x", puzzle="sums", board="3x3", neighbours=None, args={}, memory=1)
-    sealed = seal(job)
+    sealed = seal(job).decode()
     junk = [b"\xff", "{}", "[1]", sealed.replace("gridhunt.run", "celery.map"), sealed.replace("token", "broken")]
     redis.lpush(broker.jobs, *junk)
     redis.publish(broker.control, "junk")

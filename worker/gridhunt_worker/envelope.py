@@ -3,8 +3,9 @@
 Celery's own `send_task` makes a round trip for each job, and took longer than all the rest of a job's scheduling.
 """
 
-import json
 from typing import Any
+
+from pydantic_core import to_json
 
 from gridhunt_worker.messages import PROTOCOL, Job
 
@@ -12,15 +13,15 @@ TASK = "gridhunt.run"
 QUEUE = f"jobs-v{PROTOCOL}"
 
 
-def seal(job: Job) -> str:
+def seal(job: Job) -> bytes:
     route = {"exchange": "", "routing_key": QUEUE}
-    return json.dumps(
+    return to_json(
         {
             "headers": {"task": TASK, "id": job.token},
             "properties": {"delivery_tag": job.token, "delivery_info": route},
             "content-type": "application/json",
             "content-encoding": "utf-8",
-            "body": json.dumps([[job.model_dump_json()], {}, {}]),
+            "body": to_json([[job.model_dump_json()], {}, {}]).decode(),
         }
     )
 

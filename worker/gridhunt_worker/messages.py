@@ -72,7 +72,7 @@ class Sender(Message):
 
 class Work(Sender):
     token: Name | None = None
-    games: Annotated[list[Moves], Field(max_length=64)] = []
+    games: Annotated[list[Moves], Field(max_length=64)] = Field(default_factory=list)
     nodes: Count = 0
     seconds: Seconds = 0  # inside the solver's steps, compilation left out
 
@@ -100,7 +100,7 @@ class Final(Work):
     kind: Literal["final"] = "final"
     bound: Score | None = None
     settled: Json = None
-    rest: Annotated[list[HandBack], Field(max_length=MAX_HAND_BACKS)] = []
+    rest: Annotated[list[HandBack], Field(max_length=MAX_HAND_BACKS)] = Field(default_factory=list)
     data: Json = None
     error: Annotated[str, Field(max_length=2000)] | None = None
     untouched: bool = False  # stopped before its first step

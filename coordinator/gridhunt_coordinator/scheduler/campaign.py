@@ -44,6 +44,7 @@ class Campaign:
         self.to_beat = self._score_for_jobs()
         self._opening = ledger.request.opening
         self.goals = {goal.id: goal for goal in goals.unheard(db, ledger.id)}
+        self._unsaved: set[int] = set()  # goals
         self._regions = RegionMap(db, ledger.id)
         self._memo = searches.load_plan(db, ledger.id)[0]
         self._plan: Plan | None = None
@@ -133,11 +134,11 @@ class Campaign:
         tally.unfinished -= 1
         tally.nodes += report.nodes
         tally.seconds += report.seconds
-        if report.bound is not None:
+        if report.bound not in (None, tally.bound):
             tally.bound = to_text(self.problem.loosest(map(from_text, filter(None, (report.bound, tally.bound)))))
         if report.data is not None or (tally.exact and report.bound is not None):
             goals.add_result(self._db, goal, report.settled, report.bound, report.nodes, report.data)
-        goals.save(self._db, goal)
+        self._unsaved.add(goal.id)
         self.ledger.jobs_open -= 1
         self.ledger.jobs_done += 1
         self._has_news |= not tally.unfinished
@@ -281,6 +282,9 @@ class Campaign:
         if self._share_closed is not None and self.running and self.ledger.share != 1:
             in_open_goals = sum(goal.tally.weight * goal.tally.share_done for goal in self.goals.values())
             self.ledger.share = min(0.9999, self._share_closed + in_open_goals)
+        for number in self._unsaved & self.goals.keys():
+            goals.save(self._db, self.goals[number])
+        self._unsaved.clear()
         self._regions.save()
         searches.save(self._db, self.ledger)
         self.changed = False

@@ -14,7 +14,7 @@ from gridhunt_coordinator.scheduler.keeping import stop_search
 from gridhunt_coordinator.scheduler.leases import Leases
 from gridhunt_coordinator.scheduler.patience import Patience
 from gridhunt_coordinator.scheduler.sharing import dispatch, make_way
-from gridhunt_coordinator.store import searches
+from gridhunt_coordinator.store import goals, searches
 from gridhunt_coordinator.store.connection import Db
 from gridhunt_coordinator.store.upkeep import trim_log
 from gridhunt_coordinator.transports.base import MAX_BATCH, Arrival, Transport
@@ -139,6 +139,7 @@ class Scheduler:
     def _review(self) -> None:
         self._next_review = self._now + _REVIEW_SECONDS
         self._leases.review(self._now)
+        goals.sweep(self._db)
         self._pause_abandoned()
         busy = {lease.campaign for lease in self._leases.held.values()}
         for name, campaign in list(self._campaigns.items()):

@@ -4,9 +4,12 @@ import json
 from dataclasses import dataclass
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from gridhunt_coordinator.store.connection import Db
 from gridhunt_plans.protocol import Json
+
+SWEEP_ROWS = 10_000
 
 
 class Tally(BaseModel):
@@ -64,7 +67,7 @@ def closed(db: Db, search: str, name: str) -> GoalRow | None:
 def close(db: Db, goal: GoalRow) -> None:
     """After the plan has heard of it. A goal that nothing can need again is deleted."""
     if goal.tally.exact or goal.reuse_key:
-        db.execute("UPDATE goals SET closed = 1 WHERE id = ?", (goal.id,))
+        db.execute("UPDATE goals SET closed = 1, tally = ? WHERE id = ?", (goal.tally.model_dump_json(), goal.id))
     else:
         delete(db, goal)
 
@@ -90,11 +93,24 @@ def clear(db: Db, search: str) -> None:
                SELECT 1 FROM goals AS kept WHERE kept.reuse_key = goals.reuse_key AND kept.search IS NULL)""",
         (search,),
     )
-    db.execute("DELETE FROM goals WHERE search = ?", (search,))
+    db.execute("UPDATE goals SET search = NULL, name = '', reuse_key = NULL WHERE search = ?", (search,))
+    sweep(db)
+
+
+def sweep(db: Db) -> None:
+    """Deletes some of what `clear` left nameless. A million rows at once would hold up every other search."""
+    room = SWEEP_ROWS
+    for (goal,) in db.execute("SELECT id FROM goals WHERE search IS NULL AND name = '' LIMIT ?", (room,)).fetchall():
+        for table in ("jobs", "results"):
+            query = f"DELETE FROM {table} WHERE rowid IN (SELECT rowid FROM {table} WHERE goal = ? LIMIT ?)"
+            room -= db.execute(query, (goal, room)).rowcount
+        if not room:
+            return
+        db.execute("DELETE FROM goals WHERE id = ?", (goal,))
 
 
 def add_result(db: Db, goal: GoalRow, scope: Json, bound: str | None, nodes: int, data: Json) -> None:
-    row = (goal.id, json.dumps(scope, separators=(",", ":")), bound, nodes, None if data is None else json.dumps(data))
+    row = (goal.id, to_json(scope).decode(), bound, nodes, None if data is None else json.dumps(data))
     db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?)", row)
 
 

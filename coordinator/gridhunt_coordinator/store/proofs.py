@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import overload
 
+from pydantic_core import from_json
+
 from gridhunt_coordinator.store import records
 from gridhunt_coordinator.store.connection import Db
 from gridhunt_plans.manifest import Manifest
@@ -28,7 +30,7 @@ class SettledJobs(Sequence[Settled]):
 
     def __iter__(self) -> Iterator[Settled]:
         for text in self.as_json():
-            jobs = json.loads(f"[{text}]")
+            jobs = from_json(f"[{text}]")
             bounds = {bound: from_text(bound) for bound in {job["bound"] for job in jobs}}
             yield from (Settled(job["scope"], bounds[job["bound"]], job["nodes"]) for job in jobs)
 

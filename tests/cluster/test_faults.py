@@ -1,0 +1,37 @@
+"""Real proofs on real processes, while things break."""
+
+import resource
+import sys
+
+import pytest
+
+from benchmarks.faults import Storm
+from gridhunt_coordinator.store.connection import reading
+from tests.cluster.cluster import Cluster
+
+PROOFS = [("differences", "6x6", "536"), ("differences-product", "6x6", "3804444882783883039052887160625")]
+
+
+def test_proofs_end_right_and_pass_their_audits_after_one_fault_of_each_kind(machine):
+    tally = Storm(machine, PROOFS, seed=1).run(faults=12)
+    assert tally.wrongs == []
+    assert len(tally.faults) == 12
+    assert tally.proofs >= len(PROOFS)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+def test_a_store_that_cannot_grow_ends_the_coordinator_with_a_clear_error_and_stays_whole(machine):
+    cluster = Cluster(machine)
+    cluster.idler()
+    search = cluster.launch()
+    before = cluster.until(search, lambda search: search.result)
+    size = (machine.home / "store.sqlite-wal").stat().st_size
+    resource.prlimit(cluster.coordinator.pid, resource.RLIMIT_FSIZE, (size, size))
+    assert cluster.coordinator.wait() == 2
+    assert cluster.coordinator.log.read_text().splitlines()[-1].startswith("gridhunt: cannot write the store")
+    with reading(cluster.store.home) as db:
+        assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+    stopped = cluster.store.search(search)
+    assert stopped.result.score == before.result.score
+    machine.serve(port=cluster.coordinator.port)
+    cluster.until(search, lambda search: search.seconds > stopped.seconds + 1)
