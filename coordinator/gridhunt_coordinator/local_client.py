@@ -78,6 +78,10 @@ class LocalClient:
         with reading(self.home) as db:
             return [search_view(self._as_it_is(ledger)) for ledger in searches.page(db, limit, offset)]
 
+    def count_searches(self) -> int:
+        with reading(self.home) as db:
+            return searches.count(db)
+
     def live(self) -> Live | None:
         """None if no scheduler is running."""
         try:

@@ -19,6 +19,7 @@ def search_view(ledger: Ledger) -> Search:
         kind=request.kind,
         state=ledger.state,
         reason=ledger.reason,
+        resumable=ledger.resumable,
         command=request.command,
         priority=request.priority,
         created_at=ledger.created_at,

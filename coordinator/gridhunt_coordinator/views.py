@@ -114,6 +114,7 @@ class Search(About):
     kind: str
     state: State
     reason: str | None  # why it stopped: finished, target, time, or an error
+    resumable: bool  # it still has its unfinished work
     command: str
     priority: int
     created_at: str

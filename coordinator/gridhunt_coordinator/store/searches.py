@@ -95,6 +95,10 @@ def page(db: Db, limit: int, offset: int) -> list[Ledger]:
     return _select(db, "ORDER BY state IN ('running', 'paused') DESC, number DESC LIMIT ? OFFSET ?", limit, offset)
 
 
+def count(db: Db) -> int:
+    return int(db.execute("SELECT count(*) FROM searches").fetchone()[0])
+
+
 def audited_manifest(db: Db, search: str) -> Json:
     row = db.execute("SELECT manifest FROM audited WHERE search = ?", (search,)).fetchone()
     return row and json.loads(row[0])

@@ -10,7 +10,6 @@ from gridhunt_coordinator.catalogue import result_fields
 from gridhunt_coordinator.exports.records import WRITERS
 from gridhunt_coordinator.local_client import LocalClient
 from gridhunt_coordinator.requests import Action
-from gridhunt_coordinator.store.connection import reading
 from gridhunt_coordinator.views import Improvement, Result, Search, SearchDetail, Submission, Worker
 from gridhunt_coordinator.web.bodies import Launching, Offer, Typed
 from gridhunt_coordinator.web.downloads import FORMATS, FormatName, file_name
@@ -52,11 +51,6 @@ def api_routes(client: LocalClient, shelf: Shelf) -> APIRouter:
     router.include_router(_record_routes(client, shelf), tags=["records"])
     router.include_router(_search_routes(client), tags=["searches"])
     return router
-
-
-def count_searches(client: LocalClient) -> int:
-    with reading(client.home) as db:
-        return int(db.execute("SELECT count(*) FROM searches").fetchone()[0])
 
 
 def _record_routes(client: LocalClient, shelf: Shelf) -> APIRouter:
@@ -118,7 +112,7 @@ def _search_routes(client: LocalClient) -> APIRouter:
     @router.get("/searches", responses=_PAGED)
     def searches(response: Response, limit: Limit = 50, offset: Offset = 0) -> list[Search]:
         """Running and paused searches first, then the newest."""
-        response.headers[_TOTAL] = str(count_searches(client))
+        response.headers[_TOTAL] = str(client.count_searches())
         return client.searches(limit, offset)
 
     @router.post("/searches", status_code=201, dependencies=_NEEDS_TOKEN)

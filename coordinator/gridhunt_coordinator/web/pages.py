@@ -13,7 +13,6 @@ from gridhunt_coordinator.catalogue import result_fields
 from gridhunt_coordinator.local_client import LocalClient
 from gridhunt_coordinator.views import About, Result
 from gridhunt_coordinator.web import pictures, progress
-from gridhunt_coordinator.web.api import count_searches
 from gridhunt_coordinator.web.bodies import Typed
 from gridhunt_coordinator.web.health import by_urgency, health
 from gridhunt_coordinator.web.rendering import record_page, render, static_files
@@ -92,7 +91,7 @@ def _cluster_pages(client: LocalClient, shelf: Shelf) -> APIRouter:
     @router.get("/searches")
     def searches(number: PageNumber = 1) -> Response:
         skipped = (number - 1) * _SEARCHES_A_PAGE
-        listed, more = client.searches(_SEARCHES_A_PAGE, skipped), count_searches(client) > skipped + _SEARCHES_A_PAGE
+        listed, more = client.searches(_SEARCHES_A_PAGE, skipped), client.count_searches() > skipped + _SEARCHES_A_PAGE
         return page("searches", live=client.live(), searches=listed, number=number, more=more)
 
     @router.get("/searches/{id}")
