@@ -35,7 +35,7 @@ def serve(home: Home, host: str, port: int, token: str | None, broker: Broker | 
             return LocalTransport(default_workers() if workers is None else workers)
         from gridhunt_coordinator.transports.cluster import ClusterTransport
 
-        return ClusterTransport(broker)
+        return ClusterTransport(broker, f"{socket.gethostname()}:{home.folder}")
 
     with ExitStack() as stack:
         listener = stack.enter_context(listen(host, port, token))

@@ -1,11 +1,16 @@
 """Real worker processes on a real Redis, whose jobs sleep, hang or die."""
 
 import os
+import shutil
 import signal
+from pathlib import Path
 
 import pytest
 from redis import Redis
 
+from gridhunt_coordinator.http_client import HttpClient
+from gridhunt_coordinator.requests import SearchRequest
+from gridhunt_worker import messages
 from gridhunt_worker.broker import Broker
 from gridhunt_worker.envelope import seal
 from gridhunt_worker.messages import Job
@@ -89,6 +94,37 @@ def test_a_broken_machine_is_told_why_it_rests(cluster):
     cluster.started(4)
     assert "job failed" not in logged(cluster.coordinator)
     assert cluster.client.search(search).state == "running"
+
+
+def test_a_worker_of_another_protocol_gets_no_jobs_and_is_told_why(cluster, tmp_path):
+    package = shutil.copytree(Path(messages.__file__).parent, tmp_path / "other/gridhunt_worker")
+    source = (package / "messages.py").read_text()
+    (package / "messages.py").write_text(source.replace(f"PROTOCOL = {messages.PROTOCOL}", "PROTOCOL = 999"))
+    cluster.machine.env["PYTHONPATH"] = str(package.parent)
+    worker, search = cluster.idler(), cluster.launch()
+    wait_until(lambda: "it speaks protocol 999" in worker.log.read_text())
+    wait_until(lambda: cluster.workers("refused"))
+    assert (cluster.events(), cluster.client.search(search).jobs.running) == ([], 0)
+
+
+def test_a_second_coordinator_in_a_namespace_waits_for_the_first(cluster, tmp_path):
+    cluster.machine.env["GRIDHUNT_HOME"] = str(tmp_path / "second")
+    second = cluster.machine.serve()
+    assert "another coordinator uses the namespace gridhunt" in second.log.read_text()
+    cluster.coordinator.terminate()
+    wait_until(lambda: "Redis is back" in logged(second))
+
+
+def test_local_workers_that_are_killed_or_frozen_are_replaced(machine):
+    machine.env["GRIDHUNT_LEASE_SECONDS"] = "3"
+    client = HttpClient(machine.serve("--workers", 1).url, None)
+    client.launch(SearchRequest(puzzle="differences", board="32x32", method="anneal"))
+    names = set()
+    for fault in (signal.SIGKILL, signal.SIGSTOP, signal.SIGTERM):
+        busy = wait_until(lambda: {worker.name for worker in client.workers() if worker.state == "busy"} - names)
+        names.update(busy)
+        os.kill(int(busy.pop().split("-")[-2]), fault)
+    assert wait_until(lambda: {worker.name for worker in client.workers()} - names)
 
 
 def test_both_wait_for_a_redis_that_is_down_and_outlive_its_restart(machine):

@@ -60,6 +60,11 @@ class Broker:
         return f"{self.namespace}:reports"
 
     @property
+    def claim(self) -> str:
+        """The key that says which coordinator uses this namespace."""
+        return f"{self.namespace}:coordinator"
+
+    @property
     def control(self) -> str:
         """Channels are shared by all of a server's databases, so this one names its own."""
         return f"{self.namespace}:control:{int(urlsplit(self.url).path.strip('/') or 0)}"

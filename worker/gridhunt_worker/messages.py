@@ -38,6 +38,7 @@ class Job(Message):
     memory: Count
     claim: Score | None = None
     to_beat: Score | None = None
+    proof_version: Name | None = None  # which gives its args and scope their meaning
     beat_every_step: bool = False  # keeps a search's counts exact, while there are few workers to hear
 
 

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_plans.protocol import Outcome, Task
-from gridhunt_plans.registry import solver_class
+from gridhunt_plans.registry import checker_for, solver_class
 from gridhunt_puzzles.digits import from_text, number_or_none, text_or_none
 from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.messages import MAX_MESSAGE_BYTES, Beat, Better, Control, Final, HandBack, Job, Refusal, Stop
@@ -83,8 +83,6 @@ class Runner:
                     attempt.to_beat = score
 
     def run(self, job: Job) -> None:
-        if job.token in self._stopped:
-            return
         attempt = self._attempt = _Attempt(job, to_beat=number_or_none(job.to_beat))
         try:
             report = self._work(attempt).model_dump_json()
@@ -100,12 +98,14 @@ class Runner:
 
     def _work(self, attempt: _Attempt) -> Final:
         job = attempt.job
-        if self._link.leaving():
+        if self._link.leaving() or job.token in self._stopped:
             return self._final(attempt, untouched=True)
         self.beat()
         attempt.problem = Problem.parse(job.puzzle, job.board, job.neighbours)
         with compile_clock.timing():
             build = solver_class(job.solver)
+            if job.proof_version and job.proof_version != (ours := checker_for(attempt.problem).version):
+                raise ValueError(f"the job is of proof version {job.proof_version}, and this worker has {ours}")
         if attempt.stopped_at:
             return self._final(attempt, untouched=True)
         memory = min(job.memory, self._memory)

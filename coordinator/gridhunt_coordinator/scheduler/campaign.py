@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 from gridhunt_coordinator.scheduler.keeping import keep_game, keep_proof, stop_search
 from gridhunt_coordinator.store import goals, jobs, records, searches
@@ -58,6 +59,10 @@ class Campaign:
     def running(self) -> bool:
         return self.ledger.state == "running"
 
+    @cached_property
+    def _proof_version(self) -> str | None:
+        return checker_for(self.problem).version if self.ledger.request.kind in ("prove", "audit") else None
+
     def _score_for_jobs(self) -> str | None:
         return to_text(self.best.score) if self.best and self.ledger.request.kind != "audit" else None
 
@@ -75,6 +80,7 @@ class Campaign:
             memory=self.ledger.request.memory,
             claim=goal.tally.claim,
             to_beat=self.to_beat,
+            proof_version=self._proof_version,
             beat_every_step=beat_every_step,
         )
 

@@ -62,7 +62,7 @@ class Hearing:
     def _final(self, report: Final) -> None:
         member = self._roster.members.get(report.worker) or Member(report.worker, self._now)
         if (lease := self._lease_of(report)) is None:
-            self._counters.reports_stale += 1
+            self._counters.reports_stale += not report.untouched
             return
         member.seen = self._now
         member.rest(self._now)

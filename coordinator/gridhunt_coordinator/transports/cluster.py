@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Literal
 
 from redis import RedisError
@@ -15,14 +15,17 @@ from gridhunt_worker.messages import Control, Job, read_report
 
 MAX_QUEUED = 30_000  # more than are ever leased, so only superseded attempts fall off
 _RETRY_SECONDS = 0.25
+_CLAIM_SECONDS = 10
 
 
 class ClusterTransport:
     name: Literal["local", "redis"] = "redis"
     workers_survive = True
 
-    def __init__(self, broker: Broker) -> None:
-        self._broker = broker
+    def __init__(self, broker: Broker, store: str) -> None:
+        """`store` names this coordinator, and is the same after a restart."""
+        self._broker, self._store = broker, store.encode(errors="replace")
+        self._claim_again = 0.0
         self._redis = broker.connect()
         self._committed: list[bytes] = []  # reports stay in the stream until the store has them
         self.trouble: str | None = None
@@ -42,6 +45,7 @@ class ClusterTransport:
     def receive(self, timeout: float) -> list[Arrival]:
         stream = self._broker.reports
         with self._tolerating():
+            self._claim()
             if self._committed:
                 self._redis.xdel(stream, *self._committed)
             # Always from the start, so that a Redis that restarts with another clock hides nothing.
@@ -55,10 +59,24 @@ class ClusterTransport:
         time.sleep(_RETRY_SECONDS)
         return []
 
+    def _claim(self) -> None:
+        """Two coordinators in one namespace would take each other's reports, so the second waits."""
+        if time.monotonic() < self._claim_again:
+            return
+        key = self._broker.claim
+        self._redis.set(key, self._store, nx=True, ex=_CLAIM_SECONDS)
+        if self._redis.get(key) != self._store:
+            raise RedisError(f"another coordinator uses the namespace {self._broker.namespace}: give each its own")
+        self._redis.expire(key, _CLAIM_SECONDS)
+        self._claim_again = time.monotonic() + 1
+
     def evict(self, worker: str) -> None:
         """A cluster's worker ends itself if it ignores a stop."""
 
     def close(self) -> None:
+        with suppress(RedisError, OSError):
+            if not self.trouble:
+                self._redis.delete(self._broker.claim)
         self._redis.close()
 
     @contextmanager
@@ -69,4 +87,5 @@ class ClusterTransport:
             reason = self._broker.without_secret(error)[-300:]
             if not self.trouble:
                 log.warning("waiting for Redis", redis=str(self._broker), reason=reason)
+            self._claim_again = 0.0
             self.trouble = f"waiting for Redis at {self._broker}: {reason}"

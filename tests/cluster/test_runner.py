@@ -1,0 +1,96 @@
+"""One worker process's side of a job, with no transport."""
+
+import pytest
+
+from gridhunt_plans.protocol import Outcome, Part
+from gridhunt_worker import runner
+from gridhunt_worker.messages import MAX_MESSAGE_BYTES, Better, Job, Stop, read_report
+
+JOB = Job(token="t", search="s", solver="x", puzzle="differences", board="1x2", neighbours=None, args={}, memory=2**40)
+
+
+class Bench:
+    """A runner's link, and its solver too. Each step does the next thing in `script`."""
+
+    def __init__(self):
+        self.runner = runner.Runner(self, memory=2**20)
+        self.reports, self.script, self.heard = [], [], []
+        self.result, self.down = Outcome(), False
+
+    def send(self, report, *, insist):
+        if insist or not self.down:
+            self.reports.append(read_report(report))
+        return insist or not self.down
+
+    def leaving(self):
+        return False
+
+    def build(self, task):
+        self.task = task
+        return self
+
+    def step(self, to_beat):
+        self.heard.append(to_beat)
+        self.script.pop(0)()
+        return bool(self.script)
+
+    def outcome(self):
+        return self.result
+
+    def run(self, *script, job=JOB):
+        self.script = list(script)
+        self.runner.run(job)
+        return self.reports[-1]
+
+
+@pytest.fixture
+def bench(monkeypatch):
+    bench = Bench()
+    monkeypatch.setattr(runner, "solver_class", lambda name: bench.build)
+    return bench
+
+
+def nothing():
+    pass
+
+
+def test_a_stop_hands_the_rest_back_after_the_present_step(bench):
+    bench.result = Outcome(bound=7, settled=[0, 1], rest=[Part([1, 2], 0.5)])
+    final = bench.run(nothing, lambda: bench.runner.hear(Stop(token="t")), nothing)
+    assert (len(bench.heard), final.bound, [part.scope for part in final.rest]) == (2, "7", [[1, 2]])
+
+
+def test_a_job_that_was_stopped_in_the_queue_is_answered_and_not_run(bench):
+    bench.runner.hear(Stop(token="t"))
+    assert bench.run(nothing).untouched
+    assert bench.heard == []
+
+
+def test_only_a_better_score_of_its_own_search_is_taken(bench):
+    news = [("s", "5"), ("s", "4"), ("other", "9")]
+    bench.run(
+        *(lambda s=s, score=score: bench.runner.hear(Better(search=s, score=score)) for s, score in news), nothing
+    )
+    assert bench.heard == [None, 5, 5, 5]
+
+
+def test_a_game_that_could_not_be_streamed_is_sent_with_a_later_beat(bench):
+    bench.result, bench.down = Outcome(games=[(0, 1)]), True
+    bench.run(nothing, lambda: setattr(bench, "down", False), nothing, nothing)
+    assert [(report.kind, report.games) for report in bench.reports] == [("beat", [[0, 1]]), ("final", [[0, 1]])]
+
+
+def test_a_job_gets_no_more_memory_than_its_worker_has(bench):
+    bench.run(nothing)
+    assert bench.task.memory == 2**20
+
+
+def test_errors_and_overlong_reports_become_errors_in_the_report(bench):
+    assert bench.run(lambda: 1 / 0).error == "ZeroDivisionError: division by zero"
+    bench.result = Outcome(data="x" * MAX_MESSAGE_BYTES)
+    assert "past the limit" in bench.run(nothing).error
+
+
+def test_a_job_of_another_proof_version_is_not_run(bench):
+    assert "proof version tree-0" in bench.run(nothing, job=JOB.model_copy(update={"proof_version": "tree-0"})).error
+    assert bench.heard == []
