@@ -63,18 +63,22 @@ class PathSearch(ABC):
 
     @abstractmethod
     def work(self, allowance: int) -> int:
-        """Does about this much work or less, offers what it finds, and returns the work done."""
+        """Does about this much work or less, offers what it finds, and returns the work done besides offering."""
 
     def offer(self, path: Array) -> None:
         """Finishes the path, and keeps it if it is no worse than the best."""
         game = self._finish(path.tolist())
+        self.work_left -= (
+            500 * (len(path) + len(self.board.edges)) + len(self.board.edges) * game.score.bit_length() // 50
+        )
         if game.score >= self.best.score:
             self.best = game
 
     def step(self, to_beat: int | None) -> bool:
         pause = max(0, self.work_left - STEP)
         while self.work_left > pause:
-            self.work_left -= self.work(int(min(STEP, self.work_left)) + 1)
+            done = self.work(int(min(STEP, self.work_left)) + 1)
+            self.work_left -= done
         return self.work_left > 0
 
     def outcome(self) -> Outcome:

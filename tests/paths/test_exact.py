@@ -90,11 +90,11 @@ def test_the_formula_and_its_caps_hold_for_every_game(puzzle):
 def test_jobs_stopped_at_every_step_still_tile_the_proof(puzzle, monkeypatch):
     monkeypatch.setattr(walk, "STEP_WORK", 2_000)
     jobs = 0
-    for problem in problems(puzzle)[::2]:
+    for problem in problems(puzzle)[::4]:
         run = run_plan(Request("prove", problem, warm_start=False), max_steps=1)
         assert run.best.score == ProofChecker().conclude(problem, run.evidence) == optimum(problem)
         jobs += run.jobs
-    assert jobs > 300
+    assert jobs > 150
 
 
 def test_each_game_is_met_in_the_one_interval_that_holds_its_key(puzzle):

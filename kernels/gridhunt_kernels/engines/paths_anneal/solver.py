@@ -49,4 +49,4 @@ class Annealer(PathSearch):
             if run.worth[0] > offered:
                 offered = run.worth[0]
                 self.offer(run.path[: run.lengths[1]])
-            yield piece + _CALL_WORK + 300 * len(self.board.edges)
+            yield piece + _CALL_WORK

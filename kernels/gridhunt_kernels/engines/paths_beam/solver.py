@@ -33,7 +33,7 @@ class Beam(PathSearch):
         elif worth >= self._best_worth:
             self._best_worth = worth
             self.offer(np.argsort(beam.best)[np.count_nonzero(beam.best == EMPTY) :])
-        return int(beam.work[0]) + _CALL_WORK + 300 * len(self.board.edges)
+        return int(beam.work[0]) + _CALL_WORK + 1_000 * self.problem.board.size
 
     def _new_ends(self) -> tuple[Order, Order]:
         """The ends of a good path are far from the rim, and have the colours that let it fill the board."""

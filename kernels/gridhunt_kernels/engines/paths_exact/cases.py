@@ -78,7 +78,8 @@ class Cases:
 
     def need(self, limit: int) -> int:
         """No game that beats the limit is worth less."""
-        return math.floor(math.log(max(limit + 1, 1)) * _SCALE) - 1 if is_product(self._problem) else limit + 1
+        least = max(limit + 1, 1)  # a path of two cells scores 1
+        return math.floor(math.log(least) * _SCALE) - 1 if is_product(self._problem) else least
 
     def _ceiling(self, prefix: Key) -> Ceiling:
         return ceiling(self._problem, self._size - prefix[0], prefix[1:], "planar" not in self._off)

@@ -95,7 +95,7 @@ class MinTree:
             raise InputError("the exact search cannot aim above 2^55")
         if limit <= self._least:
             self._stack.top[0] = -1
-        nodes, found = search(self._board, self._stack, self._scratch, limit - 1, budget)
+        nodes, found = search(self._board, self._stack, self._scratch, max(limit - 1, 0), budget)
         self.nodes += nodes
         self.work += nodes * self._node_work + _CALL_WORK
         return self._game() if found else None
