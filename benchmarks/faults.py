@@ -193,7 +193,7 @@ class Storm:
         searches = [self._client.search(name) for name in self._running]
         for search in searches:
             self._check_record(search)
-            if search.state == "failed" and search.jobs.failed:
+            if search.state == "failed" and "was silent" in (search.reason or ""):
                 self._tally.resumed += 1
                 self._client.steer(search.id, "resume")
             elif search.state != "running":

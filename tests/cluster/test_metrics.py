@@ -61,5 +61,5 @@ def test_series_do_not_multiply_with_searches_or_workers(stage, monkeypatch):
 
 
 def test_it_answers_with_no_scheduler(stage):
-    stage.scheduler.close()
+    stage.home.live.unlink(missing_ok=True)
     assert scrape(stage)["scheduler_up"] == 0

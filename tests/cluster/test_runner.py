@@ -1,5 +1,8 @@
 """One worker process's side of a job, with no transport."""
 
+import gc
+import weakref
+
 import pytest
 
 from gridhunt_plans.protocol import Outcome, Part
@@ -78,6 +81,19 @@ def test_a_game_that_could_not_be_streamed_is_sent_with_a_later_beat(bench):
     bench.result, bench.down = Outcome(games=[(0, 1)]), True
     bench.run(nothing, lambda: setattr(bench, "down", False), nothing, nothing)
     assert [(report.kind, report.games) for report in bench.reports] == [("beat", [[0, 1]]), ("final", [[0, 1]])]
+
+
+def test_a_solver_in_a_cycle_is_freed_before_the_next_job(bench, monkeypatch):
+    def build(task):
+        solver = Bench()  # it and its runner refer to each other
+        solver.script = [gc.collect]  # which makes it too old to be collected soon
+        solvers.append(weakref.ref(solver))
+        return solver
+
+    solvers = []
+    monkeypatch.setattr(runner, "solver_class", lambda name: build)
+    assert bench.run().error is None
+    assert solvers[0]() is None
 
 
 def test_a_job_gets_no_more_memory_than_its_worker_has(bench):

@@ -30,5 +30,5 @@ def is_sealed(headers: Any, body: Any) -> bool:
     """Whether Celery would do nothing with this message but run our task on one text."""
     match headers, body:
         case {"task": task, "id": str(), **others}, [[str()], dict() as options, dict() as callbacks]:
-            return task == TASK and not (others or options or callbacks)
+            return task == TASK and others.keys() <= {"redelivered"} and not (options or callbacks)
     return False

@@ -1,16 +1,18 @@
 """Runs jobs one at a time, and beats meanwhile. Both transports use it."""
 
+import gc
 import os
 import secrets
 import socket
 import threading
 import time
+import weakref
 from collections import deque
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from gridhunt_kernels.compiling import compile_clock
-from gridhunt_plans.protocol import Outcome, Task
+from gridhunt_plans.protocol import Outcome, Solver, Task
 from gridhunt_plans.registry import checker_for, solver_class
 from gridhunt_puzzles.digits import from_text, number_or_none, text_or_none
 from gridhunt_puzzles.referee import Problem
@@ -43,6 +45,7 @@ class _Attempt:
     job: Job
     problem: Problem | None = None
     to_beat: int | None = None
+    solver: "weakref.ref[Solver] | None" = None
     steps: int = 0
     nodes: int = 0
     seconds: float = 0.0
@@ -60,7 +63,7 @@ class Runner:
         self._attempt: _Attempt | None = None
         self._dropped = 0
         self._stopped: deque[str] = deque(maxlen=_STOPS_REMEMBERED)  # their jobs may still be in the queue
-        self._rest_until = self._quiet_until = 0.0
+        self._rest_until = self._quiet_until = self._freeze_after = 0.0
 
     def start_beating(self) -> None:
         threading.Thread(target=self._beat_for_ever, daemon=True).start()
@@ -93,8 +96,17 @@ class Runner:
         attempt.reporting = True
         self._link.send(report, insist=True)
         self._attempt = None
+        if attempt.solver and attempt.solver():
+            self._collect()
         while time.monotonic() < self._rest_until and not self._link.leaving():
             time.sleep(_GLANCE_SECONDS)
+
+    def _collect(self) -> None:
+        """Frees a solver that is caught in a cycle, since the next job needs its memory."""
+        gc.collect()
+        if compile_clock.seconds > self._freeze_after:  # what numba has loaded stays, and is slow to walk
+            self._freeze_after = compile_clock.seconds + 1
+            gc.freeze()
 
     def _work(self, attempt: _Attempt) -> Final:
         job = attempt.job
@@ -110,6 +122,7 @@ class Runner:
             return self._final(attempt, untouched=True)
         memory = min(job.memory, self._memory)
         solver = build(Task(attempt.problem, job.args, job.scope, memory, number_or_none(job.claim)))
+        attempt.solver = weakref.ref(solver)
         while True:
             began = time.monotonic() - compile_clock.seconds
             more = solver.step(attempt.to_beat)

@@ -96,7 +96,6 @@ class Scheduler:
             self.turn(closing=True)
         self._save(everything=True)
         self._db.commit()
-        self._home.live.unlink(missing_ok=True)
 
     def _hear(self, reports: list[Arrival]) -> set[Campaign]:
         hearing = Hearing(self._leases, self._now, workers_alike=self._transport.name == "local")

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 
 from gridhunt_coordinator.home import Home
 from gridhunt_coordinator.scheduler.loop import Scheduler
@@ -49,8 +49,12 @@ class SchedulerThread:
     def _schedule(self) -> None:
         with writing(self._home) as db, closing(self._connect()) as transport:
             scheduler = Scheduler(self._home, db, transport, self._patience, serving=self._serving)
-            scheduler.turn()
-            self.owns_store.set()
-            while not self._ending.wait(scheduler.seconds_to_next_turn):
+            try:
                 scheduler.turn()
-            scheduler.close()
+                self.owns_store.set()
+                while not self._ending.wait(scheduler.seconds_to_next_turn):
+                    scheduler.turn()
+                scheduler.close()
+            finally:
+                with suppress(OSError):
+                    self._home.live.unlink()
