@@ -133,6 +133,17 @@ def test_a_proof_that_ran_out_of_time_resumes_with_a_new_limit(stage):
     assert stage.client.search(search).result.status == "optimal"
 
 
+def test_a_proof_is_not_resumed_under_another_proof_version(stage, proof, monkeypatch):
+    stage.steer(proof, "pause")
+    monkeypatch.setattr(toy.ProofChecker, "version", "toy-2")
+    stage.restart()
+    assert stage.launch() == proof
+    search = stage.client.search(proof)
+    assert (search.state, search.result.bound, stage.queue) == ("failed", None, [])
+    assert "begun with proof version toy," in search.reason
+    assert stage.launch() != proof
+
+
 def test_a_table_is_reused_unless_the_proof_is_cold(stage, proof):
     stage.steer(proof, "cancel")
     warm = stage.launch(cold=False, warm_start=False)

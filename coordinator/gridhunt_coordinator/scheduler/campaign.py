@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from gridhunt_coordinator.scheduler.keeping import keep_game, keep_proof, stop_search
+from gridhunt_coordinator.scheduler.keeping import keep_game, keep_proof, outdated, stop_search
 from gridhunt_coordinator.store import goals, jobs, records, searches
 from gridhunt_coordinator.store.connection import Db
 from gridhunt_coordinator.store.goals import GoalRow, Tally
@@ -182,6 +182,8 @@ class Campaign:
 
     def _decide(self) -> None:
         db, ledger = self._db, self.ledger
+        if self._plan is None and (why := outdated(ledger)):
+            return self._stop_failed(why)
         self._plan = self._plan or plan_for(ledger.request.for_plan(searches.audited_manifest(db, ledger.id)))
         self._has_news, self.changed = False, True
         closed = {}
@@ -193,9 +195,11 @@ class Campaign:
         self._memo = json.loads(json.dumps(decision.memo))  # as a restart would see it
         searches.save_plan(db, ledger.id, self._memo, decision.evidence)
         self._share_closed, ledger.details = decision.share, dict(decision.details)
-        if ledger.request.kind == "prove" and ledger.bound != (bound := text_or_none(decision.bound)):
-            ledger.bound = bound
-            self._note_moment()
+        if ledger.request.kind == "prove":
+            ledger.details["proof_version"] = self._proof_version
+            if ledger.bound != (bound := text_or_none(decision.bound)):
+                ledger.bound = bound
+                self._note_moment()
         for name in still_open.keys() & set(decision.drop):
             self._drop(still_open[name])
         if decision.failure:

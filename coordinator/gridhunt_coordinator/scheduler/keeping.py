@@ -28,8 +28,18 @@ def keep_game(db: Db, game: Game, credit: Credit) -> None:
                 records.offer(db, Problem(rules, rules.prepare(game.problem.board)).replay(game.order), credit)
 
 
+def outdated(ledger: Ledger) -> str | None:
+    """Why a proof's stored jobs mean nothing to this release, if that is so."""
+    begun = ledger.details.get("proof_version")
+    if begun is None or begun == (ours := checker_for(ledger.request.problem).version):
+        return None
+    return f"it was begun with proof version {begun}, and this is {ours}: run the command again to start afresh"
+
+
 def stop_search(db: Db, ledger: Ledger, state: State, reason: str | None = None) -> None:
     """Stores what it has proved so far. Unless it can be resumed, its goals and jobs go."""
+    if why := outdated(ledger):
+        state, reason, ledger.bound, ledger.jobs_failed = "failed", why, None, 0
     if ledger.request.kind == "prove" and ledger.bound is not None:
         try:
             _keep_own_proof(db, ledger, from_text(ledger.bound), state == "done")
