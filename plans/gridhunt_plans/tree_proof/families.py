@@ -25,6 +25,7 @@ class Family:
     record_solver: str
     formula: Callable[[Problem], int]
     stride: float  # the logarithm of a modest change in the score
+    most_strides: float  # between two aims, however cheap the rounds have been
     warm_up: float
     openings: list[tuple[Key, str]]  # ascending prefixes of keys at which to cut the first jobs, with labels
 
@@ -55,19 +56,20 @@ def family_of(problem: Problem) -> Family:
 
 def _paths(problem: Problem) -> Family:
     board = problem.board
-    firsts = sorted({min(images) for images in zip(*symmetries(board), strict=True)})
+    group = [range(board.size)] if board.kind == "graph" else symmetries(board)  # a graph's can take seconds to find
+    firsts = sorted({min(images) for images in zip(*group, strict=True)})
     openings: list[tuple[Key, str]] = [((0, cell), board.moves_text([cell])) for cell in firsts]
     openings += [((empty,), f"{empty} empty") for empty in range(1, 4)]
     chords = len(board.edges) - board.size + 1
     stride = 0.5 if is_product(problem) else 0.5 / max(chords, 1)
     warm_up = 0.0 if chords < 40 or board.size <= 16 else min(10.0, max(0.3, 2 ** ((board.size - 72) / 10)))
-    return Family(problem, "paths.exact", "paths.anneal", upper_bound, stride, warm_up, openings)
+    return Family(problem, "paths.exact", "paths.anneal", upper_bound, stride, math.inf, warm_up, openings)
 
 
 def _minimising(problem: Problem) -> Family:
     openings = [(key, "edges " + "".join(map(str, key))) for key in product((0, 1), repeat=3)]
     warm_up = 0.0 if problem.board.size <= 25 else problem.board.size / 20
-    return Family(problem, "sums.min", "sums.anneal", clique_bound, 0.05, warm_up, openings)
+    return Family(problem, "sums.min", "sums.anneal", clique_bound, 0.05, 2.5, warm_up, openings)
 
 
 def clique_bound(problem: Problem) -> int:

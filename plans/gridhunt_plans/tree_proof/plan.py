@@ -37,7 +37,7 @@ class ProofPlan:
         state = _Memo(**memo) if memo else _Memo(to_text(self._family.first_bound))
         result = closed.get(_name(state.rounds + 1))
         if result:
-            _close_round(state, result)
+            _close_round(state, result, self._family.most_strides)
         bound, best = from_text(state.bound), situation.best.score if situation.best else None
         done = best == bound
         goals, failure = [], None
@@ -85,9 +85,10 @@ def _name(number: int) -> str:
     return f"round-{number}"
 
 
-def _close_round(state: _Memo, result: Closed) -> None:
+def _close_round(state: _Memo, result: Closed, most_strides: float) -> None:
     assert result.bound is not None
     growth = max(result.nodes, _FEW_NODES) / max(state.nodes, _FEW_NODES)
-    state.strides *= max(0.5, math.log(GROWTH) / math.log(max(growth, GROWTH**0.6)))
+    change = max(0.5, math.log(GROWTH) / math.log(max(growth, GROWTH**0.6)))
+    state.strides = min(state.strides * change, most_strides)
     state.rounds, state.nodes, state.bound = state.rounds + 1, result.nodes, to_text(result.bound)
     state.share += state.weight
