@@ -15,6 +15,7 @@ from gridhunt_puzzles.sums import SumsRules
 GOALS_PER_SLOT = 2
 LEADERS = 8  # prefixes remembered as doing well
 SMALL_BOARD = 64  # cells; above it, efforts grow with the board
+ANNEALING_CELLS = 100  # above it, the beam does better than annealing from nothing
 FIRST_EFFORT, LAST_EFFORT = 0.1, 4.0
 GROWTH = 0.1  # a job's extra effort, as a share of what each slot has been given so far
 
@@ -47,7 +48,7 @@ def _cycle(request: Request) -> str:
         raise InputError(f"unknown method {quoted(request.method)}: use auto, beam or anneal")
     if not isinstance(rules, SumsRules):
         return _MOSTLY_BEAMS
-    if board.size <= SMALL_BOARD:
+    if board.size <= ANNEALING_CELLS:
         return _MOSTLY_ANNEALING
     return _MOSTLY_BEAMS if rules.maximise else _MOSTLY_REHEATS
 

@@ -39,14 +39,23 @@ class MaximisingJob(Job):
         if self.best:
             self._walk.order[:] = self.best.order
             yield from self._settle(self._everywhere)
+            yield from self._reheat(self.effort)
         else:
             self._scatter(wild=False)
             self.consider(tuple(self._walk.order.tolist()))
-            restarting = self.effort * (1.0 if self.board.size <= _RESTART_CELLS else 0.3)
-            while self.spent < restarting or self._champion_score < 0:
-                yield from self._restart(restarting)
-        yield from self._reheat()
+            size = self.board.size
+            count = 1 if size <= _RESTART_CELLS else max(1, round(self.effort / (size / 100) ** 3))
+            for _ in range(count):
+                yield from self._episode(self.effort / count)
         yield from self._polish_exactly()
+
+    def _episode(self, effort: float) -> Iterator[None]:
+        """Starts afresh, since reheats seldom lead out of a good game's basin."""
+        began, restarting = self.spent, effort * (1.0 if self.board.size <= _RESTART_CELLS else 0.3)
+        self._champion_score = -1.0
+        while self.spent < began + restarting or self._champion_score < 0:
+            yield from self._restart(restarting)
+        yield from self._reheat(began + effort)
 
     def _scatter(self, wild: bool) -> None:
         """Makes a random game. If it is wild or long, it ends at a cell that many feed, wherever the walk ended."""
@@ -79,10 +88,10 @@ class MaximisingJob(Job):
             yield from self._cool(self.between(0.05, 0.1), 0.025, sweeps, self._everywhere, 4 * _TAME)
         yield from self._settle(self._everywhere, 3 + sweeps // 25)
 
-    def _reheat(self) -> Iterator[None]:
+    def _reheat(self, until: float) -> Iterator[None]:
         """Melts and cools one patch of the board at a time, so that gains in different places add up."""
         held, held_score = self._champion, self._champion_score
-        while self.spent < self.effort:
+        while self.spent < until:
             patch, wild = self._patch(int(self.between(20, 56))), self.random.random() < self._wild_share
             hot = self.between(0.05, 0.4 if wild else 0.1)
             self._walk.order[:] = held

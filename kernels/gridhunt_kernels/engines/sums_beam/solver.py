@@ -78,7 +78,7 @@ class Beam:
         if self._best and kept > len(self._prefix):
             return self._best.order[:kept]
         degree = degrees(board)  # a path does best to begin in a corner, or else at an edge
-        appeal = (degree + 1.0) ** -3 / np.bincount(degree)[degree]
+        appeal = (degree + 1.0) ** -5 / np.bincount(degree)[degree]
         return self._prefix or (int(self._rng.choice(board.size, p=appeal / appeal.sum())),)
 
     def _consider(self, order: Order) -> bool:
