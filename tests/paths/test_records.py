@@ -23,13 +23,11 @@ def best(solver, problem, effort, prefix=(), start=None, seed=1, max_steps=None)
     return problem.replay(run_job(solver, Task(problem, args), max_steps=max_steps).games[-1])
 
 
-@both_solvers
 @both_puzzles
-def test_small_boards_reach_their_optimum(solver, puzzle):
-    missed = [
-        problem.board.spec for problem in problems(puzzle) if best(solver, problem, 0.02).score < optimum(problem)
-    ]
-    assert len(missed) <= (0 if solver == "paths.anneal" else 6), missed
+@pytest.mark.parametrize(("solver", "effort"), [("paths.beam", 0.08), ("paths.anneal", 0.02)])
+def test_small_boards_reach_their_optimum(solver, effort, puzzle):
+    for problem in problems(puzzle):
+        assert best(solver, problem, effort).score == optimum(problem), problem.board.spec
 
 
 @both_solvers

@@ -38,6 +38,7 @@ class PathBeam(NamedTuple):
     moves: PathMoves
     width: int
     tidiness: float  # what an edge of the border costs, as a share of the distance to the middle
+    filling: bool  # whether to shun the moves that leave cells empty for good
     candour: float  # how much of a short difference's loss counts. At 1, states put off the turns that they need
     noise: Array
     queue: Array  # scratch, by cell
@@ -58,11 +59,7 @@ def _grow(board: PathBoard, beam: PathBeam, front: int, back: int, allowance: in
     size = len(board.degrees)
     first, states, tried, best = 0, 1, 0, -1.0
     while states:
-        worth = _join_best(board, beam, first, states, front, size - front - back)
-        if worth > best:
-            best = worth
-            for cell in range(size):
-                beam.best[cell] = beam.joined[cell]
+        best = _join(board, beam, first, states, front, size - front - back, best)
         side = 1 if back < front else 0
         place = size - 1 - back if side else front
         moves = 0
@@ -75,16 +72,22 @@ def _grow(board: PathBoard, beam: PathBeam, front: int, back: int, allowance: in
 
 
 @inline
-def _join_best(board: PathBoard, beam: PathBeam, first: int, states: int, front: int, gap: int) -> float:
-    """Closes the gap in the first state whose heads touch, and returns that path's worth, or -1."""
+def _join(board: PathBoard, beam: PathBeam, first: int, states: int, front: int, gap: int, best: float) -> float:
+    """Closes the gap in the states whose heads touch, keeps the best path so far, and returns its worth."""
     for state in range(first, first + states):
         if board.touching[beam.layers.heads[state, 0], beam.layers.heads[state, 1]]:
             places = beam.layers.places[state]
             for cell in range(len(places)):
                 beam.joined[cell] = places[cell] - gap if places[cell] >= front else places[cell]
             beam.work[0] += len(board.edges)
-            return path_worth(board, beam.joined)
-    return -1.0
+            worth = path_worth(board, beam.joined)
+            if worth > best:
+                best = worth
+                for cell in range(len(places)):
+                    beam.best[cell] = beam.joined[cell]
+            if beam.filling:  # longer paths are to come, so the leading state will do
+                break
+    return best
 
 
 @inline
@@ -105,7 +108,7 @@ def _list_moves(board: PathBoard, beam: PathBeam, state: int, side: int, place: 
                 gain -= 2 * reach * ((places[other] > place) == side)
                 if other != head:  # the product's logarithm falls short of its tangent by this; the sum by 0
                     gain += beam.candour * (board.worth[difference] - difference * board.price - typical)
-        if _is_narrow(board, beam, state, cell):  # any other move makes a dead end of it
+        if beam.filling and _is_narrow(board, beam, state, cell):  # any other move makes a dead end of it
             gain += _DEAD_END
             narrow += 1
         moves.state[count], moves.cell[count], moves.gain[count], moves.border[count] = state, cell, gain, border
@@ -139,7 +142,7 @@ def _select(board: PathBoard, beam: PathBeam, count: int, side: int, place: int,
     for left in range(count - 1, -1, -1):
         move, moves.heap[0] = moves.heap[0], moves.heap[left]
         _sift(moves, 0, left)
-        if not _splits(board, beam, beam.layers.places[moves.state[move]], moves.cell[move]):
+        if not (beam.filling and _splits(board, beam, beam.layers.places[moves.state[move]], moves.cell[move])):
             _make(beam, move, side, place, first + states)
             states += 1
             if states == width:
