@@ -49,7 +49,8 @@ class Ladder:
         return replace(self, rise=rise * max(0.8, (nodes / budget) ** (1 / _STEEPNESS)))
 
     def _block(self) -> range:
-        return blocks(self.table, len(self.table.entries) + 1, self.board.size)[0]
+        first = len(self.table.entries) + 1
+        return blocks(self.table, first, min(first + BLOCK, self.board.size))[0]
 
     def _rise(self) -> float:
         if self.rise is not None:

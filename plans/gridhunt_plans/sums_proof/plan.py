@@ -33,6 +33,7 @@ class ProofPlan:
     def __init__(self, request: Request) -> None:
         check_size(request.problem.board)
         self._problem, self._board = request.problem, request.problem.board
+        self._staged = tuning.goes_by_stages(request.problem)
         self.warm_up = tuning.warm_up(self._board.size)
 
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
@@ -53,6 +54,7 @@ class ProofPlan:
             share=1.0 if done else state.nodes / (state.nodes + self._nodes_left(state)),
             bound=int(state.bound),
             evidence=state.evidence,
+            details={"exact_states": state.nodes},
         )
 
     def _start(self) -> _Memo:
@@ -69,7 +71,7 @@ class ProofPlan:
                 work.take(goal, board)
                 if work.finished(board):
                     _offer(state, Table.read(work.table, board).board_bound(board), work.backing)
-                    if not work.budget and tuning.first_budget(board.size) > 2 * tuning.draft_budget(board.size):
+                    if not (work.budget or self._staged) and self._may_tighten(work):
                         work.begin_again(tuning.first_budget(board.size), board)
         state.building = not all(work.finished(board) for work in state.tables)
 
@@ -84,13 +86,16 @@ class ProofPlan:
         elif self._wants_better_tables(state, best):
             state.building, state.rung_nodes, state.table_nodes = True, None, 0
             for work in state.tables:
-                work.begin_again(work.budget * _STAGE_GROWTH, self._board)
+                work.begin_again(work.budget * _STAGE_GROWTH or tuning.first_budget(self._board.size), self._board)
+
+    def _may_tighten(self, work: TableWork) -> bool:
+        cells = self._board.size
+        return 2 * (work.budget or tuning.draft_budget(cells)) < tuning.balanced_budget(cells)
 
     def _wants_better_tables(self, state: _Memo, best: int) -> bool:
-        cells, nodes = self._board.size, state.rung_nodes or 0
         far = (int(state.bound) / max(best, 1)) ** _STEEPNESS > 2 * _STAGE_GROWTH
-        cheap = state.tables[0].budget * 2 < tuning.balanced_budget(cells)
-        return cells > tuning.FULL_SPEED_CELLS and cheap and far and nodes > 2 * state.table_nodes
+        dear = (state.rung_nodes or 0) > state.table_nodes * (3 if state.tables[0].budget else 1)
+        return self._staged and far and dear and self._may_tighten(state.tables[0])
 
     def _next_goals(self, state: _Memo, best: int, situation: Situation) -> list[Goal]:
         board = self._board
@@ -112,7 +117,7 @@ class ProofPlan:
     def _next_rung(self, state: _Memo, best: int) -> tuple[int, int]:
         """The next threshold, and a guess at its cost. Each one that no game beats is a bound."""
         bound, cells, nodes = int(state.bound), self._board.size, state.rung_nodes or 0
-        if best and cells <= tuning.FULL_SPEED_CELLS and (nodes * 100 > state.table_nodes or cells < 56):
+        if best and not self._staged and (nodes * 100 > state.table_nodes or cells < 56):
             return best, tuning.last_search_nodes(cells)
         growth = max(_RUNG_GROWTH, min(100, (state.table_nodes + 10_000) / 100 / max(nodes, 1)))
         step = 0.95 if state.rung_nodes is None else growth ** (-1 / _STEEPNESS)

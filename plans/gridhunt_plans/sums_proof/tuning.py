@@ -3,7 +3,7 @@
 from gridhunt_plans.sums_proof.terms import SEEDS, Bonus, Table
 from gridhunt_puzzles.referee import Problem
 
-FULL_SPEED_CELLS = 64  # a larger proof takes hours, so it goes by stages that each give a bound
+_FULL_SPEED_CELLS = 64
 _MOST_FIRST_BUDGET = 600_000
 
 # By the degree of an inner cell: the bonuses for corners and edges, and for thin cells.
@@ -36,9 +36,14 @@ def first_budget(cells: int) -> int:
     return min(balanced_budget(cells), _MOST_FIRST_BUDGET)
 
 
+def goes_by_stages(problem: Problem) -> bool:
+    """Whether to tighten the tables only as the need shows, with a bound from each stage."""
+    return problem.board.size > _FULL_SPEED_CELLS or problem.board.neighbours != "king"
+
+
 def last_search_nodes(cells: int) -> int:
     """A guess, by which work is shared out and progress is shown."""
-    return 30 * balanced_budget(cells)
+    return int(1_200_000 * 40 ** ((cells - 49) / 15))
 
 
 def warm_up(cells: int) -> float:

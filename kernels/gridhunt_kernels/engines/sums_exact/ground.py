@@ -116,6 +116,8 @@ def _symmetry(board: Board, used: bool, fixed_start: bool) -> tuple[list[int], A
         for around in (frozenset(board.adjacency[cell]), frozenset((cell, *board.adjacency[cell]))):
             twins[cell] = latest.get(around, twins[cell])
             latest[around] = cell
+    # A graph with twins may have a vast group, of which they are the better part.
+    used &= board.kind != "graph" or set(twins) == {NO_CELL}
     group = [
         image
         for image in (symmetries(board) if used else [tuple(range(board.size))])

@@ -36,7 +36,7 @@ STATE = _record(
     ("worth", "f4", LANES),  # by window: the most that a game which starts there can yield
     ("steps", "f4", RANKS + 1),  # the rank weights, each less the next
     ("bank_worth", "f4"),
-    ("promise", "f4"),  # its bound, for sampling
+    ("promise", "f4"),  # its bound, for sampling and for sharing out work
     ("moves", "u1", MAX_CELLS),
 )
 

@@ -9,8 +9,6 @@ from gridhunt_kernels.engines.sums_exact.sweep import Sweep, capacity_within
 from gridhunt_plans.protocol import Outcome, Part, Task
 from gridhunt_plans.sums_proof.terms import Question
 
-FAVOUR = 10  # a state's descendants grow about as this power of its bound
-
 
 class Sampling:
     """Its scope is a seed. A group that is kept by chance stands for those dropped, by the reciprocal of that chance.
@@ -51,8 +49,7 @@ class Sampling:
         """Keeps about this many states, and returns their new weights."""
         groups = self._sweep.groups()
         sizes = np.bincount(groups)
-        promise = np.nan_to_num(self._sweep.field("promise").astype(float), nan=1).clip(1, 1e3)
-        merits = np.bincount(groups, weights * promise**FAVOUR) / sizes
+        merits = np.bincount(groups, weights * self._sweep.prospects()) / sizes
         chances = np.minimum(1, merits * (width / (merits @ sizes)))
         for _ in range(4):
             chances = np.minimum(1, chances * (width / (chances @ sizes)))

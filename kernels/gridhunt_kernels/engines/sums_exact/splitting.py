@@ -41,10 +41,11 @@ class Origins:
         sweep.set_origins(ranks)
 
     def divide(self, pieces: int) -> list[tuple[Cut, float]]:
-        """At most this many cuts that tile the space, each with its share of the live states, none of them empty."""
-        below = np.concatenate([[0], np.bincount(self._sweep.field("origin"), minlength=len(self._keys)).cumsum()])
+        """At most this many cuts that tile the space, each with its share of the work, none of them empty."""
+        work = np.bincount(self._sweep.field("origin"), self._sweep.prospects(), minlength=len(self._keys))
+        below = np.concatenate([[0], work.cumsum()])
         total = below[-1]
-        inner = np.flatnonzero((below > 0) & (below < total))
+        inner = np.flatnonzero(work)[1:]
         wanted = total * np.arange(1, pieces) / pieces
         ranks = sorted({int(inner[np.abs(below[inner] - count).argmin()]) for count in wanted}) if len(inner) else []
         limits = [0, *(int.from_bytes(self._keys[rank].tobytes()) for rank in ranks), KEY_END]

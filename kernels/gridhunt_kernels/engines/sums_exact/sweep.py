@@ -13,6 +13,7 @@ from gridhunt_plans.sums_proof.terms import ENTRY_UNIT, SCALE_UNIT, Question
 from gridhunt_puzzles.boards import Board
 
 STEP_WORK = 800_000  # states sifted and moves tried
+_STEEPNESS = 10  # a state has descendants about as this power of its bound
 _LEAST_CAPACITY = 4096
 BYTES_A_STATE = 2 * (STATE.itemsize + 8) + 64  # two layers, and what sorting and splitting them needs
 
@@ -78,6 +79,10 @@ class Sweep:
 
     def field(self, name: str) -> Array:
         return self._layer.states[name][self._indices()]
+
+    def prospects(self) -> Array:
+        """In proportion to the descendants that each state may be expected to have."""
+        return np.nan_to_num(self.field("promise").astype(float), nan=1).clip(1, 4) ** _STEEPNESS
 
     def groups(self) -> Array:
         """The number of each state's group. They do not fall."""

@@ -1,0 +1,85 @@
+"""The Grid of Sums proofs, cold and with their tables, beside baselines/prove.cpp.
+
+That program needs AVX-512. Where it does not build, states are compared with its published counts, and time with
+baselines/prove_plain.cpp on 6x6.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from benchmarks.harness import build_baseline, run_cold, verdict
+
+
+@dataclass(frozen=True)
+class Case:
+    optimum: int
+    options: tuple[str, ...]  # the baseline's, from its header
+    states: int  # that the baseline keeps with them
+
+
+CASES = {
+    "7x7": Case(177453149747, ("table=1.2,1.06", "budget=30000"), 5_100_000),
+    "8x8": Case(641588664990199, ("table=1.18,1.05", "table=1.18,1.05,1.2,1.1,1.05,1", "budget=200000"), 79_000_000),
+}
+WIDE_BOARDS = ("6x8", "8x6", "5x8")  # the largest with up to 48 cells and no side above 8
+
+
+def prove(board: str, workers: int) -> dict[str, Any]:
+    result = run_cold("prove", "sums", board, "--workers", str(workers))
+    if result["status"] != "optimal" or (board in CASES and int(result["score"]) != CASES[board].optimum):
+        raise RuntimeError(f"{board} ended as {result['status']} with the score {result['score']}")
+    print(
+        f"{board} on {workers}: {result['score']} in {result['seconds']:.1f} s, {states(result):,} states", flush=True
+    )
+    return result
+
+
+def states(result: dict[str, Any]) -> int:
+    """Those of the exact search. `nodes` also counts the warm start's moves."""
+    return int(result["exact_states"])
+
+
+def timed(program: Path, *arguments: str) -> tuple[float, str]:
+    began = time.perf_counter()
+    output = subprocess.run([program, *arguments], capture_output=True, text=True, check=True).stdout
+    return time.perf_counter() - began, output
+
+
+def beside_baseline(board: str, program: Path | None) -> list[bool]:
+    case, alone, shared = CASES[board], prove(board, 1), prove(board, 2)
+    met = [verdict(f"{board}: states on 2 workers over 1", states(shared) / states(alone), at_most=1.5)]
+    if program is None:
+        return [*met, verdict(f"{board}: prove.cpp's states over ours", case.states / states(alone), at_least=1)]
+    seconds, output = timed(program, board, str(case.optimum - 1), *case.options)
+    kept = sum(map(int, re.findall(r"(\d+) kept", output)))
+    print(f"{board} by prove.cpp: {output.partition(' |')[0]} in {seconds:.1f} s, {kept:,} states")
+    return [*met, verdict(f"{board}: prove.cpp's time over ours", seconds / alone["seconds"], at_least=2)]
+
+
+def beside_plain_baseline() -> bool:
+    program = build_baseline("prove_plain", "-DSIDE=6")
+    if program is None:
+        raise RuntimeError("prove_plain.cpp does not build: is g++ installed?")
+    return verdict("6x6: prove_plain.cpp's time over ours", timed(program)[0] / prove("6x6", 1)["seconds"], at_least=2)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--long", action="store_true", help="add 8x8, which takes some minutes")
+    boards = list(CASES) if parser.parse_args().long else ["7x7"]
+    program = build_baseline("prove")
+    met = [each for board in boards for each in beside_baseline(board, program)]
+    met += [verdict(f"{board}: seconds on 2 workers", prove(board, 2)["seconds"], at_most=150) for board in WIDE_BOARDS]
+    if program is None:
+        met.append(beside_plain_baseline())
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,158 @@
+"""Whole proofs, with no game to start from."""
+
+import random
+
+import pytest
+
+from gridhunt_kernels.engines.sums_exact import settling, sweep
+from gridhunt_plans.protocol import Request, Situation, Task
+from gridhunt_plans.registry import plan_for, solver_for
+from gridhunt_plans.sums_proof import ProofChecker, tuning
+from gridhunt_plans.sums_proof.checker import tiles
+from gridhunt_plans.sums_proof.terms import SEEDS, SOLVER, Question, formula_bound, read_scope
+from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.referee import Problem
+from tests.inline import run_job, run_plan
+from tests.reference import exact_values, random_graph, random_shape
+from tests.sums_proof.helpers import answer, plain_optimum, prove
+
+
+def assert_proves(problem, run, optimum):
+    assert run.decision.done
+    assert run.best.score == run.decision.bound == ProofChecker().conclude(problem, run.evidence) == optimum
+    assert run.bounds == sorted(run.bounds, reverse=True)
+
+
+@pytest.mark.parametrize(("problem", "score"), exact_values(*SEEDS), ids=str)
+def test_the_reference_values(problem, score):
+    assert_proves(problem, prove(problem), int(score))
+
+
+@pytest.mark.parametrize("puzzle", SEEDS)
+def test_random_shapes_and_graphs_against_plain_enumeration(puzzle):
+    rng = random.Random(puzzle)
+    for _ in range(6):
+        for spec in (random_shape(rng, rng.randint(2, 8)), random_graph(rng, rng.randint(2, 7), rng.randrange(8))):
+            problem = Problem.parse(puzzle, spec)
+            assert_proves(problem, prove(problem), plain_optimum(problem))
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "board", "neighbours", "published"),
+    [("sums", "5x5", None, 349712), ("sums-one-seed", "5x5", None, 297136), ("sums", "5x5", "edge", 448)],
+)
+def test_published_scores(puzzle, board, neighbours, published):
+    problem = Problem.parse(puzzle, board, neighbours)
+    assert_proves(problem, prove(problem), published)
+
+
+def _graph(edges):
+    return f"graph:[{','.join(f'{a}-{b}' for a, b in edges)}]"
+
+
+@pytest.mark.parametrize(
+    ("spec", "optimum"),
+    [
+        ("1x66", 2),
+        (_graph((0, leaf) for leaf in range(1, 66)), 65),
+        (_graph((a, b) for a in range(68) for b in range(a)), 2**66),
+        (_graph([(0, 1), *((a, b) for a in range(1, 66) for b in range(1, a))]), 3 * 2**62),
+    ],
+    ids=["path", "star", "complete", "lollipop"],
+)
+def test_boards_wider_than_a_word_and_scores_past_a_double(spec, optimum):
+    problem = Problem.parse("sums", spec)
+    assert_proves(problem, prove(problem), optimum)
+
+
+def test_tables_that_are_tightened_in_stages_and_split_into_jobs_prove_the_same(monkeypatch):
+    problem = Problem.parse("sums", "5x5")
+    monkeypatch.setattr(tuning, "goes_by_stages", lambda problem: True)
+    monkeypatch.setattr(tuning, "draft_budget", lambda cells: 10)
+    monkeypatch.setattr(tuning, "first_budget", lambda cells: 30)
+    monkeypatch.setattr(tuning, "balanced_budget", lambda cells: 10_000)
+    monkeypatch.setattr(settling, "JOB_WIDTH", 1000)
+    run = prove(problem)
+    assert_proves(problem, run, 349712)
+    assert max(len(goal.jobs) for goal in run.evidence) > 1
+
+
+def test_every_bound_on_the_way_has_its_evidence():
+    problem, bounds = Problem.parse("sums", "5x5"), set()
+
+    def check(run):
+        assert ProofChecker().conclude(problem, run.evidence) == run.decision.bound >= 349712
+        bounds.add(run.decision.bound)
+
+    prove(problem, until=check)
+    assert len(bounds) > 2 and max(bounds) == formula_bound(problem.board)
+
+
+def test_a_poor_game_to_start_from_is_beaten():
+    problem = Problem.parse("sums", "4x4")
+    run = run_plan(Request("prove", problem, warm_start=False), best=problem.replay(range(16)))
+    assert_proves(problem, run, 2473)
+
+
+def test_two_seeds_ask_the_same_goals_as_sums_so_a_store_can_reuse_them():
+    sums, two = (prove(Problem.parse(puzzle, "4x5")) for puzzle in ("sums", "sums-two-seeds"))
+    assert [goal.args for goal in sums.evidence] == [goal.args for goal in two.evidence]
+
+
+@pytest.fixture(scope="module")
+def last_search():
+    problem = Problem.parse("sums", "5x6")
+    run = prove(problem)
+    tables = Question.read(run.evidence[-1].args, problem.board).tables
+    return problem, Question(tables, "sums", run.best.score * 9 // 10), run.best.score
+
+
+def test_splitting_costs_few_states(last_search, monkeypatch):
+    problem, question, optimum = last_search
+    whole, _ = answer(problem, question)
+    monkeypatch.setattr(settling, "ORIGIN_WIDTH", 300)
+    monkeypatch.setattr(settling, "FAN_NODES", 1000)
+    split, run = answer(problem, question, {"cuts": "", "fan": 4})
+    assert split.bound == whole.bound == optimum
+    assert run.jobs == 5 and split.nodes < 1.5 * whole.nodes
+
+
+def test_a_job_with_little_memory_hands_back_the_rest(last_search):
+    problem, question, _ = last_search
+    low = Question(question.tables, "sums", question.threshold * 3 // 4)
+    outcome = run_job(SOLVER, Task(problem, low.json(), "", memory=2**20))
+    assert outcome.rest and sum(part.share for part in outcome.rest) < 1
+    assert tiles([read_scope(scope) for scope in (outcome.settled, *(part.scope for part in outcome.rest))])
+
+
+def test_a_job_that_is_stopped_settles_nothing_and_loses_nothing(last_search, monkeypatch):
+    problem, question, _ = last_search
+    monkeypatch.setattr(sweep, "STEP_WORK", 3000)
+    monkeypatch.setattr(settling, "JOB_WIDTH", 500)
+    solver = solver_for(SOLVER, Task(problem, question.json(), ""))
+    while solver.step(None):
+        outcome = solver.outcome()
+        assert outcome.bound is None and tiles([read_scope(part.scope) for part in outcome.rest])
+    assert len(outcome.rest) > 1
+
+
+def test_an_estimate_is_near_the_cost_of_the_proof():
+    problem = Problem.parse("sums", "6x6")
+    proof = prove(problem)
+    cost = run_plan(Request("prove", problem, warm_start=False), best=proof.best).nodes
+    details = run_plan(Request("estimate", problem, warm_start=False), best=proof.best).decision.details
+    assert proof.best.score == 150941453
+    assert cost / 2 < details["estimated_nodes"] < cost * 2 and details["core_hours"] > 0
+
+
+@pytest.mark.parametrize("board", ["1x1", "2x2", "4x4"])
+def test_an_estimate_needs_no_game(board):
+    run = run_plan(Request("estimate", Problem.parse("sums", board), warm_start=False))
+    assert run.decision.done and run.decision.details["core_hours"] < 0.01
+
+
+@pytest.mark.parametrize("kind", ["prove", "estimate"])
+def test_a_board_past_the_limit_is_refused(kind):
+    assert plan_for(Request(kind, Problem.parse("sums", "10x10"))).decide(None, {}, Situation()).bound > 2**77
+    with pytest.raises(InputError, match="101 cells, and the limit for a proof is 100"):
+        plan_for(Request(kind, Problem.parse("sums", "1x101")))
