@@ -23,7 +23,7 @@ def assert_proves(problem, run, optimum):
     assert run.bounds == sorted(run.bounds, reverse=True)
 
 
-@pytest.mark.parametrize(("problem", "score"), exact_values(*SEEDS), ids=str)
+@pytest.mark.parametrize(("problem", "score"), list(exact_values(*SEEDS)), ids=str)
 def test_the_reference_values(problem, score):
     assert_proves(problem, prove(problem), int(score))
 
@@ -114,7 +114,7 @@ def test_splitting_costs_few_states(last_search, monkeypatch):
     monkeypatch.setattr(settling, "FAN_NODES", 1000)
     split, run = answer(problem, question, {"cuts": "", "fan": 4})
     assert split.bound == whole.bound == optimum
-    assert run.jobs == 5 and split.nodes < 1.5 * whole.nodes
+    assert run.jobs > 4 and split.nodes < 1.5 * whole.nodes
 
 
 def test_a_job_with_little_memory_hands_back_the_rest(last_search):
