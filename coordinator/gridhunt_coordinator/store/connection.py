@@ -70,4 +70,5 @@ def _explained(home: Home, verb: str) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        raise Unavailable(f"cannot {verb} the store {home.database}: {error}") from error
+        hint = " (is its disk or quota full?)" if verb == "write" and "I/O error" in str(error) else ""
+        raise Unavailable(f"cannot {verb} the store {home.database}: {error}{hint}") from error
