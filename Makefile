@@ -31,7 +31,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 test: lint
-	scripts/install-tools.sh redis-server chromium promtool openssl
+	scripts/install-tools.sh redis-server chromium promtool openssl shellcheck
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
 
 check-results: .venv/installed-dev
@@ -42,4 +42,4 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks
 
 atlas: install
-	$(BIN)/python -m gridhunt.atlas rebuild
+	$(BIN)/python -m scripts.atlas rebuild

@@ -1,0 +1,99 @@
+"""Maintains the shipped atlas. Run it in a checkout.
+
+python -m scripts.atlas ship [PUZZLE [BOARD]]      copies the store's better games and proofs into the atlas
+python -m scripts.atlas rebuild [PUZZLE [BOARD]]   reruns each entry's commands, cold, and ships what is as good
+"""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+
+from gridhunt import arguments
+from gridhunt_coordinator import shipped
+from gridhunt_coordinator.catalogue import Catalogue
+from gridhunt_coordinator.home import Home
+from gridhunt_coordinator.requests import SearchRequest, naming
+from gridhunt_coordinator.store import records
+from gridhunt_coordinator.store.connection import Db, reading
+from gridhunt_puzzles.digits import number_or_none, to_text
+from gridhunt_puzzles.referee import Problem
+
+_BOUND_SECONDS = 600  # for a proof that is shipped unfinished
+
+
+def ship(db: Db, problem: Problem) -> bool:
+    """Keeps the better game and the tighter proof. Of two equally tight proofs, the store's is the newer."""
+    old, best = shipped.entry(problem), Catalogue(db).best(problem)
+    if best is None:
+        return False
+    game, credit = best
+    entry = shipped.AtlasEntry(
+        **naming(problem),
+        score=problem.rules.score_text(game.score),
+        bound=old.bound if old else None,
+        proof_version=old.proof_version if old else None,
+        credit=credit.model_copy(update={"search": None, "job": None}),
+        order=game.moves,
+    )
+    proved = records.proved(db, problem)
+    if proved and problem.tightest(proved[1], number_or_none(entry.bound)) == proved[1]:
+        entry.proof_version, entry.bound = proved[0], to_text(proved[1])
+        _write("proofs", problem, records.manifest(db, problem))
+    _write("atlas", problem, entry.model_dump_json(exclude_defaults=True).encode())
+    return entry != old
+
+
+def _write(shelf: str, problem: Problem, data: bytes) -> None:
+    file = shipped.path(shelf, problem)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(data + b"\n")
+
+
+def commands(entry: shipped.AtlasEntry) -> Iterator[str]:
+    """The command that found its game, unless the one that proves it finds it too."""
+    if entry.bound != entry.score and entry.credit.origin:
+        yield entry.credit.origin
+    if entry.bound is not None:
+        time = None if entry.bound == entry.score else _BOUND_SECONDS
+        yield SearchRequest(kind="prove", **naming(entry.problem), cold=True, time=time).command
+
+
+def rebuild(entries: Iterable[shipped.AtlasEntry]) -> None:
+    for entry in entries:
+        with tempfile.TemporaryDirectory() as home:
+            for command in commands(entry):
+                print(command, flush=True)
+                settings = {**os.environ, "GRIDHUNT_HOME": home, "GRIDHUNT_COORDINATOR": ""}
+                words = [sys.executable, "-m", "gridhunt", *shlex.split(command)[1:]]
+                done = subprocess.run(words, env=settings, capture_output=True, text=True)
+                if done.returncode > 1:
+                    sys.exit(done.stderr)
+            with reading(Home.find(home)) as db:
+                found = records.best(db, entry.problem)
+                ship(db, entry.problem)
+        score = entry.problem.rules.score_text(found[0].score) if found else "nothing"
+        print(f"{entry.problem}: {'the same score' if score == entry.score else f'{score}, not {entry.score}'}")
+
+
+def main(action: str = "", puzzle: str | None = None, board: str | None = None) -> None:
+    name = puzzle and board and arguments.problem(puzzle, board, None).board.name
+
+    def chosen(problem: Problem) -> bool:
+        return puzzle in (None, problem.rules.name) and name in (None, problem.board.name)
+
+    if action == "rebuild":
+        rebuild([entry for entry in shipped.entries() if chosen(entry.problem)])
+    elif action == "ship":
+        with reading(Home.find()) as db:
+            for problem in filter(chosen, records.problems(db)):
+                if ship(db, problem):
+                    print(f"shipped {problem}")
+    else:
+        sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:4])
