@@ -67,10 +67,10 @@ def test_boards_wider_than_a_word_and_scores_past_a_double(spec, optimum):
 
 def test_tables_that_are_tightened_in_stages_and_split_into_jobs_prove_the_same(monkeypatch):
     problem = Problem.parse("sums", "5x5")
-    monkeypatch.setattr(tuning, "goes_by_stages", lambda problem: True)
-    monkeypatch.setattr(tuning, "draft_budget", lambda cells: 10)
-    monkeypatch.setattr(tuning, "first_budget", lambda cells: 30)
-    monkeypatch.setattr(tuning, "balanced_budget", lambda cells: 10_000)
+    monkeypatch.setattr(tuning, "goes_by_stages", lambda board: True)
+    monkeypatch.setattr(tuning, "draft_budget", lambda board: 10)
+    monkeypatch.setattr(tuning, "first_budget", lambda board: 30)
+    monkeypatch.setattr(tuning, "balanced_budget", lambda board: 10_000)
     monkeypatch.setattr(settling, "JOB_WIDTH", 1000)
     run = prove(problem)
     assert_proves(problem, run, 349712)

@@ -21,8 +21,8 @@ class EstimatePlan:
     def __init__(self, request: Request) -> None:
         check_size(request.problem.board)
         self._request, self._board = request, request.problem.board
-        self.warm_up = tuning.warm_up(self._board.size)
-        self._full_budget = max(tuning.balanced_budget(self._board.size), tuning.draft_budget(self._board.size))
+        self.warm_up = tuning.warm_up(self._board)
+        self._full_budget = max(tuning.balanced_budget(self._board), tuning.draft_budget(self._board))
         self._budget = min(self._full_budget, _MOST_DRAFT_BUDGET)
 
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:

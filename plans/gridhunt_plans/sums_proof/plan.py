@@ -33,8 +33,8 @@ class ProofPlan:
     def __init__(self, request: Request) -> None:
         check_size(request.problem.board)
         self._problem, self._board = request.problem, request.problem.board
-        self._staged = tuning.goes_by_stages(request.problem)
-        self.warm_up = tuning.warm_up(self._board.size)
+        self._staged = tuning.goes_by_stages(self._board)
+        self.warm_up = tuning.warm_up(self._board)
 
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
         state = _Memo(**{**memo, "tables": [TableWork(**work) for work in memo["tables"]]}) if memo else self._start()
@@ -72,7 +72,7 @@ class ProofPlan:
                 if work.finished(board):
                     _offer(state, Table.read(work.table, board).board_bound(board), work.backing)
                     if not (work.budget or self._staged) and self._may_tighten(work):
-                        work.begin_again(tuning.first_budget(board.size), board)
+                        work.begin_again(tuning.first_budget(board), board)
         state.building = not all(work.finished(board) for work in state.tables)
 
     def _take_rung(self, state: _Memo, rung: Closed, best: int) -> None:
@@ -86,11 +86,10 @@ class ProofPlan:
         elif self._wants_better_tables(state, best):
             state.building, state.rung_nodes, state.table_nodes = True, None, 0
             for work in state.tables:
-                work.begin_again(work.budget * _STAGE_GROWTH or tuning.first_budget(self._board.size), self._board)
+                work.begin_again(work.budget * _STAGE_GROWTH or tuning.first_budget(self._board), self._board)
 
     def _may_tighten(self, work: TableWork) -> bool:
-        cells = self._board.size
-        return 2 * (work.budget or tuning.draft_budget(cells)) < tuning.balanced_budget(cells)
+        return 2 * (work.budget or tuning.draft_budget(self._board)) < tuning.balanced_budget(self._board)
 
     def _wants_better_tables(self, state: _Memo, best: int) -> bool:
         far = (int(state.bound) / max(best, 1)) ** _STEEPNESS > 2 * _STAGE_GROWTH
@@ -103,7 +102,7 @@ class ProofPlan:
             idle = [work for work in state.tables if not work.finished(board) and work.open_goal not in situation.open]
             busy = sum(not work.finished(board) for work in state.tables)
             slots = -(-situation.slots // busy)
-            return [work.next_goal(board, tuning.draft_budget(board.size), slots) for work in idle]
+            return [work.next_goal(board, tuning.draft_budget(board), slots) for work in idle]
         if situation.open:
             return []
         threshold, nodes = self._next_rung(state, best)
@@ -118,7 +117,7 @@ class ProofPlan:
         """The next threshold, and a guess at its cost. Each one that no game beats is a bound."""
         bound, cells, nodes = int(state.bound), self._board.size, state.rung_nodes or 0
         if best and not self._staged and (nodes * 100 > state.table_nodes or cells < 56):
-            return best, tuning.last_search_nodes(cells)
+            return best, tuning.last_search_nodes(self._board)
         growth = max(_RUNG_GROWTH, min(100, (state.table_nodes + 10_000) / 100 / max(nodes, 1)))
         step = 0.95 if state.rung_nodes is None else growth ** (-1 / _STEEPNESS)
         threshold = min(bound - 1, int(bound * step))
@@ -129,7 +128,7 @@ class ProofPlan:
     def _nodes_left(self, state: _Memo) -> float:
         cells = self._board.size
         entries_left = sum(cells - len(work.table["entries"]) for work in state.tables)
-        return tuning.last_search_nodes(cells) + entries_left / BLOCK * tuning.first_budget(cells) + 1
+        return tuning.last_search_nodes(self._board) + entries_left / BLOCK * tuning.first_budget(self._board) + 1
 
 
 def _offer(state: _Memo, bound: int, evidence: list[str]) -> None:

@@ -9,7 +9,7 @@ from gridhunt_puzzles.boards import Board
 
 HEAD = 6  # the entries that a draft gets right, so that tighter tables keep them
 _JOB_NODES = 4_000_000
-_LEAST_JOB_NODES = 400_000
+_LEAST_JOB_NODES = 200_000
 
 
 def root_part(nodes: int, slots: int, label: str) -> Part:

@@ -1,6 +1,7 @@
 """The bonuses and budgets that suit a board. They bear on speed alone."""
 
 from gridhunt_plans.sums_proof.terms import SEEDS, Bonus, Table
+from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.referee import Problem
 
 _FULL_SPEED_CELLS = 64
@@ -10,7 +11,7 @@ _MOST_FIRST_BUDGET = 600_000
 _BONUSES = {
     ("king", 8): (Bonus((120, 120, 120, 120, 106, 106)), Bonus((118, 118, 118, 118, 105, 105), (115, 110, 105))),
     (None, 6): (Bonus((112, 112, 112, 112, 104)), Bonus((110, 110, 110, 110, 103), (115, 108, 103))),
-    ("edge", 4): (Bonus((108, 108, 108, 103)),),
+    ("edge", 4): (Bonus((123, 123, 123, 118)), Bonus((116, 116, 116, 115))),
 }
 
 
@@ -22,29 +23,34 @@ def blank_tables(problem: Problem) -> list[Table]:
     return [Table(bonus, SEEDS[problem.rules.name] == 1) for bonus in bonuses]
 
 
-def draft_budget(cells: int) -> int:
-    """The states for a block of a draft table."""
-    return 2 * cells**2
+def _weight(board: Board) -> float:
+    """The cells of a king board that is as hard. With edge neighbours, far more games are nearly best."""
+    return board.size * (1.18 if board.neighbours == "edge" else 1)
 
 
-def balanced_budget(cells: int) -> int:
-    """The states for a block of a table, at which the tables cost about as much as the last search."""
-    return int(40_000 * 12 ** ((cells - 49) / 15))
-
-
-def first_budget(cells: int) -> int:
-    return min(balanced_budget(cells), _MOST_FIRST_BUDGET)
-
-
-def goes_by_stages(problem: Problem) -> bool:
+def goes_by_stages(board: Board) -> bool:
     """Whether to tighten the tables only as the need shows, with a bound from each stage."""
-    return problem.board.size > _FULL_SPEED_CELLS or problem.board.neighbours != "king"
+    return board.neighbours is None or _weight(board) > _FULL_SPEED_CELLS
 
 
-def last_search_nodes(cells: int) -> int:
+def draft_budget(board: Board) -> int:
+    """The states for a block of a draft table."""
+    return 2 * board.size**2
+
+
+def balanced_budget(board: Board) -> int:
+    """The states for a block of a table, beyond which a tighter table does not repay its cost."""
+    return int(40_000 * 12 ** ((_weight(board) - 49) / 15))
+
+
+def first_budget(board: Board) -> int:
+    return min(balanced_budget(board), _MOST_FIRST_BUDGET)
+
+
+def last_search_nodes(board: Board) -> int:
     """A guess, by which work is shared out and progress is shown."""
-    return int(1_200_000 * 40 ** ((cells - 49) / 15))
+    return int(1_200_000 * 40 ** ((_weight(board) - 49) / 15))
 
 
-def warm_up(cells: int) -> float:
-    return 0.0 if cells <= 30 else min(20.0, 0.3 * 2 ** ((cells - 49) / 5))
+def warm_up(board: Board) -> float:
+    return 0.0 if board.size <= 30 else min(20.0, 0.3 * 2 ** ((_weight(board) - 49) / 5))

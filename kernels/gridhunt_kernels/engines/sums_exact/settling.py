@@ -13,7 +13,7 @@ from gridhunt_puzzles.referee import RULES
 
 JOB_WIDTH = 700_000  # a wider layer makes too long a job
 ORIGIN_WIDTH = 6_000  # the first layer as wide as this is where the job will be cut
-FAN_NODES = 60_000  # a job that is to become many does this much first, to see where the work lies
+FAN_NODES = 30_000  # a job that is to become many does this much first, to see where the work lies
 _MOST_PIECES = 48
 
 

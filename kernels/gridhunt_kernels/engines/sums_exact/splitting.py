@@ -8,6 +8,9 @@ from gridhunt_kernels.bits import Array
 from gridhunt_kernels.engines.sums_exact.sweep import Sweep
 from gridhunt_plans.sums_proof.terms import KEY_END, Cut, Scope
 
+RIVAL_LAYERS = 8
+RIVAL_WIDTH = 5_000
+_OUTSIDE = 2**31 - 1
 _KEY = np.dtype("V16")  # big-endian, so that bytes sort as numbers do
 
 
@@ -23,10 +26,24 @@ def _reach(words: Array, key: int) -> Array:
 
 
 def confine(sweep: Sweep, scope: Scope) -> None:
+    """Drops the states outside the scope, but for the most promising, which stay on for a while as rivals.
+
+    They are marked by an origin above all others, so they never stand in for an equal state that is inside.
+    """
+    if sweep.depth > max((cut.depth + RIVAL_LAYERS for cut in scope if cut.depth), default=0):
+        return
+    origins = sweep.field("origin")
     for cut in scope:
-        if cut.depth == sweep.depth > 0:
+        if cut.depth == sweep.depth:
             words = sweep.field("key")
-            sweep.keep(_reach(words, cut.low) & ~_reach(words, cut.high))
+            origins[~_reach(words, cut.low) | _reach(words, cut.high)] = _OUTSIDE
+    sweep.set_origins(origins)
+    kept = origins != _OUTSIDE
+    if kept.any() and any(sweep.depth < cut.depth + RIVAL_LAYERS for cut in scope):
+        outside = np.flatnonzero(~kept)
+        count = min(RIVAL_WIDTH, sweep.capacity // 100)
+        kept[outside[np.argsort(-sweep.field("promise")[outside])[:count]]] = True
+    sweep.keep(kept)
 
 
 class Origins:
@@ -38,13 +55,15 @@ class Origins:
     def __init__(self, sweep: Sweep) -> None:
         self._sweep, self._depth = sweep, sweep.depth
         self._keys, ranks = np.unique(_keys(sweep), return_inverse=True)
-        sweep.set_origins(ranks)
+        sweep.set_origins(np.where(sweep.field("origin") == _OUTSIDE, _OUTSIDE, ranks))
 
     def divide(self, pieces: int) -> list[tuple[Cut, float]]:
         """At most this many cuts that tile the space, each with its share of the work, none of them empty."""
-        work = np.bincount(self._sweep.field("origin"), self._sweep.prospects(), minlength=len(self._keys))
+        origins = self._sweep.field("origin")
+        inside = origins != _OUTSIDE
+        work = np.bincount(origins[inside], self._sweep.prospects()[inside], minlength=len(self._keys))
         below = np.concatenate([[0], work.cumsum()])
-        total = below[-1]
+        total = below[-1] or 1.0
         inner = np.flatnonzero(work)[1:]
         wanted = total * np.arange(1, pieces) / pieces
         ranks = sorted({int(inner[np.abs(below[inner] - count).argmin()]) for count in wanted}) if len(inner) else []
