@@ -21,7 +21,7 @@ conclude = ProofChecker().conclude
 @pytest.fixture(scope="module")
 def proof():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(settling, "JOB_WIDTH", 200)
+        patch.setattr(settling, "JOB_WIDTH", 80)
         return prove(PROBLEM).evidence
 
 

@@ -41,7 +41,7 @@ def confine(sweep: Sweep, scope: Scope) -> None:
     kept = origins != _OUTSIDE
     if kept.any() and any(sweep.depth < cut.depth + RIVAL_LAYERS for cut in scope):
         outside = np.flatnonzero(~kept)
-        count = min(RIVAL_WIDTH, sweep.capacity // 100)
+        count = min(RIVAL_WIDTH, np.count_nonzero(kept) // 3)
         kept[outside[np.argsort(-sweep.field("promise")[outside])[:count]]] = True
     sweep.keep(kept)
 

@@ -46,7 +46,7 @@ class Sweep:
         if "windows" not in question.off:
             turns = np.arange(1, board.size)
             self._desk["starting"][turns, turns % WINDOWS] = 1
-        self.capacity = capacity = min(capacity + MOST_CHILDREN, 2**INDEX_BITS)
+        capacity = min(capacity + MOST_CHILDREN, 2**INDEX_BITS)
         self._layer, self._spare = (SumsLayer(np.zeros(capacity, STATE), np.zeros(capacity, np.uint64)) for _ in "ab")
         self._tickets = self._layer.tickets[:1]
         bonuses = [float(table.bonus.of_board(board)) if question.form else 1 for table in question.tables]
