@@ -13,8 +13,8 @@ _WIDTH = 25_000  # states in a sample's layer
 _MOST_DRAFT_BUDGET = 150_000
 
 # Two corrections, fitted on 7x7 and 8x8. Each is a power of a ratio.
-_LOST_RIVALS = 0.25  # a sample prunes less than the whole search, as it is a smaller part of it
-_TIGHTENING = 0.4  # the last search shrinks as the tables' budget grows
+_LOST_RIVALS = 0.18  # a sample prunes less than the whole search, as it is a smaller part of it
+_TIGHTENING = 0.3  # the last search shrinks as the tables' budget grows
 
 
 class EstimatePlan:
