@@ -1,0 +1,68 @@
+"""The shipped games and proofs. `make check-results` reruns the proofs' jobs too."""
+
+import json
+
+import pytest
+
+from gridhunt_coordinator import shipped
+from gridhunt_coordinator.home import Home
+from gridhunt_coordinator.local_client import LocalClient
+from gridhunt_plans.manifest import Manifest
+from gridhunt_puzzles.referee import RULES, Problem
+from tests.reference import exact_values
+
+ENTRIES = shipped.entries()
+PROVED = [entry for entry in ENTRIES if entry.bound is not None]
+SOLITAIRES = [name for name, rules in RULES.items() if rules.players == 1]
+
+
+def record(*naming):
+    return LocalClient(Home.find()).record(Problem.parse(*naming))
+
+
+def test_every_shipped_game_replays_to_its_score_and_names_its_command():
+    for entry in ENTRIES:
+        assert entry.problem.rules.score_text(entry.game.score) == entry.score, entry.problem
+        assert entry.credit.origin.startswith("gridhunt "), entry.problem
+        assert shipped.entry(entry.problem) == entry
+
+
+@pytest.mark.parametrize("entry", PROVED, ids=lambda entry: str(entry.problem))
+def test_a_shipped_bound_follows_from_its_manifest(entry):
+    data = shipped.path("proofs", entry.problem).read_bytes()
+    manifest = Manifest.read(data)
+    manifest.check()
+    assert (manifest.problem, manifest.bound, manifest.proof_version) == (
+        entry.problem,
+        entry.bound,
+        entry.proof_version,
+    )
+    assert not entry.problem.better(entry.game.score, int(entry.bound))
+    assert len(data) < 2**20
+
+
+@pytest.mark.parametrize("puzzle", SOLITAIRES)
+def test_the_atlas_covers_squares_to_16_and_hexagons_to_6(puzzle):
+    first = 2 if puzzle == "sums-two-seeds" else 1
+    wanted = {*(f"{n}x{n}" for n in range(first, 17)), *(f"hex:{n}" for n in range(first, 7))}
+    wanted |= {"24x24", "32x32"} if puzzle == "sums" else set()
+    assert not [board for board in wanted if shipped.entry(Problem.parse(puzzle, board)) is None]
+
+
+def test_the_atlas_agrees_with_the_reference_values():
+    compared = [(shipped.entry(problem), score) for problem, score in exact_values(*RULES) if shipped.entry(problem)]
+    assert len(compared) > 40
+    assert all(entry.score == score for entry, score in compared)
+
+
+def test_every_published_score_is_matched_or_beaten():
+    for item in json.loads((shipped.DATA / "published.json").read_text()):
+        result = record(item["puzzle"], item["board"], item["neighbours"])
+        assert int(result.score) >= int(item["score"]) == int(result.published.score)
+
+
+def test_a_fresh_install_knows_and_can_audit_the_8x8_optimum(machine):
+    result = machine.json("best", "sums", "8x8")
+    assert (result["score"], result["status"]) == ("641588664990199", "optimal")
+    assert result["published"]["score"] == "639561837115046"
+    assert machine.json("audit", "sums", "8x8", "--sample", "0", "--workers", "1")["passed"]
