@@ -115,7 +115,7 @@ class Leases:
                     self.release(lease)
                 else:
                     self._expire(lease, f"its worker {worker} was silent for {patience.silence:g} s", now)
-            elif now - lease.progressed > patience.stall * (5 if lease.compiling else 1):
+            elif lease.heard - lease.progressed > patience.stall * (5 if lease.compiling else 1):
                 self._expire(lease, f"it made no progress on {worker} for {now - lease.progressed:.0f} s", now)
 
     def _expire(self, lease: Lease, cause: str, now: float) -> None:
