@@ -53,4 +53,5 @@ def last_search_nodes(board: Board) -> int:
 
 
 def warm_up(board: Board) -> float:
-    return 0.0 if board.size <= 30 else min(20.0, 0.3 * 2 ** ((_weight(board) - 49) / 5))
+    most = 10.0 if min(board.rows, board.columns) > 4 else 0.5  # narrow boards are easy
+    return 0.0 if board.size <= 30 else min(most, 0.3 * 2 ** ((_weight(board) - 49) / 5))
