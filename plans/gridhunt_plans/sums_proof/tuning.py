@@ -8,7 +8,7 @@ _FULL_SPEED_CELLS = 64
 _MOST_FIRST_BUDGET = 600_000
 
 # By the degree of an inner cell: the bonuses for corners and edges, and for thin cells.
-_BONUSES = {
+_BONUSES: dict[tuple[str | None, int], tuple[Bonus, ...]] = {
     ("king", 8): (Bonus((120, 120, 120, 120, 106, 106)), Bonus((118, 118, 118, 118, 105, 105), (115, 110, 105))),
     (None, 6): (Bonus((112, 112, 112, 112, 104)), Bonus((110, 110, 110, 110, 103), (115, 108, 103))),
     ("edge", 4): (Bonus((123, 123, 123, 118)), Bonus((116, 116, 116, 115))),
