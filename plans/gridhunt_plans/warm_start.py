@@ -23,7 +23,7 @@ class WarmStart:
         if memo is not None and "exact" in memo:
             return self._prove(memo["exact"], closed, situation)
         spent = (memo["spent"] if memo else 0.0) + sum(goal.seconds for goal in closed.values())
-        if spent >= self.exact.warm_up:
+        if spent >= self.exact.warm_up and situation.best:
             first = self._prove(None, {}, replace(situation, open=frozenset()))
             return replace(first, drop=sorted(situation.open))
         searching = self.search.decide(
