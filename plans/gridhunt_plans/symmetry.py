@@ -10,7 +10,8 @@ Permutation = tuple[int, ...]  # each cell's image
 
 MAX_GRAPH_SYMMETRIES = 240
 _MAX_GRAPH_CELLS = 128
-_MAX_MATCHING_STEPS = 30_000
+_MAX_GRAPH_EDGES = 600
+_MAX_MATCHING_WORK = 100_000  # in neighbours looked at; counted, not timed, since a proof's jobs must all agree
 
 
 @lru_cache(maxsize=64)
@@ -56,25 +57,25 @@ class _TooHard(Exception):
 def _graph_symmetries(board: Board) -> list[Permutation]:
     """All the automorphisms that fix the first few cells, with as few fixed as keeps the group small."""
     identity = [tuple(range(board.size))]
-    if board.size > _MAX_GRAPH_CELLS:
+    if board.size > _MAX_GRAPH_CELLS or len(board.edges) > _MAX_GRAPH_EDGES:
         return identity
     import networkx as nx
 
     graph = nx.Graph(board.edges)
-    steps = fixed = 0
+    work = fixed = 0
 
-    def may_swap(a: dict[str, int], b: dict[str, int]) -> bool:
-        nonlocal steps
-        steps += 1
-        if steps > _MAX_MATCHING_STEPS:
-            raise _TooHard
-        return a["cell"] == b["cell"] or min(a["cell"], b["cell"]) >= fixed
+    class Matcher(nx.isomorphism.GraphMatcher):  # type: ignore[misc]
+        def syntactic_feasibility(self, a: int, b: int) -> bool:
+            nonlocal work
+            work += 1 + len(board.adjacency[a])
+            if work > _MAX_MATCHING_WORK:
+                raise _TooHard
+            return (a == b or min(a, b) >= fixed) and super().syntactic_feasibility(a, b)
 
-    nx.set_node_attributes(graph, {cell: cell for cell in graph}, "cell")
     try:
         while True:
-            matches = nx.isomorphism.GraphMatcher(graph, graph, node_match=may_swap).isomorphisms_iter()
-            group = [tuple(match[cell] for cell in identity[0]) for match in islice(matches, MAX_GRAPH_SYMMETRIES + 1)]
+            matches = islice(Matcher(graph, graph).isomorphisms_iter(), MAX_GRAPH_SYMMETRIES + 1)
+            group = [tuple(match[cell] for cell in identity[0]) for match in matches]
             if len(group) <= MAX_GRAPH_SYMMETRIES:
                 return group
             fixed += 1
