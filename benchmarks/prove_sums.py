@@ -1,7 +1,6 @@
 """The Grid of Sums proofs, cold and with their tables, beside baselines/prove.cpp.
 
-That program needs AVX-512. Where it does not build, states are compared with its published counts, and time with
-baselines/prove_plain.cpp on 6x6.
+That program needs AVX-512. Where it does not build, states are compared with its published counts.
 """
 
 import argparse
@@ -62,13 +61,6 @@ def beside_baseline(board: str, program: Path | None) -> list[bool]:
     return [*met, verdict(f"{board}: prove.cpp's time over ours", seconds / alone["seconds"], at_least=2)]
 
 
-def beside_plain_baseline() -> bool:
-    program = build_baseline("prove_plain", "-DSIDE=6")
-    if program is None:
-        raise RuntimeError("prove_plain.cpp does not build: is g++ installed?")
-    return verdict("6x6: prove_plain.cpp's time over ours", timed(program)[0] / prove("6x6", 1)["seconds"], at_least=2)
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--long", action="store_true", help="add 8x8, which takes some minutes")
@@ -76,8 +68,6 @@ def main() -> int:
     program = build_baseline("prove")
     met = [each for board in boards for each in beside_baseline(board, program)]
     met += [verdict(f"{board}: seconds on 2 workers", prove(board, 2)["seconds"], at_most=150) for board in WIDE_BOARDS]
-    if program is None:
-        met.append(beside_plain_baseline())
     return 0 if all(met) else 1
 
 

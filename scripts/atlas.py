@@ -67,7 +67,7 @@ def rebuild(entries: Iterable[shipped.AtlasEntry]) -> None:
             for command in commands(entry):
                 print(command, flush=True)
                 settings = {**os.environ, "GRIDHUNT_HOME": home, "GRIDHUNT_COORDINATOR": ""}
-                words = [sys.executable, "-m", "gridhunt", *shlex.split(command)[1:]]
+                words = [sys.executable, "-m", "gridhunt", *shlex.split(command)[1:], "--cold"]
                 done = subprocess.run(words, env=settings, capture_output=True, text=True)
                 if done.returncode > 1:
                     sys.exit(done.stderr)

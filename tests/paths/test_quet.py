@@ -1,6 +1,6 @@
 """Quet's questions, against plain enumeration."""
 
-from gridhunt.quet import report
+from scripts.quet import report
 from gridhunt_puzzles.referee import Problem
 from tests.paths.plain import every_game
 

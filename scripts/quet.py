@@ -1,4 +1,4 @@
-"""`python -m gridhunt.quet [SIDE]` answers Leroy Quet's two questions for the squares up to SIDE, by exact search."""
+"""`python -m scripts.quet [SIDE]` answers Leroy Quet's two questions for the squares up to SIDE, by exact search."""
 
 import typer
 
