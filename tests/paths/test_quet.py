@@ -1,7 +1,7 @@
 """Quet's questions, against plain enumeration."""
 
-from scripts.quet import report
 from gridhunt_puzzles.referee import Problem
+from scripts.quet import report
 from tests.paths.plain import every_game
 
 
