@@ -7,6 +7,7 @@ from typing import Protocol
 from gridhunt_plans.protocol import Closed, Decision, Json, Plan, Situation
 from gridhunt_puzzles.digits import number_or_none, text_or_none
 
+ONE_GAME = 1e-6  # a warm-up of one job, so that a proof that is stopped early has a game to report
 _WARM = "warm-up/"
 
 
@@ -23,7 +24,7 @@ class WarmStart:
         if memo is not None and "exact" in memo:
             return self._prove(memo["exact"], closed, situation)
         spent = (memo["spent"] if memo else 0.0) + sum(goal.seconds for goal in closed.values())
-        if spent >= self.exact.warm_up and situation.best:
+        if spent >= self.exact.warm_up:
             first = self._prove(None, {}, replace(situation, open=frozenset()))
             return replace(first, drop=sorted(situation.open))
         searching = self.search.decide(

@@ -1,6 +1,7 @@
 """The bonuses and budgets that suit a board. They bear on speed alone."""
 
 from gridhunt_plans.sums_proof.terms import SEEDS, Bonus, Table
+from gridhunt_plans.warm_start import ONE_GAME
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.referee import Problem
 
@@ -54,4 +55,4 @@ def last_search_nodes(board: Board) -> int:
 
 def warm_up(board: Board) -> float:
     most = 10.0 if min(board.rows, board.columns) > 4 else 0.5  # narrow boards are easy
-    return 0.0 if board.size <= 30 else min(most, 0.3 * 2 ** ((_weight(board) - 49) / 5))
+    return ONE_GAME if board.size <= 30 else min(most, 0.3 * 2 ** ((_weight(board) - 49) / 5))

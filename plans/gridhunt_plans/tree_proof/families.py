@@ -9,6 +9,7 @@ from itertools import product
 from gridhunt_plans.symmetry import symmetries
 from gridhunt_plans.tree_proof.intervals import Key
 from gridhunt_plans.tree_proof.path_bounds import is_product, upper_bound
+from gridhunt_plans.warm_start import ONE_GAME
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
 
@@ -62,13 +63,13 @@ def _paths(problem: Problem) -> Family:
     openings += [((empty,), f"{empty} empty") for empty in range(1, 4)]
     chords = len(board.edges) - board.size + 1
     stride = 0.5 if is_product(problem) else 0.5 / max(chords, 1)
-    warm_up = 0.0 if chords < 40 or board.size <= 16 else min(10.0, max(0.3, 2 ** ((board.size - 72) / 10)))
+    warm_up = ONE_GAME if chords < 40 or board.size <= 16 else min(10.0, max(0.3, 2 ** ((board.size - 72) / 10)))
     return Family(problem, "paths.exact", "paths.anneal", upper_bound, stride, math.inf, warm_up, openings)
 
 
 def _minimising(problem: Problem) -> Family:
     openings = [(key, "edges " + "".join(map(str, key))) for key in product((0, 1), repeat=3)]
-    warm_up = 0.0 if problem.board.size <= 25 else problem.board.size / 20
+    warm_up = ONE_GAME if problem.board.size <= 25 else problem.board.size / 20
     return Family(problem, "sums.min", "sums.anneal", clique_bound, 0.05, 2.5, warm_up, openings)
 
 
