@@ -63,8 +63,10 @@ def test_a_killed_a_frozen_and_a_stalled_workers_jobs_run_again_elsewhere(impati
     os.killpg(frozen.pid, signal.SIGSTOP)
     impatient.idler(processes=6)
     wait_until(lambda: seeds <= {seed for _, seed in impatient.events()[3:]})
-    troubled = impatient.store.search_detail(search).troubled_jobs
-    assert sum("was silent" in job.error for job in troubled) >= 2
+    # The store keeps only a job's last error, and the hanging worker may take the job next.
+    failures = [line for line in impatient.coordinator.log.read_text().splitlines() if '"job failed"' in line]
+    assert sum("was silent" in failure for failure in failures) >= 2
+    assert impatient.store.search_detail(search).troubled_jobs
     os.killpg(frozen.pid, signal.SIGCONT)
     wait_until(lambda: impatient.store.live().counters.reports_stale)
 
