@@ -3,9 +3,10 @@
 from fractions import Fraction
 from functools import cache
 from math import prod
+from operator import mul
 
 from gridhunt_plans.protocol import Goal, Part, Request
-from gridhunt_plans.sums_proof.terms import ENTRY_UNIT, SOLVER, Table, has_triangles, support
+from gridhunt_plans.sums_proof.terms import ENTRY_UNIT, SOLVER, START_UNIT, Table, has_triangles, support
 from tests.inline import Run, run_goal, run_plan
 
 
@@ -28,8 +29,15 @@ def plain_optimum(problem):
 
 
 def plain_peaks(board, bonus, one_sink):
-    """For each number of moves, the best score times bonus on any set of cells, by playing every order forwards."""
+    """For each number of moves, the best score times bonus on any set of cells, by playing every order forwards.
+
+    The search starts at the cell that holds the score, so that cell's start factor counts.
+    """
     triangles, peaks, layer = has_triangles(board), [], {(0,) * board.size}
+    starts = [Fraction(factor, START_UNIT) for factor in bonus.start_factors(board)]
+
+    def value_of(values):
+        return max(map(mul, values, starts)) * bonus_of(frozenset(cell for cell, value in enumerate(values) if value))
 
     @cache
     def bonus_of(cells):
@@ -45,7 +53,7 @@ def plain_peaks(board, bonus, one_sink):
                 if value or not (one_sink and move):
                     following.add((*values[:cell], value or 1, *values[cell + 1 :]))
         layer = following
-        peaks.append(max(max(values) * bonus_of(frozenset(c for c, v in enumerate(values) if v)) for values in layer))
+        peaks.append(max(map(value_of, layer)))
     return peaks
 
 

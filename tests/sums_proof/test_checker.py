@@ -68,12 +68,10 @@ def test_no_entry_can_be_lowered_in_one_place(goals):
 
 
 def test_an_entry_lowered_everywhere_is_caught_by_a_rerun(goals):
-    bonus = goals[0].args["tables"][0]["bonus"]
     for table in (table for goal in goals for table in goal.args["tables"]):
-        if table["bonus"] == bonus and len(table["entries"]) >= 10:
-            table["entries"][9][1] = str(int(table["entries"][9][1]) * 9 // 10)
+        table["entries"][4][1] = str(int(table["entries"][4][1]) * 9 // 10)
     assert conclude(PROBLEM, goals) == OPTIMUM
-    claim, found = rerun(goals[1])
+    claim, found = rerun(goals[0])
     assert found > claim
 
 
@@ -110,6 +108,10 @@ def test_entries_cannot_change_places(goals):
         (("tables", 0, "one_sink"), True, "one sink"),
         (("tables", 0, "bonus", "thin"), [100, 110], "rises"),
         (("tables", 0, "bonus", "places"), [90], "from 100 to 150"),
+        (("tables", 0, "bonus", "starts"), [[32], [31]], "from 32 to 64"),
+        (("tables", 0, "bonus", "starts"), [[]], "from 32 to 64"),
+        (("tables", 0, "bonus", "starts"), [32], "must be a list"),
+        (("tables", 0, "bonus", "starts"), [[64]], "a table that no goals prove"),
         (("tables", 0, "entries"), [[1, "1500"]], "too few entries"),
     ],
 )

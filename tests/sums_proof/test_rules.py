@@ -13,7 +13,12 @@ from gridhunt_puzzles.referee import Problem
 from tests.reference import all_games, random_graph, random_shape
 from tests.sums_proof.helpers import answer, plain_optimum, plain_peaks, prove, table_of
 
-BONUSES = (Bonus(), Bonus((130, 125, 120, 118, 105, 105)), Bonus((110, 110, 110, 110, 103), (130, 115, 105)))
+STARTS = ((35,), (47, 32), (41, 60))
+BONUSES = (
+    Bonus(starts=STARTS),
+    Bonus((130, 125, 120, 118, 105, 105), starts=((33,), (52, 37), (44, 64))),
+    Bonus((110, 110, 110, 110, 103), (130, 115, 105), STARTS),
+)
 MANY_SINKS = ("shape:[#.#,.#.,#.#]", "shape:[#.#.#,.#.#.,#...#]", "graph:[0-1,0-2,0-3,1-2,1-4,1-5,2-6,3-7]")
 
 

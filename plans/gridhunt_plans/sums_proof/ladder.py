@@ -1,24 +1,39 @@
 """Chooses what to claim for a table's entries: each block of them is lowered until proving it costs the budget.
 
+A claim is the greater of a smooth level and the best game met. So one lucky length does not loosen its neighbours.
 Nothing here bears on soundness, since every claim is then checked by a search.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from gridhunt_plans.sums_proof.terms import ENTRY_UNIT, SCALE_UNIT, Question, Table
 from gridhunt_puzzles.boards import Board
 
-SINGLES = 12  # the first entries are irregular, so each is a block of its own
-_LEAST_FOR_SINGLES = 4000
 BLOCK = 4
-_STEEPNESS = 22  # a search's cost grows about as this power of the claim's reciprocal
+_SINGLES = 8  # the first entries are irregular, so each is a block of its own
+_SHORT = 12  # up to here the entries are far from geometric
+_LEAST_BUDGET = 1500
+_FULL_BUDGET_FROM = 28  # moves. Shorter games are cheap to bound closely
+_TAPER = 12  # the last entries serve only the first moves of the last search, where it is narrow
+_STEEPNESS, _SHORT_STEEPNESS = 38, 14  # a search's cost grows about as this power of the claim's reciprocal
+_NEAR = 1.015  # a claim that is off by less is not worth another search
 
 
-def blocks(table: Table, first: int, last: int) -> list[range]:
-    """Without thin factors a table is cheap, and worth following entry by entry. With them it is nearly geometric."""
-    size = BLOCK if table.bonus.thin else 1
-    singles = [range(moves, moves + 1) for moves in range(first, min(SINGLES, last) + 1)]
-    return singles + [range(low, min(low + size, last + 1)) for low in range(max(first, SINGLES + 1), last + 1, size)]
+def blocks(first: int, last: int) -> list[range]:
+    singles = [range(moves, moves + 1) for moves in range(first, min(_SINGLES, last) + 1)]
+    starts = range(max(first, _SINGLES + 1), last + 1, BLOCK)
+    return singles + [range(low, min(low + BLOCK, last + 1)) for low in starts]
+
+
+@dataclass(frozen=True)
+class Footing:
+    """What the searches so far have taught."""
+
+    levels: Sequence[float] = ()  # for the last entries proved: the claims that would have cost just the budget
+    shift: float | None = None  # of the next block's level from that trend, in the next attempt
+    floors: Sequence[int] = ()  # by entry of the next block: the best game met
 
 
 @dataclass(frozen=True)
@@ -26,40 +41,50 @@ class Ladder:
     board: Board
     table: Table  # as far as it is proved
     budget: int  # states for a block
-    rise: float | None = None  # over the next block, in the next attempt
+    footing: Footing = field(default_factory=Footing)
 
     @property
     def finished(self) -> bool:
         return len(self.table.entries) == self.board.size
 
     def question(self) -> Question:
-        block, rise = self._block(), self._rise()
-        before = self.table.entries[-1] if self.table.entries else ENTRY_UNIT
-        floors = (int(before * rise ** ((i + 1) / len(block))) for i in range(len(block)))
-        return Question((self.table.extended(floors, self.board),), first=block[0])
+        claims = map(max, zip_longest(map(int, self._levels()), self.footing.floors, fillvalue=0))
+        return Question((self.table.extended(claims, self.board),), first=self._block()[0])
 
-    def after(self, scale: int, nodes: int) -> "Ladder":
-        """Takes the result of `question`. The block is accepted if a game meets it, or if it cannot be much lower."""
-        block, rise = self._block(), self._rise()
-        budget = self.budget if self.table.bonus.thin else self.budget / 6
-        if block[0] <= SINGLES:
-            budget = max(budget / 4, _LEAST_FOR_SINGLES)
-        if scale > SCALE_UNIT or nodes * 2 >= budget or rise <= self.table.bonus.largest(self.board) ** len(block):
-            return replace(self, table=self.question().proved_table(scale, self.board), rise=None)
-        return replace(self, rise=rise * max(0.8, (nodes / budget) ** (1 / _STEEPNESS)))
+    def after(self, scale: int, nodes: int, peaks: Sequence[Sequence[int]]) -> "Ladder":
+        """Takes the result of `question`, with each job's best game for each entry."""
+        block, proved = self._block(), self.question().proved_table(scale, self.board)
+        floors = list(map(max, zip_longest([0] * len(block), self.footing.floors, *peaks, fillvalue=0)))
+        entries, lowest = (table.entries[-len(block) :] for table in (proved, self.table.extended(floors, self.board)))
+        spent = max(nodes, 1) / self._block_budget()
+        correction = min(1.1, spent ** (1 / (_STEEPNESS if block[0] > _SHORT else _SHORT_STEEPNESS)))
+        tight = all(entry <= low * _NEAR for entry, low in zip(entries, lowest, strict=True))
+        if not tight and (spent < 0.4 or scale > SCALE_UNIT * _NEAR):
+            shift = self._shift() * max(0.9, correction)
+            return replace(self, footing=Footing(self.footing.levels, shift, floors))
+        levels = entries if tight or block[0] <= _SINGLES else [level * correction for level in self._levels()]
+        return replace(self, table=proved, footing=Footing([*self._trend(), *map(float, levels)][-3 * BLOCK - 1 :]))
 
     def _block(self) -> range:
-        first = len(self.table.entries) + 1
-        return blocks(self.table, first, min(first + BLOCK, self.board.size))[0]
+        return blocks(len(self.table.entries) + 1, self.board.size)[0]
 
-    def _rise(self) -> float:
-        if self.rise is not None:
-            return self.rise
-        entries = (ENTRY_UNIT, *self.table.entries)
-        if len(entries) <= 3:
-            return 1.0
-        span = min(2 * BLOCK, len(entries) - 3)
-        rate = (entries[-1] / entries[-1 - span]) ** (1 / span)
-        return float(
-            rate ** len(self._block()) * (1.15 if len(entries) <= SINGLES else 1.0 if self.table.bonus.thin else 1.03)
+    def _block_budget(self) -> float:
+        block = self._block()
+        taper = 0.5 ** max(0, (block[-1] - self.board.size + _TAPER) / BLOCK)
+        return max(_LEAST_BUDGET, self.budget * taper * min(1, (block[-1] / _FULL_BUDGET_FROM) ** 2))
+
+    def _trend(self) -> Sequence[float]:
+        return self.footing.levels or self.table.entries[-3 * BLOCK - 1 :] or [ENTRY_UNIT]
+
+    def _shift(self) -> float:
+        """A first attempt aims high, since one that is too low is dear."""
+        first = self._block()[0]
+        return self.footing.shift or (
+            1 if first <= 3 else 1.1 if first <= _SINGLES else 1.25 if first <= _SHORT else 1.02
         )
+
+    def _levels(self) -> list[float]:
+        trend = self._trend()
+        span = min(len(trend) - 1, len(self.table.entries) - 2)
+        rate = (trend[-1] / trend[-1 - span]) ** (1 / span) if span > 0 else 1
+        return [trend[-1] * self._shift() * rate ** (step + 1) for step in range(len(self._block()))]

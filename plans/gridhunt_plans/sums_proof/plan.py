@@ -10,7 +10,7 @@ from gridhunt_plans.sums_proof.tables import TableWork, root_part
 from gridhunt_plans.sums_proof.terms import SOLVER, Question, Table, check_size, formula_bound
 
 _STEEPNESS = 9  # the last search's cost grows about as this power of the threshold's reciprocal
-_RUNG_GROWTH = 4  # in cost, from one threshold to the next
+_RUNG_GROWTH = 6  # in cost, from one threshold to the next
 _STAGE_GROWTH = 6  # in the tables' budget
 
 
@@ -37,7 +37,7 @@ class ProofPlan:
         self.warm_up = tuning.warm_up(self._board)
 
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
-        state = _Memo(**{**memo, "tables": [TableWork(**work) for work in memo["tables"]]}) if memo else self._start()
+        state = _Memo(**{**memo, "tables": list(map(TableWork.read, memo["tables"]))}) if memo else self._start()
         best = situation.best.score if situation.best else 0
         state.nodes += sum(goal.nodes for goal in closed.values())
         if state.building:
@@ -92,9 +92,10 @@ class ProofPlan:
         return 2 * (work.budget or tuning.draft_budget(self._board)) < tuning.balanced_budget(self._board)
 
     def _wants_better_tables(self, state: _Memo, best: int) -> bool:
-        far = (int(state.bound) / max(best, 1)) ** _STEEPNESS > 2 * _STAGE_GROWTH
-        dear = (state.rung_nodes or 0) > state.table_nodes * (3 if state.tables[0].budget else 1)
-        return self._staged and far and dear and self._may_tighten(state.tables[0])
+        """Once a threshold costs as much as the tables did, if the last one would cost far more than new tables."""
+        nodes = state.rung_nodes or 0
+        far = nodes * (int(state.bound) / max(best, 1)) ** _STEEPNESS > 2 * _STAGE_GROWTH * state.table_nodes
+        return self._staged and far and nodes > state.table_nodes and self._may_tighten(state.tables[0])
 
     def _next_goals(self, state: _Memo, best: int, situation: Situation) -> list[Goal]:
         board = self._board
@@ -119,9 +120,11 @@ class ProofPlan:
         if best and not self._staged and (nodes * 100 > state.table_nodes or cells < 56):
             return best, tuning.last_search_nodes(self._board)
         growth = max(_RUNG_GROWTH, min(100, (state.table_nodes + 10_000) / 100 / max(nodes, 1)))
-        step = 0.95 if state.rung_nodes is None else growth ** (-1 / _STEEPNESS)
+        step = 0.9 if state.rung_nodes is None else growth ** (-1 / _STEEPNESS)
         threshold = min(bound - 1, int(bound * step))
-        if threshold * step**0.5 < best:
+        if state.rung_nodes is None:  # the tables are new
+            return max(threshold, best), state.table_nodes // 2
+        if threshold * step**0.7 < best:
             return best, int(nodes * (bound / best) ** _STEEPNESS)
         return threshold, int(nodes * growth)
 

@@ -1,14 +1,14 @@
 """The goals that build one table: a draft by a single job, its check, and then tighter tables block by block."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from gridhunt_plans.protocol import Closed, Goal, Json, Part
-from gridhunt_plans.sums_proof.ladder import Ladder, blocks
+from gridhunt_plans.sums_proof.ladder import Footing, Ladder, blocks
 from gridhunt_plans.sums_proof.terms import KEY_END, SOLVER, Cut, Question, Table, scope_text
 from gridhunt_puzzles.boards import Board
 
 HEAD = 6  # the entries that a draft gets right, so that tighter tables keep them
-_JOB_NODES = 4_000_000
+_JOB_NODES = 10_000_000
 _LEAST_JOB_NODES = 200_000
 
 
@@ -32,8 +32,13 @@ class TableWork:
     draft: Json = None
     backing: list[str] = field(default_factory=list)  # the goals that prove it; the first proves its head
     budget: int = 0  # 0 until the draft has been checked
-    rise: float | None = None
+    footing: Json = None  # of the ladder that asked the open goal
     asked: int = 0
+
+    @classmethod
+    def read(cls, stored: Json) -> "TableWork":
+        """A memo with a `rise` has no footing, so the claims of its open goal are unknown, and it is asked again."""
+        return cls(**{name: value for name, value in stored.items() if name != "rise"})
 
     @property
     def open_goal(self) -> str:
@@ -44,6 +49,7 @@ class TableWork:
 
     def begin_again(self, budget: int, board: Board) -> None:
         self.table, self.backing, self.budget = self._proved(board).head(HEAD).json(), self.backing[:1], budget
+        self.footing = None
 
     def next_goal(self, board: Board, draft_budget: int, slots: int) -> Goal:
         self.asked += 1
@@ -52,9 +58,10 @@ class TableWork:
         question = self._question(board)
         lengths = question.lengths
         if self.budget:
+            self.footing = asdict(self._ladder(board).footing)
             parts = [root_part(self.budget, slots, f"table {lengths[0]}-{lengths[-1]}")]
         else:
-            starts = [block[0] for block in blocks(question.tables[0], lengths[0], lengths[-1])]
+            starts = [block[0] for block in blocks(lengths[0], lengths[-1])]
             cuts = [Cut(0, low, high) for low, high in zip([0, *starts[1:]], [*starts[1:], KEY_END], strict=True)]
             parts = [Part(scope_text((cut,)), 1 / len(cuts), "draft table") for cut in cuts]
         return Goal(self.open_goal, SOLVER, question.json(), parts, exact=True, reusable=True)
@@ -64,9 +71,11 @@ class TableWork:
             (self.draft,) = closed.data
             return
         assert closed.bound is not None
+        if self.budget and self.footing is None:
+            return
         if self.budget:
-            ladder = self._ladder(board).after(closed.bound, closed.nodes)
-            table, self.rise = ladder.table, ladder.rise
+            ladder = self._ladder(board).after(closed.bound, closed.nodes, [list(map(int, job)) for job in closed.data])
+            table, self.footing = ladder.table, asdict(ladder.footing)
         else:
             table = self._question(board).proved_table(closed.bound, board)
         if len(table.entries) > len(self.table["entries"]):
@@ -77,7 +86,7 @@ class TableWork:
         return Table.read(self.table, board)
 
     def _ladder(self, board: Board) -> Ladder:
-        return Ladder(board, self._proved(board), self.budget, self.rise)
+        return Ladder(board, self._proved(board), self.budget, Footing(**self.footing or {}))
 
     def _question(self, board: Board) -> Question:
         if self.budget:

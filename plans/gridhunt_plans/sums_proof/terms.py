@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 from math import ceil, prod
 
@@ -24,6 +25,7 @@ MAX_SUPPORT = 16
 SEEDS = {"sums": 0, "sums-two-seeds": 2, "sums-one-seed": 1}  # how many sinks count; 0 stands for all
 RULES = ("symmetry", "sorted", "dominance", "scaled", "windows", "regions", "omission")
 
+START_UNIT = 32  # start factors are in these parts, so that doubles hold their sums exactly
 ENTRY_UNIT = 1000  # a table's entries are in thousandths
 SCALE_UNIT = 10**6  # a table goal's bound is the millionths of its table that no game exceeds
 KEY_END = 2**128
@@ -60,17 +62,36 @@ class Bonus:
 
     places: tuple[int, ...] = ()  # by the cell's number of neighbours on the board
     thin: tuple[int, ...] = ()  # by its support in the set, so they may not rise
+    starts: tuple[tuple[int, ...], ...] = ()  # see `start_factors`
 
     @classmethod
     def read(cls, value: Json) -> "Bonus":
-        places, thin = _fields(value, "a bonus", "places", "thin")
+        value = {"starts": [], **value} if isinstance(value, dict) else value
+        places, thin, starts = _fields(value, "a bonus", "places", "thin", "starts")
+        starts = [_list(row, "a row of start factors", MAX_CELLS) for row in _list(starts, "start factors", MAX_CELLS)]
+        require(
+            all(row and all(type(f) is int and START_UNIT <= f <= 2 * START_UNIT for f in row) for row in starts),
+            f"a start factor is not from {START_UNIT} to {2 * START_UNIT}",
+        )
         places, thin = _list(places, "the places' factors", MAX_PATTERN + 1), _list(thin, "thin factors", MAX_SUPPORT)
         require(all(type(f) is int and 100 <= f <= 150 for f in places + thin), "a factor is not from 100 to 150")
         require(thin == sorted(thin, reverse=True), "a thin cell's factor rises as its set grows")
-        return cls(tuple(places), tuple(thin))
+        return cls(tuple(places), tuple(thin), tuple(map(tuple, starts)))
 
     def json(self) -> Json:
-        return {"places": list(self.places), "thin": list(self.thin)}
+        starts = {"starts": list(map(list, self.starts))} if self.starts else {}
+        return {"places": list(self.places), "thin": list(self.thin), **starts}
+
+    def start_factors(self, board: Board) -> list[int]:
+        """By a game's first cell. The row is its distance from a corner, and the column its distance from the rim.
+
+        The last row, and the last item of a row, serve for all greater distances.
+        """
+        rows, factors = self.starts or ((START_UNIT,),), []
+        for from_corner, from_rim in _distances(board):
+            row = rows[min(from_corner, len(rows) - 1)]
+            factors.append(row[min(from_rim, len(row) - 1)])
+        return factors
 
     def factor(self, degree: int, support: int) -> Fraction:
         place = self.places[degree] if degree < len(self.places) else 100
@@ -84,6 +105,21 @@ class Bonus:
         counted = has_triangles(board)
         factors = (self.factor(len(near), support(board, near, counted)) for near in board.adjacency)
         return prod(factors, start=Fraction(1))
+
+
+@lru_cache(maxsize=8)
+def _distances(board: Board) -> list[tuple[int, int]]:
+    """By cell: the steps to a cell of the least degree, and to one of less than the greatest."""
+    degrees = list(map(len, board.adjacency))
+
+    def steps_to(degree: int) -> list[int]:
+        steps = [0 if own <= degree else board.size for own in degrees]
+        for _ in steps:
+            for cell, around in enumerate(board.adjacency):
+                steps[cell] = min([steps[cell], *(steps[other] + 1 for other in around)])
+        return steps
+
+    return list(zip(steps_to(min(degrees)), steps_to(max(degrees) - 1), strict=True))
 
 
 def has_triangles(board: Board) -> bool:

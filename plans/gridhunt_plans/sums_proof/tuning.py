@@ -6,11 +6,13 @@ from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.referee import Problem
 
 _FULL_SPEED_CELLS = 64
-_MOST_FIRST_BUDGET = 600_000
+_MOST_FIRST_BUDGET = 1_000_000
 
-# By the degree of an inner cell: the bonuses for corners and edges, and for thin cells.
+# By the neighbours, and the degree of an inner cell.
 _BONUSES: dict[tuple[str | None, int], tuple[Bonus, ...]] = {
-    ("king", 8): (Bonus((120, 120, 120, 120, 106, 106)), Bonus((118, 118, 118, 118, 105, 105), (115, 110, 105))),
+    ("king", 8): (
+        Bonus((116, 116, 116, 116, 102, 102), (113, 107, 103), ((32,), (32, 33), (34, 34, 36), (36, 34, 36, 37))),
+    ),
     (None, 6): (Bonus((112, 112, 112, 112, 104)), Bonus((110, 110, 110, 110, 103), (115, 108, 103))),
     ("edge", 4): (Bonus((123, 123, 123, 118)), Bonus((116, 116, 116, 115))),
 }
@@ -41,7 +43,7 @@ def draft_budget(board: Board) -> int:
 
 def balanced_budget(board: Board) -> int:
     """The states for a block of a table, beyond which a tighter table does not repay its cost."""
-    return int(40_000 * 12 ** ((_weight(board) - 49) / 15))
+    return int(130_000 * 6.2 ** ((_weight(board) - 49) / 15))
 
 
 def first_budget(board: Board) -> int:
@@ -50,7 +52,7 @@ def first_budget(board: Board) -> int:
 
 def last_search_nodes(board: Board) -> int:
     """A guess, by which work is shared out and progress is shown."""
-    return int(1_200_000 * 40 ** ((_weight(board) - 49) / 15))
+    return int(800_000 * 22 ** ((_weight(board) - 49) / 15))
 
 
 def warm_up(board: Board) -> float:

@@ -36,7 +36,7 @@ def cover(desk: Record, state: Record, hot: int, cold: Mask, worth: Vector) -> f
 
     A continuation's yield is linear in the sums. So for any scale, it is at most the scale times the lane's worth,
     plus the rank bound of the excess. The hot cells are in `desk.amounts` and `desk.rows`, and the cold ones in
-    `desk.rough` and `desk.fresh`.
+    `desk.rough` and `desk.fresh`, all discounted.
     """
     steps, zero = state.steps, singles(0)
     scale = _best_scale(desk, state, hot, worth * singles(_OPTIMISM))
@@ -63,7 +63,7 @@ def _best_scale(desk: Record, state: Record, hot: int, worth: Vector) -> Vector:
         lower_ranks += state.steps[rank]
     best, best_guess = singles(0), singles(np.inf)
     for pivot in range(hot):
-        scale = singles(desk.amounts[pivot]) / greater(load(desk.rows, pivot), singles(1))
+        scale = singles(desk.amounts[pivot]) / greater(load(desk.rows, pivot), singles(0.5))
         largest = together = singles(0)
         for row in range(hot):
             excess = _excess(desk.amounts[row], scale, load(desk.rows, row))
@@ -101,16 +101,17 @@ def regions_bound(ground: Record, desk: Record, cell: int, passed: float, child:
     while has_any(unseen):
         reached = placed(1, take(unseen)[0])
         size, bonus, lost = 0, singles(1), singles(1)
-        first = second = third = total = 0.0
+        hottest = first = second = third = total = 0.0
         while has_any(reached):
             other = take(reached)[0]
             unseen = without(unseen, placed(1, other))
             reached = both(either(reached, read(ground.around[other])), unseen)
             own = factor(ground, other, desk.pattern[other] | ground.mark[cell, other])
             amount = desk.pending[other] + passed * ground.touch[cell, other]
+            hottest, amount = max(hottest, amount), amount * ground.discount[other]
             size, bonus, lost, total = size + 1, bonus * own, greater(lost, own), total + amount
             first, second, third = max(first, amount), max(second, min(first, amount)), max(third, min(second, amount))
-        if first < floor:
+        if hottest < floor:
             if ground.whole:
                 return -1.0
             continue

@@ -29,7 +29,7 @@ class Drafting:
                 yield from sweep.deepen()
                 if sweep.overflowed:  # a draft may be too low, since its check then raises it
                     sweep.keep(slice(sweep.width // 2))
-            self._ladder = self._ladder.after(sweep.scale(SCALE_UNIT), sweep.nodes)
+            self._ladder = self._ladder.after(sweep.scale(SCALE_UNIT), sweep.nodes, [sweep.peaks()])
             self._nodes += sweep.nodes
             effort += 1 + sweep.nodes // 5000
             if effort >= _SWEEPS_A_STEP:

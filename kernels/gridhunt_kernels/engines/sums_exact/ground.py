@@ -12,6 +12,7 @@ from gridhunt_plans.sums_proof.terms import (
     ENTRY_UNIT,
     MAX_PATTERN,
     MAX_SUPPORT,
+    START_UNIT,
     Question,
     Table,
     has_triangles,
@@ -35,6 +36,7 @@ def lay_out(board: Board, question: Question, lengths: range, unit: float) -> tu
     ground["fewest_moves"], ground["moves"] = lengths[0], lengths[-1]
     tables = [question.tables[lane % len(question.tables)] for lane in range(LANES)]
     _price_kinds(ground, question)
+    _price_starts(ground, board, question)
     ahead = np.zeros((SLOTS, LANES))
     if whole:
         ahead[: board.size] = np.array([table.entries[::-1] for table in tables], float).T / (ENTRY_UNIT * unit)
@@ -72,6 +74,14 @@ def _price_kinds(ground: Record, question: Question) -> None:
         degree, support = divmod(int(kind) - 1, MAX_SUPPORT + 1)
         factors = [float(table.bonus.factor(degree, support)) for table in question.tables]
         ground["factors"][kind] = np.resize(factors, LANES)
+
+
+def _price_starts(ground: Record, board: Board, question: Question) -> None:
+    """The tables share the least of their start factors. A table search's sums are multiples of the factors' unit."""
+    factors = np.min([table.bonus.start_factors(board) for table in question.tables], axis=0) / START_UNIT
+    ground["discount"][: board.size] = 1 / factors
+    ground["first_weight"][: board.size] = 1 if question.form else factors
+    ground["exact"] = 2.0**53 if (ground["first_weight"] % 1 == 0).all() else 2.0**53 / START_UNIT
 
 
 @lru_cache(maxsize=8)

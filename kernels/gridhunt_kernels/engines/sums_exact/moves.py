@@ -4,15 +4,15 @@ from gridhunt_kernels.bits import popcount
 from gridhunt_kernels.engines.sums_exact.bounds import cover, regions_bound, weigh_ranks
 from gridhunt_kernels.engines.sums_exact.lanes import Vector, greater, least, load, most, singles, store, where
 from gridhunt_kernels.engines.sums_exact.masks import Mask, both, either, has_any, placed, read, take, without
-from gridhunt_kernels.engines.sums_exact.position import among_richest, banked, factor, least_next
-from gridhunt_kernels.engines.sums_exact.records import MARGIN, RANKS, ROUND_UP, Record
+from gridhunt_kernels.engines.sums_exact.position import among_richest, banked, factor, least_next, received, weight_of
+from gridhunt_kernels.engines.sums_exact.records import MARGIN, RANKS, ROUND_UP, WINDOWS, Record
 from gridhunt_kernels.jit import helper, inline
 
 
 @helper
 def is_promising(ground: Record, desk: Record, state: Record, cell: int, banks: bool, child: Record) -> bool:
     """Whether a champion may go on by this move, which either banks its weight or passes it to an empty neighbour."""
-    depth, weight, around = desk.depth + 1, max(desk.pending[cell], 1.0), read(ground.around[cell])
+    depth, weight, around = desk.depth + 1, weight_of(ground, desk, cell), read(ground.around[cell])
     if depth == ground.moves:
         child.strength = desk.bank + weight
         return True
@@ -24,20 +24,22 @@ def is_promising(ground: Record, desk: Record, state: Record, cell: int, banks: 
         return False
     newest_worth = _price(ground, desk, state, cell, fed, still_hot, child)
     fed_count = popcount(fed[0]) + popcount(fed[1])
-    goal = desk.wanted * (1 - MARGIN) - (banked(ground, desk.bank, weight) if banks else desk.bank) * child.bank_worth
+    saved = (banked(ground, desk.bank, weight) if banks else desk.bank) * child.bank_worth
+    goal = desk.wanted * (1 - MARGIN) - saved
     if ground.omission and desk.depth:
         through = weight * min(newest_worth, _ranks_of_ones(child, fed_count))
         # The paths that miss the cell belong to a game with one move fewer, which the table bounds.
         if through + least(load(ground.ahead, 1) * factor(ground, cell, desk.pattern[cell])) < goal:
             return False
-    hot = _list_hot(desk, cell, weight, fed, still_hot)
-    child.promise = cover(desk, child, hot, without(others, still_hot), load(child.worth, 0))
-    if child.promise < goal:
+    hot = _list_hot(ground, desk, cell, weight, fed, still_hot)
+    bound = cover(desk, child, hot, without(others, still_hot), load(child.worth, 0))
+    if bound < goal:
         return False
+    child.promise = saved + bound
     child.strength, child.parted = desk.total + desk.spilt + weight * max(fed_count - 1, 0), False
     if ground.regions and (state.parted or ground.may_part[cell, desk.pattern[cell]]):
         by_regions = regions_bound(ground, desk, cell, 0.0 if banks else weight, child)
-        child.promise = min(child.promise, by_regions)
+        child.promise = saved + min(bound, by_regions)
         return not by_regions < max(goal, 0.0)
     return True
 
@@ -48,7 +50,7 @@ def note_game(ground: Record, desk: Record, state: Record, cell: int) -> None:
     change = _thickening(ground, desk, cell, singles(1))[0]
     bonus = least(load(state.bonus, 0) * change * factor(ground, cell, desk.pattern[cell]))
     depth = desk.depth + 1
-    desk.peaks[depth] = max(desk.peaks[depth], (desk.bank + max(desk.pending[cell], 1.0)) * bonus)
+    desk.peaks[depth] = max(desk.peaks[depth], (desk.bank + weight_of(ground, desk, cell)) * bonus)
 
 
 @inline
@@ -70,16 +72,17 @@ def _ranks_of_ones(child: Record, count: int) -> float:
 
 
 @inline
-def _list_hot(desk: Record, cell: int, weight: float, fed: Mask, still_hot: Mask) -> int:
+def _list_hot(ground: Record, desk: Record, cell: int, weight: float, fed: Mask, still_hot: Mask) -> int:
     """Lists the sums that may be filled after the move, beside the windows' own, and returns their number."""
     through, count = load(desk.starting, desk.depth), 0
     if desk.depth:
-        through += load(desk.fresh, cell)
+        through += received(ground, desk, cell, WINDOWS - 1)
     while has_any(fed):
         other, fed = take(fed)
         is_near = singles(0) < singles(has_any(both(read(desk.near), placed(1, other))))
-        desk.amounts[count] = (desk.pending[other] + weight) * ROUND_UP
-        store(desk.rows, count, where(is_near, load(desk.fresh, other), singles(0)) + through)
+        discount = ground.discount[other]
+        desk.amounts[count] = (desk.pending[other] + weight) * discount * ROUND_UP
+        store(desk.rows, count, where(is_near, load(desk.fresh, other), singles(0)) + through * singles(discount))
         count += 1
     while has_any(still_hot):
         other, still_hot = take(still_hot)
@@ -116,9 +119,10 @@ def _price(ground: Record, desk: Record, state: Record, cell: int, fed: Mask, st
     store(child.bonus, 0, bonus)
     # A window that does not reach this cell has one cell fewer to play with.
     worth *= where(singles(0) < load(desk.fresh, cell), one, singles(most(own * load(ground.skip, depth))))
-    store(child.worth, 0, where(singles(0) < load(desk.starting, depth), singles(least(opening)), worth))
+    newest = least(opening) * ground.discount[cell]
+    store(child.worth, 0, where(singles(0) < load(desk.starting, depth), singles(newest), worth))
     weigh_ranks(ground, depth + 1, unit, first, richest, child)
-    return least(opening)
+    return newest
 
 
 @inline

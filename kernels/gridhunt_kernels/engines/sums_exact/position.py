@@ -37,6 +37,11 @@ def least_next(ground: Record, last: float) -> float:
 
 
 @inline
+def weight_of(ground: Record, desk: Record, cell: int) -> float:
+    return desk.pending[cell] if desk.depth else ground.first_weight[cell]
+
+
+@inline
 def factor(ground: Record, cell: int, pattern: int) -> Vector:
     return load(ground.factors, ground.kinds[cell, pattern])
 
@@ -56,7 +61,7 @@ def replay(ground: Record, desk: Record, state: Record) -> None:
     bank = spilt = weight = 0.0
     for turn in range(desk.depth):
         cell = state.moves[turn] & (BANKS - 1)
-        weight = max(pending[cell], 1.0)
+        weight = pending[cell] if turn else ground.first_weight[cell]
         if state.moves[turn] & BANKS:
             bank, spilt = banked(ground, bank, weight), spilt + weight
             pending[cell] = ground.spread[cell, cell]
@@ -85,8 +90,9 @@ def _classify(ground: Record, desk: Record) -> None:
         near = either(near, placed(true_lanes(tiny <= sums), row * LANES))
         hot = either(hot, placed(true_lanes(doubles(floor) <= sums), row * LANES))
         sums = greater(sums, zero)
-        store(desk.rough, row, singles(sums * doubles(ROUND_UP)))
-        all_sums, tail = all_sums + sums, tail + where(sums < tiny, sums, zero)
+        discounted = sums * doubles(load(ground.discount, row))
+        store(desk.rough, row, singles(discounted * doubles(ROUND_UP)))
+        all_sums, tail = all_sums + sums, tail + where(sums < tiny, discounted, zero)
     write(desk.empty, without(read(ground.board), filled))
     write(desk.frontier, frontier)
     write(desk.near, near)
@@ -120,15 +126,16 @@ def _open_windows(ground: Record, desk: Record, state: Record) -> None:
     for i in range(WINDOWS - 1):
         passes = ground.windows and first + i > 0 and state.moves[first + i] < BANKS
         desk.recent[i] = state.moves[first + i] if passes else SLOTS - 1
-        store(desk.passed, i, _received(ground, desk, desk.recent[i], i) + load(desk.starting, max(0, first + i)))
+        store(desk.passed, i, received(ground, desk, desk.recent[i], i) + load(desk.starting, max(0, first + i)))
     cells = read(desk.near)
     while has_any(cells):
         cell, cells = take(cells)
-        store(desk.fresh, cell, _received(ground, desk, cell, WINDOWS - 1))
+        store(desk.fresh, cell, received(ground, desk, cell, WINDOWS - 1) * singles(ground.discount[cell]))
 
 
 @inline
-def _received(ground: Record, desk: Record, cell: int, moves: int) -> Vector:
+def received(ground: Record, desk: Record, cell: int, moves: int) -> Vector:
+    """By window: what so many of the recent moves pass to the cell."""
     sums = singles(0)
     for i in range(moves):
         sums += load(desk.passed, i) * singles(ground.touch[desk.recent[i], cell])

@@ -17,7 +17,6 @@ RIVAL_BLOCKS = 32
 
 MARGIN = 3e-4  # above the relative error of any bound in single precision
 TOLERANCE = 2.0**-36  # above the relative error of any sum in double precision
-EXACT = 2.0**53  # a sum below this has no error
 ROUND_UP = 1 + 2.0**-20
 
 
@@ -47,6 +46,9 @@ GROUND = _record(
     ("skip", "f4", (SLOTS, LANES)),  # by depth and table: the most of `ahead` that is left after one more cell is lost
     ("bank_worth", "f4", SLOTS),  # by depth
     ("room", "f4", (SLOTS, SLOTS)),  # by depth and size, in a table search: what a game in one region can yield
+    ("first_weight", "f8", SLOTS),  # by cell: its start factor in a table search, and 1 on the whole board
+    ("discount", "f4", SLOTS),  # by cell: the reciprocal of its start factor, on what a game that starts there yields
+    ("exact", "f8"),  # a sum below this has no error
     ("touch", "f4", (SLOTS, SLOTS)),  # 1 for neighbours
     ("spread", "f4", (SLOTS, SLOTS)),  # the same, with minus infinity for a cell and itself, which marks it as filled
     ("mark", "u1", (SLOTS, SLOTS)),  # the first cell's bit in the second one's pattern
@@ -69,9 +71,9 @@ GROUND = _record(
 # The kernel's place in its layer, and what it knows of the state in hand.
 DESK = _record(
     ("pending", "f8", SLOTS),
-    ("rough", "f4", SLOTS),  # the same, rounded up
+    ("rough", "f4", SLOTS),  # the same, discounted and rounded up
     ("fresh", "f4", (SLOTS, LANES)),  # by near cell and window: the pending sums of a game that starts there
-    ("amounts", "f4", SLOTS),  # a list of hot sums
+    ("amounts", "f4", SLOTS),  # a list of hot sums, discounted
     ("rows", "f4", (SLOTS, LANES)),  # and of the vectors that are to cover them
     ("pattern", "u1", SLOTS),  # by cell: a bit for each filled neighbour
     ("turn", "u1", SLOTS),  # by filled cell, in a table search
@@ -84,7 +86,7 @@ DESK = _record(
     ("frontier", "u8", 2),  # the cells with a pending sum
     ("near", "u8", 2),  # those whose sum is not tiny
     ("hot", "u8", 2),  # those that may be filled next
-    ("tail", "f8"),  # the total of the tiny sums, rounded up
+    ("tail", "f8"),  # the total of the tiny sums, discounted and rounded up
     ("total", "f8"),  # of all the pending sums
     ("bank", "f8"),
     ("spilt", "f8"),  # the weight of all the sinks, whether or not they count

@@ -7,7 +7,6 @@ from gridhunt_kernels.engines.sums_exact.bounds import cover
 from gridhunt_kernels.engines.sums_exact.lanes import LANES, doubles, load, singles, store, true_lanes
 from gridhunt_kernels.engines.sums_exact.masks import has_any, read, take, without
 from gridhunt_kernels.engines.sums_exact.records import (
-    EXACT,
     MARGIN,
     RIVAL_BANK,
     RIVAL_BLOCKS,
@@ -23,9 +22,9 @@ from gridhunt_kernels.jit import helper, inline
 
 
 @inline
-def _raised(amount: float) -> float:
+def _raised(ground: Record, amount: float) -> float:
     """A computed sum that reaches this is truly no less than the amount."""
-    return amount if amount < EXACT else amount * (1 + TOLERANCE)
+    return amount if amount < ground.exact else amount * (1 + TOLERANCE)
 
 
 @inline
@@ -39,7 +38,7 @@ def enrol(ground: Record, desk: Record, state: Record, image: Array) -> None:
     for cell in range(ground.cells):
         rivals[first + image[cell], lane] = desk.pending[cell]
     rivals[first + RIVAL_BANK, lane], rivals[first + RIVAL_SPILT, lane] = desk.bank, desk.spilt
-    rivals[first + RIVAL_LAST, lane], rivals[first + RIVAL_ORIGIN, lane] = _raised(desk.last), state.origin
+    rivals[first + RIVAL_LAST, lane], rivals[first + RIVAL_ORIGIN, lane] = _raised(ground, desk.last), state.origin
     rivals[first + RIVAL_WORTH, lane] = desk.wanted
     desk.rival_count += 1
 
@@ -48,27 +47,27 @@ def enrol(ground: Record, desk: Record, state: Record, image: Array) -> None:
 def is_outdone(ground: Record, desk: Record, state: Record, image: Array) -> bool:
     for block in range(min(RIVAL_BLOCKS, (desk.rival_count + LANES - 1) // LANES)):
         desk.work += 1
-        if ground.dominance and _is_dominated(desk, state, image, block * SLOTS):
+        if ground.dominance and _is_dominated(ground, desk, state, image, block * SLOTS):
             return True
-        if ground.scaled and _is_covered(desk, state, image, block * SLOTS):
+        if ground.scaled and _is_covered(ground, desk, state, image, block * SLOTS):
             return True
     return False
 
 
 @inline
-def _is_dominated(desk: Record, state: Record, image: Array, first: int) -> bool:
+def _is_dominated(ground: Record, desk: Record, state: Record, image: Array, first: int) -> bool:
     """A rival that is nowhere less and somewhere more does better by every continuation, sorted or not.
 
     An equal rival stands in for this state if it allows every sorted continuation, and is not handed back sooner.
     """
     rivals = desk.rivals
-    spilt, own = load(rivals, first + RIVAL_SPILT), doubles(_raised(desk.spilt))
-    no_less = (doubles(_raised(desk.bank)) <= load(rivals, first + RIVAL_BANK)) & (own <= spilt)
+    spilt, own = load(rivals, first + RIVAL_SPILT), doubles(_raised(ground, desk.spilt))
+    no_less = (doubles(_raised(ground, desk.bank)) <= load(rivals, first + RIVAL_BANK)) & (own <= spilt)
     better = own < spilt
     cells = read(desk.frontier)
     while has_any(cells):
         cell, cells = take(cells)
-        theirs, own = load(rivals, first + image[cell]), doubles(_raised(desk.pending[cell]))
+        theirs, own = load(rivals, first + image[cell]), doubles(_raised(ground, desk.pending[cell]))
         no_less &= own <= theirs
         better |= own < theirs
     allows = load(rivals, first + RIVAL_LAST) <= doubles(desk.last)
@@ -77,7 +76,7 @@ def _is_dominated(desk: Record, state: Record, image: Array, first: int) -> bool
 
 
 @inline
-def _is_covered(desk: Record, state: Record, image: Array, first: int) -> bool:
+def _is_covered(ground: Record, desk: Record, state: Record, image: Array, first: int) -> bool:
     """Scaled dominance. A rival yields at most the optimum, which may be taken to be just the value wanted.
 
     If the state then falls short, the scale is below 1, and so it falls short of any higher optimum too.
@@ -85,7 +84,7 @@ def _is_covered(desk: Record, state: Record, image: Array, first: int) -> bool:
     hot, cells = 0, read(desk.near)
     while has_any(cells):
         cell, cells = take(cells)
-        store(desk.fresh, cell, singles(load(desk.rivals, first + image[cell])))
+        store(desk.fresh, cell, singles(load(desk.rivals, first + image[cell])) * singles(ground.discount[cell]))
     cells = read(desk.hot)
     while has_any(cells):
         cell, cells = take(cells)

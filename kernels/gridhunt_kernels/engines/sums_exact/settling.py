@@ -11,7 +11,7 @@ from gridhunt_plans.sums_proof.terms import SEEDS, Cut, Question, Scope, read_sc
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.referee import RULES
 
-JOB_WIDTH = 700_000  # a wider layer makes too long a job
+JOB_WIDTH = 900_000  # a wider layer makes too long a job
 ORIGIN_WIDTH = 6_000  # the first layer as wide as this is where the job will be cut
 FAN_NODES = 30_000  # a job that is to become many does this much first, to see where the work lies
 _MOST_PIECES = 48
@@ -63,8 +63,12 @@ class Settling:
     def outcome(self) -> Outcome:
         nodes, rest = self._sweep.nodes, self._rest
         if self._finished:
-            return Outcome(self._games, nodes, self._bound, scope_text(self._scope), rest)
+            return Outcome(self._games, nodes, self._bound, scope_text(self._scope), rest, self._peaks())
         return Outcome(nodes=nodes, rest=[*rest, self._part((), self._share, self._fan)] if self._share else rest)
+
+    def _peaks(self) -> list[str] | None:
+        whole_block = self._question.form is None and self._lengths == self._question.lengths
+        return list(map(str, self._sweep.peaks())) if whole_block else None
 
     def _past_cuts(self) -> bool:
         return all(cut.depth <= self._sweep.depth for cut in self._scope)

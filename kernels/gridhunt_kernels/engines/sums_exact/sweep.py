@@ -73,6 +73,10 @@ class Sweep:
         peak = max(self._desk["peaks"][moves] / entries[moves - 1] for moves in self.lengths) * ENTRY_UNIT * SCALE_UNIT
         return threshold if peak * (1 + MARGIN / 2) <= threshold else math.ceil(peak * (1 + MARGIN))
 
+    def peaks(self) -> list[int]:
+        """After a table search: for each length, the least entry that the games seen would pass."""
+        return [math.ceil(self._desk["peaks"][moves] * ENTRY_UNIT * (1 + MARGIN)) for moves in self.lengths]
+
     def want(self, value: float) -> None:
         """From now on, states that cannot reach this value are dropped."""
         self._desk["wanted"] = value / self._unit
