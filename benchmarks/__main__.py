@@ -5,13 +5,16 @@ import sys
 
 from benchmarks.harness import HERE
 
+OPTIONS = {"prove_sums": ["--long"], "time_to_record": ["--seeds", "60"]}  # the forms that the targets name
+
 
 def main() -> bool:
     names = sorted({file.stem for file in HERE.glob("[a-z]*.py") if '__name__ == "__main__"' in file.read_text()})
     missed = []
     for name in names:
         print(f"\n== {name}", flush=True)
-        if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], cwd=HERE.parent).returncode:
+        command = [sys.executable, "-m", f"benchmarks.{name}", *OPTIONS.get(name, ())]
+        if subprocess.run(command, cwd=HERE.parent).returncode:
             missed.append(name)
     print(f"\nmissed a target: {', '.join(missed)}" if missed else "\nevery target was met")
     return not missed

@@ -14,7 +14,7 @@ GRIDHUNT = [sys.executable, "-m", "gridhunt"]
 
 def build_baseline(name: str, *flags: str) -> Path | None:
     """Compiles baselines/NAME.cpp for this machine. None if it does not build here."""
-    program = HERE.parent / "build" / "".join((name, *flags))
+    program = HERE.parent / "build" / name
     program.parent.mkdir(exist_ok=True)
     source = HERE / "baselines" / f"{name}.cpp"
     command = ["g++", "-O3", "-march=native", *flags, str(source), "-o", str(program)]

@@ -1,6 +1,6 @@
 """The Grid of Sums proofs, cold and with their tables, beside baselines/prove.cpp.
 
-That program needs AVX-512. Where it does not build, states are compared with its published counts.
+That program is written for AVX-512. Without it, each vector is emulated by two of AVX2.
 """
 
 import argparse
@@ -12,19 +12,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import build_baseline, run_cold, verdict
+from benchmarks.harness import HERE, build_baseline, run_cold, verdict
 
 
 @dataclass(frozen=True)
 class Case:
     optimum: int
     options: tuple[str, ...]  # the baseline's, from its header
-    states: int  # that the baseline keeps with them
 
 
 CASES = {
-    "7x7": Case(177453149747, ("table=1.2,1.06", "budget=30000"), 5_100_000),
-    "8x8": Case(641588664990199, ("table=1.18,1.05", "table=1.18,1.05,1.2,1.1,1.05,1", "budget=200000"), 79_000_000),
+    "7x7": Case(177453149747, ("table=1.2,1.06", "budget=30000")),
+    "8x8": Case(641588664990199, ("table=1.18,1.05", "table=1.18,1.05,1.2,1.1,1.05,1", "budget=200000")),
 }
 WIDE_BOARDS = ("6x8", "8x6", "5x8")  # the largest with up to 48 cells and no side above 8
 
@@ -54,18 +53,26 @@ def beside_baseline(board: str, program: Path | None) -> list[bool]:
     case, alone, shared = CASES[board], prove(board, 1), prove(board, 2)
     met = [verdict(f"{board}: states on 2 workers over 1", states(shared) / states(alone), at_most=1.5)]
     if program is None:
-        return [*met, verdict(f"{board}: prove.cpp's states over ours", case.states / states(alone), at_least=1)]
+        print(f"MISSED {board}: prove.cpp does not build here, so there is no comparison")
+        return [*met, False]
     seconds, output = timed(program, board, str(case.optimum - 1), *case.options)
     kept = sum(map(int, re.findall(r"(\d+) kept", output)))
     print(f"{board} by prove.cpp: {output.partition(' |')[0]} in {seconds:.1f} s, {kept:,} states")
     return [*met, verdict(f"{board}: prove.cpp's time over ours", seconds / alone["seconds"], at_least=2)]
 
 
+def baseline() -> Path | None:
+    if program := build_baseline("prove"):
+        return program
+    print("prove.cpp does not build for AVX-512 here, so AVX2 stands in")
+    return build_baseline("prove", "-include", str(HERE / "baselines/emulate_avx512.h"))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--long", action="store_true", help="add 8x8, which takes some minutes")
     boards = list(CASES) if parser.parse_args().long else ["7x7"]
-    program = build_baseline("prove")
+    program = baseline()
     met = [each for board in boards for each in beside_baseline(board, program)]
     met += [verdict(f"{board}: seconds on 2 workers", prove(board, 2)["seconds"], at_most=150) for board in WIDE_BOARDS]
     return 0 if all(met) else 1

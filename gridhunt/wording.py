@@ -2,10 +2,9 @@
 
 from fractions import Fraction
 
+from gridhunt_coordinator.durations import in_units
 from gridhunt_coordinator.views import Result, Search
 from gridhunt_puzzles.digits import from_text
-
-_UNITS = (("d", 86_400), ("h", 3600), ("min", 60))
 
 
 def printable(text: str) -> str:
@@ -14,10 +13,8 @@ def printable(text: str) -> str:
 
 
 def duration(seconds: float) -> str:
-    for unit, size in _UNITS:
-        if seconds >= 2 * size:
-            return f"{seconds / size:.1f} {unit}"
-    return f"{seconds:.1f} s"
+    amount, unit = in_units(seconds)
+    return f"{amount:.1f} {unit}"
 
 
 def short(score: str | None, limit: int = 24) -> str:

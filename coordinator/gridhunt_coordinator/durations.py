@@ -5,6 +5,12 @@ import re
 from gridhunt_puzzles.errors import InputError, quoted
 
 _SECONDS = {"": 1, "s": 1, "ms": 0.001, "m": 60, "min": 60, "h": 3600, "d": 86_400}
+LONG_UNITS = [(unit, _SECONDS[unit]) for unit in ("d", "h", "min")]
+
+
+def in_units(seconds: float) -> tuple[float, str]:
+    """In the longest unit of which there are at least two."""
+    return next(((seconds / size, unit) for unit, size in LONG_UNITS if seconds >= 2 * size), (seconds, "s"))
 
 
 def seconds(duration: str | float | None) -> float | None:

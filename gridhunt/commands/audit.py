@@ -10,10 +10,10 @@ from typer import Argument, Option
 
 from gridhunt import arguments
 from gridhunt.commands import options, running
-from gridhunt.commands.output import note
+from gridhunt.commands.output import absence_falls_short, note
 from gridhunt_coordinator.client import Client, connect
 from gridhunt_coordinator.views import about
-from gridhunt_puzzles.errors import InputError, NotFound
+from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import RULES, rules_of
 
 app = typer.Typer()
@@ -42,11 +42,8 @@ def audit(
     if everything and sample is not None:
         raise InputError("give --sample or --all, not both")
     client = connect(coordinator, token)
-    try:
+    with absence_falls_short():
         manifest = Manifest.read(_find(client, what, board, neighbours))
-    except NotFound as error:
-        note(f"gridhunt: {error}")
-        raise typer.Exit(1) from None
     if board is not None and manifest.puzzle not in (what, rules_of(what).bounded_by):
         raise InputError(f"the manifest is about {manifest.problem}, not {what}")
     size = None if everything else _DEFAULT_SAMPLE if sample is None else sample

@@ -4,12 +4,14 @@ import json
 import shutil
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from pydantic import BaseModel
 
 from gridhunt import wording
 from gridhunt_coordinator.views import Search
+from gridhunt_puzzles.errors import NotFound
 
 _QUIET_SECONDS = 1  # the least time between two lines in a file
 _REMIND_SECONDS = 10
@@ -21,6 +23,16 @@ def print_json(value: BaseModel | Sequence[BaseModel]) -> None:
 
 def note(text: str) -> None:
     print(wording.printable(text), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def absence_falls_short() -> Iterator[None]:
+    """A record or proof that does not exist yet is no bad input, so the command exits with 1."""
+    try:
+        yield
+    except NotFound as error:
+        error.exit_status = 1
+        raise
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:

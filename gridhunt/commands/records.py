@@ -8,11 +8,11 @@ from typer import Argument, Option
 
 from gridhunt import arguments, wording
 from gridhunt.commands import options
-from gridhunt.commands.output import note, print_json, table
+from gridhunt.commands.output import absence_falls_short, print_json, table
 from gridhunt_coordinator.catalogue import result_fields
 from gridhunt_coordinator.client import connect
 from gridhunt_coordinator.views import Result, submitted_by
-from gridhunt_puzzles.errors import InputError, NotFound
+from gridhunt_puzzles.errors import InputError
 
 app = typer.Typer()
 
@@ -32,11 +32,8 @@ def best(
     """Look up the best known scores, and whether they are proved."""
     client = connect(coordinator, token)
     if puzzle is not None and board is not None:
-        try:
+        with absence_falls_short():
             _show(client.record(arguments.problem(puzzle, board, neighbours)), as_json)
-        except NotFound as error:
-            note(f"gridhunt: {error}")
-            raise typer.Exit(1) from None
         return
     if neighbours not in (None, "king", "edge"):
         raise InputError("unknown neighbours: use king or edge")

@@ -13,11 +13,11 @@ from typer import Argument, Option
 
 from gridhunt import arguments
 from gridhunt.commands import options
-from gridhunt.commands.output import ProgressLine, note
+from gridhunt.commands.output import ProgressLine, absence_falls_short, note
 from gridhunt_coordinator.client import Client, connect, follow
 from gridhunt_coordinator.requests import SearchRequest
 from gridhunt_coordinator.views import Search
-from gridhunt_puzzles.errors import InputError, NotFound, quoted
+from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.referee import rules_of
 
 app = typer.Typer()
@@ -44,7 +44,7 @@ def export(
         raise InputError("give --json or --format, not both")
     form = form.lower() if form else "json" if as_json else None
     client = connect(coordinator, token)
-    try:
+    with absence_falls_short():
         if puzzle == "site":
             if board is None or form or everything or neighbours or output != "-":
                 raise InputError("a site takes a folder and nothing else: gridhunt export site DIR")
@@ -59,9 +59,6 @@ def export(
             _write(output, _sequence(client, puzzle, neighbours, form or _sequence_format(output)))
         else:
             _write(output, _record(client, puzzle, board, neighbours, form or _record_format(output)))
-    except NotFound as error:
-        note(f"gridhunt: {error}")
-        raise typer.Exit(1) from None
 
 
 def _record_format(output: str) -> str:

@@ -5,11 +5,12 @@ import random
 import pytest
 
 from gridhunt_kernels.engines.sums_exact import settling, sweep
-from gridhunt_plans.protocol import Request, Situation, Task
+from gridhunt_plans.protocol import Closed, Request, Situation, Task
 from gridhunt_plans.registry import plan_for, solver_for
 from gridhunt_plans.sums_proof import ProofChecker, tuning
 from gridhunt_plans.sums_proof.checker import tiles
-from gridhunt_plans.sums_proof.terms import SEEDS, SOLVER, Question, formula_bound, read_scope
+from gridhunt_plans.sums_proof.ladder import Ladder
+from gridhunt_plans.sums_proof.terms import SCALE_UNIT, SEEDS, SOLVER, Bonus, Question, Table, formula_bound, read_scope
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
 from tests.inline import run_job, run_plan
@@ -75,6 +76,38 @@ def test_tables_that_are_tightened_in_stages_and_split_into_jobs_prove_the_same(
     run = prove(problem)
     assert_proves(problem, run, 349712)
     assert max(len(goal.jobs) for goal in run.evidence) > 1
+
+
+def test_a_memo_that_has_a_rise_in_place_of_a_footing_asks_its_open_goal_again():
+    problem = Problem.parse("sums", "5x6")
+    run = prove(problem, until=lambda run: run.decision.memo["tables"][0]["footing"])
+    (goal,), (work,) = run.decision.goals, run.decision.memo["tables"]
+    stored = {name: value for name, value in work.items() if name != "footing"} | {"rise": 1.7}
+    plan = plan_for(Request("prove", problem, warm_start=False))
+    closed = {goal.id: Closed(bound=SCALE_UNIT, nodes=10**9)}
+    decision = plan.decide({**run.decision.memo, "tables": [stored]}, closed, Situation())
+    assert decision.memo["tables"][0]["table"] == work["table"]
+    assert [again.args["first"] for again in decision.goals] == [goal.args["first"]]
+
+
+def test_a_lucky_length_raises_its_own_entry_and_no_other():
+    board = Problem.parse("sums", "7x7").board
+    ladder = Ladder(board, Table(Bonus(), False, tuple(1000 * 2**moves for moves in range(16))), 10_000)
+    claims = ladder.question().tables[0].entries[16:]
+    peaks = [[0, claims[1] * 5 // 4, 0, 0], [0, claims[1] * 9 // 8, 0, 0]]
+    again = ladder.after(SCALE_UNIT * 5 // 4, 5000, peaks).question()
+    assert again.first == 17
+    assert again.tables[0].entries[16:] == pytest.approx([claims[0], peaks[0][1], *claims[2:]], rel=0.01)
+
+
+def test_start_factors_go_by_the_distances_from_a_corner_and_from_the_rim():
+    factors = Bonus(starts=((32,), (33, 34), (35, 36, 37))).start_factors(Problem.parse("sums", "7x7").board)
+    assert [factors[row * 7 :][:4] for row in range(4)] == [
+        [32, 33, 35, 35],
+        [33, 34, 36, 36],
+        [35, 36, 37, 37],
+        [35, 36, 37, 37],
+    ]
 
 
 def test_every_bound_on_the_way_has_its_evidence():

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 from fractions import Fraction
 from typing import NamedTuple
 
+from gridhunt_coordinator.durations import LONG_UNITS, in_units
 from gridhunt_coordinator.views import About, Result
 from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.referee import RULES
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_TIME_UNITS = (("d", 86_400), ("h", 3600), ("min", 60))
 _LEADING_DIGITS = 17  # all that a double can use
 
 
@@ -40,10 +40,8 @@ def counted(count: int, noun: str) -> str:
 
 
 def duration(seconds: float) -> str:
-    for unit, size in _TIME_UNITS:
-        if seconds >= 2 * size:
-            return f"{seconds / size:,.{int(seconds < 10 * size)}f} {unit}"
-    return f"{seconds:.{int(seconds < 10)}f} s"
+    amount, unit = in_units(seconds)
+    return f"{amount:,.{int(amount < 10)}f} {unit}"
 
 
 def gap(fraction: float) -> str:
@@ -79,7 +77,7 @@ def ago(text: str) -> str:
     if time is None:
         return text
     seconds = (datetime.now(UTC) - time).total_seconds()
-    for unit, size in _TIME_UNITS:
+    for unit, size in LONG_UNITS:
         if size <= seconds < 30 * 86_400:
             return f"{seconds // size:.0f} {unit} ago"
     return "just now" if abs(seconds) < 60 else f"{time.day} {time:%b %Y}"
