@@ -1,11 +1,17 @@
 """Larger Sums proofs, with no game to start from, against the values of other programs."""
 
+from dataclasses import replace
+
 import pytest
 
+from gridhunt_coordinator import shipped
 from gridhunt_kernels.engines.sums_exact import settling
+from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.sums_proof import ProofChecker
+from gridhunt_plans.sums_proof.terms import Question, read_scope
+from gridhunt_plans.symmetry import symmetries
 from gridhunt_puzzles.referee import Problem
-from tests.sums_proof.helpers import prove
+from tests.sums_proof.helpers import answer, prove
 
 
 @pytest.mark.parametrize(
@@ -22,3 +28,28 @@ def test_a_proof_in_many_jobs_finds_the_optimum(puzzle, board, neighbours, optim
     problem = Problem.parse(puzzle, board, neighbours)
     run = prove(problem, slots=4)
     assert run.best.score == run.decision.bound == ProofChecker().conclude(problem, run.evidence) == optimum
+
+
+def keys_by_depth(board, order):
+    """Of a game as the search plays it: backwards, in order of weight."""
+    weights = {}
+    for cell in reversed(order):
+        weights[cell] = sum(weights.get(other, 0) for other in board.adjacency[cell]) or 1
+    cells = sorted(weights, key=weights.get)
+    return [
+        max(sum(1 << image[cell] for cell in cells[:depth]) for image in symmetries(board))
+        for depth in range(board.size + 1)
+    ]
+
+
+@pytest.mark.parametrize("board", ["8x8", "9x9"])
+def test_the_job_that_holds_the_optimum_finds_it_when_the_threshold_is_one_lower(board):
+    """A proof that had its game from the start shows only that nothing was found. This shows that something can be."""
+    problem = Problem.parse("sums", board)
+    best = shipped.entry(problem).game
+    goal = Manifest.read(shipped.path("proofs", problem).read_bytes()).goals[-1]
+    keys = keys_by_depth(problem.board, best.order)
+    (job,) = [job for job in goal.jobs if all(cut.low <= keys[cut.depth] < cut.high for cut in read_scope(job.scope))]
+    question = replace(Question.read(goal.args, problem.board), threshold=best.score - 1)
+    closed, _ = answer(problem, question, job.scope)
+    assert closed.best.score == closed.bound == best.score

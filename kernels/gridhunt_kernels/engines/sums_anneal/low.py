@@ -41,7 +41,9 @@ class MinimisingJob(Job):
         ties, across = (sweeps[index].tolist() for index in self.random.choice(3, 2, p=[0.4, 0.4, 0.2]))
         opening = self.prefix
         if connected:
-            opening = trunk(board, opening or (int(np.argsort(across)[self.random.integers(2)]),), across)
+            corner = int(np.argmin(across))
+            first = int(self.random.choice((corner, *board.adjacency[corner])))
+            opening = trunk(board, opening or (first,), across)
         self.spent += 1e-4 + 2e-6 * (board.size + len(board.edges))
         return lowest_first(board, opening, ties, connected)
 
