@@ -10,11 +10,13 @@ from gridhunt_plans.sums_proof.terms import SOLVER, Question, Table, check_size,
 
 _SAMPLES = 4
 _WIDTH = 25_000  # states in a sample's layer
-_MOST_DRAFT_BUDGET = 150_000
+_MOST_DRAFT_BUDGET = 1_000_000
 
 # Two corrections, fitted on 7x7 and 8x8. Each is a power of a ratio.
 _LOST_RIVALS = 0.18  # a sample prunes less than the whole search, as it is a smaller part of it
 _TIGHTENING = 0.3  # the last search shrinks as the tables' budget grows
+
+_ALL_STAGES = 1.5  # a proof by stages, as a multiple of its last tables and search
 
 
 class EstimatePlan:
@@ -57,7 +59,7 @@ class EstimatePlan:
         followed, size = samples.nodes / len(samples.data), statistics.fmean(samples.data)
         growth = self._full_budget / self._budget
         last_search = followed * (size / followed) ** (1 - _LOST_RIVALS) / growth**_TIGHTENING
-        nodes = draft_nodes * growth + last_search
+        nodes = (draft_nodes * growth + last_search) * (_ALL_STAGES if tuning.goes_by_stages(self._board) else 1)
         return {
             "core_hours": nodes * samples.seconds / samples.nodes / 3600,
             "estimated_nodes": round(nodes),

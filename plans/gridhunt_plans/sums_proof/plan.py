@@ -9,7 +9,7 @@ from gridhunt_plans.sums_proof.ladder import BLOCK
 from gridhunt_plans.sums_proof.tables import TableWork, root_part
 from gridhunt_plans.sums_proof.terms import SOLVER, Question, Table, check_size, formula_bound
 
-_STEEPNESS = 9  # the last search's cost grows about as this power of the threshold's reciprocal
+_STEEPNESS = 12  # the last search's cost grows about as this power of the threshold's reciprocal
 _RUNG_GROWTH = 6  # in cost, from one threshold to the next
 _STAGE_GROWTH = 6  # in the tables' budget
 
