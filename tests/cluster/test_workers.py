@@ -12,7 +12,7 @@ from gridhunt_coordinator.http_client import HttpClient
 from gridhunt_coordinator.requests import SearchRequest
 from gridhunt_worker import messages
 from gridhunt_worker.broker import Broker
-from gridhunt_worker.envelope import seal
+from gridhunt_worker.envelope import QUEUE, seal
 from gridhunt_worker.messages import Job
 from tests.cluster.cluster import Cluster, logged
 from tests.processes import free_port, wait_until
@@ -154,7 +154,7 @@ def test_both_wait_for_a_redis_that_is_down_and_outlive_its_restart(machine):
 def test_malformed_messages_are_counted_and_other_keys_are_untouched(machine):
     cluster = Cluster(machine, GRIDHUNT_NAMESPACE="ours")
     broker, redis = Broker(cluster.redis_url, "ours"), Redis.from_url(cluster.redis_url)
-    theirs = {b"celery": b"1", b"unacked": b"2", b"jobs-v1": b"3", b"gridhunt:reports": b"4"}
+    theirs = {b"celery": b"1", b"unacked": b"2", QUEUE.encode(): b"3", b"gridhunt:reports": b"4"}
     redis.mset(theirs)
     worker = cluster.idler()
     wait_until(lambda: cluster.workers("idle") and redis.pubsub_numsub(broker.control)[0][1])

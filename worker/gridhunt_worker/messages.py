@@ -9,7 +9,7 @@ from gridhunt_plans.protocol import Json
 from gridhunt_puzzles.boards import MAX_CELLS
 
 # Raise this whenever a message, or a solver's args or scopes, changes its meaning. It names the job queue.
-PROTOCOL = 1
+PROTOCOL = 2
 MAX_MESSAGE_BYTES = 4 * 2**20
 MAX_HAND_BACKS = 4096
 
