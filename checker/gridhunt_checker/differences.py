@@ -1,15 +1,16 @@
-"""The Game of Differences: its rules, and the searches that differences.cpp must make. See differences.md."""
+"""The Game of Differences: its rules, and the searches that its two programs must make. See differences.md."""
 
 import random
 import re
 from itertools import pairwise
-from math import log, prod
+from math import atan2, log, prod
 from typing import Any
 
 from gridhunt_checker.claims import Claim, Family, Played, Task
 from gridhunt_checker.errors import Unusable, require
 
 MAX_CELLS = 128
+MOST_FACES_FROM_THE_ENDS = 60  # beyond that, the search that shares less with gridhunt is too slow
 
 
 def replay(claim: Claim) -> Played:
@@ -27,9 +28,21 @@ def unit_faces(claim: Claim) -> int:
     return sum(map(len, claim.board.near)) // 2 - claim.board.size + 1 if flat else 0
 
 
-def shares(length: int, cells: int) -> int:
-    """Into how many searches the paths of one length are dealt by their ends. The longest are the most work."""
-    return 1 if length <= max(40, cells - 6) else 31 if cells <= 81 else 499
+def turns(claim: Claim) -> str:
+    """Each cell's neighbours, in the order of their directions. A flat board's edges are straight, and do not cross."""
+    places = claim.board.cells
+    rings = (
+        sorted(around, key=lambda other: atan2(places[other][0] - row, places[other][1] - column))
+        for (row, column), around in zip(places, claim.board.near, strict=True)
+    )
+    return " ".join(str(other) for ring in rings for other in ring)
+
+
+def shares(length: int, cells: int, product: bool) -> int:
+    """Into how many searches the paths of one length are dealt. The longest are the most work."""
+    if product and cells > 81 and length >= cells - 1:
+        return 499
+    return 1 if length <= max(40, cells - 6) else 31
 
 
 def tasks(claim: Claim, _certificate: Any) -> list[Task]:
@@ -40,9 +53,11 @@ def tasks(claim: Claim, _certificate: Any) -> list[Task]:
     require(int(claim.score) <= bound, "the game beats the bound")
     goal = f"{int(product)} {bound} {log(bound + 1) if product else float(bound + 1)!r} {unit_faces(claim)}"
     common, found = board.text(board.symmetries()) + goal, []
+    from_middle = unit_faces(claim) > MOST_FACES_FROM_THE_ENDS
+    program, rest = ("differences_middle", turns(claim)) if from_middle else ("differences_ends", "")
     for length in range(2, board.size + 1):
-        words, count = f"no path of {length} cells beats {bound}", shares(length, board.size)
-        found += [Task("paths", words, "differences", f"{common} {length} {i} {count}") for i in range(count)]
+        words, count = f"no path of {length} cells beats {bound}", shares(length, board.size, product)
+        found += [Task("paths", words, program, f"{common} {length} {i} {count} {rest}") for i in range(count)]
     random.Random(0).shuffle(found)  # so that an unfinished check is a fair sample
     return found
 

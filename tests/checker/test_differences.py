@@ -12,6 +12,7 @@ from tests.checker.claims import claim_of, shipped_manifest
 from tests.reference import random_graph, random_shape
 
 PUZZLES = {"differences": sum, "differences-product": prod}
+FLAT_BOARDS = [("4x4", "edge"), ("3x5", "edge"), ("2x6", "edge"), ("hex:2", None)]
 
 
 def plain_optima(problem):
@@ -48,9 +49,18 @@ def holds(work):
     return holds
 
 
+@pytest.fixture
+def order(request, monkeypatch):
+    monkeypatch.setattr(differences, "MOST_FACES_FROM_THE_ENDS", {"ends": 999, "middle": 0}[request.param])
+
+
 @pytest.mark.parametrize("puzzle", PUZZLES)
-@pytest.mark.parametrize("board, neighbours", list(boards()))
-def test_each_length_has_the_optimum_of_plain_enumeration(holds, puzzle, board, neighbours):
+@pytest.mark.parametrize(
+    "order, board, neighbours",
+    [*(("ends", *board) for board in boards()), *(("middle", *board) for board in FLAT_BOARDS)],
+    indirect=["order"],
+)
+def test_each_length_has_the_optimum_of_plain_enumeration(holds, order, puzzle, board, neighbours):
     problem = Problem.parse(puzzle, board, neighbours)
     for length, best in plain_optima(problem).items():
         assert length == 1 or (holds(problem, length, best) and not holds(problem, length, best - 1))
@@ -58,7 +68,8 @@ def test_each_length_has_the_optimum_of_plain_enumeration(holds, puzzle, board, 
 
 @pytest.mark.parametrize("puzzle", PUZZLES)
 @pytest.mark.parametrize("board", ["5x5", "6x6", "hex:3"])
-def test_a_shipped_bound_is_confirmed_and_one_lower_is_refuted(check, puzzle, board):
+@pytest.mark.parametrize("order", ["ends", "middle"], indirect=True)
+def test_a_shipped_bound_is_confirmed_and_one_lower_is_refuted(check, order, puzzle, board):
     manifest = shipped_manifest(puzzle, board)
     assert check(manifest)["paths"].states
     with pytest.raises(Refuted, match="it is false that no path of"):
