@@ -5,7 +5,7 @@ import json
 import sys
 
 from benchmarks.harness import run_cold, verdict
-from benchmarks.simulated_cluster import describe, simulate
+from benchmarks.simulated_cluster import describe, simulate, time_left_holds
 from gridhunt_coordinator.results import shipped
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.referee import Problem
@@ -28,14 +28,9 @@ def prove(problem: Problem, score: str, seconds: float) -> bool:
 
 
 def scale(puzzle: str, board: str) -> bool:
-    """Also checks the time left that one worker is told, from a tenth of its time to nine tenths."""
-    request, said = SearchRequest(kind="prove", puzzle=puzzle, board=board, cold=True, seed=1), []
-    one = simulate(request, 1, lambda search: said.append((search.seconds, search.seconds_left)))
-    print(describe(1, one))
-    met, total = [], one.result.seconds
-    if total > 10:
-        ratios = [max(left or 0, 0.1) / (total - at) for at, left in said if total / 10 <= at <= total * 0.9]
-        met.append(verdict("worst factor in the time left", max(*ratios, 1 / min(ratios)), at_most=2))
+    request = SearchRequest(kind="prove", puzzle=puzzle, board=board, cold=True, seed=1)
+    print(describe(1, one := simulate(request, 1)))
+    met = [time_left_holds(one)] if one.seconds > 20 else []  # no time left is given in the first 2 s
     for workers, target in SPEED_UPS.items():
         print(describe(workers, run := simulate(request, workers)))
         what = f"{puzzle} {board}, speed-up on {workers} simulated workers"

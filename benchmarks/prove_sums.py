@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import HERE, build_baseline, run_cold, verdict
-from benchmarks.simulated_cluster import describe, simulate
+from benchmarks.simulated_cluster import describe, simulate, time_left_holds
 from gridhunt_plans.request import SearchRequest
 
 
@@ -29,6 +29,7 @@ CASES = {
 }
 WIDE_BOARDS = ("6x8", "8x6", "5x8")  # the largest with up to 48 cells and no side above 8
 SPEED_UPS: dict[str, dict[int, float]] = {"8x8": {2: 1.8, 8: 6, 64: 20}, "9x9": {256: 100}}  # targets, by workers
+MOST_SECONDS = {"9x9": 1800}  # on one worker: half of what the first release took
 
 
 def prove(board: str, workers: int) -> dict[str, Any]:
@@ -76,6 +77,9 @@ def scaling(board: str) -> list[bool]:
         met.append(verdict(f"{board}: speed on 2 real workers over 1", ratio, at_least=targets[2]))
     simulate(request.model_copy(update={"board": "7x7"}), 8)  # so that no kernel is compiled in a timed run
     print(describe(1, alone := simulate(request, 1)), flush=True)
+    met.append(time_left_holds(alone))
+    if board in MOST_SECONDS:
+        met.append(verdict(f"{board}: seconds on one simulated worker", alone.seconds, at_most=MOST_SECONDS[board]))
     for workers in sorted(targets.keys() - {2}):
         print(describe(workers, run := simulate(request, workers)), flush=True)
         what = f"{board}: speed on {workers} simulated workers over 1"

@@ -24,7 +24,7 @@ from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results.search_views import final_result, search_view
 from gridhunt_coordinator.scheduler.loop import Scheduler
 from gridhunt_coordinator.scheduler.timeouts import Timeouts
-from gridhunt_coordinator.schemas.views import Result, Search
+from gridhunt_coordinator.schemas.views import Result
 from gridhunt_coordinator.store import searches
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.home import Home
@@ -53,6 +53,7 @@ class Run:
     jobs: int
     messages: int
     scheduler_seconds: float
+    forecasts: list[tuple[float, float | None]]  # at each turn, the search's seconds and the seconds said to be left
 
 
 class _Stopwatch:
@@ -221,8 +222,9 @@ class _Worker:
         self._cluster.after(BEAT_SECONDS, self._beat_for_ever)
 
 
-def simulate(request: SearchRequest, workers: int, watch: Callable[[Search], None] | None = None) -> Run:
-    """Runs the request in an empty home. A record search needs a time or a target. `watch` sees every turn."""
+def simulate(request: SearchRequest, workers: int) -> Run:
+    """Runs the request in an empty home. A record search needs a time or a target."""
+    forecasts = []
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder))
         home.prepare()
@@ -234,13 +236,21 @@ def simulate(request: SearchRequest, workers: int, watch: Callable[[Search], Non
                 scheduler.turn()
                 with cluster.pause(scheduler.seconds_to_next_turn):
                     search = search_view(searches.get(db, name))
-                    if watch:
-                        watch(search)
+                    forecasts.append((search.seconds, search.seconds_left))
                     if search.state != "running":
                         break
     if search.state != "done":
         raise RuntimeError(f"{search.command} failed: {search.reason}")
-    return Run(final_result(search), cluster.now, search.jobs.done, cluster.messages, cluster.scheduler_seconds)
+    result = final_result(search)
+    return Run(result, cluster.now, search.jobs.done, cluster.messages, cluster.scheduler_seconds, forecasts)
+
+
+def time_left_holds(run: Run) -> bool:
+    """From a tenth of the run's time to nine tenths."""
+    total = run.result.seconds
+    ratios = [max(left or 0, 0.1) / (total - at) for at, left in run.forecasts if total / 10 <= at <= total * 0.9]
+    print(f"the time left was said to be from {min(ratios):.2f} to {max(ratios):.2f} times the truth")
+    return verdict("worst factor in the time left", max(*ratios, 1 / min(ratios)), at_most=2)
 
 
 def describe(workers: int, run: Run) -> str:

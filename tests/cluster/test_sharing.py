@@ -58,11 +58,20 @@ def test_nobody_is_asked_while_every_worker_is_busy(stage):
     assert asked(stage) == []
 
 
-def test_the_longest_job_is_asked_first_and_the_others_if_it_does_not_split(stage):
+def test_of_equal_jobs_the_oldest_is_asked_first_and_the_others_if_it_does_not_split(stage):
     _, jobs = start_row(stage, 5)
     assert asked(stage) == [jobs[0].token]
     stage.wait(1)
     assert set(asked(stage)) == {job.token for job in jobs}
+
+
+def test_a_job_that_is_nearly_done_is_not_the_one_to_split(stage):
+    _, jobs = start_row(stage, 4)
+    for number, progress in enumerate([0.9, 0.6, 0.1, 0.4]):
+        del stage.running[f"w{number}"]
+        stage.say("beat", f"w{number}", jobs[number], progress=progress)
+    stage.join("w4")
+    assert asked(stage) == [jobs[2].token]
 
 
 @pytest.mark.parametrize("mishap", ["none", "repeated", "restart"])

@@ -148,7 +148,9 @@ def test_a_game_that_meets_a_rounds_aim_makes_it_the_last():
     assert goal.weight < 0.01
     assert {record.solver for record in records} == {"paths.beam", "paths.anneal"}
     situation = replace(situation, open=frozenset(goal.id for goal in decision.goals))
-    assert not plan.decide(as_sent(decision.memo), {}, situation).weights
+    assert plan.decide(as_sent(decision.memo), {}, situation).weights == {goal.id: pytest.approx(goal.weight)}
+    nearer = replace(situation, best=replace(situation.best, score=4600))
+    assert goal.weight < plan.decide(as_sent(decision.memo), {}, nearer).weights[goal.id] < 0.5
     lucky = replace(situation, best=replace(situation.best, score=int(goal.args["aim"])))
     again = plan.decide(as_sent(decision.memo), {}, lucky)
     assert (again.share + again.weights[goal.id], list(again.goals)) == (pytest.approx(1), [])

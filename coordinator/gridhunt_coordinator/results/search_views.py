@@ -8,6 +8,7 @@ from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_puzzles.digits import number_or_none
 
 _LEAST_TELLING_SHARE = 0.002
+_LEAST_TELLING_SECONDS = 2.0  # until then a plan's guesses rest on jobs of a few milliseconds
 _LEAST_SHARE_FOR_A_PACE = 0.01
 _STOPPED = {"time": "out of time", "target": "target reached"}
 
@@ -95,7 +96,7 @@ def _result(row: SearchRow) -> Result | None:
 
 def _seconds_left(row: SearchRow) -> float | None:
     guesses = [] if row.deadline is None else [row.deadline - row.seconds]
-    if row.share and row.share >= _LEAST_TELLING_SHARE:
+    if row.share and row.share >= _LEAST_TELLING_SHARE and row.seconds >= _LEAST_TELLING_SECONDS:
         began, share_then = row.pace_from if row.share - row.pace_from[1] >= _LEAST_SHARE_FOR_A_PACE else (0, 0)
         guesses.append((row.seconds - began) * (1 - row.share) / (row.share - share_then))
     return round(max(0.0, min(guesses)), 1) if guesses else None

@@ -16,7 +16,7 @@ from gridhunt_coordinator.store import jobs
 from gridhunt_coordinator.store.connection import Db
 from gridhunt_worker.messages import Split
 
-_SPLIT_SECONDS = 0.25  # for an attempt to answer, before others are asked
+_SPLIT_SECONDS = 0.1  # for an attempt to answer, before others are asked
 _MOST_PARTS = 256  # from one split
 
 
@@ -67,7 +67,7 @@ def dispatch(db: Db, leases: Leases, active: Iterable[ActiveSearch], now: float)
 
 
 def _ask_for_work(leases: Leases, plugin: str | None, idle: int, now: float) -> None:
-    """No job waits, so the longest that are running are asked to split. One that does not makes way for the next."""
+    """No job waits, so those with the most work left are asked to split. One that does not makes way for the next."""
     running = [
         lease
         for lease in leases.held.values()
@@ -75,7 +75,7 @@ def _ask_for_work(leases: Leases, plugin: str | None, idle: int, now: float) -> 
     ]
     wanted = idle - sum(lease.parts_asked for lease in running if now - lease.asked < _SPLIT_SECONDS)
     unasked = (lease for lease in running if now - lease.asked >= _SPLIT_SECONDS)
-    if chosen := heapq.nsmallest(wanted, unasked, key=lambda lease: max(lease.sent, lease.asked)):
+    if chosen := heapq.nsmallest(wanted, unasked, key=lambda lease: (lease.asked, -lease.work_left, lease.sent)):
         each = min(math.ceil(wanted / len(chosen)), _MOST_PARTS)
         for lease in chosen:
             lease.asked, lease.parts_asked = now, each

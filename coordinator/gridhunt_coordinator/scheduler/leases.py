@@ -49,6 +49,16 @@ class Lease:
     def started(self) -> bool:
         return self.job.worker is not None
 
+    @property
+    def weight(self) -> float:
+        """The job's share of its whole search, as the plan guesses it."""
+        goal = self.search.goals.get(self.job.goal)
+        return goal.tally.weight * self.job.share if goal else 0.0
+
+    @property
+    def work_left(self) -> float:
+        return self.weight * (1 - self.progress)
+
 
 class Leases:
     """Only the attempt that holds a job's token can finish it, so a late or repeated report counts for nothing."""

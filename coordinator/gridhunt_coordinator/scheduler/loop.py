@@ -163,8 +163,8 @@ class Scheduler:
             if search.running:
                 self._clock_rates[search] = 1 - compiling[search] / max(1, started[search])
         for lease in leases:
-            if lease.progress and (goal := lease.search.goals.get(lease.job.goal)):
-                lease.search.share_running += goal.tally.weight * lease.job.share * lease.progress
+            if lease.progress:
+                lease.search.share_running += lease.weight * lease.progress
 
     def _awaited(self, search: ActiveSearch, started: Counter[ActiveSearch]) -> str | None:
         if self._transport.trouble:

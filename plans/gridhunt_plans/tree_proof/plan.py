@@ -24,7 +24,8 @@ GROWTH = 8  # in nodes, from one round to the next
 _USUAL_GROWTH = 5  # what that comes to, since the spacing is judged from rounds before, which grew faster
 _FEW_NODES = 1_000  # too few to judge the growth by
 _PARTS_PER_SLOT = 64
-_SECONDS_TO_SEEK_RECORDS = 1.0  # beside a round that should take this long
+_RECORD_SHARE = 0.04  # of the later rounds' cost, for a record search beside this round, if that costs no less
+_SHORTEST_RECORD_SEARCH = 0.15  # seconds
 _SHORTEST_PART = 0.1  # seconds, unless workers would be idle
 
 _PROFILES = TypeAdapter(list[list[tuple[tuple[NonNegativeInt, ...], NonNegativeFloat]]])
@@ -38,6 +39,7 @@ class _Memo(BaseModel):
     seconds: float = 0.0  # of workers' time, in the warm-up and all closed goals
     share: float = 0.0
     doubtful_aim: str | None = None  # the open round's, while no game is known to meet it
+    round_seconds: float = _SHORTEST_PART  # a guess, for the open round
 
 
 class ProofPlan:
@@ -58,10 +60,10 @@ class ProofPlan:
             return Decision(state, drop=sorted(situation.open), done=True, share=1.0, bound=bound, evidence=evidence)
         decision = Decision(state, share=state.share, bound=bound, evidence=evidence)
         if (name := _name(state.rounds + 1)) in situation.open:
-            if state.doubtful_aim is None or best is None or self._problem.better(from_text(state.doubtful_aim), best):
+            if state.doubtful_aim is None or best is None:
                 return decision
-            state.doubtful_aim, state.share = None, 1 / GROWTH  # a game has met the aim, so this round is the last
-            return replace(decision, share=state.share, weights={name: 1 - state.share})
+            weight = self._weigh_again(state, from_text(state.doubtful_aim), best)
+            return replace(decision, share=state.share, weights={name: weight})
         aim, growth, later = self._next_aim(state, bound, best)
         if aim is None:
             return replace(decision, goals=[] if situation.open else [spec.first_game(self._seed)])
@@ -69,13 +71,20 @@ class ProofPlan:
             failure = "the exact search cannot go on: the board needs numbers above its limit of 2^55"
             return replace(decision, failure=failure)
         seconds = max((last.seconds if last else 0) * growth, _SHORTEST_PART)
-        total = state.seconds + seconds * (1 + later)
-        state.share, state.doubtful_aim = state.seconds / total, to_text(aim) if later else None
-        goals = [self._round(name, aim, last or Closed(), seconds, seconds / total, situation.slots)]
-        if later and situation.best and self._seeks_records and seconds > _SECONDS_TO_SEEK_RECORDS:
+        state.round_seconds, state.doubtful_aim = seconds, to_text(aim) if later else None
+        goals = [self._round(name, aim, last or Closed(), seconds, _weigh(state, later), situation.slots)]
+        seeking = seconds * min(1, later * _RECORD_SHARE)
+        if situation.best and self._seeks_records and seeking > _SHORTEST_RECORD_SEARCH:
             seed = self._seed + 1000 * state.rounds  # a better game spares rounds, and tells which is the last
-            goals[:0] = spec.record_goals(name, seed, situation.best, seconds / GROWTH)
+            goals[:0] = spec.record_goals(name, seed, situation.best, seeking)
         return replace(decision, goals=goals, drop=sorted(situation.open), share=state.share)
+
+    def _weigh_again(self, state: _Memo, aim: int, best: int) -> float:
+        """A better game leaves fewer rounds after the open one, and none once it meets that round's aim."""
+        if self._problem.better(aim, best):
+            return _weigh(state, _growth(self._spec.strides(aim, best) / state.strides))
+        state.doubtful_aim, state.share = None, 1 / GROWTH
+        return 1 - state.share
 
     def _next_aim(self, state: _Memo, bound: int | None, best: int | None) -> tuple[int | None, float, float]:
         """The aim, what its round may cost as a multiple of the last, and the later rounds as a multiple of it."""
@@ -104,6 +113,13 @@ class ProofPlan:
             begun = [label for key, label in self._spec.labels if key <= cast(Interval, part.scope).low]
             parts.append(replace(part, label=begun[-1] if begun else ""))
         return random.Random(0).sample(parts, len(parts))
+
+
+def _weigh(state: _Memo, later: float) -> float:
+    """Sets the share that is done, and returns the open round's. Later rounds cost this multiple of it."""
+    total = state.seconds + state.round_seconds * (1 + later)
+    state.share = state.seconds / total
+    return state.round_seconds / total
 
 
 def _growth(rounds: float) -> float:
