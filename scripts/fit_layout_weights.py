@@ -8,6 +8,7 @@ import numpy as np
 
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.engines.sums_layout import weights
+from gridhunt_kernels.engines.sums_layout.forecast import shipped_forecast
 from gridhunt_kernels.engines.sums_layout.layouts import UNKNOWN, along, game_of
 from gridhunt_kernels.engines.sums_layout.refill import Refiller
 
@@ -17,7 +18,7 @@ RIDGE = {1: 1e-4, 3: 0.01, 5: 0.1}  # by a run's length, so that the longer runs
 
 def samples(count: int) -> Iterator[Array]:
     rng = np.random.default_rng(0)
-    refillers = [Refiller(weights.shipped_weights(), one_seed, rng) for one_seed in (True, False, False)]
+    refillers = [Refiller(weights.shipped_weights(), shipped_forecast(), one_seed, rng) for one_seed in (True, False, False)]
     for index in range(count):
         shape = rng.integers(5, 15), rng.integers(5, 9)
         blank = np.full(shape, UNKNOWN, np.uint8)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from gridhunt_coordinator.results import shipped
-from gridhunt_kernels.engines.sums_layout import weights
+from gridhunt_kernels.engines.sums_layout import forecast, weights
 from gridhunt_kernels.engines.sums_layout.layouts import UNKNOWN, game_of, image, layout_of
 from gridhunt_kernels.engines.sums_layout.pieces import BLOCK, FINISH, NUMBERS, START, STEPS, Piece
 from gridhunt_kernels.engines.sums_layout.refill import MAX_WIDTH, Refiller
@@ -22,7 +22,7 @@ from tests.inline import run_job
 
 def refiller(one_seed, fitted=None):
     table = weights.tabulate(fitted) if fitted else weights.shipped_weights()
-    return Refiller(table, one_seed, np.random.default_rng(0))
+    return Refiller(table, forecast.shipped_forecast(), one_seed, np.random.default_rng(0))
 
 
 def cells_of(order, columns):

@@ -9,7 +9,8 @@ from gridhunt_kernels.bits import Array
 from gridhunt_kernels.engines.sums_layout.pieces import BACK, CORNERS, ENDS, FITS, PIECES, as_set
 
 MAX_COLUMNS = 32  # so that a frontier's plugs fit in a word
-_RING_BYTES = 72
+SLOT_BYTES = 3
+_RING_BYTES = 104
 
 # The scan meets a placed piece again as its neighbour to the west, north-east, north and north-west. Before each of
 # those, what still matters of the piece: some directions, and some of the cells that it may cover.
@@ -33,26 +34,29 @@ class PieceTables(NamedTuple):
 class Frontiers(NamedTuple):
     """By layer, even or odd, and state."""
 
-    ring: Array  # by place modulo columns + 1, two bytes: the piece, and the first piece that it was linked to
+    ring: Array  # by place modulo columns + 1: the piece, the first piece that it was linked to, and its term
     words: Array  # the same memory, for copying
     score: Array
     key: Array  # a hash of the ring
     plugs: Array
     passed: Array  # how many of the plugs lie left of the next place
     ends: Array  # START and FINISH, if they have been placed
+    forecast: Array  # the sum of the last row's terms
+    context: Array  # of the next term
 
 
 class Successors(NamedTuple):
     """The states that one more piece makes."""
 
     score: Array
+    rank: Array  # the score and the forecast
     key: Array
     plugs: Array
     move: Array  # 64 times the parent, plus the piece
-    group: Array  # 4 times the number of plugs, plus the ends. Scores are compared within a group
+    group: Array  # 4 times the number of plugs, plus the ends. Ranks are compared within a group
     identity: Array  # a hash of all that the rest of the scan depends on
     table: Array  # open addressing from an identity to 1 + the successor's number
-    top: Array  # by group: the best score
+    top: Array  # by group: the best rank
     histogram: Array  # of how far the successors fall short of their groups' best
     history: Array  # by state of every layer: 64 times its parent's index here, plus its piece
 
@@ -75,14 +79,13 @@ def piece_tables() -> PieceTables:
 
 def new_frontiers(width: int) -> Frontiers:
     ring = np.zeros((2, width, _RING_BYTES), np.uint8)
-    by_state = (np.zeros((2, width), kind) for kind in (np.float32, np.uint64, np.uint64, np.uint8, np.uint8))
-    return Frontiers(ring, ring.view(np.uint64), *by_state)
+    kinds = np.float32, np.uint64, np.uint64, np.uint8, np.uint8, np.int32, np.uint16
+    return Frontiers(ring, ring.view(np.uint64), *(np.zeros((2, width), kind) for kind in kinds))
 
 
 def new_successors(width: int, places: int) -> Successors:
-    score, key, plugs, move, group, identity = (
-        np.zeros(4 * width, kind) for kind in (np.float32, np.uint64, np.uint64, np.uint32, np.uint8, np.uint64)
-    )
+    kinds = np.float32, np.float32, np.uint64, np.uint64, np.uint32, np.uint8, np.uint64
+    score, rank, key, plugs, move, group, identity = (np.zeros(4 * width, kind) for kind in kinds)
     table, history = np.zeros(1 << (6 * width).bit_length(), np.uint32), np.zeros(places * width + 1, np.uint32)
     top, histogram = np.zeros(4 * (MAX_COLUMNS + 1), np.float32), np.zeros(256, np.int32)
-    return Successors(score, key, plugs, move, group, identity, table, top, histogram, history)
+    return Successors(score, rank, key, plugs, move, group, identity, table, top, histogram, history)

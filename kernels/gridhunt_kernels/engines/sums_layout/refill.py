@@ -34,21 +34,23 @@ def allowed_pieces(rows: int, columns: int, one_seed: bool) -> Array:
 class Refiller:
     """Holds the scan's arrays."""
 
-    def __init__(self, weights: Weights, one_seed: bool, rng: np.random.Generator) -> None:
-        self._weights, self._one_seed, self._rng = weights, one_seed, rng
+    def __init__(self, weights: Weights, forecast: Array, one_seed: bool, rng: np.random.Generator) -> None:
+        self._weights, self._forecast, self._one_seed, self._rng = weights, forecast, one_seed, rng
         self._arrays = new_frontiers(MAX_WIDTH), new_successors(MAX_WIDTH, MAX_CELLS)
+        self.history = self._arrays[1].history  # of the latest scan
         self.states = 0  # made so far
 
     def refill(self, layout: Array, free: Array, width: int, noise: float = 0, aversion: float = 0) -> Array | None:
         """None if it finds no layout. The weights get random `noise`, and the present pieces lose `aversion`."""
         rows, columns = layout.shape
         is_wide = free.any(0).sum() > free.any(1).sum()
-        if columns >= MAX_COLUMNS or (is_wide and rows < MAX_COLUMNS):  # a narrow frontier has fewer states
-            found = self._refill(image(layout, TRANSPOSED), free.T, width, noise, aversion)
-            return None if found is None else image(found, TRANSPOSED)
-        return self._refill(layout, free, width, noise, aversion)
+        turn = columns >= MAX_COLUMNS or (is_wide and rows < MAX_COLUMNS)  # a narrow frontier has fewer states
+        layout, free = (image(layout, TRANSPOSED), free.T) if turn else (layout, free)
+        if (found := self.scan(self.choices(layout, free, noise, aversion), width)) is None:
+            return None
+        return image(found[:-1, :-1], TRANSPOSED) if turn else found[:-1, :-1]
 
-    def _refill(self, layout: Array, free: Array, width: int, noise: float, aversion: float) -> Array | None:
+    def choices(self, layout: Array, free: Array, noise: float, aversion: float) -> Choices:
         rows, columns = layout.shape
         fixed, allowed = layout[~free], np.ones((rows + 4, columns + 1), np.uint64)
         inner = allowed[:rows, :columns]
@@ -62,8 +64,11 @@ class Refiller:
         weight[:rows, :columns][free] += noise * (by_place + everywhere / 2)
         known = free & (layout != UNKNOWN)
         weight[(*np.nonzero(known), layout[known])] -= aversion
-        choices = Choices(allowed.ravel(), weight.reshape(-1, len(PIECES)), columns + 1)
-        found = np.zeros((rows + 1, columns + 1), np.uint8)
-        succeeded, states = scan(piece_tables(), self._weights, choices, *self._arrays, width, found.ravel())
+        return Choices(allowed.ravel(), weight.reshape(-1, len(PIECES)), columns + 1, self._forecast)
+
+    def scan(self, choices: Choices, width: int) -> Array | None:
+        """A layout with an empty last row and column."""
+        found = np.zeros(len(choices.weight), np.uint8)
+        succeeded, states = scan(piece_tables(), self._weights, choices, *self._arrays, width, found)
         self.states += states
-        return found[:rows, :columns] if succeeded else None
+        return found.reshape(-1, choices.columns) if succeeded else None

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gridhunt_kernels.bits import Array, lowest_bit, popcount
-from gridhunt_kernels.engines.sums_layout.frontier import Frontiers, PieceTables, Successors
+from gridhunt_kernels.engines.sums_layout.forecast import EDGE, ROW_START, UNIT, context_after, depth_of
+from gridhunt_kernels.engines.sums_layout.frontier import SLOT_BYTES, Frontiers, PieceTables, Successors
 from gridhunt_kernels.engines.sums_layout.pieces import FINISH, START
 from gridhunt_kernels.engines.sums_layout.plugs import INVALID, reconnected
 from gridhunt_kernels.engines.sums_layout.weights import Weights
@@ -28,11 +29,12 @@ class Choices(NamedTuple):
     allowed: Array  # a set of pieces. It goes on for a row and two places past the board, where only piece 0 is allowed
     weight: Array  # and by piece
     columns: int
+    forecast: Array  # the table of its terms
 
 
 @inline
 def _slot(place: int, columns: int) -> U:
-    return U(2 * ((place + columns + 1) % (columns + 1)))
+    return U(SLOT_BYTES * ((place + columns + 1) % (columns + 1)))
 
 
 @inline
@@ -74,9 +76,16 @@ def _source(tables: PieceTables, ring: Array, slots: Slots, incoming: U) -> tupl
 
 
 @inline
-def _offer(successors: Successors, count: int, mask: U, score: float, state: tuple[U, U, U], move: U) -> int:
+def _terms(choices: Choices, place: int) -> tuple[Array, U]:
+    """This place's part of the forecast's table, and what to add to its piece, which is empty at the edge."""
+    is_edge = (place + 1) % choices.columns == 0
+    return choices.forecast[depth_of(place, len(choices.weight), choices.columns)], U(EDGE * is_edge)
+
+
+@inline
+def _offer(successors: Successors, count: int, mask: U, worth: tuple[float, float], state: tuple[U, U, U], move: U) -> int:
     """Adds a successor, or keeps the better of it and its equal. Returns the new count."""
-    key, plugs, ends = state
+    (score, rank), (key, plugs, ends) = worth, state
     identity = key ^ (plugs * _MIXER + ends)
     probe = identity * _MIXER >> U(32) & mask
     while successors.table[probe] and successors.identity[U(successors.table[probe] - 1)] != identity:
@@ -92,8 +101,8 @@ def _offer(successors: Successors, count: int, mask: U, score: float, state: tup
         successors.table[probe], successors.identity[row] = count, identity
     group = U(4 * popcount((plugs | plugs >> U(1)) & U(0x5555555555555555))) + ends
     successors.score[row], successors.key[row], successors.plugs[row] = score, key, plugs
-    successors.move[row], successors.group[row] = move, group
-    successors.top[group] = max(successors.top[group], score)
+    successors.move[row], successors.group[row], successors.rank[row] = move, group, rank
+    successors.top[group] = max(successors.top[group], rank)
     return count
 
 
@@ -111,6 +120,7 @@ def _expand(
     """Tries each piece in each state, unless it leaves a later neighbour no piece. Returns the successors' number."""
     fitting, allowed, layer, below = tables.fitting, choices.allowed, U(place & 1), place + choices.columns
     count, size, is_last = 0, 16, place + 1 == len(choices.weight)
+    terms, edge = _terms(choices, place)
     while size < min(6 * live, len(successors.table)):
         size *= 2
     for probe in range(size):
@@ -126,6 +136,7 @@ def _expand(
         way, first, before_first, first_key = _source(tables, ring, slots, incoming)
         other_way, second, before_second, second_key = _source(tables, ring, slots, incoming & (incoming - U(1)))
         aged = _aged_key(tables, ring, slots, frontiers.key[layer, state]) - first_key - second_key
+        forecast, context = frontiers.forecast[layer, state] - ring[slots[2] + U(2)], U(frontiers.context[layer, state])
         while pieces:
             piece, pieces = U(lowest_bit(pieces)), pieces & (pieces - U(1))
             if ends & U(tables.end[piece]) or not (
@@ -144,14 +155,15 @@ def _expand(
             score += weights.joining[other_way, before_second, second, piece]
             key = aged + tables.key[slots[1]] * tables.kind[0, piece] + tables.key[slots[1] + U(1)] * first * U(made)
             successor = key, plugs, ends | U(tables.end[piece])
-            count = _offer(successors, count, U(size - 1), score, successor, state * U(64) + piece)
+            rank = score + UNIT * (forecast + terms[context, piece | edge])
+            count = _offer(successors, count, U(size - 1), (score, rank), successor, state * U(64) + piece)
     return count
 
 
 @inline
 def _shortfall(successors: Successors, row: U) -> int:
     """As a bin of the histogram."""
-    bins, gap = len(successors.histogram), successors.top[successors.group[row]] - successors.score[row]
+    bins, gap = len(successors.histogram), successors.top[successors.group[row]] - successors.rank[row]
     return int(min(gap * (bins / _MARGIN), bins - 1))
 
 
@@ -191,6 +203,16 @@ def _advance(
     frontiers.passed[onward, state] = frontiers.passed[layer, parent] + tables.made[piece] - (tables.links[piece] & 1)
 
 
+@inline
+def _note_term(frontiers: Frontiers, terms: tuple[Array, U], move: U, layer: U, state: U, slots: Slots) -> None:
+    """The new place's term takes over from that of the place above it."""
+    parent, piece, onward = move >> U(6), move & U(63) | terms[1], U(1) - layer
+    ring, context = frontiers.ring[onward, state], U(frontiers.context[layer, parent])
+    ring[slots[1] + U(2)] = term = terms[0][context, piece]
+    frontiers.forecast[onward, state] = frontiers.forecast[layer, parent] + term - ring[slots[2] + U(2)]
+    frontiers.context[onward, state] = context_after(np.int64(context), np.int64(piece))
+
+
 @helper
 def _scan(
     tables: PieceTables, weights: Weights, choices: Choices, frontiers: Frontiers, successors: Successors, width: int
@@ -199,6 +221,7 @@ def _scan(
     for index in range(frontiers.words.shape[2]):
         frontiers.words[0, 0, index] = 0
     frontiers.score[0, 0] = frontiers.key[0, 0] = frontiers.plugs[0, 0] = frontiers.ends[0, 0] = 0
+    frontiers.forecast[0, 0], frontiers.context[0, 0] = 0, ROW_START
     for place in range(len(choices.weight)):
         above, layer = place - columns, U(place & 1)
         slots = (
@@ -213,9 +236,11 @@ def _scan(
             frontiers.passed[layer, state] = 0
         count = _expand(tables, weights, choices, frontiers, successors, place, slots, live)
         cutoff, parents, base, live = _cutoff(successors, count, width), base, base + live, 0
+        terms = _terms(choices, place)
         for row in range(U(count)):
             if _shortfall(successors, U(row)) < cutoff and live < width:
                 _advance(tables, frontiers, successors, U(row), layer, U(live), slots)
+                _note_term(frontiers, terms, U(successors.move[row]), layer, U(live), slots)
                 successors.history[U(base + live)] = 64 * parents + successors.move[row]
                 live += 1
     best, last = -1, len(choices.weight) & 1

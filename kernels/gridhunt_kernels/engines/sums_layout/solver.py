@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 
 from gridhunt_kernels.bits import Array
+from gridhunt_kernels.engines.sums_layout.forecast import shipped_forecast
 from gridhunt_kernels.engines.sums_layout.frontier import MAX_COLUMNS
 from gridhunt_kernels.engines.sums_layout.layouts import (
     TRANSPOSED,
@@ -61,7 +62,7 @@ class LayoutSearch:
         self._one_seed = task.problem.rules_as(SumsRules).first_cell_starts
         self._shape: Shape = (board.rows - 1, board.columns - 1)
         self._rng = np.random.default_rng(task.args.seed % 2**128)
-        self._refiller = Refiller(shipped_weights(), self._one_seed, self._rng)
+        self._refiller = Refiller(shipped_weights(), shipped_forecast(), self._one_seed, self._rng)
         self._places = 0
         self._best = task.problem.replay(task.args.start) if task.args.start else None
         self._work = self._search()
