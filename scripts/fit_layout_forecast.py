@@ -18,8 +18,8 @@ from gridhunt_kernels.engines.sums_layout.scan import Choices
 from gridhunt_kernels.engines.sums_layout.weights import shipped_weights
 from gridhunt_kernels.jit import inline, kernel
 
-ROUNDS = ((400, 11), (1500, 15))  # the refills, and the widest band
-WIDE, NARROW, PASSES = 2500, 250, 10
+ROUNDS = ((300, 11), (900, 20))  # the refills, and the widest band
+WIDE, NARROW, PASSES = 3000, 300, 10
 STEP, DECAY = 0.018, 0.85  # without the decay, the terms grow until they drown the score
 PRIOR = 60  # added to both counts, so that rare terms stay near 0
 _STATES_COUNTED = 24  # of a layer
@@ -30,7 +30,7 @@ Example = tuple[Choices, Array]  # and the wide scan's answer
 def examples(refiller: Refiller, count: int, widest: int, rng: np.random.Generator) -> Iterator[Example]:
     """Blank boards, and then bands of them, each refilled in the answer to the last."""
     while count > 0:
-        layout = np.full((rng.integers(10, 24), rng.integers(8, widest + 6)), UNKNOWN, np.uint8)
+        layout = np.full((rng.integers(10, 24), rng.integers(8, widest + 5)), UNKNOWN, np.uint8)
         free = layout == UNKNOWN
         for _ in range(12):
             choices = refiller.choices(layout, free, 0.003 * rng.exponential(), 0.005 * rng.random())

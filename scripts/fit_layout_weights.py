@@ -1,4 +1,8 @@
-"""Fits the weights of the layout search by least squares, to good layouts of small boards, and rewrites their file."""
+"""Fits the weights of the layout search by least squares, to good layouts, and rewrites their file.
+
+The layouts are found with the present weights, so a second run mends the errors that the first lets the scan exploit.
+`scripts.fit_layout_forecast` should follow.
+"""
 
 import json
 import math
@@ -20,9 +24,11 @@ def samples(count: int) -> Iterator[Array]:
     rng = np.random.default_rng(0)
     refillers = [Refiller(weights.shipped_weights(), shipped_forecast(), one_seed, rng) for one_seed in (True, False, False)]
     for index in range(count):
-        shape = rng.integers(5, 15), rng.integers(5, 9)
+        is_large = index % 4 == 0
+        shape = rng.integers(11, 24, 2) if is_large else (rng.integers(5, 15), rng.integers(5, 9))
+        noise = rng.uniform(0, 0.01) if is_large else rng.uniform(0.005, 0.025)
         blank = np.full(shape, UNKNOWN, np.uint8)
-        if (layout := refillers[index % 3].refill(blank, blank == UNKNOWN, 500, rng.uniform(0.005, 0.025))) is not None:
+        if (layout := refillers[index % 3].refill(blank, blank == UNKNOWN, 800, noise)) is not None:
             yield layout
 
 

@@ -30,8 +30,8 @@ from gridhunt_puzzles.sums import SumsRules
 _STEP = 0.2  # of effort
 _STATE, _PLACE = 7e-8, 5e-6  # the effort of making a state, and of each place of a layout that is scanned and scored
 _LEAST_PLACES = 5  # each way
-_BANDS = 7, 11  # places across a band: at least the first, and fewer than the second
-_WIDTHS = 300, 2000  # of the scan
+_BANDS = 9, 20  # places across a band: at least the first, and fewer than the second
+_WIDTHS = 300, 3000  # of the scan
 _NOISE, _AVERSION = 0.002, 0.005
 _TEMPERATURE = 0.02  # the typical share of its score that a refilled layout may lose and still be kept
 _GROWING = 0.3  # the share of a job that goes on improving smaller boards
