@@ -2,9 +2,11 @@
 
 python -m scripts.atlas ship [PUZZLE [BOARD]]      copies the store's better games and proofs into the atlas
 python -m scripts.atlas rebuild [PUZZLE [BOARD]]   reruns each entry's commands, cold, and ships what is as good
+python -m scripts.atlas improve [PUZZLE [BOARD]]   searches from each unproved entry, and ships what is better
 """
 
 import os
+import secrets
 import shlex
 import subprocess
 import sys
@@ -22,6 +24,7 @@ from gridhunt_puzzles.digits import number_or_none, to_text
 from gridhunt_puzzles.referee import Problem
 
 _BOUND_SECONDS = 600  # for a proof that is shipped unfinished
+_IMPROVING_SECONDS = 60
 
 
 def ship(db: Db, problem: Problem) -> bool:
@@ -61,21 +64,36 @@ def commands(entry: shipped.AtlasEntry) -> Iterator[str]:
         yield SearchRequest(kind="prove", **naming(entry.problem), cold=True, time=time).command
 
 
+def _run(command: str, home: str, *options: str) -> None:
+    print(command, *options, flush=True)
+    settings = {**os.environ, "GRIDHUNT_HOME": home, "GRIDHUNT_COORDINATOR": ""}
+    words = [sys.executable, "-m", "gridhunt", *shlex.split(command)[1:], *options]
+    done = subprocess.run(words, env=settings, capture_output=True, text=True)
+    if done.returncode > 1:
+        sys.exit(done.stderr)
+
+
 def rebuild(entries: Iterable[shipped.AtlasEntry]) -> None:
     for entry in entries:
         with tempfile.TemporaryDirectory() as home:
             for command in commands(entry):
-                print(command, flush=True)
-                settings = {**os.environ, "GRIDHUNT_HOME": home, "GRIDHUNT_COORDINATOR": ""}
-                words = [sys.executable, "-m", "gridhunt", *shlex.split(command)[1:], "--cold"]
-                done = subprocess.run(words, env=settings, capture_output=True, text=True)
-                if done.returncode > 1:
-                    sys.exit(done.stderr)
+                _run(command, home, "--cold")
             with reading(Home.find(home)) as db:
                 found = records.best(db, entry.problem)
                 ship(db, entry.problem)
         score = entry.problem.rules.score_text(found[0].score) if found else "nothing"
         print(f"{entry.problem}: {'the same score' if score == entry.score else f'{score}, not {entry.score}'}")
+
+
+def improve(entry: shipped.AtlasEntry) -> bool:
+    """Whether a warm search, which starts from the entry and from the related ones, beats it."""
+    request = SearchRequest(**naming(entry.problem), time=_IMPROVING_SECONDS, seed=secrets.randbits(31))
+    with tempfile.TemporaryDirectory() as home:
+        _run(request.command, home)
+        with reading(Home.find(home)) as db:
+            beaten = ship(db, entry.problem)
+    print(f"{entry.problem}: {'beaten' if beaten else 'it stands'}", flush=True)
+    return beaten
 
 
 def main(action: str = "", puzzle: str | None = None, board: str | None = None) -> None:
@@ -86,6 +104,9 @@ def main(action: str = "", puzzle: str | None = None, board: str | None = None) 
 
     if action == "rebuild":
         rebuild([entry for entry in shipped.entries() if chosen(entry.problem)])
+    elif action == "improve":
+        unproved = [entry for entry in shipped.entries() if chosen(entry.problem) and entry.bound != entry.score]
+        sys.exit(sum(map(improve, unproved)) > 0)
     elif action == "ship":
         with reading(Home.find()) as db:
             for problem in filter(chosen, records.problems(db)):

@@ -1,7 +1,7 @@
 """Fits the layout scan's forecast, and rewrites its file. It takes about 3 minutes.
 
 A wide scan solves many refills. Then a narrow one tries them again and again, and each term is raised if the wide
-scan's answers use it more than the narrow scan's states do, and otherwise lowered. Two rounds of that start from nothing.
+scan's answers use it more than the narrow scan's states do, and otherwise lowered. The first round has no forecast.
 """
 
 import json

@@ -22,7 +22,9 @@ RIDGE = {1: 1e-4, 3: 0.01, 5: 0.1}  # by a run's length, so that the longer runs
 
 def samples(count: int) -> Iterator[Array]:
     rng = np.random.default_rng(0)
-    refillers = [Refiller(weights.shipped_weights(), shipped_forecast(), one_seed, rng) for one_seed in (True, False, False)]
+    refillers = [
+        Refiller(weights.shipped_weights(), shipped_forecast(), one_seed, rng) for one_seed in (True, False, False)
+    ]
     for index in range(count):
         is_large = index % 4 == 0
         shape = rng.integers(11, 24, 2) if is_large else (rng.integers(5, 15), rng.integers(5, 9))

@@ -27,13 +27,14 @@ FIRST_EFFORT, LAST_EFFORT = 0.1, 4.0
 GROWTH = 0.1  # a job's extra effort, as a share of what each slot has been given so far
 
 # Jobs follow a cycle. Each names its engine and where it starts: from the `whole` space, the search's `best` game, a
-# `member` of the population, a member with `mates`, the `next` prefix in turn, or a `leader` among the prefixes.
+# `member` of the population, a member with `mates`, a beam's `fresh` game, the `next` prefix in turn, or a `leader`
+# among the prefixes.
 _ALONE = "{0}:whole {0}:best {0}:whole {0}:next {0}:whole {0}:member {0}:leader"
 _CYCLES: dict[SearchMix, str] = {
     "annealing": "anneal:whole anneal:whole anneal:best anneal:whole beam:whole anneal:whole anneal:next anneal:whole "
     "anneal:leader",
-    "beams": "beam:whole beam:whole anneal:best anneal:whole beam:member anneal:member "
-    "beam:whole beam:next anneal:member anneal:whole beam:leader anneal:member",
+    "beams": "beam:whole beam:whole anneal:best anneal:fresh beam:member anneal:member "
+    "beam:whole anneal:fresh beam:next anneal:member anneal:whole anneal:fresh beam:leader anneal:member",
     "reheats": "anneal:whole beam:whole anneal:best anneal:next anneal:member anneal:whole anneal:best anneal:leader",
     "layouts": "layout:whole layout:whole layout:whole layout:member layout:whole layout:mates layout:member "
     "layout:whole layout:mates layout:member layout:mates anneal:best",
@@ -46,6 +47,7 @@ class _Memo(BaseModel):
     turn: int = 0  # how many jobs have taken the next prefix
     leaders: list[tuple[int, str]] = []  # prefix number and its best score, best first
     population: Population = Population()
+    fresh: Order = ()  # the latest game that a beam made from nothing
 
 
 class SearchPlan:
@@ -89,6 +91,8 @@ class SearchPlan:
         origin, number = (words[0], int(words[1])) if words else (None, 0)
         if origin == "prefix":
             self._rank(state, number, game.score)
+        if origin in (None, "prefix") and self._cycle[int(job) % len(self._cycle)][0] == "beam":
+            state.fresh = game.order
         parent = state.population.find(number) if origin in ("from", "mates") else None
         independent = origin in (None, "prefix") or (origin == "from" and parent is not None and parent.independent)
         state.population.offer(game, int(job), parent, independent=independent)
@@ -114,6 +118,8 @@ class SearchPlan:
             mates = [tuple(cells[cell] for cell in other.order) for other in chosen]
             suffix = f"-{'mates' if mates else 'from'}-{member.job}"
             return self._goal(state, slots, engine, suffix, start=member.order, mates=mates)
+        if origin == "fresh" and state.fresh:
+            return self._goal(state, slots, engine, start=state.fresh)
         if origin in ("next", "leader"):
             number = self._choose_prefix(state, origin, rng)
             return self._goal(state, slots, engine, f"-prefix-{number}", prefix=self._prefixes[number])

@@ -16,6 +16,7 @@ from gridhunt_kernels.engines.sums_layout.ties import break_ties
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.referee import Problem
+from scripts import fit_layout_forecast
 from scripts.fit_layout_weights import runs, samples
 from tests.inline import run_job
 
@@ -79,6 +80,23 @@ def test_the_weights_predict_the_referees_score_in_every_image():
     assert np.median(np.abs(errors)) < 0.01
 
 
+def mean_growth(table):
+    """Of narrow scans of whole boards. One that finds no layout counts as a poor one."""
+    scans, found = Refiller(weights.shipped_weights(), table, False, np.random.default_rng(0)), []
+    for shape in itertools.product(range(11, 16), range(9, 12)):
+        layout = scans.refill(np.full(shape, UNKNOWN, np.uint8), np.ones(shape, np.bool_), 200)
+        found.append(0.535 if layout is None else math.log(game_of(layout)[1]) / np.prod(np.add(shape, 1)))
+    return np.mean(found)
+
+
+def test_the_forecast_helps_a_narrow_scan_and_so_does_one_that_is_fitted_briefly():
+    terms, rng = np.zeros(forecast.SHAPE), np.random.default_rng(1)
+    blind = Refiller(weights.shipped_weights(), forecast.tabulate(terms), False, rng)
+    fitted = fit_layout_forecast.fit(blind, list(fit_layout_forecast.examples(blind, 30, 9, rng)), terms, 2)
+    without = mean_growth(forecast.tabulate(terms))
+    assert without + 0.001 < mean_growth(forecast.tabulate(fitted)) < mean_growth(forecast.shipped_forecast())
+
+
 def test_ties_are_broken_as_well_as_by_trying_every_way():
     problem = Problem.parse("sums", "4x6")
     order = [0, 6, 1, 7, 2, 8, 3, 9, 4, 5, 10, 11, 16, 17, 23, 22, 15, 21, 14, 20, 13, 19, 12, 18]
@@ -124,10 +142,10 @@ def test_the_first_step_of_a_long_job_has_a_good_game_on_any_rectangle(puzzle, b
 
 
 def test_the_seed_decides_the_game_and_a_start_with_no_layout_is_improved():
-    problem = Problem.parse("sums", "16x18")
-    first, again, other = (best_game(problem, 0.03, seed, start=tuple(range(288))) for seed in (1, 1, 2))
+    problem = Problem.parse("sums", "22x23")
+    first, again, other = (best_game(problem, 0.03, seed, start=tuple(range(506))) for seed in (1, 1, 2))
     assert first.order == again.order != other.order
-    assert math.log(first.score) > 0.53 * 288
+    assert math.log(first.score) > 0.53 * 506
 
 
 @pytest.mark.parametrize(("puzzle", "board"), [("sums-one-seed", "12x12"), ("sums", "15x12"), ("sums", "10x12")])

@@ -56,6 +56,18 @@ def test_the_method_chooses_the_solvers(puzzle, family, method, engines):
     assert {goal.solver for goal in goals} == {f"{family}.{engine}" for engine in engines.split()}
 
 
+def test_a_beams_game_is_annealed_though_the_population_holds_a_better_one_like_it():
+    problem = Problem.parse("sums", "11x11", "edge")
+    snake = [11 * row + (10 - column if row % 2 else column) for row in range(11) for column in range(11)]
+    worse, better = problem.replay([*snake[:-2], snake[-1], snake[-2]][::-1]), problem.replay(snake)
+    worse, better = sorted((worse, better), key=lambda game: game.score)
+    goals, memo = goals_of(
+        request_for("search", problem), 40, better, lambda goal: Closed(worse if goal.solver == "sums.beam" else None)
+    )
+    assert [tuple(member["order"]) for member in memo["population"]["members"]] == [better.order]
+    assert ("sums.anneal", worse.order) in {(goal.solver, goal.args.start) for goal in goals[14:]}
+
+
 def test_an_unknown_method_is_refused():
     with pytest.raises(InputError, match="method"):
         gridhunt.search("sums", "3x3", method="guess")

@@ -14,12 +14,15 @@ from gridhunt_kernels.engines.sums_anneal.walk import as_played, new_walk
 from gridhunt_kernels.sums_polish import polished
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.search_args import SearchArgs
+from gridhunt_puzzles.boards import Order
 
 _WORK = 75e6  # in a unit of effort
 _CALL = 5e-5  # the effort of calling a kernel
 _RESTART_CELLS = 64  # on larger boards, reheats do more than new runs
 _CLOSE = 0.998  # a game this near the best may be better once it is polished
 _DRIFT = 0.004  # the typical share of its score that a reheated game may lose and still be kept
+_SHORTEST_ROUND = 0.04  # of effort, on 100 cells
+_PATCHES = 20, 56  # cells that are reheated at once
 _FEW_JUMPS, _MANY_JUMPS = 3, 128  # in 256 random moves, those that span any distance
 
 
@@ -38,9 +41,7 @@ class MaximisingJob(Job):
 
     def run(self) -> Iterator[None]:
         if self.best:
-            self._walk.order[:] = self.best.order
-            yield from self._quench(self._everywhere)
-            yield from self._reheat(self.effort)
+            yield from self._improve(self.best.order)
         else:
             self._randomise(hot_run=False)
             self.consider(tuple(self._walk.order.tolist()))
@@ -49,6 +50,14 @@ class MaximisingJob(Job):
             for _ in range(count):
                 yield from self._round(self.effort / count)
         yield from self._polish_exactly()
+
+    def _improve(self, start: Order) -> Iterator[None]:
+        """Goes back to the start now and then, since the first few reheats choose a basin that later ones keep to."""
+        shortest = _SHORTEST_ROUND * (self.board.size / 100) ** 2
+        while self._leading_score < 0 or self.spent < self.effort:
+            self._walk.order[:], self._leading_score = start, -1.0
+            yield from self._quench(self._everywhere)
+            yield from self._reheat(min(self.spent + self.between(shortest, 8 * shortest), self.effort))
 
     def _round(self, effort: float) -> Iterator[None]:
         """Starts afresh, since reheats seldom lead out of a good game's basin."""
@@ -93,7 +102,7 @@ class MaximisingJob(Job):
         """Heats and cools one patch of the board at a time, so that gains in different places add up."""
         held, held_score = self._leading, self._leading_score
         while self.spent < until:
-            patch, hot_run = self._patch(int(self.between(20, 56))), self.random.random() < self._hot_share
+            patch, hot_run = self._patch(int(self.between(*_PATCHES))), self.random.random() < self._hot_share
             hot = self.between(0.05, 0.4 if hot_run else 0.1)
             self._walk.order[:] = held
             yield from self._cool(hot, 0.022, 30, patch, _MANY_JUMPS // 4 if hot_run else _FEW_JUMPS, keep_best=False)

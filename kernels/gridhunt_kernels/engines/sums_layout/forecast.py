@@ -1,4 +1,4 @@
-"""A learned guess at what the rest of a layout will gain or lose by a frontier, so that a narrow scan keeps the right ones.
+"""A learned guess at what the rest of a layout gains or loses by a frontier, by which the scan ranks its states.
 
 It is a sum over the last row of places. Each place's term depends on its piece, on the last piece to its left and the
 gap since that, and on how near the bottom edge it lies.

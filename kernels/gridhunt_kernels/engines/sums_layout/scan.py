@@ -83,7 +83,9 @@ def _terms(choices: Choices, place: int) -> tuple[Array, U]:
 
 
 @inline
-def _offer(successors: Successors, count: int, mask: U, worth: tuple[float, float], state: tuple[U, U, U], move: U) -> int:
+def _offer(
+    successors: Successors, count: int, mask: U, worth: tuple[float, float], state: tuple[U, U, U], move: U
+) -> int:
     """Adds a successor, or keeps the better of it and its equal. Returns the new count."""
     (score, rank), (key, plugs, ends) = worth, state
     identity = key ^ (plugs * _MIXER + ends)
