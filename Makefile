@@ -35,7 +35,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 test: lint bytecode
-	scripts/install-tools.sh redis-server chromium promtool openssl shellcheck systemd-analyze docker-compose g++
+	scripts/install-tools.sh redis-server chromium nginx promtool openssl shellcheck systemd-analyze docker-compose g++
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
 
 check-results: .venv/installed-dev

@@ -29,7 +29,7 @@ def wait_until(condition, seconds=180):
     return value
 
 
-def _listens(port):
+def listens(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
@@ -74,7 +74,7 @@ class Machine:
         port = port or free_port()
         process = self.spawn("redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", *settings)
         process.port, process.url = port, f"redis://127.0.0.1:{port}"
-        wait_until(lambda: _listens(port) or process.poll() is not None)
+        wait_until(lambda: listens(port) or process.poll() is not None)
         assert process.poll() is None, process.log.read_text()
         return process
 

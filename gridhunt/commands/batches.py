@@ -21,7 +21,7 @@ def run(client: Client, requests: Sequence[SearchRequest], seed: int | None, how
     """Here they run in turn. A coordinator gets them all at once, and shares its workers among them."""
     for request in requests:
         plan_for(request)  # so that a board past a limit is refused before the night begins
-    batch = Batch(client, requests, seed)
+    batch = Batch(client, requests, seed, note)
     if batch.is_continued:
         note("going on where this command stopped")
     if how.detach:

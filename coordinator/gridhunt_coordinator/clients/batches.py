@@ -17,9 +17,11 @@ _UNFINISHED = ("running", "paused")
 class Batch:
     """Its searches carry its name: a digest of the command, and a mark that tells one run of it from the next."""
 
-    def __init__(self, client: Client, requests: Sequence[SearchRequest], seed: int | None) -> None:
-        """`seed` is the one that the user gave, if any."""
-        self._client = client
+    def __init__(
+        self, client: Client, requests: Sequence[SearchRequest], seed: int | None, tell: Callable[[str], None]
+    ) -> None:
+        """`seed` is the one that the user gave, if any. `tell` hears of each launch that meets an unfinished search."""
+        self._client, self._tell = client, tell
         terms = [request.model_dump_json(exclude={"seed", "priority", "memory"}) for request in requests]
         command = hashlib.sha256(repr((terms, seed)).encode()).hexdigest()[:16]
         name, earlier = _unfinished_run(client, command, len(requests))
@@ -33,6 +35,8 @@ class Batch:
         search = self.searches[number]
         if search is None:
             search = self._client.launch(self.requests[number])
+            if search.notice:
+                self._tell(search.notice)
         elif search.state == "paused":
             search = self._client.steer(search.id, "resume")
         self.searches[number] = search

@@ -12,6 +12,7 @@ from gridhunt_coordinator.results.changes import changes
 from gridhunt_coordinator.results.health import health
 from gridhunt_coordinator.results.search_views import search_detail, search_view
 from gridhunt_coordinator.schemas.requests import Action, Command, ImportProgress, Launch, Steer, Submit
+from gridhunt_coordinator.schemas.durations import in_units
 from gridhunt_coordinator.schemas.views import (
     Change,
     Credit,
@@ -86,7 +87,11 @@ class LocalClient:
         search = self.search(str(self._ask(Launch(request=request, holder=self._holder))))
         if before and before.id == search.id:
             happened = "was already running, and keeps its own" if before.state == "running" else "resumes with the new"
-            limit = f"a time limit of {search.time_limit:g} s" if search.time_limit else "no time limit"
+            limit = (
+                "a time limit of {:.3g} {}".format(*in_units(search.time_limit))
+                if search.time_limit
+                else "no time limit"
+            )
             notice = f"search {search.id} {happened} settings: {limit} and priority {search.priority}"
             return search.model_copy(update={"notice": notice})
         return search
