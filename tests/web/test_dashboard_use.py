@@ -20,6 +20,11 @@ http {
   server { listen 127.0.0.1:%d; location /gridhunt/ { proxy_pass %s/; } }
 }
 """
+_HAS_A_COLOURED_LINE = """() => {
+  const canvas = document.querySelector("#chart canvas");
+  const pixels = canvas?.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data ?? [];
+  return pixels.some((red, at) => at % 4 === 0 && pixels[at + 3] === 255 && red > pixels[at + 1] + 60);
+}"""
 
 
 @pytest.fixture
@@ -51,6 +56,13 @@ def test_behind_a_proxy_the_default_form_starts_a_search_with_something_to_watch
     assert shipped.entry(store.searches()[0].problem) is None
 
 
+def test_a_chart_has_its_line_as_soon_as_it_is_drawn(machine, server, page):
+    search = machine.json("search", "sums", "tri:5", "--time", "1s", "--coordinator", server.url)["id"]
+    page.route("**/live.js*", lambda route: route.abort())  # so that it is drawn only once
+    page.goto(f"{server.url}/searches/{search}")
+    wait_until(lambda: page.evaluate(_HAS_A_COLOURED_LINE), 30)
+
+
 def test_searches_are_told_apart_and_the_running_one_comes_first(server, page, store):
     names = [store.launch(SearchRequest(puzzle="sums", board="tri:5", seed=1, cold=True, priority=3)).id]
     for seed in range(2, 15):
@@ -75,7 +87,7 @@ def test_the_form_starts_proofs_estimates_and_open_searches(server, page, store)
         expect(page.locator("h1 .state")).to_be_visible()
 
     start("estimate", "differences", "3x9")
-    expect(page.locator("#search > section").first).to_contain_text("core-hours")
+    expect(page.locator("#search > section").first).to_contain_text("Under a second")
     start("prove", "differences", "4x30", "2h")
     start("prove", "differences", "4x30", "1h")
     expect(page.locator("#launched")).to_contain_text("already running")

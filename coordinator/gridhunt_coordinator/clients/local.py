@@ -11,8 +11,8 @@ from gridhunt_coordinator.results.catalogue import Catalogue
 from gridhunt_coordinator.results.changes import changes
 from gridhunt_coordinator.results.health import health
 from gridhunt_coordinator.results.search_views import search_detail, search_view
-from gridhunt_coordinator.schemas.requests import Action, Command, ImportProgress, Launch, Steer, Submit
 from gridhunt_coordinator.schemas.durations import in_units
+from gridhunt_coordinator.schemas.requests import Action, Command, ImportProgress, Launch, Steer, Submit
 from gridhunt_coordinator.schemas.views import (
     Change,
     Credit,

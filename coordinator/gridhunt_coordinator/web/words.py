@@ -42,6 +42,12 @@ def duration(seconds: float) -> str:
     return f"{amount:,.{int(amount < 10)}f} {unit}"
 
 
+def cost(core_hours: float) -> str:
+    if core_hours >= 1:
+        return f"{detail(core_hours)} core-hours"
+    return "Under a second" if core_hours * 3600 < 1 else f"About {duration(core_hours * 3600)}"
+
+
 def gap(fraction: float) -> str:
     if fraction < 9:
         return f"{100 * fraction:.3g}%" if fraction >= 1e-6 else "under 0.0001%"

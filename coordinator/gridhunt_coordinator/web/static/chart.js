@@ -49,9 +49,9 @@ function timeLabel(seconds) {
 // The first poor games and loose bounds may run off the chart, since they would flatten the rest.
 function scoreRange(plot) {
   const [times, ...columns] = plot.data;
-  const { min, max } = plot.scales.x;
+  const [first, to] = plot.series[0].idxs; // of the points in view. The time scale itself is not yet set
+  const [min, max] = [times[Math.max(0, first - 1)], times[to]];
   const from = Math.max(0, times.findLastIndex((time) => time <= min + OPENING_SHARE * (max - min)));
-  const to = times.findLastIndex((time) => time <= max);
   const logs = columns
     .filter((_, column) => plot.series[column + 1].show)
     .flatMap((logs) => logs.slice(from, to + 1))
