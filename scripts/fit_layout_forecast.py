@@ -57,7 +57,7 @@ def _count(history: Array, answer: Array, columns: int, in_states: Array, in_ans
     places, term, context = len(answer), np.zeros(len(history), np.int64), np.full(len(history), ROW_START)
     parents, place, sizes = (history >> 6).astype(np.int64), np.full(len(history), -1), np.zeros(len(answer), np.int64)
     for state in range(1, len(history)):
-        place[state], piece = place[parents[state]] + 1, np.int64(history[state] & 63)
+        place[state], piece = place[parents[state]] + 1, int(np.int64(history[state] & 63))
         term[state], context[state] = _term(place[state], places, columns, context[parents[state]], piece)
         sizes[place[state]] += 1
     crowded = sizes >= NARROW // 2
@@ -68,7 +68,7 @@ def _count(history: Array, answer: Array, columns: int, in_states: Array, in_ans
             earlier = parents[earlier]
     latest = ROW_START
     for at in range(places):
-        index, latest = _term(at, places, columns, latest, np.int64(answer[at]))
+        index, latest = _term(at, places, columns, latest, int(np.int64(answer[at])))
         in_answer[index] += crowded[at : at + columns].sum()
 
 

@@ -4,6 +4,10 @@ import random
 
 import pytest
 
+from gridhunt_coordinator.schemas.views import Credit
+from gridhunt_coordinator.store import records
+from gridhunt_coordinator.store.connection import writing
+from gridhunt_coordinator.store.home import Home
 from gridhunt_kernels.engines.minimax.strategist import Strategist
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import FlawedProof
@@ -76,3 +80,21 @@ def test_a_value_is_audited_exported_and_imported(machine, tmp_path):
     machine.env["GRIDHUNT_HOME"] = str(tmp_path / "other")
     assert machine.run("import", file, "--workers", 1).returncode == 0
     assert machine.json("best", "differences-duel", "2x4")["score"] == value
+
+
+def test_a_stored_value_that_fails_its_audit_is_withdrawn_but_not_for_anothers_file(machine, tmp_path):
+    problem, rng = Problem.parse("differences-duel", "2x4"), random.Random(1)
+    truth = solved(problem)
+    while (false := problem.replay(random_position(problem, rng).order)).score <= truth.score:
+        pass
+    (home := Home(machine.home)).prepare()
+    with writing(home) as db:
+        records.offer(db, false, Credit())
+        db.commit()
+    (tmp_path / "false.json").write_text(Manifest.of_solved(false).model_dump_json())
+    names = "differences-duel", "2x4"
+    assert "withdrawn" in machine.run("audit", *names, "--all", "--workers", 1).stderr
+    assert machine.run("best", *names).returncode == 1
+    assert machine.json("solve", *names, "--workers", 1)["score"] == str(truth.score)
+    assert machine.run("audit", "false.json", "--all", "--workers", 1).returncode == 1
+    assert machine.json("best", *names)["score"] == str(truth.score)

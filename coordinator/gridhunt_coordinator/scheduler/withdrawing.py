@@ -25,12 +25,24 @@ def withdraw_refuted(db: Db, problems: list[Problem] | None = None) -> None:
 def withdraw_audited(db: Db, proof: Manifest, reason: str) -> None:
     """Withdraws a proof whose audit has failed, if it is the store's or the atlas's, and not just somebody's file."""
     problem = proof.problem
+    if problem.rules.players == 2:
+        _withdraw_value(db, proof, reason)
     for held, is_stored in Catalogue(db).manifests(problem):
         if Manifest.read(held).same_proof(proof):
             if is_stored:
                 _withdraw_stored(db, problem, reason)
             else:
                 _record(db, problem, FaultRow(0, now(), "shipped bound", records.key(problem), proof.bound, reason))
+
+
+def _withdraw_value(db: Db, proof: Manifest, reason: str) -> None:
+    """A solved game's record is its proof, so that goes, and makes room for another `solve`."""
+    problem, stored = proof.problem, records.best(db, proof.problem)
+    held = stored and Manifest.of_solved(stored[0])
+    if held and held.same_proof(proof) and held.order == proof.order:
+        records.forget(db, problem)
+        fault = FaultRow(0, now(), "bound", records.key(problem), proof.bound, reason)
+        _record(db, problem, fault, records.packed(proof))
 
 
 def _withdraw_stored(db: Db, problem: Problem, reason: str) -> None:

@@ -92,6 +92,12 @@ def offer(db: Db, game: Game, credit: Credit) -> bool:
     return True
 
 
+def forget(db: Db, problem: Problem) -> None:
+    """For a problem that has no stored proof."""
+    db.execute("DELETE FROM records WHERE problem = ?", (key(problem),))
+    db.execute("DELETE FROM problems WHERE key = ?", (key(problem),))
+
+
 def add_finder(db: Db, game: Game, finder: str) -> bool:
     """Names the finder of the stored record, if it is this game and was submitted without one."""
     stored = best(db, game.problem)
@@ -145,17 +151,16 @@ def manifest(db: Db, problem: Problem) -> bytes:
 
 def proved_at(db: Db, problem: Problem) -> str:
     """From the start of the manifest alone, which may be long."""
-    (packed,) = db.execute("SELECT manifest FROM proofs WHERE problem = ?", (key(problem),)).fetchone()
-    return str(from_json(zlib.decompressobj().decompress(packed, 2**21), allow_partial=True).get("proved_at", ""))
+    (stored,) = db.execute("SELECT manifest FROM proofs WHERE problem = ?", (key(problem),)).fetchone()
+    return str(from_json(zlib.decompressobj().decompress(stored, 2**21), allow_partial=True).get("proved_at", ""))
+
+
+def packed(proof: "Manifest") -> bytes:
+    return zlib.compress(proof.model_dump_json().encode())
 
 
 def put_proof(db: Db, proof: "Manifest") -> None:
-    row = (
-        _register(db, proof.problem),
-        proof.proof_version,
-        proof.bound,
-        zlib.compress(proof.model_dump_json().encode()),
-    )
+    row = _register(db, proof.problem), proof.proof_version, proof.bound, packed(proof)
     db.execute("INSERT OR REPLACE INTO proofs VALUES (?, ?, ?, ?)", row)
 
 
@@ -170,6 +175,6 @@ def proved_with(db: Db, worker: str) -> list[Problem]:
 
 def take_proof(db: Db, problem: Problem) -> bytes:
     """Deletes it, and returns its manifest as it was stored."""
-    (packed,) = db.execute("SELECT manifest FROM proofs WHERE problem = ?", (key(problem),)).fetchone()
+    (stored,) = db.execute("SELECT manifest FROM proofs WHERE problem = ?", (key(problem),)).fetchone()
     db.execute("DELETE FROM proofs WHERE problem = ?", (key(problem),))
-    return bytes(packed)
+    return bytes(stored)

@@ -212,7 +212,7 @@ def _note_term(frontiers: Frontiers, terms: tuple[Array, U], move: U, layer: U, 
     ring, context = frontiers.ring[onward, state], U(frontiers.context[layer, parent])
     ring[slots[1] + U(2)] = term = terms[0][context, piece]
     frontiers.forecast[onward, state] = frontiers.forecast[layer, parent] + term - ring[slots[2] + U(2)]
-    frontiers.context[onward, state] = context_after(np.int64(context), np.int64(piece))
+    frontiers.context[onward, state] = context_after(int(np.int64(context)), int(np.int64(piece)))
 
 
 @helper
