@@ -42,11 +42,11 @@ def sooner_than_released(checkout: Path, board: str, seeds: range, seconds: floa
     return verdict(f"{board}: seconds to the release's median score in {seconds:g} s", took, at_most=seconds / 10)
 
 
-def sooner_with_workers(board: str, seeds: range) -> bool:
-    """Each figure is the total time over the seeds, to come within 0.1% of the atlas."""
+def sooner_with_workers(board: str, seeds: range, shortfall: int) -> bool:
+    """Each figure is the total time over the seeds, to come within so many thousandths of the atlas."""
     entry, totals = shipped.entry(Problem.parse("sums", board)), []
     assert entry is not None
-    target = to_text(entry.game.score - entry.game.score // 1000)
+    target = to_text(entry.game.score * (1000 - shortfall) // 1000)
     for workers in (1, WORKERS):
         requests = [
             SearchRequest(puzzle="sums", board=board, seed=seed, target=target, time=PATIENCE, cold=True)
@@ -56,13 +56,13 @@ def sooner_with_workers(board: str, seeds: range) -> bool:
         print(f"{board} on {workers} simulated workers: {times} s", flush=True)
         totals.append(sum(times))
     ratio, what = totals[0] / totals[1], f"{board}: times as soon on {WORKERS} simulated workers as on one"
-    return verdict(what, ratio, at_least=10 if board == "16x16" else 2)  # one job is a good part of an easier search
+    return verdict(what, ratio, at_least=10)
 
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--long", action="store_true")
-    parser.add_argument("--first-seed", type=int, default=101)
+    parser.add_argument("--first-seed", type=int, default=201)
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + 12)
     archive = subprocess.run(["git", "archive", RELEASE], cwd=HERE.parent, capture_output=True, check=True).stdout
@@ -72,7 +72,8 @@ def main() -> bool:
             met = [sooner_than_released(Path(folder), f"{n}x{n}", seeds[:3], 100) for n in range(11, 17)]
         else:
             met = [sooner_than_released(Path(folder), "14x14", seeds[:1], 20)]
-    return all([*met, sooner_with_workers("16x16", seeds) if args.long else sooner_with_workers("14x14", seeds[:3])])
+    seeds = seeds if args.long else seeds[:6]
+    return all([*met, sooner_with_workers("16x16", seeds, 1), sooner_with_workers("24x24", seeds, 50)])
 
 
 if __name__ == "__main__":

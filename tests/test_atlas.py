@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import shutil
 
 import pytest
 
@@ -9,7 +10,9 @@ from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.store.home import Home
 from gridhunt_plans.manifest import Manifest
+from gridhunt_plans.request import naming
 from gridhunt_puzzles.referee import RULES, Problem
+from scripts import atlas
 from tests.reference import exact_values
 
 pytestmark = pytest.mark.whole_atlas
@@ -76,3 +79,19 @@ def test_a_fresh_install_knows_and_can_audit_the_8x8_optimum(machine):
     assert (result["score"], result["status"]) == ("641588664990199", "optimal")
     assert result["published"]["score"] == "639561837115046"
     assert machine.json("audit", "sums", "8x8", "--sample", "0", "--workers", "1")["passed"]
+
+
+def test_a_weak_entry_is_improved_and_then_stands(monkeypatch, tmp_path):
+    shutil.copy(shipped.PACKAGED / "published.json", tmp_path)
+    monkeypatch.setattr(shipped, "DATA", tmp_path)
+    monkeypatch.setenv("GRIDHUNT_DATA", str(tmp_path))
+    monkeypatch.setattr(atlas, "_IMPROVING_SECONDS", 0.5)
+    problem = Problem.parse("sums", "3x3")
+    game = problem.replay(range(9))
+    weak = shipped.AtlasEntry(**naming(problem), score=str(game.score), credit={}, order=game.moves)
+    (file := shipped.path("atlas", problem)).parent.mkdir(parents=True)
+    file.write_text(weak.model_dump_json())
+    for beaten in (True, False):
+        shipped._read.cache_clear()
+        assert atlas.improve(shipped.entry(problem)) == beaten
+        assert shipped.AtlasEntry.model_validate_json(file.read_text()).score == "57"
