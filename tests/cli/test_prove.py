@@ -4,6 +4,8 @@ import subprocess
 
 import pytest
 
+from gridhunt_coordinator.clients.local import LocalClient
+from gridhunt_coordinator.store.home import Home
 from tests.processes import Machine, wait_until
 
 
@@ -100,7 +102,8 @@ def test_a_proof_that_runs_out_of_time_gives_a_bound_and_is_not_optimal(machine)
 def test_the_same_command_resumes_a_proof(machine, ending):
     command = ("prove", "sums", "7x7", "--cold", "--no-warm-start", "--workers", "1")
     process = machine.start(*command, stdout=subprocess.DEVNULL)
-    wait_until(lambda: any(search["jobs"]["done"] for search in machine.json("status")["searches"]))
+    store = LocalClient(Home(machine.home))  # a status command may take longer to start than the proof lasts
+    wait_until(lambda: any(search.jobs.done for search in store.searches()))
     process.send_signal(ending)
     process.wait()
     (stopped,) = machine.json("status")["searches"]
