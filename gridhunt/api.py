@@ -15,7 +15,7 @@ from gridhunt.background import Handle, exact
 from gridhunt.notebook import ProgressBar
 from gridhunt.results import Result, from_ended, from_view
 from gridhunt_coordinator.clients.base import Client, Interrupted, connect, run
-from gridhunt_coordinator.results.catalogue import result_fields
+from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.schemas import durations
 from gridhunt_coordinator.schemas.views import Credit, Search, submitted_by
 from gridhunt_coordinator.schemas.views import Result as ResultView

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator
 
 from gridhunt import arguments
 from gridhunt_coordinator.results import shipped
-from gridhunt_coordinator.results.catalogue import Catalogue
+from gridhunt_coordinator.results.known_games import KnownGames
 from gridhunt_coordinator.store import records
 from gridhunt_coordinator.store.connection import Db, reading
 from gridhunt_coordinator.store.home import Home
@@ -29,7 +29,7 @@ _IMPROVING_SECONDS = 60
 
 def ship(db: Db, problem: Problem) -> bool:
     """Keeps the better game and the tighter proof. Of two equally tight proofs, the store's is the newer."""
-    old, best = shipped.entry(problem), Catalogue(db).best(problem)
+    old, best = shipped.entry(problem), KnownGames(db).best(problem)
     if best is None:
         return False
     game, credit = best

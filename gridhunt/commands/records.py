@@ -10,7 +10,7 @@ from gridhunt import arguments
 from gridhunt.commands import options
 from gridhunt.commands.output import print_result
 from gridhunt_coordinator.clients.base import connect
-from gridhunt_coordinator.results.catalogue import result_fields
+from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.schemas.views import Result, submitted_by
 
 app = typer.Typer()

@@ -9,7 +9,7 @@ import pytest
 
 from gridhunt.wording import result_text
 from gridhunt_coordinator.exports.records import WRITERS, as_csv
-from gridhunt_coordinator.results.catalogue import result_fields
+from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.schemas.views import Credit, Result
 from gridhunt_puzzles.reading import read_game, read_named_game
 from gridhunt_puzzles.referee import RULES, Problem

@@ -44,7 +44,7 @@ def read_everything(store):
     write_archive(store)
     with store.catalogue() as catalogue:
         catalogue.newest(50)
-        for problem in catalogue.problems():
+        for problem in catalogue.games.problems():
             catalogue.history(problem)
     for search in store.searches():
         store.search_detail(search.id)

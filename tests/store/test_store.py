@@ -3,7 +3,7 @@ import sqlite3
 import pytest
 
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.results import catalogue
+from gridhunt_coordinator.results import known_bounds
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import home, records, schema
 from gridhunt_coordinator.store.connection import reading, writing
@@ -99,7 +99,7 @@ def test_a_withdrawn_proof_version_stops_counting(format_1, monkeypatch):
     problem = Problem.parse("sums", "2x5")
     assert format_1.record(problem).status == "optimal"
     with reading(format_1.home) as db:
-        monkeypatch.setattr(catalogue, "WITHDRAWN_VERSIONS", {records.proved(db, problem)[0]})
+        monkeypatch.setattr(known_bounds, "WITHDRAWN_VERSIONS", {records.proved(db, problem)[0]})
     result = format_1.record(problem)
     assert (result.status, result.bound, result.score) == ("best-known", None, "108")
 

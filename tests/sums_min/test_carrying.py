@@ -36,13 +36,13 @@ def catalogue(tmp_path):
 def test_every_rectangle_from_8x8_has_the_optimum_18(catalogue, puzzle):
     for board in [*(f"{n}x{n}" for n in range(8, 33)), "8x9", "9x8", "8x100", "101x9"]:
         problem = Problem.parse(puzzle, board)
-        assert in_turn(problem, comb).score == catalogue.bound(problem) == 18
+        assert in_turn(problem, comb).score == catalogue.bounds.bound(problem) == 18
 
 
 def test_every_hexagon_from_side_7_has_the_optimum_10(catalogue):
     for side in range(7, 19):
         problem = Problem.parse("sums-min", f"hex:{side}")
-        assert in_turn(problem, lambda r, c: HEX_TURNS[r % 3][c % 3]).score == catalogue.bound(problem) == 10
+        assert in_turn(problem, lambda r, c: HEX_TURNS[r % 3][c % 3]).score == catalogue.bounds.bound(problem) == 10
 
 
 def test_every_entry_is_proved_and_confirmed(catalogue):
@@ -54,15 +54,15 @@ def test_every_entry_is_proved_and_confirmed(catalogue):
 
 def test_a_bound_carries_only_to_boards_that_contain_its_own(catalogue):
     boards = {"7x30": 17, "30x4": 13, "torus:9x9": 18, "shape:[####,####,####,###.]": 5}
-    assert {board: catalogue.bound(Problem.parse("sums-min", board)) for board in boards} == boards
-    assert catalogue.bound(Problem.parse("sums-min", "9x9", "edge")) is None
-    assert catalogue.bound(Problem.parse("sums", "20x20")) is None
+    assert {board: catalogue.bounds.bound(Problem.parse("sums-min", board)) for board in boards} == boards
+    assert catalogue.bounds.bound(Problem.parse("sums-min", "9x9", "edge")) is None
+    assert catalogue.bounds.bound(Problem.parse("sums", "20x20")) is None
 
 
 def test_a_game_on_a_larger_board_refutes_a_bound(catalogue):
-    assert "which contains that board, scores 13" in catalogue.refutation(Problem.parse("sums-min", "3x4"), 14)
-    assert catalogue.refutation(Problem.parse("sums-min", "3x4"), 13) is None
-    assert catalogue.refutation(Problem.parse("sums-min-connected", "3x4"), 14) is None
+    assert "which contains that board, scores 13" in catalogue.bounds.refutation(Problem.parse("sums-min", "3x4"), 14)
+    assert catalogue.bounds.refutation(Problem.parse("sums-min", "3x4"), 13) is None
+    assert catalogue.bounds.refutation(Problem.parse("sums-min-connected", "3x4"), 14) is None
 
 
 def test_removing_cells_raises_no_number():

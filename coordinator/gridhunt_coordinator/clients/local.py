@@ -143,7 +143,7 @@ class LocalClient:
 
     def faults(self) -> list[Fault]:
         with self.catalogue() as catalogue:
-            return catalogue.faults()
+            return catalogue.bounds.faults()
 
     def would_run(self, search: str) -> bool:
         """Whether another process would run this search if it were resumed: its own command, or `gridhunt serve`."""

@@ -12,7 +12,7 @@ _LONGEST_SECONDS = 3e10
 def changes(catalogue: Catalogue, seconds: float | None, puzzle: str | None) -> list[Change]:
     """In the last `seconds`, or ever. What the atlas brought is no change."""
     since = datetime.now(UTC) - timedelta(seconds=min(seconds or _LONGEST_SECONDS, _LONGEST_SECONDS))
-    found = (_change(catalogue, problem, since.replace(microsecond=0)) for problem in catalogue.problems(puzzle))
+    found = (_change(catalogue, problem, since.replace(microsecond=0)) for problem in catalogue.games.problems(puzzle))
     return [change for change in found if change]
 
 
@@ -20,10 +20,10 @@ def _change(catalogue: Catalogue, problem: Problem, since: datetime) -> Change |
     def is_new(time: str | None) -> bool:
         return (instant(time or "") or datetime.min.replace(tzinfo=UTC)) >= since
 
-    steps, shipped = catalogue.history(problem), catalogue.shipped_step(problem)
+    steps, shipped = catalogue.history(problem), catalogue.games.shipped_step(problem)
     before = [step for step in steps if step == shipped or not is_new(step.credit.found_at)]
     improved = bool(steps) and steps[-1] not in before
-    new_bound = is_new(catalogue.proved_at(problem))
+    new_bound = is_new(catalogue.bounds.proved_at(problem))
     if not (improved or new_bound) or (result := catalogue.find(problem)) is None:
         return None
     previous = before[-1].score if before else None

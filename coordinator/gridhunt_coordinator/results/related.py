@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gridhunt_coordinator.results.catalogue import Catalogue
+from gridhunt_coordinator.results.known_games import KnownGames
 from gridhunt_coordinator.store.connection import Db
 from gridhunt_puzzles.referee import Game, Problem
 
@@ -11,10 +11,10 @@ OTHER_BOARDS = 4
 
 def related_records(db: Db, problem: Problem) -> Iterator[Game]:
     """Those of the family's other forms on this board, and of this form on the boards of its kind nearest in size."""
-    catalogue, board, rules = Catalogue(db), problem.board, problem.rules
+    known, board, rules = KnownGames(db), problem.board, problem.rules
     family = [
         other
-        for other in catalogue.problems()
+        for other in known.problems()
         if other != problem and type(other.rules) is type(rules) and other.rules.maximise == rules.maximise
     ]
     alike = [
@@ -24,5 +24,5 @@ def related_records(db: Db, problem: Problem) -> Iterator[Game]:
     ]
     alike.sort(key=lambda other: abs(other.board.rows - board.rows) + abs(other.board.columns - board.columns))
     for other in [*(other for other in family if other.board == board), *alike[: OTHER_BOARDS * board.solid]]:
-        if best := catalogue.best(other):
+        if best := known.best(other):
             yield best[0]

@@ -1,6 +1,6 @@
 """How a search stands, from its row."""
 
-from gridhunt_coordinator.results.catalogue import result_fields
+from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.schemas.views import JobCounts, Result, Search, SearchDetail, about
 from gridhunt_coordinator.store import jobs, regions, searches
 from gridhunt_coordinator.store.connection import Db

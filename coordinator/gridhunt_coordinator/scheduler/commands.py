@@ -3,7 +3,8 @@
 import sqlite3
 from pathlib import Path
 
-from gridhunt_coordinator.results.catalogue import Catalogue, result_fields
+from gridhunt_coordinator.results.fields import result_fields
+from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.scheduler import open_search
 from gridhunt_coordinator.scheduler.importing import import_progress
 from gridhunt_coordinator.scheduler.storing import keep_game, stop_search
@@ -89,20 +90,18 @@ def _launch(home: Home, db: Db, command: Launch) -> str:
 
 def _start_from_known(db: Db, row: SearchRow) -> None:
     """The user's game, or what is known already. That may be the answer."""
-    request, catalogue = row.request, Catalogue(db)
+    request, bounds = row.request, KnownBounds(db)
     problem, game = request.problem, request.start_game
     if game:
         row.best, row.credit = list(game.order), submitted_by(None)
         keep_game(db, game, row.credit)
     if not request.is_warm:
         return
-    known = catalogue.best(problem)
+    known = bounds.games.best(problem)
     if known and not game and known[0].order[: len(request.prefix)] == request.opening:
         game, row.credit = known
         row.best = list(game.order)
-    row.known_bound = (
-        to_text(game.score) if game and request.kind == "solve" else text_or_none(catalogue.bound(problem))
-    )
+    row.known_bound = to_text(game.score) if game and request.kind == "solve" else text_or_none(bounds.bound(problem))
     if row.meets_known_bound(game):
         row.state, row.reason, row.resumable = "done", "already known" if request.identity else "optimal", False
         row.share = 1.0
@@ -138,15 +137,15 @@ def _resume(home: Home, db: Db, row: SearchRow, holder: str | None) -> None:
 
 
 def _submit(db: Db, command: Submit) -> Json:
-    problem, catalogue, credit = command.problem, Catalogue(db), command.credit
+    problem, bounds, credit = command.problem, KnownBounds(db), command.credit
     if problem.rules.players == 2:
         raise InputError(f"{problem.rules.name} is a game for two, and has a value rather than records: use solve")
     game = problem.replay(problem.board.order_of(command.order))
-    before = catalogue.best(problem)
+    before = bounds.games.best(problem)
     previous = before[0].score if before else None
     last_fault = faults.last(db)
     keep_game(db, game, credit)
-    fields = result_fields(problem, game, catalogue.bound(problem))
+    fields = result_fields(problem, game, bounds.bound(problem))
     fields["warnings"] = [fault.text for fault in faults.since(db, last_fault)]
     improved = problem.better(game.score, previous)
     added = bool(credit.finder and records.add_finder(db, game, credit.finder))

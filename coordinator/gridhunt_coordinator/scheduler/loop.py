@@ -69,7 +69,7 @@ class Scheduler:
         reports = self._transport.receive(_WAIT_SECONDS)
         behind = len(reports) >= MAX_BATCH
         self._tick(behind)
-        leases, scores = self._leases, {search: search.to_beat for search in self._searches.values()}
+        leases, scores = self._leases, {search: search.best.to_beat for search in self._searches.values()}
         out_of_date = self._hear(reports)
         if files := mailbox.waiting(self._home):
             self._save(everything=True)
@@ -82,8 +82,8 @@ class Scheduler:
         for name, search in self._searches.items():
             plugin = plugin_for(search)
             search.advance(max(1, len(leases.workers.able(plugin)) if plugin else slots))
-            if search.to_beat and (search in out_of_date or search.to_beat != scores.get(search)):
-                leases.outbox.append(Better(search=name, score=search.to_beat))
+            if search.best.to_beat and (search in out_of_date or search.best.to_beat != scores.get(search)):
+                leases.outbox.append(Better(search=name, score=search.best.to_beat))
         leases.recall(everything=closing)
         self._take_next_boards()
         if slots and not closing and not self._transport.trouble:
@@ -188,7 +188,7 @@ class Scheduler:
         if self._last_record != (last := records.last(self._db)):
             self._last_record = last
             for search in self._searches.values():
-                search.take_up_known()
+                search.best.take_up_known()
         busy = {lease.search for lease in self._leases.held.values()}
         for name, search in list(self._searches.items()):
             if not search.running and search not in busy:

@@ -6,7 +6,7 @@ record costs a quarter, so a board that keeps improving gets four times the time
 
 import secrets
 
-from gridhunt_coordinator.results.catalogue import Catalogue
+from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.schemas.requests import new_search_id
 from gridhunt_coordinator.store import records, regions, searches
 from gridhunt_coordinator.store.connection import Db
@@ -72,16 +72,16 @@ def _gains_from(other: Problem, improved: Problem) -> bool:
 
 
 def _unproved(db: Db, wanted: OpenBoards) -> list[Problem]:
-    catalogue = Catalogue(db)
+    bounds = KnownBounds(db)
     if wanted.puzzle and rules_of(wanted.puzzle).players == 2:
         raise InputError(f"{wanted.puzzle} is a game for two: use solve or play")
     if wanted.puzzle and wanted.boards:
         problems = [Problem.parse(wanted.puzzle, board, wanted.neighbours) for board in wanted.boards]
     else:
         problems = [
-            each for each in catalogue.problems(wanted.puzzle) if wanted.neighbours in (None, each.board.neighbours)
+            each for each in bounds.games.problems(wanted.puzzle) if wanted.neighbours in (None, each.board.neighbours)
         ]
-    return [problem for problem in problems if problem.rules.players == 1 and not catalogue.is_proved(problem)]
+    return [problem for problem in problems if problem.rules.players == 1 and not bounds.is_proved(problem)]
 
 
 def _for_board(request: SearchRequest, problem: Problem) -> SearchRequest:

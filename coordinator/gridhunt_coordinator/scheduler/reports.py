@@ -71,7 +71,7 @@ class ReportHandler:
             return
         if lease.stopping:
             self._leases.outbox.append(Stop(token=lease.token))
-        elif lease.search.to_beat != beat.to_beat and not lease.job.recheck:
+        elif lease.search.best.to_beat != beat.to_beat and not lease.job.recheck:
             self.out_of_date.add(lease.search)
 
     def _final(self, report: Final) -> None:

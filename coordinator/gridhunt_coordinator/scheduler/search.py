@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from gridhunt_coordinator.results.catalogue import Catalogue
 from gridhunt_coordinator.results.related import related_records
+from gridhunt_coordinator.scheduler.best_game import BestGame
 from gridhunt_coordinator.scheduler.open_goals import OpenGoals
 from gridhunt_coordinator.scheduler.rechecks import Rechecks
-from gridhunt_coordinator.scheduler.storing import keep_game, keep_proof, outdated, stop_search
+from gridhunt_coordinator.scheduler.storing import keep_proof, outdated, stop_search
 from gridhunt_coordinator.scheduler.withdrawing import apply_withdrawal, doubt, withdraw_audited
 from gridhunt_coordinator.scheduler.workers import Workers
-from gridhunt_coordinator.schemas.views import Credit, Moment, now
 from gridhunt_coordinator.store import faults, goals, jobs, records, searches
 from gridhunt_coordinator.store.connection import Db
 from gridhunt_coordinator.store.faults import FaultRow
@@ -26,7 +25,6 @@ from gridhunt_plans.protocol import Closed, Decision, Plan, Situation, as_json
 from gridhunt_plans.registry import checker_for, plan_for
 from gridhunt_puzzles.digits import number_or_none, text_or_none, to_text
 from gridhunt_puzzles.errors import IllegalGame
-from gridhunt_puzzles.referee import Game
 from gridhunt_worker.logs import log
 from gridhunt_worker.messages import Final, Job, Work
 
@@ -47,8 +45,7 @@ class ActiveSearch:
         self._db = db
         self.row = row
         self.problem = row.request.problem
-        self.best = row.best_game
-        self.to_beat = self._score_for_jobs()
+        self.best = BestGame(db, row, self._note_news)
         self._opening = row.request.opening
         self.goals = OpenGoals(db, row)
         self._rechecks = Rechecks(db, row, self.goals, workers, recheck_share)
@@ -62,7 +59,7 @@ class ActiveSearch:
         self.served_at = 0.0  # when it last sent a job
         self.heard_at = -math.inf  # when a worker last reported on one
         self._rechecks.redo_faulty_work()
-        self.take_up_known()
+        self.best.take_up_known()
 
     def reload(self) -> None:
         """Takes in what a command has changed. An ended search may have been forgotten."""
@@ -77,8 +74,8 @@ class ActiveSearch:
     def _proof_version(self) -> str | None:
         return checker_for(self.problem).version if self.row.request.policy.runs_proof_jobs else None
 
-    def _score_for_jobs(self) -> str | None:
-        return to_text(self.best.score) if self.best and self.row.request.policy.uses_best_game else None
+    def _note_news(self) -> None:
+        self._has_news = self.changed = True
 
     def message(self, job: JobRow, token: str, *, beat_every_step: bool) -> Job:
         goal, board = self.goals[job.goal], self.problem.board
@@ -94,7 +91,7 @@ class ActiveSearch:
             scope=json.loads(job.scope),
             memory=self.row.request.memory,
             claim=recheck.claim if recheck else goal.tally.claim,
-            to_beat=None if recheck else self.to_beat,
+            to_beat=None if recheck else self.best.to_beat,
             avoid=self._rechecks.avoided(recheck) if recheck else [],
             proof_version=self._proof_version,
             beat_every_step=beat_every_step,
@@ -116,30 +113,7 @@ class ActiveSearch:
         for game in games if self.problem.rules.players == 1 else ():
             self.goals.note_game(job, game)
             seed = goal.args.get("seed") if isinstance(goal.args, dict) else None
-            self._consider(game, job.id, seed if isinstance(seed, int) else None)
-
-    def _consider(self, game: Game, job: int | None = None, seed: int | None = None) -> None:
-        if not self.problem.better(game.score, self.best.score if self.best else None):
-            return
-        self._adopt(game, credit := self._credit(job, seed))
-        known = Catalogue(self._db).best_score(self.problem)
-        if not self.row.beat_record and self.problem.better(game.score, known):
-            self.row.beat_record, self.row.previous_record = True, text_or_none(known)
-        keep_game(self._db, game, credit)
-        self._check_own_bound()
-        self._note_improvement()
-
-    def _credit(self, job: int | None = None, seed: int | None = None) -> Credit:
-        return Credit(found_at=now(), origin=self.row.request.command, search=self.row.id, job=job, seed=seed)
-
-    def _adopt(self, game: Game, credit: Credit) -> None:
-        row = self.row
-        self.best, row.best, row.credit, row.seconds_to_best = game, list(game.order), credit, row.seconds
-        self.to_beat = self._score_for_jobs()
-
-    def _note_improvement(self) -> None:
-        self._note_moment()
-        self._has_news = self.changed = True
+            self.best.consider(game, job.id, seed if isinstance(seed, int) else None)
 
     def finish(self, job: JobRow, report: Final) -> JobRow | None:
         """Takes a final report whose games the referee has accepted. Returns the part that its worker kept, if any."""
@@ -161,38 +135,12 @@ class ActiveSearch:
 
     # What happens elsewhere in the store
 
-    def take_up_known(self) -> None:
-        """Takes up a better game or a bound that was stored meanwhile. A game that beats its own bound restarts it."""
-        row, request, catalogue = self.row, self.row.request, Catalogue(self._db)
-        if not self.running:
-            return
-        self._check_own_bound()
-        if request.cold or not request.policy.uses_best_game or self.problem.rules.players == 2:
-            return
-        if request.warm_start:
-            row.known_bound = text_or_none(catalogue.bound(self.problem))
-        known = catalogue.best(self.problem)
-        if known is None or (request.start is not None and not request.policy.stores_proof):
-            return
-        game, credit = known
-        allowed = request.warm_start or (credit.found_at or "") >= row.created_at
-        is_better = self.problem.better(game.score, self.best.score if self.best else None)
-        if allowed and is_better and game.order[: len(self._opening)] == self._opening:
-            self._adopt(game, credit)
-            self._note_improvement()
-
-    def _check_own_bound(self) -> None:
-        row = self.row
-        bound = number_or_none(row.bound) if row.request.policy.stores_proof else None
-        if bound is not None and (reason := Catalogue(self._db).refutation(self.problem, bound)):
-            row.bound, row.restart_because = None, f"it had reached the bound {row.bound}, but {reason}"
-
     def heed(self, found: Sequence[FaultRow]) -> None:
         for fault in found:
             apply_withdrawal(self._db, self.row, fault)
         if self.row.resumable:
             self._rechecks.redo_faulty_work()
-            self.take_up_known()
+            self.best.take_up_known()
 
     def _restart(self, reason: str) -> None:
         """Keeps its best game and nothing else. From now on a cluster rechecks every exact job."""
@@ -244,7 +192,7 @@ class ActiveSearch:
             return None
         still_open = {goal.name: goal for goal in self.goals.values()}
         related = related_records(db, self.problem) if row.request.is_warm else ()
-        situation = Situation(self.best, frozenset(still_open), self._slots, related)
+        situation = Situation(self.best.game, frozenset(still_open), self._slots, related)
         decision = self._plan.decide(self._memo, closed, situation)
         self._memo = as_json(decision.memo)  # as a restart would see it
         searches.save_plan(db, row.id, self._memo, decision.evidence)
@@ -253,8 +201,8 @@ class ActiveSearch:
             row.details["proof_version"] = self._proof_version
             if row.bound != (bound := text_or_none(decision.bound)):
                 row.bound = bound
-                self._check_own_bound()
-                self._note_moment()
+                self.best.check_own_bound()
+                self.best.note_moment()
         for name in still_open.keys() & set(decision.drop):
             self.goals.drop(still_open[name])
         if row.restart_because:
@@ -292,7 +240,7 @@ class ActiveSearch:
         tally, best = goal.tally, None
         if tally.best is not None:
             with suppress(IllegalGame):  # a reused goal's game may be another puzzle's
-                self._consider(best := self.problem.replay(tally.best))
+                self.best.consider(best := self.problem.replay(tally.best))
         return Closed(best, number_or_none(tally.bound), tally.nodes, tally.seconds, goals.data(self._db, goal))
 
     def _audited(self) -> Manifest | None:
@@ -319,7 +267,7 @@ class ActiveSearch:
             return
         if decision.line is not None:
             game = self.problem.replay(decision.line)
-            self._adopt(game, credit := self._credit())
+            self.best.adopt(game, credit := self.best.credit())
             row.bound = to_text(game.score)
             if not (row.request.prefix or row.request.position):
                 records.offer(self._db, game, credit)
@@ -329,10 +277,10 @@ class ActiveSearch:
         self._stop_done("finished")
 
     def _check_limits(self) -> None:
-        row, target = self.row, number_or_none(self.row.request.target)
-        if target is not None and self.best and not self.problem.better(target, self.best.score):
+        row, best, target = self.row, self.best.game, number_or_none(self.row.request.target)
+        if target is not None and best and not self.problem.better(target, best.score):
             self._stop_done("target")
-        elif row.meets_known_bound(self.best):
+        elif row.meets_known_bound(best):
             row.share = row.share and 1.0
             self._stop_done("already known" if row.request.identity else "optimal")
         elif row.is_out_of_time or (row.request.open and row.seconds >= row.turn_began + row.request.open.turn):
@@ -347,10 +295,6 @@ class ActiveSearch:
     def _stop_failed(self, reason: str) -> None:
         self.save()
         stop_search(self._db, self.row, "failed", _one_line(reason))
-
-    def _note_moment(self) -> None:
-        moment = Moment(seconds=round(self.row.seconds, 3), score=self.to_beat, bound=self.row.bound)
-        searches.add_moment(self._db, self.row.id, moment)
 
     def save(self) -> None:
         if self._share_closed is not None and self.running and self.row.share != 1:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from gridhunt_coordinator.results.catalogue import Catalogue
+from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.results.provenance import commit, version
 from gridhunt_coordinator.scheduler.withdrawing import withdraw_refuted
 from gridhunt_coordinator.schemas.views import Credit, State, now
@@ -28,8 +28,8 @@ def keep_game(db: Db, game: Game, credit: Credit) -> None:
         if rules != game.problem.rules:
             with suppress(GridhuntError):
                 records.offer(db, Problem(rules, rules.prepare(game.problem.board)).replay(game.order), credit)
-    catalogue = Catalogue(db)
-    sources = (each for rules in related for each in catalogue.sources(Problem(rules, game.problem.board)))
+    bounds = KnownBounds(db)
+    sources = (each for rules in related for each in bounds.sources(Problem(rules, game.problem.board)))
     withdraw_refuted(db, list(dict.fromkeys(sources)))
 
 
@@ -70,13 +70,13 @@ def keep_proof(db: Db, proof: Manifest) -> None:
         keep_game(db, game, Credit(found_at=proof.proved_at[:40] or None, origin="a proof"))
     bound = from_text(proof.bound)
     is_its_own_proof = problem.rules.players == 2  # the line is enough
-    if not is_its_own_proof and problem.tightest(bound, Catalogue(db).stored_bound(problem)) == bound:
+    if not is_its_own_proof and problem.tightest(bound, KnownBounds(db).stored_bound(problem)) == bound:
         records.put_proof(db, proof)
 
 
 def _keep_own_proof(db: Db, row: SearchRow, bound: int, done: bool) -> None:
     """As `keep_proof`, but its jobs go from the store to the store, since there may be millions of them."""
-    problem, game, stored = row.request.problem, row.best_game, Catalogue(db).stored_bound(row.request.problem)
+    problem, game, stored = row.request.problem, row.best_game, KnownBounds(db).stored_bound(row.request.problem)
     if bound == stored and not done:
         return  # a pause, with nothing new to show
     evidence = [_evidence(db, row, name) for name in dict.fromkeys(searches.load_plan(db, row.id)[1])]
@@ -86,7 +86,7 @@ def _keep_own_proof(db: Db, row: SearchRow, bound: int, done: bool) -> None:
         raise FlawedProof(f"a job is malformed ({error!r:.200})") from None
     if concluded != bound:
         raise FlawedProof(f"its jobs give the bound {to_text(concluded)}, not {to_text(bound)}")
-    if reason := Catalogue(db).refutation(problem, bound):
+    if reason := KnownBounds(db).refutation(problem, bound):
         raise FlawedProof(reason)
     if problem.tightest(bound, stored) == bound:
         proofs.put(db, _heading(problem, game, bound), evidence)

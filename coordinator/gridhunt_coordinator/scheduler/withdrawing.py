@@ -1,6 +1,6 @@
 """Takes a false bound out of the store, with everything that rests on it."""
 
-from gridhunt_coordinator.results.catalogue import Catalogue
+from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.schemas.requests import new_search_id
 from gridhunt_coordinator.schemas.views import now
 from gridhunt_coordinator.store import faults, goals, records, searches
@@ -16,9 +16,9 @@ from gridhunt_worker.logs import log
 
 def withdraw_refuted(db: Db, problems: list[Problem] | None = None) -> None:
     """Withdraws the stored bounds that a known game beats: of these problems, or of all."""
-    catalogue = Catalogue(db)
+    bounds = KnownBounds(db)
     for problem in records.proved_problems(db) if problems is None else problems:
-        if (proved := records.proved(db, problem)) and (reason := catalogue.refutation(problem, proved[1])):
+        if (proved := records.proved(db, problem)) and (reason := bounds.refutation(problem, proved[1])):
             _withdraw_stored(db, problem, reason)
 
 
@@ -27,7 +27,7 @@ def withdraw_audited(db: Db, proof: Manifest, reason: str) -> None:
     problem = proof.problem
     if problem.rules.players == 2:
         _withdraw_value(db, proof, reason)
-    for held, is_stored in Catalogue(db).manifests(problem):
+    for held, is_stored in KnownBounds(db).manifests(problem):
         if Manifest.read(held).same_proof(proof):
             if is_stored:
                 _withdraw_stored(db, problem, reason)
@@ -93,10 +93,10 @@ def condemn_worker(db: Db, worker: str, reason: str) -> None:
 
 def doubt(db: Db, proof: Manifest, *, every_job: bool) -> str | None:
     """Why an audit cannot pass this proof, whatever its reruns give."""
-    catalogue, problem, bound = Catalogue(db), proof.problem, proof.bound_value
-    if reason := catalogue.refutation(problem, bound):
+    bounds, problem, bound = KnownBounds(db), proof.problem, proof.bound_value
+    if reason := bounds.refutation(problem, bound):
         return reason
-    if every_job or problem.tightest(bound, catalogue.bound(problem)) == catalogue.bound(problem):
+    if every_job or problem.tightest(bound, bounds.bound(problem)) == bounds.bound(problem):
         return None
     reasons = [fault.reason for fault in faults.about(db, records.key(problem)) if fault.bound == to_text(bound)]
     return f"its bound was withdrawn ({reasons[-1]}), and only an audit of every job can pass it" if reasons else None

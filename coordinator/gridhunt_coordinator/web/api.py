@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.exports.records import WRITERS
-from gridhunt_coordinator.results.catalogue import result_fields
+from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.schemas import durations
 from gridhunt_coordinator.schemas.requests import Action
 from gridhunt_coordinator.schemas.views import (
@@ -82,7 +82,7 @@ def _record_routes(client: LocalClient, cache: RecordCache) -> APIRouter:
     def records(window: Paging, puzzle: str | None = None) -> list[Result]:
         """The best known game of each problem."""
         with client.catalogue() as catalogue:
-            return cache.records(catalogue, window.of(catalogue.problems(puzzle)))
+            return cache.records(catalogue, window.of(catalogue.games.problems(puzzle)))
 
     @router.post("/records", dependencies=_NEEDS_TOKEN)
     def submit(offer: Offer) -> Submission:
@@ -104,19 +104,19 @@ def _record_routes(client: LocalClient, cache: RecordCache) -> APIRouter:
     def record(puzzle: str, board: str, neighbours: str | None = None) -> Result:
         """The best known game, and what is proved about it."""
         with client.catalogue() as catalogue:
-            return catalogue.record(catalogue.named(puzzle, board, neighbours))
+            return catalogue.record(catalogue.games.named(puzzle, board, neighbours))
 
     @router.get("/records/{puzzle}/{board}/history", responses=_PAGED)
     def history(window: Paging, puzzle: str, board: str, neighbours: str | None = None) -> list[Improvement]:
         """The improvements of a record, oldest first."""
         with client.catalogue() as catalogue:
-            return window.of(catalogue.history(catalogue.named(puzzle, board, neighbours)))
+            return window.of(catalogue.history(catalogue.games.named(puzzle, board, neighbours)))
 
     @router.get("/records/{puzzle}/{board}/proof", response_model=Manifest)
     def proof(puzzle: str, board: str, neighbours: str | None = None) -> Response:
         """The manifest of the proof of a record's bound, which `gridhunt audit` checks."""
         with client.catalogue() as catalogue:
-            problem = catalogue.named(puzzle, board, neighbours)
+            problem = catalogue.games.named(puzzle, board, neighbours)
             return _download(problem, "proof", catalogue.manifest(problem))
 
     @router.get("/records/{puzzle}/{board}/export/{format}", responses=_EXPORTED)

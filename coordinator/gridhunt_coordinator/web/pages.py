@@ -11,7 +11,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.results.catalogue import result_fields
+from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.results.health import by_urgency, health
 from gridhunt_coordinator.schemas.views import About, Result
 from gridhunt_coordinator.web import pictures, progress
@@ -93,7 +93,7 @@ def _cluster_pages(client: LocalClient, cache: RecordCache) -> APIRouter:
         live, searches = client.live(), client.searches(_SCANNED_SEARCHES)
         with client.catalogue() as catalogue:
             newest = cache.newest(catalogue, _NEWEST_RECORDS)
-            faults = [fault for fault in catalogue.faults() if fault.is_recent][-5:]
+            faults = [fault for fault in catalogue.bounds.faults() if fault.is_recent][-5:]
         workers = by_urgency(live.workers if live else [])
         return page(
             links,
@@ -135,7 +135,7 @@ def _record_pages(client: LocalClient, cache: RecordCache) -> APIRouter:
     @router.get("/records")
     def records(links: Here) -> Response:
         with client.catalogue() as catalogue:
-            return page(links, "records", by_puzzle=by_puzzle(cache.records(catalogue, catalogue.problems())))
+            return page(links, "records", by_puzzle=by_puzzle(cache.records(catalogue, catalogue.games.problems())))
 
     @router.get("/records/{puzzle}")
     def puzzle(puzzle: str) -> Response:
@@ -144,14 +144,14 @@ def _record_pages(client: LocalClient, cache: RecordCache) -> APIRouter:
     @router.get("/records/{puzzle}/{board}")
     def record(links: Here, puzzle: str, board: str, neighbours: str | None = None) -> Response:
         with client.catalogue() as catalogue:
-            record = catalogue.record(catalogue.named(puzzle, board, neighbours))
-            history, kin = catalogue.history(record.problem), catalogue.problems(puzzle)
+            record = catalogue.record(catalogue.games.named(puzzle, board, neighbours))
+            history, kin = catalogue.history(record.problem), catalogue.games.problems(puzzle)
         return HTMLResponse(record_page(record, history, kin, links))
 
     @router.get("/records/{puzzle}/{board}/thumbnail.svg")
     def thumbnail(puzzle: str, board: str, neighbours: str | None = None) -> Response:
         with client.catalogue() as catalogue:
-            best = catalogue.best(catalogue.named(puzzle, board, neighbours))
+            best = catalogue.games.best(catalogue.games.named(puzzle, board, neighbours))
         if best is None:
             raise NotFound("no record is known for this board")
         return Response(pictures.thumbnail(best[0]), media_type="image/svg+xml", headers=_KEEP)

@@ -42,7 +42,7 @@ class RecordCache:
         return ours + self.records(catalogue, others[: limit - len(ours)])
 
     def _record(self, catalogue: Catalogue, problem: Problem) -> Result | None:
-        stamp, kept = (catalogue.best_score(problem), catalogue.bound(problem)), self._kept.get(problem)
+        stamp, kept = (catalogue.games.best_score(problem), catalogue.bounds.bound(problem)), self._kept.get(problem)
         if kept is None or kept[0] != stamp:
             self._kept[problem] = kept = stamp, catalogue.find(problem)
         return kept[1]

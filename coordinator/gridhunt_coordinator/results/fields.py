@@ -1,0 +1,34 @@
+"""What a result says of a game and a bound."""
+
+from fractions import Fraction
+from typing import Any
+
+from gridhunt_coordinator.results import shipped
+from gridhunt_coordinator.schemas.views import about
+from gridhunt_puzzles.games import start_of
+from gridhunt_puzzles.referee import Game, Problem
+
+
+def result_fields(problem: Problem, game: Game | None, bound: int | None) -> dict[str, Any]:
+    """The fields of a Result. This is the one place that says `optimal`: when a replayed game meets a proved bound."""
+    if game and bound is not None and problem.better(game.score, bound):
+        bound = None  # the game refutes it
+    text = problem.rules.score_text
+    return {
+        **about(problem),
+        "score": text(game.score) if game else None,
+        "status": "optimal" if game and game.score == bound else "best-known",
+        "bound": None if bound is None else text(bound),
+        "gap": _gap(game.score, bound) if game and bound is not None else None,
+        "order": game.moves if game else None,
+        "grid": game.grid_text if game else None,
+        "position": start_of(problem.rules),
+        "published": shipped.published(problem),
+    }
+
+
+def _gap(score: int, bound: int) -> float | None:
+    low, high = sorted((score, bound))
+    if low == high:
+        return 0.0
+    return float(min(Fraction(high, low) - 1, Fraction(10**300))) if low > 0 else None
