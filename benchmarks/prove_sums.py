@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import HERE, build_baseline, run_cold, verdict
-from benchmarks.simulated_cluster import describe, simulate, time_left_holds
+from benchmarks.simulated_cluster import Run, describe, simulate, time_left_holds
+from gridhunt_plans.protocol import DEFAULT_MEMORY
 from gridhunt_plans.request import SearchRequest
 
 
@@ -30,6 +31,7 @@ CASES = {
 WIDE_BOARDS = ("6x8", "8x6", "5x8")  # the largest with up to 48 cells and no side above 8
 SPEED_UPS: dict[str, dict[int, float]] = {"8x8": {2: 1.8, 8: 6, 64: 20}, "9x9": {256: 100}}  # targets, by workers
 MOST_SECONDS = {"9x9": 1800}  # on one worker: half of what the first release took
+SIMULATED_MEMORY = 24 * 2**30  # the `--memory` of all the simulated workers together, who live in this process
 
 
 def prove(board: str, workers: int) -> dict[str, Any]:
@@ -65,25 +67,26 @@ def beside_baseline(board: str, program: Path | None) -> list[bool]:
     return [*met, verdict(f"{board}: prove.cpp's time over ours", seconds / alone["seconds"], at_least=2)]
 
 
+def simulated(board: str, workers: int) -> Run:
+    memory = min(DEFAULT_MEMORY, SIMULATED_MEMORY // workers)
+    request = SearchRequest(kind="prove", puzzle="sums", board=board, seed=1, cold=True, memory=memory)
+    print(board, describe(workers, run := simulate(request, workers)), flush=True)
+    return run
+
+
 def scaling(board: str) -> list[bool]:
     """Two workers are real, and more are simulated. Each is set against one worker of its own kind."""
-    request, targets, met = (
-        SearchRequest(kind="prove", puzzle="sums", board=board, seed=1, cold=True),
-        SPEED_UPS[board],
-        [],
-    )
+    targets, met = SPEED_UPS[board], []
     if 2 in targets:
         ratio = prove(board, 1)["seconds"] / prove(board, 2)["seconds"]
         met.append(verdict(f"{board}: speed on 2 real workers over 1", ratio, at_least=targets[2]))
-    simulate(request.model_copy(update={"board": "7x7"}), 8)  # so that no kernel is compiled in a timed run
-    print(describe(1, alone := simulate(request, 1)), flush=True)
-    met.append(time_left_holds(alone))
+    simulated("7x7", 8)  # so that no kernel is compiled in a timed run
+    met.append(time_left_holds(alone := simulated(board, 1)))
     if board in MOST_SECONDS:
         met.append(verdict(f"{board}: seconds on one simulated worker", alone.seconds, at_most=MOST_SECONDS[board]))
     for workers in sorted(targets.keys() - {2}):
-        print(describe(workers, run := simulate(request, workers)), flush=True)
-        what = f"{board}: speed on {workers} simulated workers over 1"
-        met.append(verdict(what, alone.seconds / run.seconds, at_least=targets[workers]))
+        ratio = alone.seconds / simulated(board, workers).seconds
+        met.append(verdict(f"{board}: speed on {workers} simulated workers over 1", ratio, at_least=targets[workers]))
     return met
 
 
