@@ -31,6 +31,7 @@ CASES = {
 WIDE_BOARDS = ("6x8", "8x6", "5x8")  # the largest with up to 48 cells and no side above 8
 SPEED_UPS: dict[str, dict[int, float]] = {"8x8": {2: 1.8, 8: 6, 64: 20}, "9x9": {256: 100}}  # targets, by workers
 MOST_SECONDS = {"9x9": 1800}  # on one worker: half of what the first release took
+LITTLE_MEMORY = {"8x8": 128 * 2**20}  # so that layers outgrow it again and again, as they do on larger boards
 SIMULATED_MEMORY = 24 * 2**30  # the `--memory` of all the simulated workers together, who live in this process
 
 
@@ -67,8 +68,8 @@ def beside_baseline(board: str, program: Path | None) -> list[bool]:
     return [*met, verdict(f"{board}: prove.cpp's time over ours", seconds / alone["seconds"], at_least=2)]
 
 
-def simulated(board: str, workers: int) -> Run:
-    memory = min(DEFAULT_MEMORY, SIMULATED_MEMORY // workers)
+def simulated(board: str, workers: int, memory: int = DEFAULT_MEMORY) -> Run:
+    memory = min(memory, SIMULATED_MEMORY // workers)
     request = SearchRequest(kind="prove", puzzle="sums", board=board, seed=1, cold=True, memory=memory)
     print(board, describe(workers, run := simulate(request, workers)), flush=True)
     return run
@@ -82,6 +83,8 @@ def scaling(board: str) -> list[bool]:
         met.append(verdict(f"{board}: speed on 2 real workers over 1", ratio, at_least=targets[2]))
     simulated("7x7", 8)  # so that no kernel is compiled in a timed run
     met.append(time_left_holds(alone := simulated(board, 1)))
+    if board in LITTLE_MEMORY:
+        met.append(time_left_holds(simulated(board, 1, LITTLE_MEMORY[board])))
     if board in MOST_SECONDS:
         met.append(verdict(f"{board}: seconds on one simulated worker", alone.seconds, at_most=MOST_SECONDS[board]))
     for workers in sorted(targets.keys() - {2}):
@@ -100,7 +103,7 @@ def baseline() -> Path | None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--long", action="store_true", help="add 8x8, which takes some minutes")
-    parser.add_argument("--scaling", choices=SPEED_UPS, help="only the speed-ups: 8x8 takes 4 minutes, 9x9 an hour")
+    parser.add_argument("--scaling", choices=SPEED_UPS, help="only the speed-ups: 8x8 takes 5 minutes, 9x9 hours")
     options = parser.parse_args()
     if options.scaling:
         return 0 if all(scaling(options.scaling)) else 1

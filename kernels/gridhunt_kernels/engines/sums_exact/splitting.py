@@ -14,6 +14,7 @@ RIVAL_LAYERS = 8
 RIVAL_WIDTH = 5_000
 MOST_LAYER_BYTES = 3_000_000  # in one report
 _KEYS_SAMPLED = 20_000
+_WIDE_POWER = 2  # of a part's prospects, for its work: fitted to the time left on 8x8 with little memory
 _INSIDE, _OUTSIDE = 0, 1  # as origins, so that a state outside the scope never stands in for an equal one inside
 
 
@@ -64,8 +65,8 @@ def divide(sweep: Sweep, pieces: int, *, by_width: bool) -> list[tuple[Cut, floa
             given *= 0.9 * MOST_LAYER_BYTES / size
             continue
         sweep.keep(inside[members[0]])
-        shares = [float(work[states].sum() / work.sum()) for states in members]
-        return list(zip(cuts, shares, [None, *layers], strict=True))
+        costs = np.array([work[states].sum() for states in members]) ** (_WIDE_POWER if by_width else 1)
+        return list(zip(cuts, (costs / costs.sum()).tolist(), [None, *layers], strict=True))
     return []
 
 
