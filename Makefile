@@ -26,7 +26,7 @@ cluster: install
 
 # As pip does for an ordinary install. With PYTHONDONTWRITEBYTECODE set, each process would compile the sources again.
 bytecode: install
-	$(BIN)/python -m compileall -q gridhunt coordinator worker kernels plans puzzles
+	$(BIN)/python -m compileall -q gridhunt coordinator worker kernels families plans puzzles
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

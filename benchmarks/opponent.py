@@ -9,8 +9,7 @@ from functools import partial
 from benchmarks.harness import verdict
 from gridhunt.play.engine import Engine
 from gridhunt_puzzles.boards import Order
-from gridhunt_puzzles.games import for_two
-from gridhunt_puzzles.games.positions import FIRST, Position
+from gridhunt_puzzles.game_rules import FIRST, Position, for_two
 from gridhunt_puzzles.referee import Problem
 
 Strategy = Callable[[Problem, Position], Order]  # gives the order after its turn

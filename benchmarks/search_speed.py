@@ -22,7 +22,7 @@ from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.referee import Problem
 
 RELEASE = "8e8bc77"
-PACKAGES = (".", "coordinator", "worker", "kernels", "plans", "puzzles")
+PACKAGES = (".", "coordinator", "worker", "kernels", "families", "plans", "puzzles")
 WORKERS = 16
 PATIENCE = 600  # simulated seconds
 

@@ -120,5 +120,5 @@ def _place(entry: bytes) -> list[int]:
 
 def command_line() -> None:
     """`gridhunt`, with this proof in place of the one for `sums`."""
-    sys.modules["gridhunt_plans.sums_proof"] = sys.modules[__name__]
+    sys.modules["gridhunt_families.sums.proof"] = sys.modules[__name__]
     main()

@@ -10,13 +10,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from gridhunt_kernels.bits import Array
-from gridhunt_kernels.engines.sums_layout import forecast
-from gridhunt_kernels.engines.sums_layout.forecast import EDGE, ROW_START, SHAPE, context_after, depth_of
-from gridhunt_kernels.engines.sums_layout.layouts import UNKNOWN, image
-from gridhunt_kernels.engines.sums_layout.refill import Refiller
-from gridhunt_kernels.engines.sums_layout.scan import Choices
-from gridhunt_kernels.engines.sums_layout.weights import shipped_weights
 from gridhunt_kernels.jit import inline, kernel
+from gridhunt_kernels.sums.layout import forecast
+from gridhunt_kernels.sums.layout.forecast import EDGE, ROW_START, SHAPE, context_after, depth_of
+from gridhunt_kernels.sums.layout.layouts import UNKNOWN, image
+from gridhunt_kernels.sums.layout.refill import Refiller
+from gridhunt_kernels.sums.layout.scan import Choices
+from gridhunt_kernels.sums.layout.weights import shipped_weights
 
 ROUNDS = ((300, 11), (900, 20))  # the refills, and the widest band
 WIDE, NARROW, PASSES = 3000, 300, 10

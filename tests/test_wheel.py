@@ -6,7 +6,10 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 PACKAGES = [
     "gridhunt",
-    *(f"{name}/gridhunt_{name}" for name in ("coordinator", "worker", "kernels", "plans", "puzzles", "checker")),
+    *(
+        f"{name}/gridhunt_{name}"
+        for name in ("coordinator", "worker", "kernels", "families", "plans", "puzzles", "checker")
+    ),
 ]
 
 

@@ -13,7 +13,7 @@ from gridhunt.commands import options
 from gridhunt_coordinator.schemas import durations
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.errors import InputError, quoted
-from gridhunt_puzzles.games.positions import GameRules
+from gridhunt_puzzles.game_rules import GameRules
 from gridhunt_puzzles.referee import Problem
 
 app = typer.Typer()

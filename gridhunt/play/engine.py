@@ -11,7 +11,7 @@ from gridhunt_plans.registry import solver_for
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.errors import InputError
-from gridhunt_puzzles.games import for_two
+from gridhunt_puzzles.game_rules import for_two
 from gridhunt_puzzles.referee import Game, Problem
 
 PIE_MOVES = 3

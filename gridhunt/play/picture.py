@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from gridhunt_puzzles.games.positions import Position, pairs_text
+from gridhunt_puzzles.game_rules import Position, pairs_text
 from gridhunt_puzzles.referee import Problem
 
 

@@ -12,8 +12,7 @@ from gridhunt_plans.minimax.messages import Advice
 from gridhunt_puzzles.boards import Order, parse_moves
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError
-from gridhunt_puzzles.games import for_two
-from gridhunt_puzzles.games.positions import Position, pairs_text
+from gridhunt_puzzles.game_rules import Position, for_two, pairs_text
 from gridhunt_puzzles.referee import Game, Problem
 
 

@@ -10,8 +10,7 @@ from gridhunt.play.terminal import Terminal
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import GridhuntError, NotFound
-from gridhunt_puzzles.games import for_two
-from gridhunt_puzzles.games.positions import SECOND
+from gridhunt_puzzles.game_rules import SECOND, for_two
 from gridhunt_puzzles.referee import Game, Problem
 
 Pair = tuple[Player, Player]

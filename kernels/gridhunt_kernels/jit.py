@@ -19,7 +19,7 @@ import numpy as np
 import platformdirs
 from filelock import BaseFileLock, FileLock
 from llvmlite import binding
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.sigutils import normalize_signature
 
 from gridhunt_kernels.compiling import compile_clock
@@ -72,6 +72,8 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
             super().__init__(function)
         finally:
             numba.config.CACHE_DIR = usual
+        # The keys cover the sources, so their path and age do not matter: every install of them shares the entries.
+        self._cache_file = IndexDataCacheFile(str(folder), self._impl.filename_base, source_stamp=None)
 
     def _index_key(self, signature: object, codegen: object) -> object:
         arguments, _ = normalize_signature(signature)

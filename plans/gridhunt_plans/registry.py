@@ -14,24 +14,28 @@ from gridhunt_plans.warm_start import ExactPlan, WarmStart
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
 
-_PLANS = {"search": "search:SearchPlan", "solve": "minimax:SolvePlan", "audit": "audit:AuditPlan"}
+_PLANS = {
+    "search": "gridhunt_plans.search:SearchPlan",
+    "solve": "gridhunt_plans.minimax:SolvePlan",
+    "audit": "gridhunt_plans.audit:AuditPlan",
+}
 
 # Jobs name their solver by these keys, so a message can make a worker import nothing else.
 SOLVERS = {
-    "sums.anneal": "sums_anneal.solver:Annealer",
-    "sums.beam": "sums_beam.solver:Beam",
-    "sums.layout": "sums_layout.solver:LayoutSearch",
-    "sums.exact": "sums_exact.solver:ExactSearch",
-    "sums.ties": "sums_exact.ties:Ties",
-    "sums.min": "sums_min.solver:ExactSearch",
-    "sums.sat": "sums_sat.solver:SatSearch",
-    "paths.anneal": "paths_anneal.solver:Annealer",
-    "paths.beam": "paths_beam.solver:Beam",
-    "paths.exact": "paths_exact.solver:ExactSearch",
-    "optima": "optima.solver:Optima",
-    "minimax": "minimax.solver:Minimax",
-    "minimax.opponent": "minimax.opponent:Opponent",
-    "games.audit": "games_audit.solver:Audit",
+    "sums.anneal": "sums.anneal.solver:Annealer",
+    "sums.beam": "sums.beam.solver:Beam",
+    "sums.layout": "sums.layout.solver:LayoutSearch",
+    "sums.exact": "sums.exact.solver:ExactSearch",
+    "sums.ties": "sums.exact.ties:Ties",
+    "sums.min": "sums.min_exact.solver:ExactSearch",
+    "sums.sat": "sums.sat.solver:SatSearch",
+    "paths.anneal": "differences.anneal.solver:Annealer",
+    "paths.beam": "differences.beam.solver:Beam",
+    "paths.exact": "differences.exact.solver:ExactSearch",
+    "optima": "general.optima:Optima",
+    "minimax": "games.minimax.solver:Minimax",
+    "minimax.opponent": "games.minimax.opponent:Opponent",
+    "games.audit": "games.audit.solver:Audit",
     "general.anneal": "general.anneal:Annealer",
     "general.own": "general.own:OwnSearch",
     "general.exact": "general.exact:ExactSearch",
@@ -51,20 +55,20 @@ def plan_for(request: SearchRequest) -> Plan:
         return _build(_PLANS[request.kind], request)
     exact = _build(f"{rules.engines.proof}:{'ProofPlan' if request.kind == 'prove' else 'EstimatePlan'}", request)
     if request.all_optima:
-        listing = resolve_name(f"gridhunt_plans.{rules.engines.proof}.ties:listing")
+        listing = resolve_name(f"{rules.engines.proof}.ties:listing")
         exact = resolve_name("gridhunt_plans.optima:OptimaPlan")(request.problem, exact, listing)
     return WarmStart(_build(_PLANS["search"], request), cast(ExactPlan, exact)) if request.warm_start else exact
 
 
 def _build(name: str, request: SearchRequest) -> Plan:
-    plan: Plan = resolve_name(f"gridhunt_plans.{name}")(request)
+    plan: Plan = resolve_name(name)(request)
     return plan
 
 
 def checker_for(problem: Problem) -> Checker:
     if problem.rules.engines.proof is None:
         raise InputError(f"{problem.rules.name} has no proofs")
-    checker: Checker = resolve_name(f"gridhunt_plans.{problem.rules.engines.proof}:ProofChecker")()
+    checker: Checker = resolve_name(f"{problem.rules.engines.proof}:ProofChecker")()
     if problem.rules.version != 1:
         checker.version += f"+{problem.rules.version}"
     return checker
@@ -72,7 +76,7 @@ def checker_for(problem: Problem) -> Checker:
 
 def solver_class(name: str) -> Callable[[Task[Any, Any]], Solver]:
     """May load numba."""
-    build: Callable[[Task[Any, Any]], Solver] = resolve_name(f"gridhunt_kernels.engines.{SOLVERS[name]}")
+    build: Callable[[Task[Any, Any]], Solver] = resolve_name(f"gridhunt_kernels.{SOLVERS[name]}")
     return build
 
 

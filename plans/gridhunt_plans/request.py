@@ -12,7 +12,7 @@ from gridhunt_puzzles.boards import MAX_CELLS, Order
 from gridhunt_puzzles.boards.ranges import MAX_BOARDS
 from gridhunt_puzzles.digits import MAX_DIGITS
 from gridhunt_puzzles.errors import IllegalGame, InputError
-from gridhunt_puzzles.games import start_of
+from gridhunt_puzzles.game_rules import start_of
 from gridhunt_puzzles.referee import Game, Problem
 
 MIN_MEMORY = 32 * 2**20

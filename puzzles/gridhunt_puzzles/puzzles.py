@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
-from gridhunt_puzzles.differences import DIFFERENCES
+from gridhunt_families.differences.rules import DIFFERENCES
+from gridhunt_families.games.rules import GAMES
+from gridhunt_families.sums.rules import SUMS
 from gridhunt_puzzles.errors import InputError, quoted
-from gridhunt_puzzles.games import GAMES
 from gridhunt_puzzles.rules import Rules
-from gridhunt_puzzles.sums import SUMS
 
 ENTRY_POINTS = "gridhunt.puzzles"
 

@@ -6,9 +6,9 @@ from gridhunt_checker.checking import statement
 from gridhunt_checker.claims import Claim
 from gridhunt_checker.errors import Refuted
 from gridhunt_coordinator.results import shipped
+from gridhunt_families.games.rules import GAMES
 from gridhunt_plans.minimax.proof import strategies_of
 from gridhunt_plans.request import naming
-from gridhunt_puzzles.games import GAMES
 from gridhunt_puzzles.referee import Problem
 from tests.games.twins import plain_value, random_position
 

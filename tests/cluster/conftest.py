@@ -15,7 +15,7 @@ from tests.cluster.scripted import Stage
 def stage(monkeypatch):
     monkeypatch.setitem(sys.modules, "gridhunt_plans.toy", toy)
     rules = RULES["sums"]
-    monkeypatch.setitem(vars(rules), "engines", replace(rules.engines, proof="toy"))
+    monkeypatch.setitem(vars(rules), "engines", replace(rules.engines, proof="gridhunt_plans.toy"))
     with closing(Stage(Home.find())) as stage:
         yield stage
     shipped._published.cache_clear()  # it may be keyed on the altered rules

@@ -4,11 +4,11 @@ import numba
 import numpy as np
 import pytest
 
-from gridhunt_kernels.engines.minimax import model, nz
-from gridhunt_kernels.engines.minimax.engine import Prover, Sampler, model_of, set_up
-from gridhunt_kernels.engines.minimax.stones import EMPTY
+from gridhunt_families.games.nz import PLAYERS
+from gridhunt_kernels.games.minimax import model, nz
+from gridhunt_kernels.games.minimax.engine import Prover, Sampler, model_of, set_up
+from gridhunt_kernels.games.minimax.stones import EMPTY
 from gridhunt_plans.symmetry import kept_symmetries
-from gridhunt_puzzles.games.nz import PLAYERS
 from gridhunt_puzzles.referee import Problem
 from tests.games.twins import begun_at, contested_orders, plain_value, random_position
 from tests.reference import random_graph, random_shape

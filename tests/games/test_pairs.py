@@ -5,10 +5,10 @@ from itertools import combinations
 
 import pytest
 
+from gridhunt_families.games.winding import N, Z
 from gridhunt_puzzles.boards import parse_moves
 from gridhunt_puzzles.drawing import game_svg, game_text
 from gridhunt_puzzles.errors import IllegalGame
-from gridhunt_puzzles.games.winding import N, Z
 from gridhunt_puzzles.reading import read_game
 from gridhunt_puzzles.referee import Problem
 from tests.games.twins import wins_unrolled

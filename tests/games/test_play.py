@@ -7,7 +7,7 @@ from gridhunt.play import sessions
 from gridhunt.play.engine import Engine
 from gridhunt.play.rounds import Person, Round
 from gridhunt.play.terminal import Abandoned, Terminal
-from gridhunt_puzzles.games.positions import FIRST
+from gridhunt_puzzles.game_rules import FIRST
 from gridhunt_puzzles.referee import Problem
 from tests.games.twins import CONTESTED, contested_orders, plain_value, random_position
 

@@ -5,10 +5,11 @@ import random
 import pytest
 
 from gridhunt.play.picture import linked_picture
+from gridhunt_families.games.rules import GAMES
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.drawing import game_record, game_text
 from gridhunt_puzzles.errors import InputError
-from gridhunt_puzzles.games import GAMES, start_of
+from gridhunt_puzzles.game_rules import start_of
 from gridhunt_puzzles.reading import read_game
 from gridhunt_puzzles.reading.positions import read_position
 from gridhunt_puzzles.referee import Problem

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
+from gridhunt_families.games.rules import GAMES
+from gridhunt_families.games.winding import N, Z, winning_loop
 from gridhunt_puzzles.boards import parse_moves
 from gridhunt_puzzles.errors import IllegalGame, InputError
-from gridhunt_puzzles.games import GAMES
-from gridhunt_puzzles.games.winding import N, Z, winning_loop
 from gridhunt_puzzles.referee import Problem
 from tests.games.twins import (
     begun_at,

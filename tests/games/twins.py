@@ -3,10 +3,10 @@
 from dataclasses import replace
 from itertools import product
 
+from gridhunt_families.games.winding import N, Z
 from gridhunt_plans.symmetry import symmetries
 from gridhunt_puzzles.boards import parse_moves
-from gridhunt_puzzles.games.positions import FIRST, Diagram, pair
-from gridhunt_puzzles.games.winding import N, Z
+from gridhunt_puzzles.game_rules import FIRST, Diagram, pair
 from gridhunt_puzzles.referee import Problem
 
 # Random play meets a cascade whose order matters about once in a million games. This one's last move has six outcomes.

@@ -4,13 +4,13 @@ import random
 
 import pytest
 
-from gridhunt_kernels.engines.paths_exact.solver import RULES
-from gridhunt_plans.paths import rings
+from gridhunt_families.differences.bounds import length_bound
+from gridhunt_families.differences.paths import rings
+from gridhunt_kernels.differences.exact.solver import RULES
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.registry import solver_for
 from gridhunt_plans.tree_proof import ProofChecker, walk
 from gridhunt_plans.tree_proof.intervals import Interval, check_tiling
-from gridhunt_plans.tree_proof.path_bounds import length_bound
 from gridhunt_puzzles.referee import Problem
 from tests.inline import request_for, run_job, run_plan
 from tests.paths.plain import PUZZLES, every_game, images, optimum, problems

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from gridhunt_kernels.bits import random_state
-from gridhunt_kernels.engines.paths_anneal.anneal import PathRun, anneal
-from gridhunt_kernels.engines.paths_anneal.moves import PathWalk
-from gridhunt_kernels.paths import path_board
+from gridhunt_kernels.differences.anneal.anneal import PathRun, anneal
+from gridhunt_kernels.differences.anneal.moves import PathWalk
+from gridhunt_kernels.differences.paths import path_board
 from gridhunt_plans.protocol import Task
 from gridhunt_puzzles.referee import Problem
 from tests.inline import run_job

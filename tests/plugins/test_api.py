@@ -4,18 +4,18 @@ import random
 from itertools import permutations
 
 import pytest
+from gridhunt_puzzles.orders import general
 
 import gridhunt
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.store.home import Home
-from gridhunt_kernels.engines.general import exact
+from gridhunt_kernels.general import exact
 from gridhunt_plans.minimax.messages import ChooseArgs
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.registry import checker_for
 from gridhunt_plans.tree_proof import walk
 from gridhunt_plans.tree_proof.intervals import Interval, check_tiling
 from gridhunt_puzzles.errors import IllegalGame, InputError
-from gridhunt_puzzles.orders import general
 from gridhunt_puzzles.puzzles import RULES, rules_of
 from gridhunt_puzzles.referee import Problem
 from tests.inline import as_sent, request_for, run_job, run_plan

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from gridhunt_kernels.bits import random_state
-from gridhunt_kernels.engines.sums_anneal import joints, minimise, walk
-from gridhunt_kernels.engines.sums_anneal.greedy import lowest_first, trunk
-from gridhunt_kernels.engines.sums_anneal.layout import lay_out, random_order
-from gridhunt_kernels.sums_polish import polished
+from gridhunt_kernels.sums.anneal import joints, minimise, walk
+from gridhunt_kernels.sums.anneal.greedy import lowest_first, trunk
+from gridhunt_kernels.sums.anneal.layout import lay_out, random_order
+from gridhunt_kernels.sums.polish import polished
 from gridhunt_puzzles.referee import Problem
 from tests.reference import random_graph
 

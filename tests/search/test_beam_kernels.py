@@ -6,9 +6,9 @@ import numba
 import numpy as np
 import pytest
 
-from gridhunt_kernels.engines.sums_beam import layer, maximise, minimise
-from gridhunt_kernels.engines.sums_beam.grid import beam_grid
-from gridhunt_kernels.engines.sums_beam.weights import Weights
+from gridhunt_kernels.sums.beam import layer, maximise, minimise
+from gridhunt_kernels.sums.beam.grid import beam_grid
+from gridhunt_kernels.sums.beam.weights import Weights
 from gridhunt_puzzles.referee import Problem
 
 WIDE = 4000

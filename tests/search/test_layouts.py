@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from gridhunt_coordinator.results import shipped
-from gridhunt_kernels.engines.sums_layout import forecast, weights
-from gridhunt_kernels.engines.sums_layout.layouts import UNKNOWN, game_of, image, layout_of
-from gridhunt_kernels.engines.sums_layout.pieces import BLOCK, FINISH, NUMBERS, START, STEPS, Piece
-from gridhunt_kernels.engines.sums_layout.refill import MAX_WIDTH, Refiller
-from gridhunt_kernels.engines.sums_layout.ties import break_ties
+from gridhunt_kernels.sums.layout import forecast, weights
+from gridhunt_kernels.sums.layout.layouts import UNKNOWN, game_of, image, layout_of
+from gridhunt_kernels.sums.layout.pieces import BLOCK, FINISH, NUMBERS, START, STEPS, Piece
+from gridhunt_kernels.sums.layout.refill import MAX_WIDTH, Refiller
+from gridhunt_kernels.sums.layout.ties import break_ties
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.referee import Problem

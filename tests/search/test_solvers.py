@@ -4,10 +4,10 @@ import random
 
 import pytest
 
+from gridhunt_families.sums.rules import SUMS
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.registry import solver_for
 from gridhunt_puzzles.referee import Problem
-from gridhunt_puzzles.sums import SUMS
 from tests.inline import run_job
 from tests.reference import all_games, exact_values, random_graph, random_shape
 

@@ -3,10 +3,10 @@
 import pytest
 
 from gridhunt_coordinator.results import shipped
-from gridhunt_kernels.engines.sums_exact import settling
+from gridhunt_families.sums.proof import ProofChecker
+from gridhunt_families.sums.proof.terms import Question
+from gridhunt_kernels.sums.exact import settling
 from gridhunt_plans.manifest import Manifest
-from gridhunt_plans.sums_proof import ProofChecker
-from gridhunt_plans.sums_proof.terms import Question
 from gridhunt_plans.symmetry import symmetries
 from gridhunt_puzzles.referee import Problem
 from tests.sums_proof.helpers import answer, cuts_of, prove

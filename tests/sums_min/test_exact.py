@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from gridhunt_plans.min_proof import ProofChecker, questions
+from gridhunt_families.sums.min_proof import ProofChecker, questions
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.tree_proof import walk
 from gridhunt_plans.tree_proof.intervals import Interval

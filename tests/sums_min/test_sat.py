@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from gridhunt_kernels.engines.sums_sat import solver
+from gridhunt_families.sums.min_proof import ProofChecker, questions
+from gridhunt_kernels.sums.sat import solver
 from gridhunt_plans import tree_proof
-from gridhunt_plans.min_proof import ProofChecker, questions
 from gridhunt_plans.protocol import Evidence, FlawedProof, Settled, Situation, Task, as_json
 from gridhunt_plans.registry import plan_for, solver_for
 from gridhunt_puzzles.referee import Problem

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from gridhunt_kernels.engines.sums_exact import settling
+from gridhunt_families.sums.proof import ProofChecker
+from gridhunt_families.sums.proof.checker import tiles
+from gridhunt_families.sums.proof.terms import SOLVER
+from gridhunt_kernels.sums.exact import settling
 from gridhunt_plans.protocol import FlawedProof, Task
-from gridhunt_plans.sums_proof import ProofChecker
-from gridhunt_plans.sums_proof.checker import tiles
-from gridhunt_plans.sums_proof.terms import SOLVER
 from gridhunt_puzzles.referee import Problem
 from tests.inline import run_job
 from tests.sums_proof.helpers import cuts_of, prove

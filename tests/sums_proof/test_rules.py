@@ -5,9 +5,9 @@ from functools import cache
 
 import pytest
 
-from gridhunt_kernels.engines.sums_exact import settling, sweep
-from gridhunt_plans.sums_proof.checker import tiles
-from gridhunt_plans.sums_proof.terms import FORMS, RULES, SCALE_UNIT, Bonus, Question, Table
+from gridhunt_families.sums.proof.checker import tiles
+from gridhunt_families.sums.proof.terms import FORMS, RULES, SCALE_UNIT, Bonus, Question, Table
+from gridhunt_kernels.sums.exact import settling, sweep
 from gridhunt_puzzles.referee import Problem
 from tests.reference import all_games, random_graph, random_shape
 from tests.sums_proof.helpers import answer, answer_by_sharing, cuts_of, plain_optimum, plain_peaks, prove, table_of

@@ -11,7 +11,7 @@ from gridhunt_coordinator.clients.base import Client
 from gridhunt_coordinator.exports.unfinished import is_progress
 from gridhunt_plans.manifest import Manifest
 from gridhunt_puzzles.errors import InputError
-from gridhunt_puzzles.games import start_of
+from gridhunt_puzzles.game_rules import start_of
 from gridhunt_puzzles.reading import read_named_game
 from gridhunt_puzzles.text_files import characters, decode
 

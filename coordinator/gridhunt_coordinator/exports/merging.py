@@ -16,7 +16,7 @@ from gridhunt_plans.protocol import FlawedProof
 from gridhunt_plans.request import SearchRequest, naming
 from gridhunt_puzzles.digits import from_text
 from gridhunt_puzzles.errors import IllegalGame, InputError, NotFound
-from gridhunt_puzzles.games import start_of
+from gridhunt_puzzles.game_rules import start_of
 from gridhunt_puzzles.reading import read_game
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.validation import first_complaint

@@ -7,8 +7,8 @@ from pysat.solvers import Cadical195
 from gridhunt_checker.claims import Claim
 from gridhunt_checker.errors import Refuted
 from gridhunt_checker.minimising import FAMILY, Formula
+from gridhunt_families.sums.min_proof.questions import SOLVER, Question
 from gridhunt_plans.manifest import Manifest
-from gridhunt_plans.min_proof.questions import SOLVER, Question
 from gridhunt_plans.protocol import Json, as_json
 from gridhunt_puzzles.boards import parse_board
 from gridhunt_puzzles.containment import placed_within

@@ -5,7 +5,7 @@ from typing import Any
 
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.schemas.views import about
-from gridhunt_puzzles.games import start_of
+from gridhunt_puzzles.game_rules import start_of
 from gridhunt_puzzles.referee import Game, Problem
 
 

@@ -9,10 +9,10 @@ from gridhunt_coordinator.schemas.views import Fault, now
 from gridhunt_coordinator.store import faults, records
 from gridhunt_coordinator.store.connection import Db
 from gridhunt_coordinator.store.faults import FaultRow
+from gridhunt_families.sums.rules import SUMS
 from gridhunt_puzzles.containment import placed_within
 from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.referee import RULES, Problem
-from gridhunt_puzzles.sums import SUMS
 
 # A proof version that is found unsound goes here, and its proofs stop counting in every store.
 WITHDRAWN_VERSIONS: frozenset[str] = frozenset()

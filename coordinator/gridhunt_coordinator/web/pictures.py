@@ -14,7 +14,7 @@ from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.drawing import game_svg
 from gridhunt_puzzles.drawing.svg import PLAYER_COLOURS
 from gridhunt_puzzles.errors import Facts
-from gridhunt_puzzles.games.positions import GameRules, Position
+from gridhunt_puzzles.game_rules import GameRules, Position
 from gridhunt_puzzles.referee import Game
 
 _MAX_NARRATED_MOVES = 128  # narrating a game for two replays each of its openings

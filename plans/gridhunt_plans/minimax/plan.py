@@ -16,8 +16,7 @@ from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Situatio
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.digits import text_or_none
 from gridhunt_puzzles.errors import InputError
-from gridhunt_puzzles.games import for_two
-from gridhunt_puzzles.games.positions import Position
+from gridhunt_puzzles.game_rules import Position, for_two
 
 # The line's budget is short, because other workers wait for it.
 LINE_EFFORT, OPENING_EFFORT = 0.4, 2.0

@@ -12,8 +12,7 @@ from gridhunt_plans.minimax.messages import HoldArgs, HoldScope
 from gridhunt_plans.minimax.symmetry import distinct
 from gridhunt_plans.protocol import DEFAULT_MEMORY, Evidence, FlawedProof, Settled, as_json
 from gridhunt_puzzles.boards import Order
-from gridhunt_puzzles.games import for_two
-from gridhunt_puzzles.games.positions import FIRST, SECOND, Position
+from gridhunt_puzzles.game_rules import FIRST, SECOND, Position, for_two
 from gridhunt_puzzles.referee import Game, Problem
 
 
@@ -47,7 +46,7 @@ class Strategist(Protocol):
 
 def strategist_for(problem: Problem, side: int, least: int, memory: int) -> Strategist:
     """Loads numba."""
-    build = resolve_name("gridhunt_kernels.engines.minimax.strategist:Strategist")
+    build = resolve_name("gridhunt_kernels.games.minimax.strategist:Strategist")
     strategist: Strategist = build(problem, side, least, memory)
     return strategist
 

@@ -6,7 +6,7 @@ The plan and its jobs share these two records, and pass them as JSON. Their scor
 from dataclasses import dataclass, field
 
 from gridhunt_puzzles.boards import Order
-from gridhunt_puzzles.games.positions import FIRST, GameRules
+from gridhunt_puzzles.game_rules import FIRST, GameRules
 
 Moves = list[int]
 

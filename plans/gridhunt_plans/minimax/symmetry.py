@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator
 
 from gridhunt_plans.symmetry import kept_symmetries
-from gridhunt_puzzles.games.positions import Position
+from gridhunt_puzzles.game_rules import Position
 from gridhunt_puzzles.referee import Problem
 
 

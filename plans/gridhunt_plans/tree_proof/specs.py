@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import cycle, product
 from typing import Literal
 
-from gridhunt_plans.paths import rings
+from gridhunt_families.differences.bounds import is_product, upper_bound
+from gridhunt_families.differences.paths import rings
 from gridhunt_plans.protocol import Goal
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_plans.symmetry import symmetries
 from gridhunt_plans.tree_proof.intervals import Key
-from gridhunt_plans.tree_proof.path_bounds import is_product, upper_bound
 from gridhunt_plans.warm_start import ONE_GAME
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.plugins.adapters import PluginSolitaire

@@ -8,7 +8,7 @@ from itertools import pairwise
 from gridhunt_puzzles.boards.board import Point
 from gridhunt_puzzles.drawing.geometry import Layout, layout
 from gridhunt_puzzles.drawing.text import game_record, links_of
-from gridhunt_puzzles.games.positions import Pair, pair
+from gridhunt_puzzles.game_rules import Pair, pair
 from gridhunt_puzzles.referee import Game
 
 _UNIT = 72  # a cell's width

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from gridhunt_puzzles.boards import Board
-from gridhunt_puzzles.games import for_two, start_of
-from gridhunt_puzzles.games.positions import Pair, pairs_text
+from gridhunt_puzzles.game_rules import Pair, for_two, pairs_text, start_of
 from gridhunt_puzzles.referee import Game
 
 

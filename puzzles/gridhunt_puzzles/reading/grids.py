@@ -10,7 +10,6 @@ from math import isqrt
 
 from gridhunt_puzzles.boards import KINDS, MAX_CELLS, NEIGHBOURS, Board, parse_board
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, quoted
-from gridhunt_puzzles.orders.faults import Undecided, WrongGrid, wrong_cell
 from gridhunt_puzzles.plugins.adapters import PluginError
 from gridhunt_puzzles.reading import placing, tables
 from gridhunt_puzzles.reading.entries import Style, lost_digits, styles
@@ -18,6 +17,7 @@ from gridhunt_puzzles.reading.lines import Line
 from gridhunt_puzzles.reading.placing import Cells, Placing
 from gridhunt_puzzles.reading.positions import starting_at
 from gridhunt_puzzles.referee import RULES, Game, Problem
+from gridhunt_puzzles.wrong_grids import Undecided, WrongGrid, wrong_cell
 
 _MAX_GRIDS = 64  # in one text
 _MAX_LINES = 3 * MAX_CELLS  # of one grid

@@ -6,8 +6,7 @@ from itertools import groupby, pairwise
 
 from gridhunt_puzzles.boards import Board, Order
 from gridhunt_puzzles.errors import IllegalGame, InputError, quoted
-from gridhunt_puzzles.games import for_two
-from gridhunt_puzzles.games.positions import Diagram, pair
+from gridhunt_puzzles.game_rules import Diagram, for_two, pair
 from gridhunt_puzzles.reading.markup import ROW_END, plain
 from gridhunt_puzzles.referee import Problem
 from gridhunt_puzzles.text_files import check_no_spreadsheet_error, decode, fields

@@ -1,0 +1,1 @@
+"""The puzzles that come with gridhunt: their rules, plans and proof checks, in plain Python."""

@@ -1,0 +1,80 @@
+"""The part of an audit that needs no search."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from pydantic import ValidationError
+
+from gridhunt_families.sums.proof.scopes import KEY_END, Cut, Scope
+from gridhunt_families.sums.proof.terms import MAX_CELLS, SOLVER, VERSION, Question, Table, formula_bound, require
+from gridhunt_families.sums.rules import SumsRules
+from gridhunt_plans.protocol import Evidence, FlawedProof
+from gridhunt_puzzles.boards import Board
+from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.validation import first_complaint
+
+
+class ProofChecker:
+    version = VERSION
+
+    def conclude(self, problem: Problem, evidence: Sequence[Evidence]) -> int:
+        board, rules = problem.board, problem.rules_as(SumsRules)
+        require(board.size <= MAX_CELLS, f"no proof covers a board of more than {MAX_CELLS} cells")
+        goals = [(_question_of(goal, board), goal) for goal in evidence]
+        bounds, proved = [formula_bound(board)], set[Table]()
+        for question, goal in sorted(goals, key=lambda pair: (pair[0].form is not None, pair[0].first)):
+            bound = _bound_of(goal, question)
+            if question.form is None:
+                assumed = question.tables[0].head(question.first - 1)
+                require(not assumed.entries or assumed in proved, f"{goal.id!r} assumes entries that no goal proves")
+                proved.add(question.proved_table(bound, board))
+            else:
+                require(question.form in (rules.name, rules.bounded_by), f"{goal.id!r} is about another puzzle")
+                require(proved.issuperset(question.tables), f"{goal.id!r} assumes a table that no goals prove")
+                bounds.append(bound)
+        for table in proved:
+            if len(table.entries) == board.size and (rules.seeds == 1 or not table.one_sink):
+                bounds.append(table.board_bound(board))
+        return min(bounds)
+
+
+def _question_of(goal: Evidence, board: Board) -> Question:
+    try:
+        question = Question.model_validate(goal.args)
+    except ValidationError as error:
+        raise FlawedProof(f"the args of {goal.id!r} are malformed: {first_complaint(error.errors())}") from None
+    question.check(board)
+    return question
+
+
+def _bound_of(goal: Evidence, question: Question) -> int:
+    require(goal.solver == SOLVER, f"{goal.id!r} is not an exact search of the Grid of Sums")
+    scopes = [Scope.model_validate(job.scope).cuts for job in goal.jobs]
+    require(tiles(scopes), f"the jobs of {goal.id!r} do not cover its space exactly once")
+    require(
+        all(job.bound >= question.threshold for job in goal.jobs),
+        f"a job of {goal.id!r} reports a bound below its threshold",
+    )
+    return max(job.bound for job in goal.jobs)
+
+
+def tiles(scopes: Sequence[tuple[Cut, ...]]) -> bool:
+    """Whether the scopes are the leaves of a tree in which each node is cut, at one depth, into adjoining ranges."""
+    pending = [list(scopes)]
+    while pending:
+        node = pending.pop()
+        if node == [()]:
+            continue
+        if not node or () in node:
+            return False
+        children, reached = defaultdict(list), 0
+        for scope in node:
+            children[scope[0]].append(scope[1:])
+        for cut in sorted(children):
+            if cut.depth != node[0][0].depth or cut.low != reached or cut.high <= cut.low:
+                return False
+            reached = cut.high
+        if reached != KEY_END:
+            return False
+        pending.extend(children.values())
+    return True

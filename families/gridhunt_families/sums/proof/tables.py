@@ -1,0 +1,118 @@
+"""The goals that build one table: a draft by a single job, its check, and then tighter tables block by block."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from gridhunt_families.sums.proof import tuning
+from gridhunt_families.sums.proof.claims import BLOCK, Claims, Trend, blocks
+from gridhunt_families.sums.proof.guesses import GuessedWork
+from gridhunt_families.sums.proof.scopes import KEY_END, Cut, Scope
+from gridhunt_families.sums.proof.terms import SOLVER, Draft, Peaks, Question, Table
+from gridhunt_plans.protocol import Closed, Goal, Part
+from gridhunt_puzzles.boards import Board
+from gridhunt_puzzles.referee import Problem
+
+HEAD = 6  # the entries that a draft gets right, so that tighter tables keep them
+
+
+class TableWork(BaseModel):
+    """Part of a plan's memo. It has at most one goal open."""
+
+    name: str
+    table: Table  # as far as it is proved
+    draft: Table | None = None
+    evidence: list[str] = Field(default=[], alias="backing")  # the goals that prove it; the first proves its head
+    budget: int = 0  # 0 until the draft has been checked
+    trend: Trend | None = Field(default=None, alias="footing")  # if a memo has none, its open goal is asked again
+    asked: int = 0
+
+    @property
+    def claimed(self) -> Table | None:
+        """The whole table. Here it is known only once it is proved."""
+        return self.table if self.draft and len(self.table.entries) == len(self.draft.entries) else None
+
+    @property
+    def open_goal(self) -> str:
+        return f"{self.name}.{self.asked}"
+
+    def needed(self) -> set[str]:
+        return {self.open_goal}
+
+    def blocks_left(self, board: Board) -> float:
+        return (board.size - len(self.table.entries)) / BLOCK
+
+    def block_nodes(self, board: Board) -> float:
+        return self.budget or tuning.draft_budget(board)
+
+    def finished(self, board: Board) -> bool:
+        return len(self.table.entries) == board.size
+
+    def begin_again(self, budget: int) -> None:
+        self.table, self.evidence, self.budget = self.table.head(HEAD), self.evidence[:1], budget
+        self.trend = None
+
+    def goals(self, board: Board, still_open: frozenset[str]) -> list[Goal]:
+        return [] if self.finished(board) or self.open_goal in still_open else [self._next_goal(board)]
+
+    def _next_goal(self, board: Board) -> Goal:
+        self.asked += 1
+        if self.draft is None:
+            args = Draft(draft=self.table.head(0), budget=tuning.draft_budget(board))
+            return Goal(self.open_goal, SOLVER, args, [Part(label="draft table")], reusable=True)
+        question = self._question(board)
+        lengths = question.lengths
+        if self.budget:
+            self.trend = self._claims(board).trend
+            parts = [Part(Scope(), label=f"table {lengths[0]}-{lengths[-1]}")]
+        else:
+            starts = [block[0] for block in blocks(lengths[0], lengths[-1])]
+            cuts = [Cut(0, low, high) for low, high in zip([0, *starts[1:]], [*starts[1:], KEY_END], strict=True)]
+            parts = [Part(Scope(cuts=(cut,)), 1 / len(cuts), "draft table") for cut in cuts]
+        return Goal(self.open_goal, SOLVER, question, parts, exact=True, reusable=True)
+
+    def take(self, closed: Mapping[str, Closed], board: Board) -> None:
+        if self.open_goal in closed:
+            self._take(closed[self.open_goal], board)
+
+    def _take(self, closed: Closed, board: Board) -> None:
+        if self.draft is None:
+            self.draft = Table.model_validate(closed.data[0])
+            return
+        assert closed.bound is not None
+        if self.budget and self.trend is None:
+            return
+        if self.budget:
+            claims = self._claims(board).after(
+                closed.bound, closed.nodes, [Peaks.model_validate(job).root for job in closed.data]
+            )
+            table, self.trend = claims.table, claims.trend
+        else:
+            table = self._question(board).proved_table(closed.bound, board)
+        if len(table.entries) > len(self.table.entries):
+            self.table = table
+            self.evidence.append(self.open_goal)
+
+    def _claims(self, board: Board) -> Claims:
+        return Claims(board, self.table, self.budget, self.trend or Trend())
+
+    def _question(self, board: Board) -> Question:
+        if self.budget:
+            return self._claims(board).question()
+        assert self.draft is not None
+        known = len(self.table.entries)
+        claimed = self.table.extended(self.draft.entries[known : None if known else HEAD], board)
+        return Question(tables=(claimed,), first=known + 1)
+
+
+Work = Annotated[GuessedWork | TableWork, Field(union_mode="left_to_right")]
+
+
+def table_works(problem: Problem) -> list[Work]:
+    named = [
+        (f"table-{letter}", table) for letter, table in zip("abcdefgh", tuning.blank_tables(problem), strict=False)
+    ]
+    if tuning.can_guess(problem.board):
+        return [GuessedWork(name=name, table=table, claimed=None) for name, table in named]
+    return [TableWork(name=name, table=table) for name, table in named]

@@ -1,0 +1,232 @@
+"""What the plan, the solver and the checker must agree on: bonuses, tables and the args of goals.
+
+The models take a stranger's JSON. With their `check` they refuse anything that the arguments do not cover.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise
+from math import ceil, prod
+from typing import Annotated, Literal, get_args
+
+from pydantic import (
+    BaseModel,
+    Field,
+    PlainSerializer,
+    RootModel,
+    StrictBool,
+    field_serializer,
+    field_validator,
+    model_serializer,
+)
+
+from gridhunt_families.sums.rules import SUMS
+from gridhunt_plans.protocol import FlawedProof
+from gridhunt_puzzles.boards import Board
+from gridhunt_puzzles.errors import InputError
+
+VERSION = "sums-1"
+SOLVER = "sums.exact"
+MAX_CELLS = 100
+MAX_TABLES = 8
+MAX_PATTERN = 8  # a cell with more neighbours than this has no factor
+MAX_SUPPORT = 16
+
+FORMS = {rules.name: rules for rules in SUMS if rules.maximise}  # their `seeds` is how many sinks count, or 0 for all
+Rule = Literal["symmetry", "sorted", "dominance", "scaled", "windows", "regions", "omission"]
+RULES: tuple[Rule, ...] = get_args(Rule)
+
+START_UNIT = 32  # start factors are in these parts, so that doubles hold their sums exactly
+ENTRY_UNIT = 1000  # a table's entries are in thousandths
+SCALE_UNIT = 10**6  # a table goal's bound is the millionths of its table that no game exceeds
+
+Whole = Annotated[int, Field(ge=0, lt=10**90), PlainSerializer(str)]
+Factor = Annotated[int, Field(strict=True, ge=100, le=150)]
+StartFactors = Annotated[tuple[Annotated[int, Field(strict=True, ge=32, le=64)], ...], Field(min_length=1)]
+
+
+def require(condition: object, flaw: str) -> None:
+    if not condition:
+        raise FlawedProof(flaw)
+
+
+def check_size(board: Board) -> None:
+    if board.size > MAX_CELLS:
+        raise InputError(f"the board has {board.size:,} cells, and the limit for a proof is {MAX_CELLS}")
+
+
+class Bonus(BaseModel, frozen=True, extra="forbid"):
+    """A set's bonus is a product over its cells. Factors are in per cent, and are 100 past the end of each list."""
+
+    places: tuple[Factor, ...] = Field(default=(), max_length=MAX_PATTERN + 1)  # by the cell's degree on the board
+    thin: tuple[Factor, ...] = Field(default=(), max_length=MAX_SUPPORT)  # by its support, so they may not rise
+    starts: tuple[StartFactors, ...] = ()  # see `start_factors`
+
+    @model_serializer
+    def _without_empty_starts(self) -> dict[str, object]:
+        return {"places": self.places, "thin": self.thin} | ({"starts": self.starts} if self.starts else {})
+
+    def start_factors(self, board: Board) -> list[int]:
+        """By a game's first cell. The row is its distance from a corner, and the column its distance from the rim.
+
+        The last row, and the last item of a row, serve for all greater distances.
+        """
+        rows, factors = self.starts or ((START_UNIT,),), []
+        for from_corner, from_rim in _distances(board):
+            row = rows[min(from_corner, len(rows) - 1)]
+            factors.append(row[min(from_rim, len(row) - 1)])
+        return factors
+
+    def factor(self, degree: int, support: int) -> Fraction:
+        place = self.places[degree] if degree < len(self.places) else 100
+        thin = self.thin[support] if support < len(self.thin) and degree <= MAX_PATTERN else 100
+        return Fraction(place * thin, 100 * 100)
+
+    def largest(self, board: Board) -> Fraction:
+        return max(self.factor(degree, 0) for degree in set(map(len, board.adjacency)))
+
+    def of_board(self, board: Board) -> Fraction:
+        return prod((self.factor(*kind) ** count for kind, count in _kinds(board).items()), start=Fraction(1))
+
+
+@lru_cache(maxsize=8)
+def _kinds(board: Board) -> Counter[tuple[int, int]]:
+    """How many cells of the whole board have each degree and support."""
+    counted = has_triangles(board)
+    return Counter((len(near), support(board, near, counted)) for near in board.adjacency)
+
+
+@lru_cache(maxsize=8)
+def _distances(board: Board) -> list[tuple[int, int]]:
+    """By cell: the steps to a cell of the least degree, and to one of less than the greatest."""
+    degrees = list(map(len, board.adjacency))
+
+    def steps_to(degree: int) -> list[int]:
+        steps = [0 if own <= degree else board.size for own in degrees]
+        for _ in steps:
+            for cell, around in enumerate(board.adjacency):
+                steps[cell] = min([steps[cell], *(steps[other] + 1 for other in around)])
+        return steps
+
+    return list(zip(steps_to(min(degrees)), steps_to(max(degrees) - 1), strict=True))
+
+
+def has_triangles(board: Board) -> bool:
+    return any(support(board, around, True) for around in board.adjacency)
+
+
+def support(board: Board, present: Sequence[int], triangles: bool) -> int:
+    """The triangles that a cell makes with these neighbours, or on a board that has no triangle, their number."""
+    among = set(present)
+    return sum(len(among.intersection(board.adjacency[cell])) for cell in present) // 2 if triangles else len(among)
+
+
+class Table(BaseModel, frozen=True, extra="forbid"):
+    """That no game of k moves has a score times bonus above `entries[k - 1]` thousandths. Each is stored with its k."""
+
+    bonus: Bonus
+    one_sink: StrictBool  # it speaks only of games in which a single sink counts
+    entries: tuple[Whole, ...] = Field(default=(), max_length=MAX_CELLS)
+
+    @field_validator("entries", mode="before")
+    @classmethod
+    def _unnumbered(cls, rows: Sequence[tuple[int, str]]) -> list[str]:
+        for moves, (number, _) in enumerate(rows, start=1):
+            require(number == moves, f"table entry {moves} is misplaced")
+        return [entry for _, entry in rows]
+
+    @field_serializer("entries")
+    def _numbered(self, entries: tuple[int, ...]) -> list[tuple[int, str]]:
+        return list(enumerate(map(str, entries), start=1))
+
+    def check(self, board: Board) -> None:
+        require(len(self.entries) <= board.size, "a table has too many entries")
+        require(all(a >= b for a, b in pairwise(self.bonus.thin)), "a thin cell's factor rises as its set grows")
+        largest = self.bonus.largest(board)
+        for moves, (before, entry) in enumerate(pairwise([ENTRY_UNIT, *self.entries]), start=1):
+            require(before * largest <= entry, f"table entry {moves} is too low for the one before it")
+
+    def head(self, length: int) -> "Table":
+        return self.model_copy(update={"entries": self.entries[:length]})
+
+    def extended(self, floors: Iterable[int], board: Board) -> "Table":
+        """With more entries, each raised if need be to the largest factor times the one before."""
+        largest, entries = self.bonus.largest(board), [ENTRY_UNIT, *self.entries]
+        for floor in floors:
+            entries.append(max(floor, ceil(entries[-1] * largest)))
+        return self.model_copy(update={"entries": tuple(entries[1:])})
+
+    def board_bound(self, board: Board) -> int:
+        return self.entries[board.size - 1] // (ENTRY_UNIT * self.bonus.of_board(board))
+
+
+class Question(BaseModel, frozen=True, extra="forbid"):
+    """The args of an exact goal.
+
+    A board goal has a form: given these tables, does a game of the whole board beat the threshold?
+    A table goal has none: given its entries before the `first`, does the one table hold?
+    """
+
+    tables: tuple[Table, ...] = Field(min_length=1, max_length=MAX_TABLES)
+    form: str | None = None
+    threshold: Whole = SCALE_UNIT
+    first: int = Field(default=1, strict=True, ge=1)
+    off: tuple[Rule, ...] = ()  # rules that are not used
+
+    def check(self, board: Board) -> None:
+        for table in self.tables:
+            table.check(board)
+        require(self.first <= len(self.tables[0].entries), "a goal has nothing to check")
+        if self.form is None:
+            require(len(self.tables) == 1, "a table goal must check one table")
+            require(self.threshold == SCALE_UNIT, "a table goal must check its table as it stands")
+            return
+        require(self.form in FORMS, "a goal names an unknown form")
+        for table in self.tables:
+            require(len(table.entries) == board.size, "a table has too few entries")
+            require(self.seeds == 1 or not table.one_sink, f"a table for one sink cannot bound {self.form}")
+        require(self.threshold <= formula_bound(board), "a threshold is above every score")
+
+    @property
+    def seeds(self) -> int:
+        return FORMS[self.form].seeds if self.form else int(self.tables[0].one_sink)
+
+    @property
+    def lengths(self) -> range:
+        """The numbers of moves of the games in question."""
+        last = len(self.tables[0].entries)
+        return range(last if self.form else self.first, last + 1)
+
+    def proved_table(self, millionths: int, board: Board) -> Table:
+        """What follows from a table goal that closed with this bound."""
+        table = self.tables[0]
+        scaled = (-(-entry * millionths // SCALE_UNIT) for entry in table.entries[self.first - 1 :])
+        return table.head(self.first - 1).extended(scaled, board)
+
+
+class Peaks(RootModel[list[Whole]]):
+    """The data of a job of a table goal: for each length, the least entry that the games which it met would pass."""
+
+
+class Draft(BaseModel, frozen=True):
+    """The args of a goal that proposes claims for a table, with this budget of states for a block."""
+
+    draft: Table
+    budget: int
+
+
+class Sample(BaseModel, frozen=True):
+    """The args of a goal that estimates a search's size, from layers of about this width. A job's scope is a seed."""
+
+    sample: Question
+    width: int
+
+
+def formula_bound(board: Board) -> int:
+    """A cell gets at most the sum of the largest numbers so far, one for each neighbour."""
+    degree, values = max(map(len, board.adjacency)), [1]
+    while len(values) < board.size:
+        values.append(sum(values[-degree:]))
+    return values[-1]

@@ -1,0 +1,95 @@
+"""The bonuses and budgets that suit a board. They bear on speed alone."""
+
+from gridhunt_families.sums.proof.terms import ENTRY_UNIT, Bonus, Table
+from gridhunt_families.sums.rules import SumsRules
+from gridhunt_plans.warm_start import ONE_GAME
+from gridhunt_puzzles.boards import Board
+from gridhunt_puzzles.referee import Problem
+
+_FULL_SPEED_CELLS = 64
+_WELL_TUNED = ("king", "edge")  # the lattices on which the guesses below are good
+_MOST_FIRST_BUDGET = 1_000_000
+_KING_STARTS = ((32,), (32, 33), (34, 34, 36), (36, 34, 36, 37))
+
+# By the lattice, and the degree of an inner cell.
+_BONUSES: dict[tuple[str | None, int], tuple[Bonus, ...]] = {
+    ("king", 8): (Bonus(places=(116, 116, 116, 116, 102, 102), thin=(113, 107, 103), starts=_KING_STARTS),),
+    ("hex", 6): (Bonus(places=(112,) * 4 + (104,)), Bonus(places=(110,) * 4 + (103,), thin=(115, 108, 103))),
+    ("edge", 4): (Bonus(places=(123, 123, 123, 118)), Bonus(places=(116, 116, 116, 115))),
+}
+_HARDNESS: dict[str | None, float] = {"edge": 1.18}  # of a cell, against a king's: far more games are nearly best
+
+# A guessed table, for the king's bonus.
+_GROWTH = 1.757  # of the best games' values with each move, far from the corners
+_EXCESS = 0.0025  # of a table's growth over that, on 64 cells
+_LEVELS = {False: 0.61, True: 0.54}  # of an entry over that growth, by whether a single sink counts
+_SURVEY_LEVEL = 0.75  # so high that the first entry, which is the largest factor, fits the even growth too
+_UNEVEN = 8  # the first entries are cheap to prove at the best games' values
+_TAPER, _TAPER_GROWTH = 14, 1.003  # the last entries serve only the first moves of a board search, where it is narrow
+
+
+def blank_tables(problem: Problem) -> list[Table]:
+    board = problem.board
+    bonuses = _BONUSES.get((board.lattice, max(map(len, board.adjacency)))) if board.size >= 20 else None
+    return [Table(bonus=bonus, one_sink=problem.rules_as(SumsRules).seeds == 1) for bonus in bonuses or [Bonus()]]
+
+
+def _weight(board: Board) -> float:
+    """The cells of a king board that is as hard."""
+    return board.size * _HARDNESS.get(board.lattice, 1)
+
+
+def can_guess(board: Board) -> bool:
+    """Whether a table's growth is known beforehand. On narrow boards, games gain by turning at both sides."""
+    short, long = sorted((board.rows, board.columns))
+    return board.lattice == "king" and board.is_rectangle and short >= 6 and long <= short + 2
+
+
+def _growth(board: Board) -> float:
+    """The nearer to the best games' own, the dearer a table is to prove. That repays itself on larger boards."""
+    return float(_GROWTH * (1 + _EXCESS * (64 / board.size) ** 2.4))
+
+
+def survey_table(blank: Table, board: Board) -> Table:
+    levels = (_SURVEY_LEVEL * _growth(board) ** moves for moves in range(1, board.size + 1))
+    return blank.extended((int(ENTRY_UNIT * level) for level in levels), board)
+
+
+def guessed_levels(blank: Table, board: Board) -> Table:
+    """The claims, wherever no game is known to need more."""
+
+    def level(moves: int) -> float:
+        taper = _TAPER_GROWTH ** max(0, moves - board.size + _TAPER)
+        return _LEVELS[blank.one_sink] * _growth(board) ** moves * taper if moves > _UNEVEN else 0
+
+    return blank.extended((int(ENTRY_UNIT * level(moves)) for moves in range(1, board.size + 1)), board)
+
+
+def goes_by_stages(board: Board) -> bool:
+    """Whether to tighten the tables only as the need shows, with a bound from each stage."""
+    return board.lattice not in _WELL_TUNED or _weight(board) > _FULL_SPEED_CELLS
+
+
+def draft_budget(board: Board) -> int:
+    """The states for a block of a draft table."""
+    return 2 * board.size**2
+
+
+def balanced_budget(board: Board) -> int:
+    """The states for a block of a table, beyond which a tighter table does not repay its cost."""
+    return int(130_000 * 6.2 ** ((_weight(board) - 49) / 15))
+
+
+def first_budget(board: Board) -> int:
+    return min(balanced_budget(board), _MOST_FIRST_BUDGET)
+
+
+def last_search_nodes(problem: Problem) -> float:
+    """A guess, by which thresholds are chosen and progress is shown. A fixed first move saves some of the search."""
+    share = 0.6 if problem.rules_as(SumsRules).first_cell_starts else 1
+    return float(share * 1_000_000 * 20 ** ((_weight(problem.board) - 49) / 15))
+
+
+def warm_up(board: Board) -> float:
+    most = 10.0 if min(board.rows, board.columns) > 4 else 0.5  # narrow boards are easy
+    return ONE_GAME if board.size <= 30 else min(most, 0.3 * 2 ** ((_weight(board) - 49) / 5))

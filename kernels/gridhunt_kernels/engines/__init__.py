@@ -1,1 +1,0 @@
-"""One folder per engine. An engine imports the shared modules beside this package, never another engine."""

@@ -1,1 +1,0 @@
-"""Lists every best game. docs/optima.md says why none is missed."""

@@ -1,0 +1,198 @@
+"""NZ's stones: their groups, the loops that they close, and Quadrex's cascades. A stone's colour is its player."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridhunt_kernels.bits import Array, lowest_bit
+from gridhunt_kernels.games.minimax.model import integer
+from gridhunt_kernels.jit import helper, inline
+from gridhunt_puzzles.game_rules import FIRST
+
+EMPTY = 2
+WON = 1  # in place of a winding, which is never one column long
+
+RING = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))  # clockwise from north
+SIDES, CORNERS = 0x55, 0xAA  # of a ring's eight bits
+ROW = 1 << 16  # a displacement is one integer: its rows times this, plus its columns
+
+
+class NzGame(NamedTuple):
+    movers: Array
+    scores: Array
+    stones: Array  # [ply, cell]
+    rings: Array  # [ply, cell]: eight bits for N's stones round the cell, then eight for Z's
+    groups: Array  # [ply, cell]: a stone of the same group, the same for all of it; -1 for an empty cell
+    places: Array  # [ply, cell]: where a stone lies from that one when the group is laid out flat
+    windings: Array  # [ply, player]: 0, WON, or the winding of the player's useless loops
+    around: Array  # [cell, direction]
+    steps: Array  # [direction]: as a displacement
+    joins: int  # the ring bits that connect
+    fills: bool  # Quadrex, not Crossway
+    placed: Array  # the stones of the cascade under way
+    refused: Array  # [cell]: a colour that it has turned down in that cascade, or EMPTY
+    refusals: Array  # [ply, fill]: whether each fill on offer was turned down, in the cascade that led to the ply
+    decisions: Array  # [ply]: how many of those matter
+    words: Array  # [half, cell, colour, symmetry]: the parts of a key
+    images: Array  # [symmetry]: room for the keys of a position's images
+
+
+AnyNzGame = Any  # this or NzPairsGame
+
+
+@inline
+def ring_of(game: AnyNzGame, ply: int, cell: int, colour: int) -> int:
+    return game.rings[ply, cell] >> (8 * colour) & 0xFF
+
+
+@inline
+def turned(ring: int, eighths: int) -> int:
+    return (ring << eighths | ring >> (8 - eighths)) & 0xFF
+
+
+@inline
+def calls_for(game: NzGame, ply: int, cell: int, colour: int) -> bool:
+    """Whether a square of this cell holds a diagonal pair of the colour, and the other colour opposite the cell."""
+    own = ring_of(game, ply, cell, colour)
+    return turned(own, 1) & turned(own, 7) & ring_of(game, ply, cell, 1 - colour) & CORNERS != 0
+
+
+@inline
+def sets_off_fill(game: NzGame, ply: int, cell: int, colour: int) -> bool:
+    """Whether a stone here makes a square of three that calls for a fourth, as the odd one or as one of the pair."""
+    own, other = ring_of(game, ply, cell, colour), ring_of(game, ply, cell, 1 - colour)
+    empty = ~(own | other) & 0xFF
+    as_odd_one = turned(other, 1) & turned(other, 7) & empty
+    in_pair = own & (turned(other, 1) & turned(empty, 7) | turned(empty, 1) & turned(other, 7))
+    return (as_odd_one | in_pair) & CORNERS != 0
+
+
+@inline
+def _with_loop(winding: int, loop: int, colour: int) -> int:
+    """A player's winding once they also have this loop.
+
+    One winding serves all their groups: loops that are not parallel must meet, and so are in one group.
+    """
+    if loop == 0 or winding == WON:
+        return winding
+    down, old_down = (loop + ROW // 2) >> 16, (winding + ROW // 2) >> 16
+    across, old_across = loop - down * ROW, winding - old_down * ROW
+    in_own_direction = (across == 0 or down * across > 0) == (colour == FIRST)
+    return WON if in_own_direction or down * old_across != across * old_down else loop
+
+
+@inline
+def winding_after(game: AnyNzGame, ply: int, cell: int, colour: int) -> int:
+    """A new stone closes a loop that winds when two neighbours in one group disagree about where it lies."""
+    winding = game.windings[ply, colour]
+    joined = ring_of(game, ply, cell, colour) & game.joins
+    while joined:
+        i = lowest_bit(np.uint64(joined))
+        a = game.around[cell, i]
+        later = joined = joined & (joined - 1)
+        while later:
+            j = lowest_bit(np.uint64(later))
+            b = game.around[cell, j]
+            later &= later - 1
+            if game.groups[ply, a] == game.groups[ply, b]:
+                loop = (game.places[ply, a] - game.steps[i]) - (game.places[ply, b] - game.steps[j])
+                winding = _with_loop(winding, loop, colour)
+    return winding
+
+
+@helper
+def place(game: AnyNzGame, ply: int, cell: int, colour: int) -> None:
+    """Adds a stone to the first group that it touches, and moves the others there."""
+    game.windings[ply, colour] = winding_after(game, ply, cell, colour)
+    group, where = cell, integer(0)
+    joined = ring_of(game, ply, cell, colour) & game.joins
+    while joined:
+        i = lowest_bit(np.uint64(joined))
+        joined &= joined - 1
+        other = game.around[cell, i]
+        if group == cell:
+            group, where = game.groups[ply, other], game.places[ply, other] - game.steps[i]
+        elif game.groups[ply, other] != group:
+            _move_group(game, ply, game.groups[ply, other], group, where + game.steps[i] - game.places[ply, other])
+    game.stones[ply, cell], game.groups[ply, cell], game.places[ply, cell] = colour, group, where
+    for i in range(8):
+        game.rings[ply, game.around[cell, i]] |= 1 << (8 * colour + (i + 4) % 8)
+
+
+@inline
+def winding_after_link(game: AnyNzGame, ply: int, cell: int, direction: int) -> int:
+    other, colour = game.around[cell, direction], integer(game.stones[ply, cell])
+    if game.groups[ply, cell] != game.groups[ply, other]:
+        return game.windings[ply, colour]
+    return _with_loop(game.windings[ply, colour], _misfit(game, ply, cell, direction), colour)
+
+
+@helper
+def link(game: AnyNzGame, ply: int, cell: int, direction: int) -> None:
+    """Joins a stone to the one of its colour in this direction."""
+    game.windings[ply, game.stones[ply, cell]] = winding_after_link(game, ply, cell, direction)
+    old, new = game.groups[ply, game.around[cell, direction]], game.groups[ply, cell]
+    if old != new:
+        _move_group(game, ply, old, new, _misfit(game, ply, cell, direction))
+
+
+@inline
+def _misfit(game: AnyNzGame, ply: int, cell: int, direction: int) -> int:
+    """From where a neighbouring stone lies to where this one would have it."""
+    return game.places[ply, cell] + game.steps[direction] - game.places[ply, game.around[cell, direction]]
+
+
+@inline
+def _move_group(game: AnyNzGame, ply: int, old: int, new: int, shift: int) -> None:
+    for cell in range(len(game.around)):
+        inside = game.groups[ply, cell] == old
+        game.places[ply, cell] += shift if inside else 0
+        game.groups[ply, cell] = new if inside else game.groups[ply, cell]
+
+
+@helper
+def cascade(game: NzGame, ply: int, move: int, decided: int) -> bool:
+    """Makes the fills that a move sets off, turning down those that the first `decided` refusals say to.
+
+    A cell that turns one colour down must get the other. Returns False if one waits in vain. Each outcome of a move
+    comes from one list of refusals: the one that turns down just the fills of a colour that it does not have.
+    """
+    game.placed[0] = move
+    done, count, offers, waiting = 0, integer(1), 0, 0
+    while done < count:
+        for i in range(8):
+            cell = integer(game.around[game.placed[done], i])
+            for colour in range(2):
+                if not _is_offered(game, ply, cell, colour):
+                    continue
+                if game.refused[cell] == EMPTY:
+                    game.refusals[ply, offers] &= offers < decided
+                    offers += 1
+                    if game.refusals[ply, offers - 1]:
+                        game.refused[cell] = colour
+                        waiting += 1
+                        continue
+                waiting -= game.refused[cell] != EMPTY
+                place(game, ply, cell, colour)
+                game.placed[count] = cell
+                count += 1
+        done += 1
+    game.decisions[ply] = offers if decided or _is_contested(game, ply, count) else 0
+    for cell in range(len(game.around) if decided else 0):
+        game.refused[cell] = EMPTY
+    return waiting == 0
+
+
+@inline
+def _is_offered(game: NzGame, ply: int, cell: int, colour: int) -> bool:
+    return game.stones[ply, cell] == EMPTY and calls_for(game, ply, cell, colour) and game.refused[cell] != colour
+
+
+@inline
+def _is_contested(game: NzGame, ply: int, count: int) -> bool:
+    """If another order of fills ends differently, its first fill to differ is called for here in the other colour."""
+    contested = False
+    for i in range(1, count):
+        cell = integer(game.placed[i])
+        contested |= calls_for(game, ply, cell, 1 - game.stones[ply, cell])
+    return contested

@@ -1,0 +1,131 @@
+"""The game that is being annealed, and the exact cost of rearranging a window of it.
+
+A cell's value counts the paths that reach it from the isolated cells. A cursor sweeps the order from its end to its
+start, and every window ends at the cursor. Rearranging a window changes only the paths that pass through it, and each
+of those leaves it once. So the score changes as the sum over the window of `value * onward` does, where `onward`
+counts the paths from a cell, straight past the cursor, to the last cell. Nothing outside the window is replayed.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridhunt_kernels.bits import Array
+from gridhunt_kernels.jit import inline
+from gridhunt_kernels.sums.anneal.layout import BLOCK, SumsLayout, neighbour, sum_around
+
+MARGIN = 4  # off-board cells on each side of the order
+
+# A window is two stretches, X then Y. A move is a sum of these.
+FLIP_X, FLIP_Y, EXCHANGE = 1, 2, 4
+REVERSE = FLIP_X + FLIP_Y + EXCHANGE
+
+
+class SumsWalk(NamedTuple):
+    framed: Array  # the order between its margins
+    order: Array  # a view of `framed`
+    position: Array  # by cell
+    value: Array  # by cell; 0 past the cursor
+    onward: Array  # by cell
+    trial: Array  # by position: the window as rearranged
+    saved: Array  # by position: the values that the trial overwrote
+
+
+def new_walk(size: int) -> SumsWalk:
+    framed = np.full(size + 2 * MARGIN, size, np.uint16)
+    position = np.full(size + 1, size, np.uint16)
+    value, onward, saved = np.zeros((3, size + 1))
+    return SumsWalk(framed, framed[MARGIN:-MARGIN], position, value, onward, np.zeros(size, np.uint16), saved)
+
+
+@inline
+def _splits_opening(layout: SumsLayout, order: Array) -> bool:
+    """Whether the opening a, b, c is played as a, c, b.
+
+    If a touches b and not c, then c may be a second seed, and no value is the lower for it. Holding such a game as a
+    path through b lets its start move like any other part of the path.
+    """
+    return layout.second_seed and layout.touches[order[0], order[1]] > layout.touches[order[0], order[2]]
+
+
+def as_played(layout: SumsLayout, held: Array) -> list[int]:
+    order: list[int] = held.tolist()
+    if layout.second_seed and layout.touches[order[0], order[1]] > layout.touches[order[0], order[2]]:
+        order[1], order[2] = order[2], order[1]
+    return order
+
+
+@inline
+def _fill(layout: SumsLayout, walk: SumsWalk, low: int, top: int) -> float:
+    """Writes the trial's values, and returns the paths that leave the window for the last cell."""
+    trial = walk.trial
+    split = low == 0 and _splits_opening(layout, trial)
+    if split:
+        trial[1], trial[2] = trial[2], trial[1]
+    leaving = value = 0.0
+    for k in range(np.uint64(low), np.uint64(top)):
+        cell = trial[k]
+        value = layout.damping * sum_around(layout, walk.value, cell)
+        if value == 0:
+            value = layout.isolated[k]
+        walk.value[cell] = value
+        leaving += value * walk.onward[cell]
+    if split:
+        trial[1], trial[2] = trial[2], trial[1]
+    return value if top == layout.size else leaving
+
+
+@inline
+def rewind(layout: SumsLayout, walk: SumsWalk) -> float:
+    """Puts the cursor at the end, and returns the score."""
+    for k in range(np.uint64(layout.size)):
+        walk.value[k] = walk.onward[k] = 0
+        walk.trial[k] = walk.order[k]
+        walk.position[walk.order[k]] = k
+    return _fill(layout, walk, 0, layout.size)
+
+
+@inline
+def pass_cell(layout: SumsLayout, walk: SumsWalk, position: int) -> None:
+    """Moves the cursor back over this position."""
+    cell = walk.order[np.uint64(position)]
+    paths = layout.damping * (walk.onward[cell] if position + 1 < layout.size else 1.0)
+    walk.value[cell] = 0
+    for index in range(BLOCK):
+        walk.onward[neighbour(layout, cell, index)] += paths
+    for index in range(BLOCK, layout.degree[cell]):
+        walk.onward[layout.around[cell, index]] += paths
+
+
+@inline
+def _lay(walk: SumsWalk, to: int, low: int, top: int, flip: int) -> None:
+    source, way = (top - 1, -1) if flip else (low, 1)
+    while low < top:
+        walk.trial[np.uint64(to)] = walk.order[np.uint64(source)]
+        to, source, low = to + 1, source + way, low + 1
+
+
+@inline
+def attempt(layout: SumsLayout, walk: SumsWalk, move: tuple[int, int, int, int], score: float, least: float) -> float:
+    """Makes the move if that scores at least `least`, and returns the new score; otherwise returns -1."""
+    kind, low, middle, top = move
+    _lay(walk, low + top - middle if kind & EXCHANGE else low, low, middle, kind & FLIP_X)
+    _lay(walk, low if kind & EXCHANGE else middle, middle, top, kind & FLIP_Y)
+    if low < 3 and layout.second_seed:
+        _lay(walk, 0, 0, low, 0)
+        low = 0
+    leaving = 0.0
+    for k in range(np.uint64(low), np.uint64(top)):
+        cell = walk.order[k]
+        walk.saved[k] = walk.value[cell]
+        leaving += walk.value[cell] * walk.onward[cell]
+        walk.value[cell] = 0
+    score = _fill(layout, walk, low, top) + (0.0 if top == layout.size else max(score - leaving, 0.0))
+    if score < least:
+        for k in range(np.uint64(low), np.uint64(top)):
+            walk.value[walk.order[k]] = walk.saved[k]
+        return -1.0
+    for k in range(np.uint64(low), np.uint64(top)):
+        walk.order[k] = walk.trial[k]
+        walk.position[walk.trial[k]] = k
+    return score

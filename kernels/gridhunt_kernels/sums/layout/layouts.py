@@ -1,0 +1,116 @@
+"""Layouts as arrays of pieces, with a row and a column fewer than their boards: their images, and their games."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from gridhunt_kernels.arrays import neighbour_table
+from gridhunt_kernels.bits import Array
+from gridhunt_kernels.sums.layout.pieces import (
+    BACK,
+    BLOCK,
+    ENDS,
+    FINISH,
+    IMAGES,
+    NUMBERS,
+    PIECES,
+    START,
+    STEPS,
+    SYMMETRIES,
+    Piece,
+    shifted,
+)
+from gridhunt_kernels.sums.layout.ties import break_ties
+from gridhunt_puzzles.boards import Cell, parse_board
+
+UNKNOWN = 255  # in place of a piece, where a game is not a two-wide strip
+TRANSPOSED = SYMMETRIES.index((1, True))
+UNTRANSPOSED = tuple(index for index, (turns, _) in enumerate(SYMMETRIES) if turns % 2 == 0)
+
+_IMAGES = np.pad(IMAGES, ((0, 0), (0, 256 - len(PIECES))), constant_values=UNKNOWN)
+_BLOCK_SPAN = 5  # the most moves from the first cell of a block to its last
+
+
+def image(layout: Array, symmetry: int) -> Array:
+    turns, flipped = SYMMETRIES[symmetry]
+    turned: Array = _IMAGES[symmetry][np.rot90(layout[::-1] if flipped else layout, -turns)]
+    return turned
+
+
+def along(layout: Array) -> Iterator[tuple[int, int, int, int]]:
+    """Each piece from START to FINISH: its row, its column, its number, and the direction that led to it."""
+    pieces = layout.tolist()
+    row, column = np.argwhere(ENDS[layout] == START)[0].tolist()
+    links, direction = PIECES[pieces[row][column]].links, -1
+    yield row, column, pieces[row][column], direction
+    while links:
+        (direction,) = links
+        row, column = row + STEPS[direction][0], column + STEPS[direction][1]
+        yield row, column, pieces[row][column], direction
+        links = PIECES[pieces[row][column]].links - {direction ^ BACK}
+
+
+@lru_cache(maxsize=64)
+def _neighbours(rows: int, columns: int) -> Array:
+    return neighbour_table(parse_board(f"{rows}x{columns}", "king"))
+
+
+def game_of(layout: Array) -> tuple[Array, float]:
+    """The order of the cells, and about its score. A cell's turn comes midway through the blocks that cover it."""
+    rows, columns = layout.shape[0] + 1, layout.shape[1] + 1
+    first, last = [-9] * (rows * columns), [0] * (rows * columns)
+    for step, (row, column, number, _) in enumerate(along(layout)):
+        piece = PIECES[number]
+        # At an end the strip is imagined to run straight on, which tells the block's far cells from its near ones.
+        beyond = shifted(BLOCK, min(piece.links) ^ BACK) if piece.end else ()
+        for down, across in piece.cells:
+            cell, further = (row + down) * columns + column + across, (down, across) in beyond
+            if first[cell] == -9:
+                first[cell] = step - (further and piece.end == START)
+            last[cell] = step + (further and piece.end == FINISH)
+    turns = np.add(first, last)
+    order = np.argsort(turns, kind="stable").astype(np.int32)
+    return order, break_ties(_neighbours(rows, columns), order, np.append(np.diff(turns[order]) == 0, False))
+
+
+def layout_of(cells: Sequence[Cell]) -> Array:
+    """The layout of a game that fills a rectangle, as far as it has one."""
+    times = np.zeros(np.max(cells, axis=0) + 1, int)
+    times[tuple(np.transpose(cells))] = range(len(cells))
+    windows = sliding_window_view(times, (2, 2))
+    near = {(row, column) for row, column in np.argwhere(np.ptp(windows, axis=(2, 3)) <= _BLOCK_SPAN).tolist()}
+    # The notch of a turn from one diagonal to the other is filled as quickly as a block, and lies between three.
+    blocks = {(r, c) for r, c in near if sum((r + down, c + across) in near for down, across in STEPS[::2]) < 3}
+    links = {place: _links(blocks, place) for place in blocks}
+    covered = {(row + down, column + across) for row, column in blocks for down, across in BLOCK}
+    layout = np.zeros(windows.shape[:2], np.uint8)
+    for cell in set(cells[:2]) - covered:
+        for place, seed, block in _seed_pieces(cell, layout.shape):
+            joined = links.get(block, frozenset()) | {min(seed.links) ^ BACK}
+            if Piece(BLOCK, joined) in NUMBERS and windows[block].min() < 2 and cell not in covered:
+                layout[place], links[block] = NUMBERS[seed], joined
+                covered.add(cell)
+    for place in blocks:
+        end = START if windows[place].min() == 0 else FINISH if windows[place].max() == len(cells) - 1 else 0
+        layout[place] = NUMBERS.get(Piece(BLOCK, links[place], end if len(links[place]) == 1 else 0), UNKNOWN)
+    for row, column in set(cells) - covered:
+        layout[max(row - 1, 0) : row + 1, max(column - 1, 0) : column + 1] = UNKNOWN
+    return layout
+
+
+def _links(blocks: set[Cell], place: Cell) -> frozenset[int]:
+    """To every block that it overlaps, but not across the corner of a turn."""
+    held = [(place[0] + down, place[1] + across) in blocks for down, across in STEPS]
+    return frozenset(way for way in range(8) if held[way] and not (way % 2 and (held[way - 1] or held[(way + 1) % 8])))
+
+
+def _seed_pieces(cell: Cell, shape: tuple[int, ...]) -> Iterator[tuple[Cell, Piece, Cell]]:
+    """Each way to cover this cell alone: a place, its piece, and the place of the block that it links to."""
+    for piece in PIECES:
+        if len(piece.cells) == 1:
+            ((down, across),), (direction,) = piece.cells, piece.links
+            row, column = cell[0] - down, cell[1] - across
+            if 0 <= row < shape[0] and 0 <= column < shape[1]:
+                yield (row, column), piece, (row + STEPS[direction][0], column + STEPS[direction][1])

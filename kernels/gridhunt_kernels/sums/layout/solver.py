@@ -1,0 +1,212 @@
+"""The solver `sums.layout`: grows a layout from a small one, or reads it from a game, and refills band after band."""
+
+import math
+from collections.abc import Generator, Iterator, Sequence
+from typing import cast
+
+import numpy as np
+
+from gridhunt_families.sums.rules import SumsRules
+from gridhunt_kernels.bits import Array
+from gridhunt_kernels.sums.layout.forecast import shipped_forecast
+from gridhunt_kernels.sums.layout.frontier import MAX_COLUMNS
+from gridhunt_kernels.sums.layout.layouts import (
+    TRANSPOSED,
+    UNKNOWN,
+    UNTRANSPOSED,
+    along,
+    game_of,
+    image,
+    layout_of,
+)
+from gridhunt_kernels.sums.layout.pieces import ENDS, FINISH, START
+from gridhunt_kernels.sums.layout.refill import Refiller, allowed_pieces
+from gridhunt_kernels.sums.layout.weights import shipped_weights
+from gridhunt_kernels.sums.polish import polished
+from gridhunt_plans.protocol import Outcome, Task
+from gridhunt_plans.search_args import SearchArgs
+from gridhunt_puzzles.boards import Cell
+
+_STEP = 0.2  # of effort
+_STATE, _PLACE = 7e-8, 5e-6  # the effort of making a state, and of each place of a layout that is scanned and scored
+_LEAST_PLACES = 5  # each way
+_BANDS = 9, 20  # places across a band: at least the first, and fewer than the second
+_WIDTHS = 300, 3000  # of the scan
+_NOISE, _AVERSION = 0.002, 0.005
+_TEMPERATURE = 0.02  # the typical share of its score that a refilled layout may lose and still be kept
+_GROWING = 0.3  # the share of a job that goes on improving smaller boards
+_CROSSING = 0.45  # the share of refills that take one side from an image of a mate, or of the layout itself
+_SHIFTING = 0.05  # and of those that take columns out in one place and put them back in another
+_TRIES, _MOST_STARTS = 12, 1000  # the steps of a resizing that may find no layout, and the resizings that may fail
+
+Shape = tuple[int, ...]
+Found = Generator[None, None, Array | None]
+
+
+def _result(work: Generator[None, None, Array]) -> Array:
+    """Runs it to its end with no pause."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            return cast(Array, end.value)
+
+
+class LayoutSearch:
+    """For a rectangle of kings, at least 6 cells each way. It keeps no prefix."""
+
+    args_type, scope_type = SearchArgs, None
+
+    def __init__(self, task: Task[SearchArgs]) -> None:
+        self._problem, self._args, board = task.problem, task.args, task.problem.board
+        self._one_seed = task.problem.rules_as(SumsRules).first_cell_starts
+        self._shape: Shape = (board.rows - 1, board.columns - 1)
+        self._rng = np.random.default_rng(task.args.seed % 2**128)
+        self._refiller = Refiller(shipped_weights(), shipped_forecast(), self._one_seed, self._rng)
+        self._places = 0
+        self._best = task.problem.replay(task.args.start) if task.args.start else None
+        self._work = self._search()
+
+    def step(self, to_beat: int | None) -> bool:
+        pause = self._spent + _STEP
+        return any(self._spent >= pause for _ in self._work)
+
+    def outcome(self) -> Outcome:
+        return Outcome([self._best.order] if self._best else [], self._refiller.states)
+
+    @property
+    def _spent(self) -> float:
+        return self._refiller.states * _STATE + self._places * _PLACE
+
+    def _search(self) -> Iterator[None]:
+        """A start is improved with the help of the mates. Without one, the first mate is resized to be the start."""
+        cells, effort = self._problem.board.cells, self._args.effort
+        games = [[cells[cell] for cell in self._args.start]] if self._args.start else []
+        layouts = []
+        for game in [*games, *(mate for mate in self._args.mates if min(np.max(mate, axis=0)) >= _LEAST_PLACES)]:
+            layout = yield from self._read(game)
+            if layout is not None and (layout := (yield from self._resized(layout, 0))) is not None:
+                layouts.append(layout)
+        if not layouts:
+            if self._best is None and effort * _GROWING > _STEP:  # a game for the first step, in case it is the last
+                self._consider(_result(self._grown(0)))
+            layouts.append((yield from self._grown(effort * _GROWING)))
+        self._consider(layouts[0])
+        yield from self._improved(layouts[0], layouts[1:], effort)
+        while self._best and (better := self._problem.replay(polished(self._best, 0))).score > self._best.score:
+            self._best = better
+            self._places += 6 * len(cells)
+            yield
+
+    def _consider(self, layout: Array) -> None:
+        if self._one_seed:
+            layout = next(each for each in (image(layout, k) for k in UNTRANSPOSED) if next(along(each))[:2] == (0, 0))
+        order = game_of(layout)[0].tolist()
+        game = self._problem.replay([0, *filter(None, order)] if self._one_seed else order)
+        if self._best is None or game.score > self._best.score:
+            self._best = game
+
+    def _refill(self, layout: Array, free: Array, aversion: float = 0) -> Array | None:
+        width = int(np.exp(self._rng.uniform(*np.log(_WIDTHS))))
+        self._places += layout.size + 50
+        return self._refiller.refill(layout, free, width, _NOISE * self._rng.exponential(), aversion)
+
+    def _grown(self, effort: float) -> Generator[None, None, Array]:
+        for _ in range(_MOST_STARTS):
+            shape = np.minimum(self._shape, self._rng.integers(_LEAST_PLACES + 1, _BANDS[1] - 1, 2))
+            small = self._refill(np.full(shape, UNKNOWN, np.uint8), np.ones(shape, np.bool_))
+            if small is not None and (layout := (yield from self._resized(small, effort))) is not None:
+                return layout
+        raise RuntimeError(f"no layout of {self._problem.board.name} was found")
+
+    def _read(self, game: Sequence[Cell]) -> Found:
+        """A game's layout, refilled ever more widely around the places where it has none, or an end of another form."""
+        layout = layout_of(game)
+        free = allowed_pieces(*layout.shape, self._one_seed) >> np.minimum(layout, 63).astype(np.uint64) & 1 == 0
+        for _ in range(5):
+            if (found := self._refill(layout, free)) is not None or free.mean() > 0.6:
+                return found
+            free = np.lib.stride_tricks.sliding_window_view(np.pad(free, 1), (3, 3)).any(axis=(2, 3))
+            yield
+        return None
+
+    def _resized(self, layout: Array, effort: float) -> Found:
+        """Widens or narrows it a few places at a time, by a seam, and spreads the effort over improving each size."""
+        if (layout.shape[0] < layout.shape[1]) != (self._shape[0] < self._shape[1]) and layout.shape != self._shape:
+            layout = image(layout, TRANSPOSED)
+        began, failures = self._spent, 0
+        while layout.shape != self._shape:
+            lacking = np.subtract(self._shape, layout.shape)
+            axis = self._axis_to_change(lacking)
+            most = int(self._rng.integers(2, 7))
+            turned = layout if axis else image(layout, TRANSPOSED)
+            found = self._joined(turned, turned, turned.shape[1] + int(np.clip(lacking[axis], -most, most)))
+            if found is None and (failures := failures + 1) > _TRIES + max(self._shape) // 4:
+                return None
+            if found is not None:
+                layout = found if axis else image(found, TRANSPOSED)
+                share = layout.size / math.prod(self._shape)
+                layout = yield from self._improved(layout, (), began + effort * share * (share < 1))
+            yield
+        return layout
+
+    def _axis_to_change(self, lacking: Array) -> int:
+        """Shrinking comes first, to bound the size. A side too long to scan across grows while the other is short."""
+        urgency = np.minimum(lacking, 0) if min(lacking) < 0 else lacking
+        if (too_long := urgency * (np.array(self._shape) >= MAX_COLUMNS)).any():
+            urgency = too_long
+        return int(self._rng.choice(2, p=urgency / urgency.sum()))
+
+    def _joined(self, left: Array, right: Array, columns: int) -> Array | None:
+        """The left of one layout and the right of another, which have the same rows, with a new band between them."""
+        band = min(columns, max(self._band(), columns - left.shape[1] + 3))
+        first = self._offset(columns, band)
+        rest = columns - first - band
+        gap = np.full((len(left), band), UNKNOWN, np.uint8)
+        kept = left[:, :first], right[:, right.shape[1] - rest :]
+        if any(sum(np.count_nonzero(ENDS[side] == end) for side in kept) > 1 for end in (START, FINISH)):
+            return None
+        layout = np.hstack([kept[0], gap, kept[1]])
+        return self._refill(layout, layout == UNKNOWN)
+
+    def _band(self) -> int:
+        return int(self._rng.integers(_BANDS[0], _BANDS[1]))
+
+    def _offset(self, length: int, part: int) -> int:
+        """Where a part begins. It often lies against an edge, since few other parts reach the places there."""
+        return int(np.clip(self._rng.integers(-2, max(length - part, 0) + 3), 0, max(length - part, 0)))
+
+    def _varied(self, layout: Array, mates: Sequence[Array]) -> Array | None:
+        """Some image of the layout, with a band refilled."""
+        symmetry = int(self._rng.integers(8))
+        turned, keeps_shape = image(layout, symmetry), symmetry in UNTRANSPOSED
+        rows, columns = turned.shape
+        if (chance := self._rng.random()) < _SHIFTING:
+            found = self._joined(turned, turned, max(columns - int(self._rng.integers(1, 6)), _LEAST_PLACES))
+            found = None if found is None else self._joined(found, found, columns)
+        elif chance < _SHIFTING + _CROSSING:
+            mate = (layout, *mates)[int(self._rng.integers(1 + len(mates)))]
+            images = (image(mate, int(k)) for k in self._rng.permutation(8))
+            found = self._joined(turned, next(each for each in images if each.shape == turned.shape), columns)
+        else:
+            band, length = self._band(), int(self._rng.integers(8, 16))
+            top, first, free = self._offset(rows, length), self._offset(columns, band), np.zeros(turned.shape, np.bool_)
+            free[top : top + length, first : first + band] = True
+            found = self._refill(turned, free, _AVERSION * self._rng.random())
+        return found if found is None or keeps_shape else image(found, TRANSPOSED)
+
+    def _improved(self, layout: Array, mates: Sequence[Array], until: float) -> Generator[None, None, Array]:
+        """Walks from layout to layout, and returns the best."""
+        best = layout
+        best_score = score = game_of(layout)[1]
+        while self._spent < until:
+            found = self._varied(layout, mates)
+            found_score = 0.0 if found is None else game_of(found)[1]
+            if found is not None and found_score >= score * math.exp(-_TEMPERATURE * self._rng.exponential()):
+                layout, score = found, found_score
+            if score > best_score * (1 + 1e-9):
+                best, best_score = layout, score
+                if layout.shape == self._shape:
+                    self._consider(layout)
+            yield
+        return best

@@ -1,7 +1,0 @@
-"""Proofs of the minimising forms of Sums: by SAT, and depth first where numbers are large. See docs/minimising.md."""
-
-from gridhunt_plans.min_proof.checker import ProofChecker
-from gridhunt_plans.min_proof.plan import ProofPlan
-from gridhunt_plans.tree_proof import EstimatePlan
-
-__all__ = ["EstimatePlan", "ProofChecker", "ProofPlan"]

@@ -1,1 +1,0 @@
-"""Finding the order of moves behind a filled grid."""
