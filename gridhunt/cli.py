@@ -38,24 +38,32 @@ def gridhunt(
 
 
 def main() -> None:
-    """Exits with 0 if done, 1 for a game, proof or target that falls short, 2 for bad input, and 130 if interrupted."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a finder's name may not fit the locale
+    status = run(sys.argv[1:])
     try:
-        status = app(prog_name="gridhunt", standalone_mode=False)
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or else Python's last flush fails too
+    sys.exit(status)
+
+
+def run(words: list[str]) -> int:
+    """0 if done, 1 for a game, proof or target that falls short, 2 for bad input, and 130 if interrupted."""
+    try:
+        status = app(words, prog_name="gridhunt", standalone_mode=False)
         sys.stdout.flush()
     except GridhuntError as error:
-        status = _complain(str(error), error.exit_status)
+        return _complain(str(error), error.exit_status)
     except typer.TyperException as error:
-        status = _complain(error.format_message(), 2)
+        return _complain(error.format_message(), 2)
     except (KeyboardInterrupt, typer.Abort):
-        status = 130
+        return 130
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or else Python's last flush fails too
-        status = 0 if isinstance(error, BrokenPipeError) else _complain(str(error), 2)
-    sys.exit(status or 0)
+        return 0 if isinstance(error, BrokenPipeError) else _complain(str(error), 2)
+    return status or 0
 
 
 def _complain(message: str, status: int) -> int:

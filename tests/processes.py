@@ -1,5 +1,6 @@
-"""Real gridhunt processes and a real Redis, on free loopback ports. Whatever is started is stopped."""
+"""gridhunt's commands, real processes and a real Redis, on free loopback ports. Whatever is started is stopped."""
 
+import io
 import json
 import os
 import shutil
@@ -7,11 +8,18 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 import urllib.request
-from contextlib import suppress
+from contextlib import chdir, suppress
+from unittest import mock
 
+from gridhunt import arguments, cli
+from gridhunt.commands import output
 from gridhunt_coordinator.results import shipped
+
+# Settings that a command reads each time. Under any other change of environment it needs a process of its own.
+_READ_AFRESH = {"GRIDHUNT_HOME", "GRIDHUNT_COORDINATOR", "GRIDHUNT_TOKEN", "GRIDHUNT_REDIS", "GRIDHUNT_LEASE_SECONDS"}
 
 
 def free_port():
@@ -34,6 +42,22 @@ def listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def _run_here(words, env, folder, typed):
+    stdin, stdout, stderr = (
+        io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", "backslashreplace", write_through=True)
+        for text in (typed, "", "")
+    )
+    with (
+        chdir(folder),
+        mock.patch.dict(os.environ, env, clear=True),
+        mock.patch.multiple(sys, stdin=stdin, stdout=stdout, stderr=stderr),
+        mock.patch.object(arguments, "on_board_file"),
+        mock.patch.object(output, "_NAMES", {}),
+    ):
+        status = cli.run(words)
+    return subprocess.CompletedProcess(words, status, *(file.buffer.getvalue().decode() for file in (stdout, stderr)))
+
+
 class Machine:
     """A home, and the processes that use it. Each process logs to its own file, `process.log`."""
 
@@ -43,9 +67,17 @@ class Machine:
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("GRIDHUNT_")}
         self.env["GRIDHUNT_HOME"] = str(self.home)
         self.env["GRIDHUNT_DATA"] = str(shipped.DATA)
+        self._first_env = dict(self.env)
         self._started = []
 
     def run(self, *arguments, stdin=None):
+        """Runs a command in this process, which saves its start-up, unless `env` needs a new one."""
+        changed = {name for name, _ in self.env.items() ^ self._first_env.items()}
+        if changed - _READ_AFRESH or threading.current_thread() is not threading.main_thread():
+            return self.run_process(*arguments, stdin=stdin)
+        return _run_here(list(map(str, arguments)), self.env, self.folder, stdin or "")
+
+    def run_process(self, *arguments, stdin=None):
         command = [sys.executable, "-m", "gridhunt", *map(str, arguments)]
         done = subprocess.run(command, env=self.env, cwd=self.folder, input=stdin or "", capture_output=True, text=True)
         assert "Traceback" not in done.stderr, done.stderr
