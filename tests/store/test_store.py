@@ -5,7 +5,7 @@ import pytest
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results import known_bounds
 from gridhunt_coordinator.schemas.views import Credit
-from gridhunt_coordinator.store import home, records, schema
+from gridhunt_coordinator.store import home, records
 from gridhunt_coordinator.store.connection import reading, writing
 from gridhunt_coordinator.store.home import Home, network_file_system
 from gridhunt_puzzles.errors import Unavailable
@@ -64,26 +64,20 @@ def test_a_store_from_a_newer_release_is_refused_untouched(here):
     assert here.database.read_bytes() == before
 
 
-def test_an_older_store_is_read_as_it_is_and_migrated_by_its_writer(here, monkeypatch):
-    game = one_game_for_each_score(SMALL)[-1]
-    LocalClient(here).submit(game, Credit())
-    released = len(schema.MIGRATIONS)
-    monkeypatch.setattr(
-        "gridhunt_coordinator.store.connection.MIGRATIONS", [*schema.MIGRATIONS, "CREATE TABLE new (x);"]
-    )
-    for opening, version in ((reading, released), (writing, released + 1)):
-        with opening(here) as db:
-            assert db.execute("SELECT count(*) FROM new").fetchone() == (0,)
-            assert records.best(db, SMALL)[0] == game
-        assert sqlite3.connect(here.database).execute("PRAGMA user_version").fetchone() == (version,)
-
-
 @pytest.fixture
 def format_1(here):
     """Holds a submitted record, a proof, a solved game and an unfinished proof."""
     with sqlite3.connect(here.database) as db:
         db.executescript((DATA / "store-format-1.sql").read_text())
     return LocalClient(here)
+
+
+def test_an_older_store_is_read_as_it_is_and_migrated_by_its_writer(format_1):
+    for opening, version in ((reading, 1), (writing, 3)):
+        with opening(format_1.home) as db:
+            assert db.execute("PRAGMA user_version").fetchone() == (3,)
+            assert records.best(db, Problem.parse("sums", "3x4"))[1].finder == "Ada"
+        assert sqlite3.connect(format_1.home.database).execute("PRAGMA user_version").fetchone() == (version,)
 
 
 def test_a_format_1_store_opens_whole(format_1, machine):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from gridhunt_coordinator.store.home import Home
-from gridhunt_coordinator.store.schema import MIGRATIONS
+from gridhunt_coordinator.store.migrations import FORMAT, format_of, migrate
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, Unavailable
 
 Db = sqlite3.Connection
@@ -37,8 +37,7 @@ def writing(home: Home) -> Iterator[Db]:
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = FULL")
             db.execute(f"PRAGMA journal_size_limit = {_MAX_LOG_BYTES}")
-            db.execute("PRAGMA foreign_keys = ON")
-            _migrate(db)
+            migrate(db)
             with naming_damage(home, db):
                 yield db
 
@@ -89,7 +88,7 @@ def _create(home: Home) -> None:
         for leftover in (draft, home.log):
             leftover.unlink(missing_ok=True)
         with closing(sqlite3.connect(draft)) as db:
-            _migrate(db)
+            migrate(db)
             db.execute("PRAGMA journal_mode = WAL")
         draft.replace(home.database)
 
@@ -98,12 +97,12 @@ def _reader(home: Home) -> Db:
     copy = sqlite3.connect(":memory:")
     if exists(home):
         db = _open_to_read(home)
-        if _check_version(db, home) == len(MIGRATIONS):
+        if _check_version(db, home) == FORMAT:
             copy.close()
             return db
         with closing(db):  # a reader may not migrate the file, so it migrates a copy
             db.backup(copy)
-    _migrate(copy)
+    migrate(copy)
     return copy
 
 
@@ -124,26 +123,17 @@ def _open(home: Home, options: str, locking: str = "NORMAL") -> Db:
     db = sqlite3.connect(f"{home.database.as_uri()}?{options}", uri=True, timeout=30)
     try:
         db.execute(f"PRAGMA locking_mode = {locking}")
-        _version(db)
+        format_of(db)
     except sqlite3.Error:
         db.close()
         raise
     return db
 
 
-def _version(db: Db) -> int:
-    return int(db.execute("PRAGMA user_version").fetchone()[0])
-
-
 def _check_version(db: Db, home: Home) -> int:
-    if (version := _version(db)) > len(MIGRATIONS):
+    if (version := format_of(db)) > FORMAT:
         raise Unavailable(f"the store {home.database} has format {version}, from a newer gridhunt: upgrade this one")
     return version
-
-
-def _migrate(db: Db) -> None:
-    for version in range(_version(db), len(MIGRATIONS)):
-        db.executescript(f"BEGIN; {MIGRATIONS[version]} PRAGMA user_version = {version + 1}; COMMIT;")
 
 
 @contextmanager

@@ -1,6 +1,6 @@
-"""The store's format. Its version is the number of migrations applied, and released migrations never change."""
+"""The tables of formats 1 and 2, as they were released."""
 
-_VERSION_1 = """
+FORMAT_1 = """
 CREATE TABLE problems (
     key TEXT PRIMARY KEY, puzzle TEXT NOT NULL, board TEXT NOT NULL, neighbours TEXT
 );
@@ -61,7 +61,7 @@ CREATE TABLE results (
 CREATE INDEX results_by_goal ON results (goal);
 """
 
-_VERSION_2 = """
+FORMAT_2 = """
 ALTER TABLE jobs ADD COLUMN recheck TEXT;
 ALTER TABLE results ADD COLUMN worker TEXT;
 -- Whose jobs each stored proof rests on.
@@ -75,5 +75,3 @@ CREATE TABLE faults (
 );
 CREATE INDEX faults_by_subject ON faults (subject);
 """
-
-MIGRATIONS = [_VERSION_1, _VERSION_2]

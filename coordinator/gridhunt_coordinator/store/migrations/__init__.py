@@ -1,0 +1,30 @@
+"""The store's format. Its version is the number of migrations applied, and released migrations never change."""
+
+import sqlite3
+from collections.abc import Callable
+
+from gridhunt_coordinator.store.migrations import memos, released, searches
+
+Step = Callable[[sqlite3.Connection], None]  # it runs inside a transaction, so it may not use `executescript`
+
+_MIGRATIONS: list[tuple[str, list[Step]]] = [  # a script, and then steps
+    (released.FORMAT_1, []),
+    (released.FORMAT_2, []),
+    ("", [searches.upgrade, memos.upgrade]),
+]
+FORMAT = len(_MIGRATIONS)
+
+
+def format_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """Each migration is applied whole, or not at all."""
+    db.execute("PRAGMA foreign_keys = ON")
+    for version in range(format_of(db), FORMAT):
+        script, steps = _MIGRATIONS[version]
+        with db:
+            db.executescript(f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {version + 1};")
+            for step in steps:
+                step(db)
