@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 import httpx2 as httpx
 from pydantic import TypeAdapter, ValidationError
 
-from gridhunt_coordinator.clients.route import Route
+from gridhunt_coordinator.clients.proxies import Route
 from gridhunt_coordinator.schemas.requests import Action
 from gridhunt_coordinator.schemas.views import (
     Change,
@@ -89,8 +89,8 @@ class HttpClient:
     def launch(self, request: SearchRequest) -> Search:
         return self._read(Search, self._call("POST", "searches", json=request.model_dump()))
 
-    def steer(self, search: str, action: Action) -> Search:
-        return self._read(Search, self._call("POST", f"searches/{_segment(search)}/{action}", json={}))
+    def steer(self, search: str, action: Action, time: str | None = None) -> Search:
+        return self._read(Search, self._call("POST", f"searches/{_segment(search)}/{action}", json={"time": time}))
 
     def search(self, search: str) -> Search:
         while True:
@@ -110,8 +110,10 @@ class HttpClient:
     def progress(self, search: str) -> Progress:
         return self._get(Progress, f"searches/{_segment(search)}/progress", {})
 
-    def import_progress(self, progress: Progress) -> Search:
-        return self._read(Search, self._call("POST", "progress", json=progress.model_dump(mode="json")))
+    def import_progress(self, progress: Progress, trust: bool = False) -> Search:
+        return self._read(
+            Search, self._call("POST", "progress", params={"trust": trust}, json=progress.model_dump(mode="json"))
+        )
 
     def workers(self) -> list[Worker]:
         return self._all(list[Worker], "workers", {})

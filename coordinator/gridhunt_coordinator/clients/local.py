@@ -11,7 +11,7 @@ from gridhunt_coordinator.results.catalogue import Catalogue
 from gridhunt_coordinator.results.changes import changes
 from gridhunt_coordinator.results.health import health
 from gridhunt_coordinator.results.search_views import search_detail, search_view
-from gridhunt_coordinator.schemas.durations import in_units
+from gridhunt_coordinator.schemas.durations import in_units, seconds
 from gridhunt_coordinator.schemas.requests import Action, Command, ImportProgress, Launch, Steer, Submit
 from gridhunt_coordinator.schemas.views import (
     Change,
@@ -96,9 +96,9 @@ class LocalClient:
             return search.model_copy(update={"notice": notice})
         return search
 
-    def steer(self, search: str, action: Action) -> Search:
+    def steer(self, search: str, action: Action, time: str | None = None) -> Search:
         self.search(search)
-        self._ask(Steer(id=search, action=action, holder=self._holder))
+        self._ask(Steer(id=search, action=action, holder=self._holder, sets_time=time is not None, time=seconds(time)))
         return self.search(search)
 
     def search(self, search: str) -> Search:
@@ -119,8 +119,8 @@ class LocalClient:
         with reading(self.home) as db:
             return read_progress(db, search)
 
-    def import_progress(self, progress: Progress) -> Search:
-        return self.search(str(self._ask(ImportProgress(progress=progress))))
+    def import_progress(self, progress: Progress, trust: bool = False) -> Search:
+        return self.search(str(self._ask(ImportProgress(progress=progress, trust=trust))))
 
     def count_searches(self) -> int:
         with reading(self.home) as db:

@@ -28,6 +28,8 @@ class Steer(BaseModel):
     id: str
     action: Action
     holder: str | None = None
+    sets_time: bool = False  # a resumed search then runs for `time` more seconds, or for None with no limit
+    time: float | None = None
 
 
 class Submit(Named):
@@ -40,6 +42,7 @@ class ImportProgress(BaseModel):
     do: Literal["import"] = "import"
     id: str = Field(default_factory=new_search_id)
     progress: Progress
+    trust: bool = False  # its finished jobs count without being run again
 
 
 Command = Annotated[Launch | Steer | Submit | ImportProgress, Field(discriminator="do")]

@@ -164,9 +164,9 @@ def _search_routes(client: LocalClient) -> APIRouter:
         return client.progress(id)
 
     @router.post("/progress", status_code=201, dependencies=_NEEDS_TOKEN)
-    def import_progress(progress: Progress) -> Search:
+    def import_progress(progress: Progress, trust: bool = False) -> Search:
         """Takes in another store's unfinished proof, paused."""
-        return client.import_progress(progress)
+        return client.import_progress(progress, trust)
 
     @router.post("/searches/{id}/{action}", dependencies=_NEEDS_TOKEN)
     def steer(id: str, action: Action) -> Search:
