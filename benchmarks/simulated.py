@@ -1,7 +1,6 @@
 """For the load benchmark: a proof of as many empty jobs as we like, and workers that only pretend."""
 
 import os
-import sys
 import time
 from base64 import b64decode
 from collections import deque
@@ -13,9 +12,11 @@ from pydantic_core import from_json, to_json
 from gridhunt.cli import main
 from gridhunt_coordinator.results import shipped
 from gridhunt_plans.protocol import Closed, Decision, Evidence, FlawedProof, Goal, Json, Part, Situation
+from gridhunt_plans.registry import register
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.broker import MAX_REPORTS, Broker
+from tests.inline import with_proof
 
 # The optimum, since the coordinator would withdraw any lower bound.
 GAME = cast(shipped.AtlasEntry, shipped.entry(Problem.parse("sums", "8x8"))).game
@@ -120,5 +121,5 @@ def _place(entry: bytes) -> list[int]:
 
 def command_line() -> None:
     """`gridhunt`, with this proof in place of the one for `sums`."""
-    sys.modules["gridhunt_families.sums.proof"] = sys.modules[__name__]
+    register(with_proof(ProofPlan, ProofChecker))
     main()

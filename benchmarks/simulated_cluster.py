@@ -182,7 +182,8 @@ class _Worker:
 
     def _build(self, attempt: Attempt) -> None:
         self._beat()
-        solver_class(attempt.job.solver)
+        assert attempt.problem
+        solver_class(attempt.job.solver, attempt.problem)
         watch = _Stopwatch()
         solver = attempt.solver(attempt.job.memory)
         self._cluster.after(watch.seconds(), partial(self._step, attempt, solver))

@@ -3,9 +3,9 @@
 from gridhunt.api import audit, best, export, history, prove, records, search, solve, start, submit, verify
 from gridhunt.background import Handle
 from gridhunt.results import Grid, Result
+from gridhunt_families.plugins.api import GameForTwo, Position, Solitaire
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, NotFound, Unavailable
-from gridhunt_puzzles.plugins.api import GameForTwo, Position, Solitaire
 
 __all__ = [
     "Board",

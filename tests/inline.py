@@ -3,10 +3,12 @@
 import json
 import time
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from gridhunt_families.sums.family import MAXIMISING
+from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Closed, Evidence, Settled, Situation, Task, as_json
-from gridhunt_plans.registry import plan_for, solver_for
+from gridhunt_plans.registry import solver_for
 from gridhunt_plans.request import SearchRequest, naming
 
 
@@ -82,3 +84,10 @@ def run_plan(request, best=None, until=lambda run: False, slots=1, max_steps=Non
         waiting = {goal.id: goal for goal in (*waiting.values(), *decision.goals) if goal.id not in decision.drop}
         goal = waiting.pop(next(iter(waiting)))
         closed = {goal.id: run_goal(request, goal, run, max_steps)}
+
+
+def with_proof(plan, checker):
+    """The family of `sums` alone, with another proof in place of its own."""
+    family = replace(MAXIMISING, puzzles=MAXIMISING.puzzles[:1])
+    vars(family).update(proof=plan, checker=checker)
+    return family

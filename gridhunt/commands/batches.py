@@ -13,7 +13,7 @@ from gridhunt_coordinator.clients.batches import Batch
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results.search_views import final_result
 from gridhunt_coordinator.schemas.views import Search
-from gridhunt_plans.registry import plan_for
+from gridhunt_plans.planner import plan_for
 from gridhunt_plans.request import SearchRequest
 
 

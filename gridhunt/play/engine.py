@@ -5,9 +5,11 @@ import time
 from dataclasses import dataclass, field
 
 from gridhunt_kernels.compiling import compile_clock
+from gridhunt_plans.family import SolitaireFamily
+from gridhunt_plans.minimax.family import GameFamily
 from gridhunt_plans.minimax.messages import Advice, ChooseArgs
 from gridhunt_plans.protocol import Outcome, Payload, Task
-from gridhunt_plans.registry import solver_for
+from gridhunt_plans.registry import family_as, solver_for
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.errors import InputError
@@ -27,7 +29,7 @@ class Engine:
     def advise(self, problem: Problem, order: Order, share: float = 1.0) -> Advice:
         """What to play in an unfinished game for two, using this share of the thinking time."""
         args = ChooseArgs(order=list(order), seed=self.rng.getrandbits(32))
-        outcome = _think(problem.rules.engines.opponent, problem, args, self.seconds * share)
+        outcome = _think(family_as(problem.rules, GameFamily).opponent, problem, args, self.seconds * share)
         return Advice.model_validate(outcome.data)
 
     def offer_pie(self, problem: Problem) -> Order:
@@ -37,7 +39,9 @@ class Engine:
 
     def play_solitaire(self, problem: Problem, opening: Order = ()) -> Game:
         args = SearchArgs(prefix=opening, seed=self.rng.getrandbits(32), effort=max(self.seconds, 0.01))
-        return problem.replay(_think(problem.rules.engines.anneal, problem, args, self.seconds).games[-1])
+        return problem.replay(
+            _think(family_as(problem.rules, SolitaireFamily).anneal, problem, args, self.seconds).games[-1]
+        )
 
     def _random_opening(self, problem: Problem) -> Order:
         order: Order = ()

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from gridhunt_plans.minimax.proof import evidence_of
 from gridhunt_plans.protocol import Evidence, FlawedProof, Json, Settled
-from gridhunt_plans.registry import SOLVERS, checker_for
+from gridhunt_plans.registry import checker_for, family_of
 from gridhunt_plans.request import naming
 from gridhunt_puzzles.digits import MAX_DIGITS, from_text, to_text
 from gridhunt_puzzles.errors import IllegalGame, InputError
@@ -102,7 +102,7 @@ class Manifest(BaseModel):
             raise FlawedProof(f"it is of proof version {self.proof_version!r}, and this is {checker.version!r}")
         if len({goal.id for goal in self.goals}) < len(self.goals):
             raise FlawedProof("two of its goals have the same name")
-        if any(goal.solver not in SOLVERS for goal in self.goals):
+        if any(goal.solver not in family_of(problem.rules).solvers for goal in self.goals):
             raise FlawedProof("one of its goals names an unknown solver")
         try:
             concluded = checker.conclude(problem, [_evidence(goal) for goal in self.goals])

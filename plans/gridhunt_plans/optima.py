@@ -3,14 +3,12 @@
 import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from gridhunt_plans.manifest import Score
-from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Payload, Situation, as_json
+from gridhunt_plans.protocol import Closed, Decision, ExactPlan, Goal, Json, Listing, Part, Situation, as_json
 from gridhunt_plans.symmetry import kept_symmetries
-from gridhunt_plans.warm_start import ExactPlan
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.referee import Game, Problem
@@ -18,14 +16,6 @@ from gridhunt_puzzles.referee import Game, Problem
 MAX_OPTIMA = 20_000
 MAX_LISTED = 1000
 _GOAL = "optima"
-
-
-class Listing(NamedTuple):
-    """An exact search whose outcome holds every best game in its scope, up to symmetry."""
-
-    solver: str
-    args: Payload
-    scope: Payload
 
 
 class OptimaArgs(BaseModel):

@@ -9,7 +9,7 @@ the scheduler never looks, and are parsed once by whoever receives them. Scores 
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, runtime_checkable
+from typing import Any, Generic, NamedTuple, Protocol, runtime_checkable
 
 from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
@@ -25,6 +25,7 @@ Args = TypeVar("Args", default=Any)
 Scope = TypeVar("Scope", default=Any)
 
 DEFAULT_MEMORY = 2 * 2**30
+ONE_GAME = 1e-6  # a warm-up of one job, so that a proof that is stopped early has a game to report
 
 
 def as_json(payload: Payload) -> Json:
@@ -123,6 +124,18 @@ class Plan(Protocol):
 
         `closed` holds the goals that closed since the memo was made, and may be empty.
         """
+
+
+class ExactPlan(Plan, Protocol):
+    warm_up: float  # the worker-seconds of record search that repay themselves
+
+
+class Listing(NamedTuple):
+    """An exact search whose outcome holds every best game in its scope, up to symmetry."""
+
+    solver: str
+    args: Payload
+    scope: Payload
 
 
 class Solver(Protocol):

@@ -1,88 +1,63 @@
-"""Which plan, solver and checker serves which puzzle. Entries are imported on first use, so numba stays unloaded."""
+"""Which family serves which puzzle. A solver is imported on first use, so numba stays unloaded until a job runs."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pkgutil import resolve_name
-from typing import Any, cast
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from gridhunt_plans.protocol import Checker, Plan, Solver, Task
-from gridhunt_plans.request import SearchRequest
-from gridhunt_plans.warm_start import ExactPlan, WarmStart
-from gridhunt_puzzles.errors import InputError
+from gridhunt_plans.family import Family
+from gridhunt_plans.protocol import Checker, Solver, Task
+from gridhunt_puzzles import puzzles
+from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.rules import Rules
 
-_PLANS = {
-    "search": "gridhunt_plans.search:SearchPlan",
-    "solve": "gridhunt_plans.minimax:SolvePlan",
-    "audit": "gridhunt_plans.audit:AuditPlan",
-}
+Kind = TypeVar("Kind", bound=Family)
 
-# Jobs name their solver by these keys, so a message can make a worker import nothing else.
-SOLVERS = {
-    "sums.anneal": "sums.anneal.solver:Annealer",
-    "sums.beam": "sums.beam.solver:Beam",
-    "sums.layout": "sums.layout.solver:LayoutSearch",
-    "sums.exact": "sums.exact.solver:ExactSearch",
-    "sums.ties": "sums.exact.ties:Ties",
-    "sums.min": "sums.min_exact.solver:ExactSearch",
-    "sums.sat": "sums.sat.solver:SatSearch",
-    "paths.anneal": "differences.anneal.solver:Annealer",
-    "paths.beam": "differences.beam.solver:Beam",
-    "paths.exact": "differences.exact.solver:ExactSearch",
-    "optima": "general.optima:Optima",
-    "minimax": "games.minimax.solver:Minimax",
-    "minimax.opponent": "games.minimax.opponent:Opponent",
-    "games.audit": "games.audit.solver:Audit",
-    "general.anneal": "general.anneal:Annealer",
-    "general.own": "general.own:OwnSearch",
-    "general.exact": "general.exact:ExactSearch",
-    "general.minimax": "general.minimax:Minimax",
-    "general.opponent": "general.opponent:Opponent",
-}
+_OPTIMA = {"optima": "gridhunt_kernels.general.optima:Optima"}  # it drives any family's listing
+_families: dict[str, Family] = {}
 
 
-def plan_for(request: SearchRequest) -> Plan:
-    """Raises InputError for a request that no plan can serve."""
-    request.check()
-    rules = request.problem.rules
-    if request.kind != "audit" and (request.kind == "solve") != (rules.players == 2):
-        what, use = ("a game for two", "solve or play") if rules.players == 2 else ("a solitaire", "search or prove")
-        raise InputError(f"{rules.name} is {what}: use {use}")
-    if request.kind in _PLANS:
-        return _build(_PLANS[request.kind], request)
-    exact = _build(f"{rules.engines.proof}:{'ProofPlan' if request.kind == 'prove' else 'EstimatePlan'}", request)
-    if request.all_optima:
-        listing = resolve_name(f"{rules.engines.proof}.ties:listing")
-        exact = resolve_name("gridhunt_plans.optima:OptimaPlan")(request.problem, exact, listing)
-    return WarmStart(_build(_PLANS["search"], request), cast(ExactPlan, exact)) if request.warm_start else exact
+def register(family: Family) -> None:
+    """The one way in, for a built-in family and for a plug-in's."""
+    for rules in family.puzzles:
+        puzzles.add(rules)
+        _families[rules.name] = family
 
 
-def _build(name: str, request: SearchRequest) -> Plan:
-    plan: Plan = resolve_name(name)(request)
-    return plan
+def family_of(rules: Rules) -> Family:
+    return _families[rules.name]
+
+
+def family_as(rules: Rules, kind: type[Kind]) -> Kind:
+    """Raises InputError for a game for two where a solitaire is needed, and the other way round."""
+    if not isinstance(family := family_of(rules), kind):
+        raise InputError(f"{rules.name} is {rules.kind}: use {' or '.join(rules.commands)}")
+    return family
 
 
 def checker_for(problem: Problem) -> Checker:
-    if problem.rules.engines.proof is None:
-        raise InputError(f"{problem.rules.name} has no proofs")
-    checker: Checker = resolve_name(f"{problem.rules.engines.proof}:ProofChecker")()
+    checker = family_of(problem.rules).checker()
     if problem.rules.version != 1:
         checker.version += f"+{problem.rules.version}"
     return checker
 
 
-def solver_class(name: str) -> Callable[[Task[Any, Any]], Solver]:
+def solver_class(name: str, problem: Problem) -> Callable[[Task[Any, Any]], Solver]:
     """May load numba."""
-    build: Callable[[Task[Any, Any]], Solver] = resolve_name(f"gridhunt_kernels.{SOLVERS[name]}")
+    solvers = {**family_of(problem.rules).solvers, **_OPTIMA}
+    if name not in solvers:
+        raise InputError(f"the engine {quoted(name)} does not know the puzzle {problem.rules.name}")
+    build: Callable[[Task[Any, Any]], Solver] = resolve_name(solvers[name])
     return build
 
 
 def solver_for(name: str, task: Task[Any, Any]) -> Solver:
     """Parses the task's args and scope as the solver's own types."""
-    build = solver_class(name)
+    build = solver_class(name, task.problem)
     args = _parser(getattr(build, "args_type", Any)).validate_python(task.args)
     scope = _parser(getattr(build, "scope_type", Any)).validate_python(task.scope)
     return build(replace(task, args=args, scope=scope))

@@ -7,9 +7,11 @@ from functools import cached_property
 
 from pydantic import BaseModel
 
+from gridhunt_plans.family import Origin, SolitaireFamily, Step
 from gridhunt_plans.population import Population
 from gridhunt_plans.prefixes import partition
 from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Situation
+from gridhunt_plans.registry import family_as
 from gridhunt_plans.request import SearchRequest
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_plans.symmetry import symmetries
@@ -17,7 +19,6 @@ from gridhunt_puzzles.boards import Cell, Order
 from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.errors import IllegalGame
 from gridhunt_puzzles.referee import Game
-from gridhunt_puzzles.rules import SearchMix
 
 GOALS_PER_SLOT = 2
 LEADERS = 8  # prefixes remembered as doing well
@@ -26,19 +27,17 @@ SMALL_BOARD = 64  # cells; above it, efforts grow with the board
 FIRST_EFFORT, LAST_EFFORT = 0.1, 4.0
 GROWTH = 0.1  # a job's extra effort, as a share of what each slot has been given so far
 
-# Jobs follow a cycle. Each names its engine and where it starts: from the `whole` space, the search's `best` game, a
-# `member` of the population, a member with `mates`, a beam's `fresh` game, the `next` prefix in turn, or a `leader`
-# among the prefixes.
-_ALONE = "{0}:whole {0}:best {0}:whole {0}:next {0}:whole {0}:member {0}:leader"
-_CYCLES: dict[SearchMix, str] = {
-    "annealing": "anneal:whole anneal:whole anneal:best anneal:whole beam:whole anneal:whole anneal:next anneal:whole "
-    "anneal:leader",
-    "beams": "beam:whole beam:whole anneal:best anneal:fresh beam:member anneal:member "
-    "beam:whole anneal:fresh beam:next anneal:member anneal:whole anneal:fresh beam:leader anneal:member",
-    "reheats": "anneal:whole beam:whole anneal:best anneal:next anneal:member anneal:whole anneal:best anneal:leader",
-    "layouts": "layout:whole layout:whole layout:whole layout:member layout:whole layout:mates layout:member "
-    "layout:whole layout:mates layout:member layout:mates anneal:best",
-}
+_ALONE: tuple[Origin, ...] = ("whole", "best", "whole", "next", "whole", "member", "leader")  # for one method
+
+
+class _Start(BaseModel):
+    """Where an open job began."""
+
+    job: int
+    prefix: int | None = None  # its number
+    parent: int | None = None  # the job that found the member that it improves
+    combines: bool = False  # it takes parts from other games
+    builds: bool = False  # it is a beam, and has no game to start from
 
 
 class _Memo(BaseModel):
@@ -48,21 +47,17 @@ class _Memo(BaseModel):
     leaders: list[tuple[int, str]] = []  # prefix number and its best score, best first
     population: Population = Population()
     fresh: Order = ()  # the latest game that a beam made from nothing
+    starts: dict[str, _Start] = {}  # by goal
 
 
 class SearchPlan:
-    """Never done: the scheduler ends a search by its time or its target.
-
-    A goal's name says where its job began: job-N, then -prefix-P, or -from-M or -mates-M for the member of job M.
-    """
+    """Never done: the scheduler ends a search by its time or its target."""
 
     def __init__(self, request: SearchRequest) -> None:
         self._request, self._problem, self._opening = request, request.problem, request.opening
-        engines, mix = self._problem.rules.engines, self._problem.rules.search_mix(self._problem.board)
-        self._solvers = {"anneal": engines.anneal, "beam": engines.beam or engines.anneal, "layout": engines.layout}
-        cycle = _CYCLES["beams" if mix == "layouts" and self._opening else mix]  # a layout keeps no prefix
-        cycle = cycle if request.method == "auto" else _ALONE.format(request.method)
-        self._cycle = [job.split(":") for job in cycle.split()]
+        self._family = family = family_as(self._problem.rules, SolitaireFamily)
+        alone = family.beam if request.method == "beam" else family.anneal
+        self._cycle = family.cycle(request) if request.method == "auto" else [Step(alone, origin) for origin in _ALONE]
 
     @cached_property
     def _prefixes(self) -> list[Order]:
@@ -71,13 +66,12 @@ class SearchPlan:
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
         state, best, slots = _Memo.model_validate(memo or {}), situation.best, max(situation.slots, 1)
         best = best if best and best.order[: len(self._opening)] == self._opening else None
-        if (
-            best and "population" not in state.model_fields_set
-        ):  # it was given, or found by a release that kept no population
-            state.population.offer(best, -1)
         for name, result in closed.items():
             if result.best:
-                self._take(state, name, result.best)
+                self._take(state, state.starts.get(name) or _Start(job=-1, combines=True), result.best)
+        state.starts = {name: start for name, start in state.starts.items() if name in situation.open}
+        if best and not state.population.members:  # it was given
+            state.population.offer(best, -1)
         goals = [self._next_goal(state, best, slots) for _ in range(GOALS_PER_SLOT * slots - len(situation.open))]
         if memo is None and self._request.kind == "search":
             goals += self._from_related(state, situation.related, slots)
@@ -86,16 +80,14 @@ class SearchPlan:
         details = {"starts_at_best": state.population.at_best if is_counted else 1} if best else {}
         return Decision(state, goals, details=details)
 
-    def _take(self, state: _Memo, name: str, game: Game) -> None:
-        _, job, *words = name.split("-", 3)
-        origin, number = (words[0], int(words[1])) if words else (None, 0)
-        if origin == "prefix":
-            self._rank(state, number, game.score)
-        if origin in (None, "prefix") and self._cycle[int(job) % len(self._cycle)][0] == "beam":
+    def _take(self, state: _Memo, start: _Start, game: Game) -> None:
+        if start.prefix is not None:
+            self._rank(state, start.prefix, game.score)
+        if start.builds:
             state.fresh = game.order
-        parent = state.population.find(number) if origin in ("from", "mates") else None
-        independent = origin in (None, "prefix") or (origin == "from" and parent is not None and parent.independent)
-        state.population.offer(game, int(job), parent, independent=independent)
+        parent = None if start.parent is None else state.population.find(start.parent)
+        independent = not start.combines and (start.parent is None or (parent is not None and parent.independent))
+        state.population.offer(game, start.job, parent, independent=independent)
 
     def _rank(self, state: _Memo, number: int, score: int) -> None:
         scores = {leader: from_text(text) for leader, text in state.leaders}
@@ -110,19 +102,20 @@ class SearchPlan:
         if best and (origin == "best" or state.jobs == 0):
             first = population.members[0] if population.members else None
             job = first.job if first and first.score == to_text(best.score) else state.jobs
-            return self._goal(state, slots, engine, f"-from-{job}", start=best.order)
+            return self._goal(state, slots, engine, parent=job, start=best.order)
         if origin in ("member", "mates") and population.members:
             member, cells = population.draw(rng), self._problem.board.cells
             others = [other for other in population.members if other is not member and origin == "mates"]
             chosen = rng.sample(others, min(MATES, len(others)))
             mates = [tuple(cells[cell] for cell in other.order) for other in chosen]
-            suffix = f"-{'mates' if mates else 'from'}-{member.job}"
-            return self._goal(state, slots, engine, suffix, start=member.order, mates=mates)
+            return self._goal(
+                state, slots, engine, parent=member.job, start=member.order, mates=mates, combines=bool(mates)
+            )
         if origin == "fresh" and state.fresh:
             return self._goal(state, slots, engine, start=state.fresh)
         if origin in ("next", "leader"):
             number = self._choose_prefix(state, origin, rng)
-            return self._goal(state, slots, engine, f"-prefix-{number}", prefix=self._prefixes[number])
+            return self._goal(state, slots, engine, prefix_number=number)
         return self._goal(state, slots, engine)
 
     def _goal(
@@ -130,22 +123,27 @@ class SearchPlan:
         state: _Memo,
         slots: int,
         engine: str,
-        suffix: str = "",
         *,
-        prefix: Order = (),
+        prefix_number: int | None = None,
+        parent: int | None = None,
+        combines: bool = False,
         start: Order | None = None,
         mates: Iterable[tuple[Cell, ...]] = (),
     ) -> Goal:
-        name, prefix = f"job-{state.jobs}{suffix}", prefix or self._opening
+        name, prefix = f"job-{state.jobs}", self._opening if prefix_number is None else self._prefixes[prefix_number]
+        builds = engine == self._family.beam != self._family.anneal and start is None
+        state.starts[name] = _Start(
+            job=state.jobs, prefix=prefix_number, parent=parent, combines=combines, builds=builds
+        )
         seed = random.Random(f"{self._request.seed}/{state.jobs}").getrandbits(48)
         scale = max(1.0, self._problem.board.size / SMALL_BOARD)
         effort = min(FIRST_EFFORT * scale + GROWTH * state.effort, LAST_EFFORT * scale)
         state.jobs += 1
         state.effort += effort / slots
         args = SearchArgs(prefix=prefix, seed=seed, start=start, effort=round(effort, 3), mates=tuple(mates))
-        return Goal(name, str(self._solvers[engine]), args, [Part(label=self._problem.board.moves_text(prefix))])
+        return Goal(name, engine, args, [Part(label=self._problem.board.moves_text(prefix))])
 
-    def _choose_prefix(self, state: _Memo, origin: str, rng: random.Random) -> int:
+    def _choose_prefix(self, state: _Memo, origin: Origin, rng: random.Random) -> int:
         if origin == "leader" and state.leaders:
             return state.leaders[int(rng.expovariate(0.6)) % len(state.leaders)][0]
         state.turn += 1
@@ -153,13 +151,13 @@ class SearchPlan:
 
     def _from_related(self, state: _Memo, related: Iterable[Game], slots: int) -> Iterator[Goal]:
         """A job for each record of another form or board that can be put to use."""
-        engine = self._cycle[0][0]
+        engine = self._cycle[0].solver
         for game in related:
             cells = tuple(game.problem.board.cells[cell] for cell in game.order)
-            if engine == "layout":
-                yield self._goal(state, slots, engine, f"-mates-{state.jobs}", mates=[cells])
+            if any(step == (engine, "mates") for step in self._cycle):
+                yield self._goal(state, slots, engine, combines=True, mates=[cells])
             elif start := self._cut_to_fit(cells):
-                yield self._goal(state, slots, engine, f"-mates-{state.jobs}", start=start.order)
+                yield self._goal(state, slots, engine, combines=True, start=start.order)
 
     def _cut_to_fit(self, cells: Iterable[Cell]) -> Game | None:
         """The best legal game that plays those of the cells that are on this board, forwards or back, in any image."""

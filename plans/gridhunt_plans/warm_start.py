@@ -2,19 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 from pydantic import BaseModel
 
-from gridhunt_plans.protocol import Closed, Decision, Json, Plan, Situation
+from gridhunt_plans.protocol import Closed, Decision, ExactPlan, Json, Plan, Situation
 from gridhunt_puzzles.digits import number_or_none, text_or_none
 
-ONE_GAME = 1e-6  # a warm-up of one job, so that a proof that is stopped early has a game to report
 _WARM = "warm-up/"
-
-
-class ExactPlan(Plan, Protocol):
-    warm_up: float  # the worker-seconds of record search that repay themselves
 
 
 class _Memo(BaseModel):

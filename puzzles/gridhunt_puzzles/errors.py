@@ -42,6 +42,10 @@ class InputError(GridhuntError, ValueError):
     """Bad usage, or input that cannot be read."""
 
 
+class PluginError(InputError):
+    """A plug-in's code failed, or broke its contract."""
+
+
 class IllegalGame(GridhuntError, ValueError):
     """A game that was read, and breaks the rules."""
 

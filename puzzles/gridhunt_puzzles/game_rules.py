@@ -7,10 +7,9 @@ from dataclasses import dataclass
 
 from gridhunt_puzzles.boards import Board, Order
 from gridhunt_puzzles.errors import IllegalGame, InputError
-from gridhunt_puzzles.rules import Engines, Rules, Values
+from gridhunt_puzzles.rules import Rules, Values
 
 FIRST, SECOND = 0, 1
-COMPILED = Engines(exact="minimax", proof="gridhunt_plans.minimax", opponent="minimax.opponent")
 _MOST_POSITIONS_TRIED = 50_000  # in finding the moves that lead to a diagram
 
 Pair = tuple[int, int]  # two cells, the lower first
@@ -77,6 +76,13 @@ class Position:
 @dataclass(frozen=True)
 class GameRules(Rules):
     """A game's score is the first player's lead at its end."""
+
+    kind = "a game for two"
+    commands = ("solve", "play")
+    proof_command = "solve"
+    score_name = "value under best play"
+    proved_text = "solved"
+    has_records = False  # only a line of best play is kept, and it is its own proof
 
     players: int = 2
     sides: tuple[str, str] = ("First", "Second")

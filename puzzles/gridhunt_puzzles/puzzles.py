@@ -1,49 +1,33 @@
-"""Every puzzle by its name: those that come with gridhunt, and those that installed packages add."""
+"""Every puzzle by its name. Families add theirs when they are registered."""
 
 import logging
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from typing import Protocol
 
-from gridhunt_families.differences.rules import DIFFERENCES
-from gridhunt_families.games.rules import GAMES
-from gridhunt_families.sums.rules import SUMS
 from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.rules import Rules
 
-ENTRY_POINTS = "gridhunt.puzzles"
 
-_BUILT_IN = {rules.name: rules for rules in (*SUMS, *DIFFERENCES, *GAMES)}
-_NAME = re.compile(r"(?!site$|static$)[a-z][a-z0-9-]{0,39}")  # the static site's export uses these two
+class Source(Protocol):
+    """Offers puzzles that are added only once they are needed."""
 
+    def names(self) -> Collection[str]: ...
 
-@cache
-def _entries() -> dict[str, list[EntryPoint]]:
-    found: dict[str, list[EntryPoint]] = {}
-    for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name):
-        found.setdefault(entry.name, []).append(entry)
-    return found
+    def load(self, name: str) -> str | None:
+        """Adds the puzzle unless it has already, or returns one line that says why it cannot."""
 
 
-@cache
-def _load(name: str) -> Rules | str:
-    """A plug-in's rules, or one line that says why there are none."""
-    from gridhunt_puzzles.plugins.adapters import as_rules, described  # a query with no plug-in starts sooner
+SOURCES: list[Source] = []
+_added: dict[str, Rules] = {}
 
-    entry, *rivals = _entries()[name]
-    if rivals or name in _BUILT_IN:
-        why = f"{rivals[0].value if rivals else 'gridhunt'} has a puzzle of the same name"
-    elif not _NAME.fullmatch(name):
-        why = (
-            "a name is up to 40 lower-case letters, digits and hyphens, starts with a letter, and is not site or static"
-        )
-    else:
-        try:
-            return as_rules(name, entry.load())
-        except (Exception, SystemExit) as error:  # a broken plug-in must not stop the other puzzles
-            why = described(error)
-    return f"the plug-in {quoted(name)} ({entry.value}) cannot be loaded: {why}"
+
+def add(rules: Rules) -> None:
+    _added[rules.name] = rules
+
+
+def is_added(name: str) -> bool:
+    return name in _added
 
 
 @cache
@@ -52,28 +36,24 @@ def warn_once(line: str) -> None:
 
 
 def puzzle_names() -> list[str]:
-    """Without importing any plug-in, so a broken one's name is among them."""
-    return list(dict.fromkeys([*_BUILT_IN, *filter(_NAME.fullmatch, _entries())]))
-
-
-def working_plugins() -> list[str]:
-    return [name for name in _entries() if isinstance(_load(name), Rules)]
+    """Without importing any plug-in, so a broken one's name is among them. The order does not depend on use."""
+    built_in = [name for name, rules in _added.items() if not rules.plugin]
+    return list(dict.fromkeys([*built_in, *(name for source in SOURCES for name in source.names()), *_added]))
 
 
 def rules_of(puzzle: str) -> Rules:
-    if puzzle in _BUILT_IN:
-        return _BUILT_IN[puzzle]
-    if puzzle not in _entries():
+    for source in () if puzzle in _added else SOURCES:
+        if puzzle in source.names() and (why := source.load(puzzle)):
+            raise InputError(why)
+    if puzzle not in _added:
         raise InputError(
             f"unknown puzzle {quoted(puzzle)}: choose from {', '.join(puzzle_names())}, or install its plug-in"
         )
-    if isinstance(rules := _load(puzzle), str):
-        raise InputError(rules)
-    return rules
+    return _added[puzzle]
 
 
 class _AllRules(Mapping[str, Rules]):
-    """A plug-in is imported only when it is looked up or listed. A listing leaves out a broken one, and says so."""
+    """A listing loads every plug-in. It leaves out a broken one, and says so."""
 
     def __getitem__(self, name: str) -> Rules:
         try:
@@ -82,13 +62,12 @@ class _AllRules(Mapping[str, Rules]):
             raise KeyError(name) from None
 
     def __iter__(self) -> Iterator[str]:
-        for name in _entries():
-            if isinstance(line := _load(name), str):
-                warn_once(line)
-        return iter([*_BUILT_IN, *working_plugins()])
+        for why in filter(None, [source.load(name) for source in SOURCES for name in source.names()]):
+            warn_once(why)
+        return filter(is_added, puzzle_names())
 
     def __len__(self) -> int:
-        return len(_BUILT_IN) + len(working_plugins())
+        return sum(1 for _ in self)
 
 
 RULES: Mapping[str, Rules] = _AllRules()

@@ -11,7 +11,7 @@ from gridhunt_puzzles.rules import Rules, Values
 
 __all__ = ["RULES", "Game", "Problem", "rules_of"]
 
-Family = TypeVar("Family", bound=Rules)
+Kind = TypeVar("Kind", bound=Rules)
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,9 @@ class Problem:
         usual = self.board.neighbours in (None, self.rules.default_neighbours)
         return f"{self.rules.name} {self.board.name}" + ("" if usual else f" ({self.board.neighbours} neighbours)")
 
-    def rules_as(self, family: type[Family]) -> Family:
+    def rules_as(self, kind: type[Kind]) -> Kind:
         """For a family's own engines, which must never take another puzzle for theirs."""
-        if not isinstance(self.rules, family):
+        if not isinstance(self.rules, kind):
             raise InputError(f"this engine does not know the puzzle {self.rules.name}")
         return self.rules
 

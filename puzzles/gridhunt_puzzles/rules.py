@@ -1,32 +1,26 @@
-"""What every puzzle and game must say about itself. A subclass of Rules is the one description of its family."""
+"""What every puzzle and game must say about itself."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
+from typing import ClassVar
 
 from gridhunt_puzzles.boards import Board, Order, Permutation
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import InputError
 
 Values = list[int | None]  # by cell; None is an empty cell
-SearchMix = Literal["annealing", "beams", "reheats", "layouts"]  # what a record search spends most of its jobs on
-
-
-@dataclass(frozen=True)
-class Engines:
-    """What works on a puzzle: solvers by their names in the registry, and the package of plans that proves it."""
-
-    exact: str
-    anneal: str | None = None
-    beam: str | None = None
-    proof: str | None = None
-    layout: str | None = None  # for the mix "layouts"
-    opponent: str | None = None  # chooses a turn in a game for two
 
 
 @dataclass(frozen=True)
 class Rules(ABC):
+    kind: ClassVar[str] = "a solitaire"
+    commands: ClassVar[tuple[str, str]] = ("search", "prove")  # the first finds its result
+    proof_command: ClassVar[str] = "prove"
+    score_name: ClassVar[str] = "best score"
+    proved_text: ClassVar[str] = "proved optimal"
+    has_records: ClassVar[bool] = True  # any game that is played shows that the result is at least as good
+
     name: str
     summary: str
     maximise: bool = True
@@ -39,7 +33,6 @@ class Rules(ABC):
     how_to_play: str = ""
     plugin: bool = False  # another package adds it, so a worker may lack it
     version: int = 1  # of a plug-in's rules
-    engines: Engines = field(kw_only=True)
 
     def prepare(self, board: Board) -> Board:
         """The board that these rules are played on when a user names `board`. Raises InputError if there is none."""
@@ -72,9 +65,6 @@ class Rules(ABC):
     def keeps(self, board: Board, symmetry: Permutation) -> bool:
         """Whether this symmetry of the board takes every game to a game with the same score."""
         return False
-
-    def search_mix(self, board: Board) -> SearchMix:
-        return "annealing"
 
     def explain_move(self, value: int, around: Sequence[int]) -> str:
         """What a replay says after "(0,0) gets 5", given the values of the neighbours that were filled before."""

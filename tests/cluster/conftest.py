@@ -1,24 +1,19 @@
-import sys
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
 
-from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.store.home import Home
-from gridhunt_puzzles.referee import RULES
+from gridhunt_plans import registry
 from tests.cluster import toy
 from tests.cluster.scripted import Stage
+from tests.inline import with_proof
 
 
 @pytest.fixture
 def stage(monkeypatch):
-    monkeypatch.setitem(sys.modules, "gridhunt_plans.toy", toy)
-    rules = RULES["sums"]
-    monkeypatch.setitem(vars(rules), "engines", replace(rules.engines, proof="gridhunt_plans.toy"))
+    monkeypatch.setitem(registry._families, "sums", with_proof(toy.ProofPlan, toy.ProofChecker))
     with closing(Stage(Home.find())) as stage:
         yield stage
-    shipped._published.cache_clear()  # it may be keyed on the altered rules
 
 
 @pytest.fixture

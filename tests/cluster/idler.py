@@ -45,7 +45,7 @@ class Idler:
 
 
 if __name__ == "__main__":
-    registry.solver_class = lambda name: Idler
+    registry.solver_class = lambda name, problem: Idler
     if os.environ.get("IDLER") == "hang":
         runner._STUCK_SECONDS = 1
     main()

@@ -50,7 +50,7 @@ class Bench:
 @pytest.fixture
 def bench(monkeypatch):
     bench = Bench()
-    monkeypatch.setattr(registry, "solver_class", lambda name: bench.build)
+    monkeypatch.setattr(registry, "solver_class", lambda name, problem: bench.build)
     return bench
 
 
@@ -116,7 +116,7 @@ def test_a_solver_in_a_cycle_is_freed_before_the_next_job(bench, monkeypatch):
         return solver
 
     solvers = []
-    monkeypatch.setattr(registry, "solver_class", lambda name: build)
+    monkeypatch.setattr(registry, "solver_class", lambda name, problem: build)
     assert bench.run().error is None
     assert solvers[0]() is None
 

@@ -4,8 +4,8 @@ import random
 import pytest
 
 from gridhunt_plans.minimax import plan
+from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Closed, Situation, Task
-from gridhunt_plans.registry import plan_for
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
 from tests.games.twins import contested_orders, plain_value, random_position

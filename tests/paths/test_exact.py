@@ -8,8 +8,8 @@ from gridhunt_families.differences.bounds import length_bound
 from gridhunt_families.differences.paths import rings
 from gridhunt_kernels.differences.exact.solver import RULES
 from gridhunt_plans.protocol import Task
-from gridhunt_plans.registry import solver_for
-from gridhunt_plans.tree_proof import ProofChecker, walk
+from gridhunt_plans.registry import checker_for, solver_for
+from gridhunt_plans.tree_proof import walk
 from gridhunt_plans.tree_proof.intervals import Interval, check_tiling
 from gridhunt_puzzles.referee import Problem
 from tests.inline import request_for, run_job, run_plan
@@ -31,7 +31,7 @@ def test_reference_values_are_proved_with_no_game_to_start_from(puzzle):
     for problem, score in exact_values(puzzle):
         run = run_plan(request_for("prove", problem, warm_start=False))
         assert run.best.score == run.decision.bound == int(score), problem
-        assert ProofChecker().conclude(problem, run.evidence) == int(score)
+        assert checker_for(problem).conclude(problem, run.evidence) == int(score)
 
 
 ALONE = [RULES, (), ("bound",), ("dead_ends",), ("connected",), ("symmetry",), ("colours",)]
@@ -105,7 +105,7 @@ def test_jobs_stopped_at_every_step_still_tile_the_proof(puzzle, monkeypatch):
     jobs = 0
     for problem in problems(puzzle)[::4]:
         run = run_plan(request_for("prove", problem, warm_start=False), max_steps=1)
-        assert run.best.score == ProofChecker().conclude(problem, run.evidence) == optimum(problem)
+        assert run.best.score == checker_for(problem).conclude(problem, run.evidence) == optimum(problem)
         jobs += run.jobs
     assert jobs > 150
 

@@ -9,8 +9,9 @@ from functools import cache
 import pytest
 
 from gridhunt_coordinator.results import shipped
+from gridhunt_families.differences.family import DIFFERENCES_FAMILY
 from gridhunt_plans.protocol import Closed, FlawedProof, Situation, Task
-from gridhunt_plans.tree_proof import EstimatePlan, ProofChecker, ProofPlan, walk
+from gridhunt_plans.tree_proof import walk
 from gridhunt_plans.tree_proof.intervals import Interval, check_tiling
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Game, Problem
@@ -18,7 +19,7 @@ from tests.inline import as_sent, request_for, run_job, run_plan
 from tests.reference import DATA
 
 SIX = Problem.parse("differences", "6x6")
-conclude = ProofChecker().conclude
+conclude = DIFFERENCES_FAMILY.checker().conclude
 
 
 @cache
@@ -41,7 +42,9 @@ def test_a_partial_proof_concludes_its_own_bound():
 
 def test_a_game_that_meets_the_formula_needs_no_search():
     problem = Problem.parse("differences", "1x9")
-    decision = ProofPlan(request_for("prove", problem)).decide(None, {}, Situation(problem.replay(range(9))))
+    decision = DIFFERENCES_FAMILY.proof(request_for("prove", problem)).decide(
+        None, {}, Situation(problem.replay(range(9)))
+    )
     assert (decision.done, decision.bound, list(decision.goals)) == (True, 8, [])
 
 
@@ -93,9 +96,9 @@ def test_a_split_tiles_its_interval_in_few_parts():
     assert sum(part.share for part in parts) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("plan", [ProofPlan, EstimatePlan])
+@pytest.mark.parametrize("kind", ["prove", "estimate"])
 @pytest.mark.parametrize("puzzle", ["differences-product", "sums-min"])
-def test_the_limit_is_128_cells(plan, puzzle):
+def test_the_limit_is_128_cells(kind, puzzle):
     plan(request_for("prove", Problem.parse(puzzle, "8x16")))
     with pytest.raises(InputError, match=r"129 cells.*128"):
         plan(request_for("prove", Problem.parse(puzzle, "3x43")))
@@ -110,7 +113,11 @@ def test_the_estimate_is_near_the_last_round(monkeypatch):
 
 
 def test_an_estimate_has_samples_for_every_worker_and_loses_none_that_is_stopped(monkeypatch):
-    (goal,) = EstimatePlan(request_for("estimate", SIX)).decide(None, {}, Situation(proof().best, slots=64)).goals
+    (goal,) = (
+        DIFFERENCES_FAMILY.estimate(request_for("estimate", SIX))
+        .decide(None, {}, Situation(proof().best, slots=64))
+        .goals
+    )
     assert len({part.scope for part in goal.parts}) >= 128
     monkeypatch.setattr(walk, "STEP_WORK", 1)
     stopped = run_job(goal.solver, Task(SIX, goal.args, 5), max_steps=1)
@@ -128,7 +135,10 @@ def test_an_estimate_that_runs_out_of_time_is_resumed_by_the_same_command(machin
 def after_a_long_round(best):
     """A plan for 10x10, and its decision once a round of 10 s has spent nine tenths of them below one first cell."""
     problem = Problem.parse("differences", "10x10")
-    plan, situation = ProofPlan(request_for("prove", problem)), Situation(Game(problem, tuple(range(100)), (), best))
+    plan, situation = (
+        DIFFERENCES_FAMILY.proof(request_for("prove", problem)),
+        Situation(Game(problem, tuple(range(100)), (), best)),
+    )
     profile = [[[[0, 0, cell], 9] for cell in range(100)], [[[0, cell], 1] for cell in range(1, 100)]]
     closed = Closed(bound=4790, nodes=8_000, seconds=10, data=profile)
     return plan, plan.decide({"bound": "4840", "nodes": 1_000}, {"round-1": closed}, situation), situation

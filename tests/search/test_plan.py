@@ -177,7 +177,8 @@ def test_a_memo_and_goals_from_before_the_population_carry_on():
     closed = {"job-7": Closed(random_games(1)[0]), "job-6-prefix-1": Closed(random_games(9)[0])}
     decision = SearchPlan(request_for("search", SUMS)).decide(memo, closed, Situation(best, frozenset({"job-8"})))
     assert [goal.id for goal in decision.goals] == ["job-9"]
-    assert [member.job for member in decision.memo.population.members] == [-1, 6, 7]
+    kept = {member.order for member in decision.memo.population.members}
+    assert kept == {goal.best.order for goal in closed.values()}
 
 
 def test_a_prefix_rules_out_the_layout_search():

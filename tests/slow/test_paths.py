@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from gridhunt_plans.protocol import Task
-from gridhunt_plans.tree_proof import ProofChecker
+from gridhunt_plans.registry import checker_for
 from gridhunt_plans.tree_proof.intervals import Interval
 from gridhunt_puzzles.referee import Problem
 from tests.inline import request_for, run_job, run_plan
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.parametrize("puzzle", PUZZLES)
 def test_the_yardsticks_are_found_and_proved_by_the_exact_search_alone(puzzle, board):
     problem = Problem.parse(puzzle, board)
     run = run_plan(request_for("prove", problem, warm_start=False))
-    assert run.best.score == ProofChecker().conclude(problem, run.evidence) == YARDSTICKS[puzzle, board]
+    assert run.best.score == checker_for(problem).conclude(problem, run.evidence) == YARDSTICKS[puzzle, board]
 
 
 @pytest.mark.parametrize("order", [None, "middle"])

@@ -3,7 +3,7 @@
 import pytest
 
 from gridhunt_coordinator.results import shipped
-from gridhunt_families.sums.proof import ProofChecker
+from gridhunt_families.sums.proof.checker import ProofChecker
 from gridhunt_families.sums.proof.terms import Question
 from gridhunt_kernels.sums.exact import settling
 from gridhunt_plans.manifest import Manifest

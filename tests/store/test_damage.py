@@ -15,8 +15,7 @@ from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import damage, upkeep
 from gridhunt_coordinator.store.connection import reading, writing
 from gridhunt_coordinator.store.home import Home
-from gridhunt_puzzles.errors import InputError, NotFound, Unavailable
-from gridhunt_puzzles.plugins.adapters import PluginError
+from gridhunt_puzzles.errors import InputError, NotFound, PluginError, Unavailable
 from gridhunt_puzzles.referee import Problem
 from tests.reference import DATA
 

@@ -5,11 +5,12 @@ from functools import cache
 
 import pytest
 
-from gridhunt_families.sums.min_proof import ProofChecker, questions
+from gridhunt_families.sums.min_proof import questions
+from gridhunt_families.sums.min_proof.tree import clique_bound
 from gridhunt_plans.protocol import Task
+from gridhunt_plans.registry import checker_for
 from gridhunt_plans.tree_proof import walk
 from gridhunt_plans.tree_proof.intervals import Interval
-from gridhunt_plans.tree_proof.specs import clique_bound
 from gridhunt_puzzles.referee import Problem
 from tests.inline import request_for, run_job, run_plan
 from tests.reference import all_games, exact_values, random_graph, random_shape
@@ -48,7 +49,7 @@ def test_reference_values_are_proved_with_no_game_to_start_from(puzzle, max_limi
     monkeypatch.setattr(questions, "_MAX_LIMIT", max_limit)
     for problem, score in exact_values(puzzle):
         run = run_plan(request_for("prove", problem, warm_start=False))
-        assert run.best.score == ProofChecker().conclude(problem, run.evidence) == int(score), problem
+        assert run.best.score == checker_for(problem).conclude(problem, run.evidence) == int(score), problem
         assert run.bounds == sorted(run.bounds)
 
 
@@ -75,7 +76,7 @@ def test_jobs_stopped_at_every_step_still_tile_the_proof(puzzle, monkeypatch):
     jobs = 0
     for problem in problems(puzzle):
         run = run_plan(request_for("prove", problem, warm_start=False), max_steps=1)
-        assert run.best.score == ProofChecker().conclude(problem, run.evidence) == optimum(problem)
+        assert run.best.score == checker_for(problem).conclude(problem, run.evidence) == optimum(problem)
         jobs += run.jobs
     assert jobs > 50
 

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from gridhunt_families.sums.min_proof import ProofChecker, questions
+from gridhunt_families.sums.family import MINIMISING
+from gridhunt_families.sums.min_proof import questions
 from gridhunt_kernels.sums.sat import solver
-from gridhunt_plans import tree_proof
+from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Evidence, FlawedProof, Settled, Situation, Task, as_json
-from gridhunt_plans.registry import plan_for, solver_for
+from gridhunt_plans.registry import checker_for, solver_for
+from gridhunt_plans.tree_proof.family import TreeFamily
 from gridhunt_puzzles.referee import Problem
 from tests.inline import Run, as_sent, request_for, run_goal, run_job, run_plan
 from tests.reference import all_games, random_graph, random_shape
@@ -45,7 +47,7 @@ def test_jobs_that_are_stopped_still_make_the_proof(monkeypatch):
     monkeypatch.setattr(solver, "_STEP_CONFLICTS", 300)
     problem = Problem.parse("sums-min", "4x4")
     run = run_plan(request_for("prove", problem, warm_start=False), max_steps=1)
-    assert run.best.score == ProofChecker().conclude(problem, run.evidence) == 13
+    assert run.best.score == checker_for(problem).conclude(problem, run.evidence) == 13
     assert len(run.evidence[0].jobs) > 1
 
 
@@ -75,18 +77,18 @@ def test_the_depth_first_search_takes_over_above_the_greatest_limit(monkeypatch)
     monkeypatch.setattr(questions, "_MAX_LIMIT", 9)
     problem = Problem.parse("sums-min", "4x4")
     run = run_plan(request_for("prove", problem, warm_start=False))
-    assert run.best.score == ProofChecker().conclude(problem, run.evidence) == 13
+    assert run.best.score == checker_for(problem).conclude(problem, run.evidence) == 13
     assert {goal.solver for goal in run.exact_goals.values()} == {"sums.sat", "sums.min"}
     assert run.bounds == sorted(run.bounds)
 
 
 def test_a_proof_that_was_begun_depth_first_goes_on_so():
     request = request_for("prove", FIVE, warm_start=False)
-    begun = tree_proof.ProofPlan(request).decide(None, {}, Situation())
+    begun = TreeFamily.proof(MINIMISING, request).decide(None, {}, Situation())
     closed = {goal.id: run_goal(request, goal, Run()) for goal in begun.goals}
     arguments = as_sent(begun.memo), closed, Situation()
     decision = plan_for(request).decide(*arguments)
-    assert as_json(decision) == as_json(tree_proof.ProofPlan(request).decide(*arguments))
+    assert as_json(decision) == as_json(TreeFamily.proof(MINIMISING, request).decide(*arguments))
     assert decision.evidence == ["round-1"]
 
 
@@ -107,6 +109,6 @@ SOUND = Evidence("q", "sums.sat", question(FIVE, 14), [Settled([0], 15), Settled
     ],
 )
 def test_a_flawed_goal_is_refused(change, complaint):
-    assert ProofChecker().conclude(FIVE, [SOUND]) == 15
+    assert checker_for(FIVE).conclude(FIVE, [SOUND]) == 15
     with pytest.raises(FlawedProof, match=complaint):
-        ProofChecker().conclude(FIVE, [replace(SOUND, **change)])
+        checker_for(FIVE).conclude(FIVE, [replace(SOUND, **change)])

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from gridhunt_families.sums.proof import ProofChecker
-from gridhunt_families.sums.proof.checker import tiles
+from gridhunt_families.sums.proof.checker import ProofChecker, tiles
 from gridhunt_families.sums.proof.terms import SOLVER
 from gridhunt_kernels.sums.exact import settling
 from gridhunt_plans.protocol import FlawedProof, Task

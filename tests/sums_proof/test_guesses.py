@@ -8,8 +8,8 @@ import pytest
 
 from gridhunt_families.sums.proof import tuning
 from gridhunt_families.sums.proof.terms import FORMS, SOLVER, Question
+from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Evidence, Goal, Part, Settled, Situation
-from gridhunt_plans.registry import plan_for
 from gridhunt_puzzles.referee import Problem
 from tests.inline import Run, as_sent, request_for, run_goal, run_plan
 from tests.reference import random_shape

@@ -7,13 +7,14 @@ import zlib
 import pytest
 
 from gridhunt_coordinator.results import shipped
-from gridhunt_families.sums.proof import ProofChecker, tuning
-from gridhunt_families.sums.proof.checker import tiles
+from gridhunt_families.sums.proof import tuning
+from gridhunt_families.sums.proof.checker import ProofChecker, tiles
 from gridhunt_families.sums.proof.claims import Claims
 from gridhunt_families.sums.proof.terms import FORMS, SCALE_UNIT, SOLVER, Bonus, Question, Table, formula_bound
 from gridhunt_kernels.sums.exact import settling, splitting, sweep
+from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Closed, Situation, Task
-from gridhunt_plans.registry import plan_for, solver_for
+from gridhunt_plans.registry import solver_for
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
 from tests.inline import as_sent, request_for, run_job, run_plan

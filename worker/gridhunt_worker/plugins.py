@@ -1,6 +1,6 @@
 """Which puzzles come from plug-ins. Only a worker that has the same version of a plug-in gets its jobs."""
 
-from gridhunt_puzzles.puzzles import rules_of, working_plugins
+from gridhunt_puzzles.puzzles import RULES
 from gridhunt_puzzles.rules import Rules
 
 
@@ -10,4 +10,4 @@ def plugin_of(rules: Rules) -> str | None:
 
 
 def installed_plugins() -> list[str]:
-    return [plugin for name in working_plugins() if (plugin := plugin_of(rules_of(name)))]
+    return [plugin for rules in RULES.values() if (plugin := plugin_of(rules))]

@@ -105,7 +105,7 @@ class Runner:
         self.beat()
         attempt.problem = Problem.parse(job.puzzle, job.board, job.neighbours)
         with compile_clock.timing():
-            registry.solver_class(job.solver)
+            registry.solver_class(job.solver, attempt.problem)
             if job.proof_version and job.proof_version != (ours := registry.checker_for(attempt.problem).version):
                 raise ValueError(f"the job is of proof version {job.proof_version}, and this worker has {ours}")
         if attempt.stopped_at:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gridhunt_coordinator.results.known_games import KnownGames
 from gridhunt_coordinator.store.connection import Db
+from gridhunt_plans.registry import family_of
 from gridhunt_puzzles.referee import Game, Problem
 
 OTHER_BOARDS = 4
@@ -12,11 +13,7 @@ OTHER_BOARDS = 4
 def related_records(db: Db, problem: Problem) -> Iterator[Game]:
     """Those of the family's other forms on this board, and of this form on the boards of its kind nearest in size."""
     known, board, rules = KnownGames(db), problem.board, problem.rules
-    family = [
-        other
-        for other in known.problems()
-        if other != problem and type(other.rules) is type(rules) and other.rules.maximise == rules.maximise
-    ]
+    family = [other for other in known.problems() if other != problem and family_of(other.rules) is family_of(rules)]
     alike = [
         other
         for other in family

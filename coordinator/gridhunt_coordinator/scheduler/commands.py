@@ -14,8 +14,8 @@ from gridhunt_coordinator.store import faults, jobs, mailbox, records, searches
 from gridhunt_coordinator.store.connection import Db, naming_damage
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.searches import SearchRow
+from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Json
-from gridhunt_plans.registry import plan_for
 from gridhunt_puzzles.digits import text_or_none, to_text
 from gridhunt_puzzles.errors import GridhuntError, InputError
 from gridhunt_worker.logs import log

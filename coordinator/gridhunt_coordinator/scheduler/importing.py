@@ -7,8 +7,8 @@ from gridhunt_coordinator.store import progress, searches
 from gridhunt_coordinator.store.connection import Db
 from gridhunt_coordinator.store.progress import Progress
 from gridhunt_coordinator.store.searches import SearchRow
+from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Situation
-from gridhunt_plans.registry import plan_for
 from gridhunt_puzzles.digits import number_or_none
 from gridhunt_puzzles.errors import InputError
 

@@ -21,8 +21,9 @@ from gridhunt_coordinator.store.goals import REDO, GoalRow
 from gridhunt_coordinator.store.jobs import JobRow
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
+from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Closed, Decision, Plan, Situation, as_json
-from gridhunt_plans.registry import checker_for, plan_for
+from gridhunt_plans.registry import checker_for
 from gridhunt_puzzles.digits import number_or_none, text_or_none, to_text
 from gridhunt_puzzles.errors import IllegalGame
 from gridhunt_worker.logs import log

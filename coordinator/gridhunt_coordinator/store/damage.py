@@ -16,7 +16,7 @@ from gridhunt_coordinator.store.jobs import Recheck
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
 from gridhunt_puzzles.digits import from_text, number_or_none
-from gridhunt_puzzles.plugins.adapters import PluginError
+from gridhunt_puzzles.errors import PluginError
 from gridhunt_puzzles.referee import Problem
 
 Row = dict[str, Any]

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from gridhunt_families.differences import orders as paths
 from gridhunt_puzzles.boards import Board, Order, Permutation
 from gridhunt_puzzles.errors import IllegalGame
-from gridhunt_puzzles.rules import Engines, Rules, SearchMix, Values, spelt_out
+from gridhunt_puzzles.rules import Rules, Values, spelt_out
 
-_ENGINES = Engines("paths.exact", "paths.anneal", "paths.beam", "gridhunt_plans.tree_proof")
 _HOW = (
     "Write 1 anywhere, then each next number in an empty neighbour of the last, until there is none. "
     "The score is the {} of the differences between neighbouring numbers."
@@ -19,7 +18,6 @@ _HOW = (
 @dataclass(frozen=True)
 class DifferencesRules(Rules):
     default_neighbours: str = "edge"
-    engines: Engines = _ENGINES
     product: bool = False
 
     def play(self, board: Board, order: Order) -> Values:
@@ -61,9 +59,6 @@ class DifferencesRules(Rules):
 
     def keeps(self, board: Board, symmetry: Permutation) -> bool:
         return True
-
-    def search_mix(self, board: Board) -> SearchMix:
-        return "beams"
 
     def explain_move(self, value: int, around: Sequence[int]) -> str:
         return f", for differences of {spelt_out([value - other for other in around], ', ')}" if len(around) > 1 else ""

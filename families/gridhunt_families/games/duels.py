@@ -6,8 +6,7 @@ from gridhunt_families.differences.rules import DIFFERENCES
 from gridhunt_families.sums.rules import SUMS
 from gridhunt_puzzles.boards import Board, Order, Permutation
 from gridhunt_puzzles.errors import InputError
-from gridhunt_puzzles.game_rules import COMPILED, FIRST, SECOND, GameRules, Position
-from gridhunt_puzzles.rules import Engines
+from gridhunt_puzzles.game_rules import FIRST, SECOND, GameRules, Position
 
 MAX_SUMS_BITS = 53
 
@@ -16,7 +15,6 @@ MAX_SUMS_BITS = 53
 class SumsDuel(GameRules):
     """Each player scores the highest number that they wrote."""
 
-    engines: Engines = COMPILED
     model: str | None = "sums"
 
     @property
@@ -45,7 +43,6 @@ class DifferencesDuel(GameRules):
     """The first player scores the differences of horizontal pairs, and the second those of vertical pairs."""
 
     default_neighbours: str = "edge"
-    engines: Engines = COMPILED
     model: str | None = "differences"
 
     def keeps(self, board: Board, symmetry: Permutation) -> bool:

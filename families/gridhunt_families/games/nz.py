@@ -8,8 +8,7 @@ from gridhunt_families.games.squares import swaps_at
 from gridhunt_families.games.winding import LETTERS, N, Z
 from gridhunt_puzzles.boards import Board, Order, Permutation, parse_board
 from gridhunt_puzzles.errors import IllegalGame, InputError
-from gridhunt_puzzles.game_rules import COMPILED, FIRST, SECOND, Diagram, GameRules, Position
-from gridhunt_puzzles.rules import Engines
+from gridhunt_puzzles.game_rules import FIRST, SECOND, Diagram, GameRules, Position
 
 MAX_EMPTY_CELLS = 100  # in a position to be solved
 PLAYERS = {N: FIRST, Z: SECOND}
@@ -28,7 +27,6 @@ class NzRules(GameRules):
     most_lead: int | None = 1
     pie: bool = True
     has_strategies: bool = True
-    engines: Engines = COMPILED
     model: str | None = "nz"
     form: type[Play] = Crossway  # how a crossed square is settled
     start: Diagram | None = None  # the position that `start_text` draws

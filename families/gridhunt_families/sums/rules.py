@@ -5,18 +5,13 @@ from dataclasses import dataclass
 
 from gridhunt_puzzles.boards import Board, Order, Permutation
 from gridhunt_puzzles.errors import IllegalGame, InputError
-from gridhunt_puzzles.rules import Engines, Rules, SearchMix, Values, spelt_out
+from gridhunt_puzzles.rules import Rules, Values, spelt_out
 
-_ANNEALING_CELLS = 100  # above it, the beam does better than annealing from nothing
-_LAYOUT_CELLS = 64  # above it, a search over layouts does better than either, where it applies
-_MAXIMISING = Engines("sums.exact", "sums.anneal", "sums.beam", "gridhunt_families.sums.proof", layout="sums.layout")
-_MINIMISING = Engines("sums.min", "sums.anneal", "sums.beam", "gridhunt_families.sums.min_proof")
 _FILL = "Fill every cell once, in any order. A cell gets the sum of its filled neighbours."
 
 
 @dataclass(frozen=True)
 class SumsRules(Rules):
-    engines: Engines = _MAXIMISING
     seeds: int = 0  # this many opening moves write 1 wherever they are
     isolated: int | None = 1  # what a later cell with no filled neighbour gets; None forbids the move
     first_cell_starts: bool = False
@@ -64,14 +59,6 @@ class SumsRules(Rules):
     def keeps(self, board: Board, symmetry: Permutation) -> bool:
         return not self.first_cell_starts or symmetry[0] == 0
 
-    def search_mix(self, board: Board) -> SearchMix:
-        is_large = board.is_rectangle and min(board.rows, board.columns) >= 6 and board.size > _LAYOUT_CELLS
-        if self.maximise and board.lattice == "king" and is_large:
-            return "layouts"
-        if board.size <= _ANNEALING_CELLS:
-            return "annealing"
-        return "beams" if self.maximise else "reheats"
-
     def explain_move(self, value: int, around: Sequence[int]) -> str:
         return f" = {spelt_out(around, ' + ')}" if len(around) > 1 and sum(around) == value else ""
 
@@ -109,7 +96,6 @@ SUMS = (
         "Grid of Sums: keep the largest number as small as possible",
         how_to_play=f"{_FILL} A cell with none gets 1. The score is the largest number, and lower is better.",
         maximise=False,
-        engines=_MINIMISING,
         bounds_carry=True,
     ),
     SumsRules(
@@ -118,7 +104,6 @@ SUMS = (
         how_to_play=f"{_FILL} The first gets 1, and every later cell must touch a filled one. "
         "The score is the largest number, and lower is better.",
         maximise=False,
-        engines=_MINIMISING,
         bounded_by="sums-min",
         seeds=1,
         isolated=None,

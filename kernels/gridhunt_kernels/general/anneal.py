@@ -8,11 +8,11 @@ import random
 import time
 from typing import NamedTuple
 
+from gridhunt_families.plugins.adapters import PluginSolitaire
+from gridhunt_families.plugins.api import Position
 from gridhunt_plans.protocol import Outcome, Task
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.boards import Order
-from gridhunt_puzzles.plugins.adapters import PluginSolitaire
-from gridhunt_puzzles.plugins.api import Position
 
 _STEP_SECONDS = 0.2
 _MOVES_A_SECOND = 150_000  # on a small board, with simple rules

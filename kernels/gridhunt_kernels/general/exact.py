@@ -4,12 +4,12 @@ import time
 from functools import lru_cache
 from typing import NamedTuple
 
+from gridhunt_families.plugins.adapters import PluginSolitaire
+from gridhunt_families.plugins.api import Position
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_plans.tree_proof.intervals import Key
 from gridhunt_plans.tree_proof.walk import TreeSolver, TreeTask
 from gridhunt_puzzles.boards import Order, Permutation
-from gridhunt_puzzles.plugins.adapters import PluginSolitaire
-from gridhunt_puzzles.plugins.api import Position
 from gridhunt_puzzles.referee import Problem
 
 

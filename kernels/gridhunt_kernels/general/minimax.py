@@ -4,12 +4,12 @@ import time
 from collections.abc import Generator, Iterator
 from functools import lru_cache
 
+from gridhunt_families.plugins.adapters import PluginGame
+from gridhunt_families.plugins.api import Position
 from gridhunt_plans.minimax.messages import LineArgs, Progress, QuestionArgs
 from gridhunt_plans.minimax.questions import Line, Moves, Question
 from gridhunt_plans.protocol import Outcome, Part, Task
 from gridhunt_plans.symmetry import kept_symmetries
-from gridhunt_puzzles.plugins.adapters import PluginGame
-from gridhunt_puzzles.plugins.api import Position
 from gridhunt_puzzles.referee import Problem
 
 _STEP_SECONDS = 0.2

@@ -5,11 +5,11 @@ import random
 from collections.abc import Iterator
 from itertools import count, takewhile
 
+from gridhunt_families.plugins.adapters import MAX_EXACT_CELLS, PluginGame
 from gridhunt_kernels.general.minimax import Analysis, work_for
 from gridhunt_plans.minimax.messages import Advice, ChooseArgs
 from gridhunt_plans.minimax.questions import Line
 from gridhunt_plans.protocol import Outcome, Task
-from gridhunt_puzzles.plugins.adapters import MAX_EXACT_CELLS, PluginGame
 
 _SLICE_SECONDS = 0.02  # of each kind of thought; a step is short, so that a thinking time is kept
 

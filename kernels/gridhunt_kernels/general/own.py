@@ -3,11 +3,11 @@
 import time
 from contextlib import nullcontext
 
+from gridhunt_families.plugins.adapters import PluginSolitaire
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_plans.protocol import Outcome, Task
 from gridhunt_plans.search_args import SearchArgs
-from gridhunt_puzzles.errors import IllegalGame
-from gridhunt_puzzles.plugins.adapters import PluginError, PluginSolitaire
+from gridhunt_puzzles.errors import IllegalGame, PluginError
 from gridhunt_puzzles.referee import Game
 
 _STEP_SECONDS = 0.2

@@ -41,7 +41,8 @@ class _State:
 
 
 class SolvePlan:
-    def __init__(self, request: SearchRequest) -> None:
+    def __init__(self, request: SearchRequest, solver: str) -> None:
+        self._solver = solver
         self._request, self._rules, self._board = request, for_two(request.problem.rules), request.problem.board
         position = self._rules.position(self._board, request.opening)
         if position.begun is not None:
@@ -106,4 +107,4 @@ class SolvePlan:
         name = f"opening-{state.goals}"
         state.openings.tree[name] = opening
         label = self._board.moves_text(order[len(self._request.opening) :][:8]) or "start"
-        return Goal(name, self._rules.engines.exact, args, [Part(label=label)])
+        return Goal(name, self._solver, args, [Part(label=label)])

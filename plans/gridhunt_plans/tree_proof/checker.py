@@ -1,12 +1,12 @@
 """The part of an audit that needs no search."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pydantic import ValidationError
 
 from gridhunt_plans.protocol import Evidence, FlawedProof
 from gridhunt_plans.tree_proof.intervals import Interval, check_tiling
-from gridhunt_plans.tree_proof.specs import TreeSpec, spec_of
+from gridhunt_plans.tree_proof.specs import TreeSpec
 from gridhunt_plans.tree_proof.walk import RoundArgs
 from gridhunt_puzzles.digits import from_text
 from gridhunt_puzzles.errors import InputError, quoted
@@ -16,9 +16,12 @@ from gridhunt_puzzles.referee import Problem
 class ProofChecker:
     version = "tree-1"
 
+    def __init__(self, tree: Callable[[Problem], TreeSpec]) -> None:
+        self._tree = tree
+
     def conclude(self, problem: Problem, evidence: Sequence[Evidence]) -> int:
         try:
-            spec = spec_of(problem)
+            spec = self._tree(problem)
             bounds = [_bound_of_round(spec, goal) for goal in evidence]
         except InputError as error:
             raise FlawedProof(str(error)) from error
@@ -30,8 +33,8 @@ class ProofChecker:
 
 def _bound_of_round(spec: TreeSpec, goal: Evidence) -> int:
     name, problem = f"goal {quoted(goal.id)}", spec.problem
-    if goal.solver != problem.rules.engines.exact:
-        raise FlawedProof(f"{name} was not run by {problem.rules.engines.exact}")
+    if goal.solver != spec.family.exact:
+        raise FlawedProof(f"{name} was not run by {spec.family.exact}")
     try:
         aim = from_text(RoundArgs.model_validate(goal.args).aim)
     except ValidationError:

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Situation
 from gridhunt_plans.request import SearchRequest
 from gridhunt_plans.tree_proof.plan import GROWTH
-from gridhunt_plans.tree_proof.specs import spec_of
+from gridhunt_plans.tree_proof.specs import TreeSpec
 from gridhunt_plans.tree_proof.walk import TreeArgs
 from gridhunt_puzzles.digits import to_text
 
@@ -19,12 +19,12 @@ _ALL_ROUNDS = GROWTH / (GROWTH - 1)  # as a multiple of the last
 
 
 class EstimatePlan:
-    def __init__(self, request: SearchRequest) -> None:
-        self._request, self._spec = request, spec_of(request.problem)
+    def __init__(self, request: SearchRequest, spec: TreeSpec) -> None:
+        self._request, self._spec = request, spec
         self.warm_up = self._spec.warm_up
 
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
-        bound, seed, engines = self._spec.first_bound, self._request.seed, self._spec.problem.rules.engines
+        bound, seed = self._spec.first_bound, self._request.seed
         if "samples" in closed:
             return Decision("done", done=True, share=1.0, bound=bound, details=_estimate(closed["samples"]))
         if memo == "samples" or (memo and not situation.best):
@@ -40,7 +40,7 @@ class EstimatePlan:
         count = max(_LEAST_SAMPLES, _SAMPLES_PER_SLOT * situation.slots)
         parts = [Part((seed << 32) + i, 1 / count, "samples") for i in range(count)]
         args = TreeArgs(aim=to_text(best), order=self._spec.order, sample=True)
-        goal = Goal("samples", engines.exact, args, parts, weight=1.0)
+        goal = Goal("samples", self._spec.family.exact, args, parts, weight=1.0)
         return Decision("samples", [goal], share=0.0, bound=bound)
 
 

@@ -16,7 +16,7 @@ from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt, TypeAdapter
 from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Situation
 from gridhunt_plans.request import SearchRequest
 from gridhunt_plans.tree_proof.intervals import END, Interval, Piece
-from gridhunt_plans.tree_proof.specs import spec_of
+from gridhunt_plans.tree_proof.specs import TreeSpec
 from gridhunt_plans.tree_proof.walk import RoundArgs
 from gridhunt_puzzles.digits import from_text, number_or_none, text_or_none, to_text
 
@@ -43,8 +43,8 @@ class _Memo(BaseModel):
 
 
 class ProofPlan:
-    def __init__(self, request: SearchRequest) -> None:
-        self._problem, self._seed, self._spec = request.problem, request.seed, spec_of(request.problem)
+    def __init__(self, request: SearchRequest, spec: TreeSpec) -> None:
+        self._problem, self._seed, self._spec = request.problem, request.seed, spec
         self.warm_up, self._seeks_records = self._spec.warm_up, request.warm_start
 
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
@@ -103,8 +103,7 @@ class ProofPlan:
         profile = sorted(chain.from_iterable(_PROFILES.validate_python(last.data)))
         parts = self._parts([(key, work) for key, work in profile if key < END and work], count)
         args = RoundArgs(aim=to_text(aim), order=self._spec.order).model_dump(exclude_none=True)
-        solver = self._problem.rules.engines.exact
-        return Goal(name, solver, args, parts, exact=True, independent_jobs=True, weight=weight)
+        return Goal(name, self._spec.family.exact, args, parts, exact=True, independent_jobs=True, weight=weight)
 
     def _parts(self, profile: list[Piece], count: int) -> list[Part]:
         """Parts that took equal work in the last round, shuffled, so that the first to finish are a fair sample."""

@@ -9,8 +9,7 @@ from itertools import islice
 from math import isqrt
 
 from gridhunt_puzzles.boards import KINDS, MAX_CELLS, NEIGHBOURS, Board, parse_board
-from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, quoted
-from gridhunt_puzzles.plugins.adapters import PluginError
+from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, PluginError, quoted
 from gridhunt_puzzles.reading import placing, tables
 from gridhunt_puzzles.reading.entries import Style, lost_digits, styles
 from gridhunt_puzzles.reading.lines import Line

@@ -7,9 +7,8 @@ from itertools import pairwise
 from pydantic import TypeAdapter, ValidationError
 
 from gridhunt_families.sums.min_proof.questions import SOLVER, Cube, Question
-from gridhunt_plans import tree_proof
-from gridhunt_plans.protocol import Evidence, FlawedProof
-from gridhunt_plans.tree_proof.specs import clique_bound
+from gridhunt_families.sums.min_proof.tree import clique_bound
+from gridhunt_plans.protocol import Checker, Evidence, FlawedProof
 from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.referee import Problem
 
@@ -17,12 +16,13 @@ _CUBES = TypeAdapter(list[Cube])
 
 
 class ProofChecker:
-    version = tree_proof.ProofChecker.version  # its rounds mean the same here
+    def __init__(self, depth_first: Checker) -> None:
+        self._depth_first_checker, self.version = depth_first, depth_first.version  # its rounds mean the same here
 
     def conclude(self, problem: Problem, evidence: Sequence[Evidence]) -> int:
         bounds = [_bound_of_question(problem, goal) for goal in evidence if goal.solver == SOLVER]
         if rounds := [goal for goal in evidence if goal.solver != SOLVER]:
-            bounds.append(tree_proof.ProofChecker().conclude(problem, rounds))
+            bounds.append(self._depth_first_checker.conclude(problem, rounds))
         return max([clique_bound(problem), *bounds])
 
 

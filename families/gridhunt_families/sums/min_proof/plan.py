@@ -4,17 +4,17 @@ Each limit is tried on the smallest window that is not known to meet it. A refut
 board meets the limit, that is a better game.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from pydantic import BaseModel
 
 from gridhunt_families.sums.min_proof.questions import SOLVER, Question, max_limit, windows
-from gridhunt_plans import tree_proof
-from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Situation, as_json
+from gridhunt_families.sums.min_proof.tree import clique_bound
+from gridhunt_plans.protocol import Closed, Decision, ExactPlan, Goal, Json, Part, Situation, as_json
 from gridhunt_plans.request import SearchRequest
 from gridhunt_plans.search_args import SearchArgs
-from gridhunt_plans.tree_proof.specs import MAX_CELLS, clique_bound
+from gridhunt_plans.tree_proof.specs import MAX_CELLS
 from gridhunt_puzzles.digits import from_text, to_text
 
 _RECORD_SECONDS = 2.0
@@ -39,7 +39,8 @@ class _Memo(BaseModel):
 
 
 class ProofPlan:
-    def __init__(self, request: SearchRequest) -> None:
+    def __init__(self, request: SearchRequest, anneal: str, depth_first: Callable[[SearchRequest], ExactPlan]) -> None:
+        self._anneal, self._tree_plan = anneal, depth_first
         self._request, self._problem, board = request, request.problem, request.problem.board
         self._windows, self._max_limit = windows(board), max_limit(board)
         if board.size <= _SMALL_BOARD:
@@ -47,11 +48,11 @@ class ProofPlan:
         self._first_bound = clique_bound(self._problem)
         self.warm_up = 0.0 if board.size <= 64 else min(board.size / 100, 3.0)  # SAT finds a small board's games
         if self._first_bound > self._max_limit:
-            self.warm_up = tree_proof.ProofPlan(request).warm_up
+            self.warm_up = self._tree_plan(request).warm_up
 
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
         if isinstance(memo, dict) and "rounds" in memo:  # begun by a release that had only the depth-first plan
-            return tree_proof.ProofPlan(self._request).decide(memo, closed, situation)
+            return self._tree_plan(self._request).decide(memo, closed, situation)
         state = _Memo.model_validate(memo) if memo else _Memo(bound=to_text(self._first_bound))
         if answer := closed.get(state.question):
             if answer.bound is not None and answer.bound > state.limit:
@@ -87,14 +88,14 @@ class ProofPlan:
         state.searches += 1
         start = situation.best.order if situation.best and state.searches % 2 else None
         args = SearchArgs(seed=self._request.seed + 1000 + state.searches, start=start, effort=_RECORD_SECONDS)
-        return Goal(f"record-{state.searches}", str(self._problem.rules.engines.anneal), args)
+        return Goal(f"record-{state.searches}", self._anneal, args)
 
     def _depth_first(self, state: _Memo, closed: Mapping[str, Closed], situation: Situation) -> Decision:
         bound = from_text(state.bound)
         if self._problem.board.size > MAX_CELLS:
             failure = f"the board needs numbers above {self._max_limit}, and then the limit is {MAX_CELLS} cells"
             return Decision(state, bound=bound, evidence=state.evidence, failure=failure)
-        decision = tree_proof.ProofPlan(self._request).decide(state.tree, closed, situation)
+        decision = self._tree_plan(self._request).decide(state.tree, closed, situation)
         state.tree = as_json(decision.memo)
         if decision.bound is None or decision.bound < bound:
             return replace(decision, memo=state, bound=bound, evidence=state.evidence)

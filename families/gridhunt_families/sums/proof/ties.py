@@ -8,8 +8,8 @@ from gridhunt_families.sums.proof.scopes import Scope
 from gridhunt_families.sums.proof.tables import Work
 from gridhunt_families.sums.proof.terms import ENTRY_UNIT, Bonus, Question, Rule, Table
 from gridhunt_families.sums.rules import SumsRules
-from gridhunt_plans.optima import MAX_OPTIMA, Listing
-from gridhunt_plans.protocol import Json
+from gridhunt_plans.optima import MAX_OPTIMA
+from gridhunt_plans.protocol import Json, Listing
 from gridhunt_puzzles.boards import Board, Order
 from gridhunt_puzzles.referee import Game, Problem
 

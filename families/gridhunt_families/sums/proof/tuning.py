@@ -2,7 +2,7 @@
 
 from gridhunt_families.sums.proof.terms import ENTRY_UNIT, Bonus, Table
 from gridhunt_families.sums.rules import SumsRules
-from gridhunt_plans.warm_start import ONE_GAME
+from gridhunt_plans.protocol import ONE_GAME
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.referee import Problem
 

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator
 from gridhunt_kernels.games.audit.replay import Replay
 from gridhunt_plans.minimax.messages import HoldArgs, HoldScope, Progress, QuestionArgs
 from gridhunt_plans.protocol import Outcome, Part, Task
-from gridhunt_plans.registry import solver_for
+from gridhunt_plans.registry import family_of, solver_for
 from gridhunt_puzzles.game_rules import FIRST, for_two
 
 _STEP_SECONDS = 0.2
@@ -44,7 +44,7 @@ class Audit:
         task, is_first = self._task, self._task.args.side == FIRST
         aim = task.args.least if is_first else 1 - task.args.least
         args = QuestionArgs(order=task.scope.order, aim=aim, effort=math.inf)
-        solver = solver_for(self._rules.engines.exact, Task(task.problem, args, memory=task.memory))
+        solver = solver_for(family_of(self._rules).exact, Task(task.problem, args, memory=task.memory))
         while solver.step(None):
             self._nodes = solver.outcome().nodes
             yield

@@ -5,12 +5,12 @@ from graphlib import TopologicalSorter
 import numpy as np
 
 from gridhunt_families.differences.paths import inmost_first
+from gridhunt_families.sums.min_proof.tree import MAX_SUMS_AIM, clique_bound
 from gridhunt_families.sums.rules import SumsRules
 from gridhunt_kernels.arrays import degrees
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.sums.min_exact.search import MinBoard, MinScratch, MinStack, search
 from gridhunt_plans.tree_proof.intervals import Key
-from gridhunt_plans.tree_proof.specs import MAX_SUMS_AIM, clique_bound
 from gridhunt_plans.tree_proof.walk import TreeSolver, TreeTask
 from gridhunt_puzzles.boards import Board, Order
 from gridhunt_puzzles.errors import InputError

@@ -9,22 +9,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from gridhunt_families.plugins.api import GameForTwo, Position, Puzzle, Solitaire
+from gridhunt_families.plugins.orders import find_order
 from gridhunt_puzzles import game_rules as positions
 from gridhunt_puzzles.boards import Board, Order, Permutation, check_neighbours
 from gridhunt_puzzles.digits import to_text
-from gridhunt_puzzles.errors import IllegalGame, InputError
-from gridhunt_puzzles.plugins.api import GameForTwo, Position, Puzzle, Solitaire
-from gridhunt_puzzles.plugins.orders import find_order
-from gridhunt_puzzles.rules import Engines, Rules, Values
+from gridhunt_puzzles.errors import IllegalGame, InputError, PluginError
+from gridhunt_puzzles.rules import Rules, Values
 
 MAX_EXACT_CELLS = 128  # empty ones, for a proof or a solve
 
 Kind = TypeVar("Kind", bound=Puzzle)
 Answer = TypeVar("Answer")
-
-
-class PluginError(InputError):
-    """A plug-in's code failed, or broke its contract."""
 
 
 def described(error: BaseException) -> str:
@@ -221,12 +217,5 @@ def as_rules(name: str, definition: object) -> Rules:
         "stepper": stepper,
     }
     if isinstance(puzzle, GameForTwo):
-        return PluginGame(
-            engines=Engines("general.minimax", proof="gridhunt_plans.minimax", opponent="general.opponent"), **facts
-        )
-    engines = Engines(
-        "general.exact",
-        "general.own" if stepper.overrides("search") else "general.anneal",
-        proof="gridhunt_plans.tree_proof",
-    )
-    return PluginSolitaire(engines=engines, maximise=bool(puzzle.maximise), **facts)
+        return PluginGame(**facts)
+    return PluginSolitaire(maximise=bool(puzzle.maximise), **facts)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from gridhunt_families.plugins.api import Position
 from gridhunt_puzzles.boards import Board, Order
-from gridhunt_puzzles.plugins.api import Position
 from gridhunt_puzzles.wrong_grids import Undecided, WrongGrid, wrong_cell
 
 if TYPE_CHECKING:
-    from gridhunt_puzzles.plugins.adapters import PluginSolitaire
+    from gridhunt_families.plugins.adapters import PluginSolitaire
 
 _MAX_WORK = 30_000_000  # about 2 s
 _MOVE_WORK = 100  # of trying one move, plus 1 for every 2 cells of the board

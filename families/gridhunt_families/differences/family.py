@@ -1,0 +1,52 @@
+"""The family of the Game of Differences."""
+
+import math
+from collections.abc import Sequence
+
+from gridhunt_families.differences.bounds import is_product, upper_bound
+from gridhunt_families.differences.paths import rings
+from gridhunt_families.differences.rules import DIFFERENCES
+from gridhunt_plans.family import Step
+from gridhunt_plans.protocol import ONE_GAME
+from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.symmetry import symmetries
+from gridhunt_plans.tree_proof.family import TreeFamily
+from gridhunt_plans.tree_proof.intervals import Key
+from gridhunt_plans.tree_proof.specs import TreeSpec, check_size
+from gridhunt_puzzles.referee import Problem
+
+
+class _Differences(TreeFamily):
+    def cycle(self, request: SearchRequest) -> Sequence[Step]:
+        return self.beam_cycle()
+
+    def tree(self, problem: Problem) -> TreeSpec:
+        """Chooses the order of the search. docs/differences.md says where each is quickest."""
+        check_size(problem)
+        board = problem.board
+        chords, degrees = len(board.edges) - board.size + 1, list(map(len, board.adjacency))
+        if 3 * chords <= board.size:
+            starts = [((cell,), board.moves_text([cell])) for cell in range(board.size)]
+            return TreeSpec(problem, self, upper_bound, math.inf, ONE_GAME, starts, order="start")
+        group = symmetries(board) if board.lattice else [range(board.size)]  # a graph's can take seconds to find
+        firsts = sorted({min(images) for images in zip(*group, strict=True)})
+        labels: list[tuple[Key, str]] = [((0, cell), board.moves_text([cell])) for cell in firsts]
+        labels += [((empty,), f"{empty} empty") for empty in range(1, 4)]
+        stride = 0.5 if is_product(problem) else 0.5 / chords
+        if 2 * degrees.count(max(degrees)) >= board.size and rings(board):
+            return TreeSpec(problem, self, upper_bound, stride, ONE_GAME, labels, order="middle")
+        warm_up = ONE_GAME if chords < 40 or board.size <= 16 else min(10.0, max(0.3, 2 ** ((board.size - 72) / 10)))
+        return TreeSpec(problem, self, upper_bound, stride, warm_up, labels)
+
+
+DIFFERENCES_FAMILY = _Differences(
+    puzzles=DIFFERENCES,
+    solvers={
+        "paths.anneal": "gridhunt_kernels.differences.anneal.solver:Annealer",
+        "paths.beam": "gridhunt_kernels.differences.beam.solver:Beam",
+        "paths.exact": "gridhunt_kernels.differences.exact.solver:ExactSearch",
+    },
+    exact="paths.exact",
+    anneal="paths.anneal",
+    beam="paths.beam",
+)

@@ -1,0 +1,113 @@
+"""The two families of the Grid of Sums: the forms that maximise, and those that minimise."""
+
+from collections.abc import Sequence
+
+from gridhunt_families.sums.min_proof.tree import tree_of
+from gridhunt_families.sums.rules import SUMS
+from gridhunt_plans.family import SolitaireFamily, Step, steps
+from gridhunt_plans.protocol import Checker, ExactPlan, Json, Listing
+from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.tree_proof.family import TreeFamily
+from gridhunt_plans.tree_proof.specs import TreeSpec
+from gridhunt_puzzles.referee import Problem
+
+_ANNEALING_CELLS = 100  # above it, the beam does better than annealing from nothing
+_LAYOUT_CELLS = 64  # above it, a search over layouts does better than either, where it applies
+_ANNEAL, _BEAM, _LAYOUT = "sums.anneal", "sums.beam", "sums.layout"
+_RECORD_SOLVERS = {
+    _ANNEAL: "gridhunt_kernels.sums.anneal.solver:Annealer",
+    _BEAM: "gridhunt_kernels.sums.beam.solver:Beam",
+}
+
+
+class _Maximising(SolitaireFamily):
+    def cycle(self, request: SearchRequest) -> Sequence[Step]:
+        board = request.problem.board
+        is_large = board.is_rectangle and min(board.rows, board.columns) >= 6 and board.size > _LAYOUT_CELLS
+        has_layouts = is_large and board.lattice == "king"
+        if has_layouts and not request.opening:  # a layout keeps no prefix
+            whole, member, mates = steps((_LAYOUT, "whole"), (_LAYOUT, "member"), (_LAYOUT, "mates"))
+            return [
+                whole,
+                whole,
+                whole,
+                member,
+                whole,
+                mates,
+                member,
+                whole,
+                mates,
+                member,
+                mates,
+                Step(_ANNEAL, "best"),
+            ]
+        return self.beam_cycle() if has_layouts or board.size > _ANNEALING_CELLS else super().cycle(request)
+
+    def proof(self, request: SearchRequest) -> ExactPlan:
+        from gridhunt_families.sums.proof.plan import ProofPlan
+
+        return ProofPlan(request)
+
+    def estimate(self, request: SearchRequest) -> ExactPlan:
+        from gridhunt_families.sums.proof.estimate import EstimatePlan
+
+        return EstimatePlan(request)
+
+    def checker(self) -> Checker:
+        from gridhunt_families.sums.proof.checker import ProofChecker
+
+        return ProofChecker()
+
+    def listing(self, problem: Problem, memo: Json, optimum: int) -> Listing:
+        from gridhunt_families.sums.proof.ties import listing
+
+        return listing(problem, memo, optimum)
+
+
+class _Minimising(TreeFamily):
+    def cycle(self, request: SearchRequest) -> Sequence[Step]:
+        """A large board gains most from reheating the games that it has."""
+        if request.problem.board.size <= _ANNEALING_CELLS:
+            return super().cycle(request)
+        return steps(
+            *((_ANNEAL, "whole"), (_BEAM, "whole"), (_ANNEAL, "best"), (_ANNEAL, "next")),
+            *((_ANNEAL, "member"), (_ANNEAL, "whole"), (_ANNEAL, "best"), (_ANNEAL, "leader")),
+        )
+
+    def tree(self, problem: Problem) -> TreeSpec:
+        return tree_of(problem, self)
+
+    def proof(self, request: SearchRequest) -> ExactPlan:
+        from gridhunt_families.sums.min_proof.plan import ProofPlan
+
+        return ProofPlan(request, self.anneal, super().proof)
+
+    def checker(self) -> Checker:
+        from gridhunt_families.sums.min_proof.checker import ProofChecker
+
+        return ProofChecker(super().checker())
+
+
+MAXIMISING = _Maximising(
+    puzzles=[rules for rules in SUMS if rules.maximise],
+    solvers={
+        **_RECORD_SOLVERS,
+        _LAYOUT: "gridhunt_kernels.sums.layout.solver:LayoutSearch",
+        "sums.exact": "gridhunt_kernels.sums.exact.solver:ExactSearch",
+        "sums.ties": "gridhunt_kernels.sums.exact.ties:Ties",
+    },
+    exact="sums.exact",
+    anneal=_ANNEAL,
+    beam=_BEAM,
+)
+MINIMISING = _Minimising(
+    puzzles=[rules for rules in SUMS if not rules.maximise],
+    solvers={
+        **_RECORD_SOLVERS,
+        "sums.min": "gridhunt_kernels.sums.min_exact.solver:ExactSearch",
+        "sums.sat": "gridhunt_kernels.sums.sat.solver:SatSearch",
+    },
+    exact="sums.min",
+    anneal=_ANNEAL,
+    beam=_BEAM,
+)

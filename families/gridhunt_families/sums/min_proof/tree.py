@@ -1,0 +1,30 @@
+"""The depth-first search of the minimising forms, as the general tree proof sees it."""
+
+from itertools import product
+
+from gridhunt_plans.family import SolitaireFamily
+from gridhunt_plans.protocol import ONE_GAME
+from gridhunt_plans.tree_proof.specs import TreeSpec, check_size
+from gridhunt_puzzles.referee import Problem
+
+MAX_SUMS_AIM = 2**55  # so that a cell's neighbours add up within 64 bits
+
+
+def tree_of(problem: Problem, family: SolitaireFamily) -> TreeSpec:
+    check_size(problem)
+    labels = [(key, "edges " + "".join(map(str, key))) for key in product((0, 1), repeat=3)]
+    warm_up = ONE_GAME if problem.board.size <= 25 else problem.board.size / 20
+    return TreeSpec(problem, family, clique_bound, 0.05, warm_up, labels, most_strides=2.5, max_aim=MAX_SUMS_AIM)
+
+
+def clique_bound(problem: Problem) -> int:
+    """Cells that all touch hold at least 1, 1, 2, 4, ... in the order that they are filled. They are found greedily."""
+    around = list(map(set, problem.board.adjacency))
+    largest = 2
+    for candidates in around:
+        size = 1
+        while candidates:
+            candidates = candidates & around[max(sorted(candidates), key=lambda cell: len(around[cell]))]
+            size += 1
+        largest = max(largest, size)
+    return 1 << (largest - 2)
