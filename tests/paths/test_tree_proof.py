@@ -10,6 +10,7 @@ import pytest
 
 from gridhunt_coordinator.results import shipped
 from gridhunt_families.differences.family import DIFFERENCES_FAMILY
+from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Closed, FlawedProof, Situation, Task
 from gridhunt_plans.tree_proof import walk
 from gridhunt_plans.tree_proof.intervals import Interval, check_tiling
@@ -99,9 +100,9 @@ def test_a_split_tiles_its_interval_in_few_parts():
 @pytest.mark.parametrize("kind", ["prove", "estimate"])
 @pytest.mark.parametrize("puzzle", ["differences-product", "sums-min"])
 def test_the_limit_is_128_cells(kind, puzzle):
-    plan(request_for("prove", Problem.parse(puzzle, "8x16")))
+    plan_for(request_for(kind, Problem.parse(puzzle, "8x16")))
     with pytest.raises(InputError, match=r"129 cells.*128"):
-        plan(request_for("prove", Problem.parse(puzzle, "3x43")))
+        plan_for(request_for(kind, Problem.parse(puzzle, "3x43")))
 
 
 def test_the_estimate_is_near_the_last_round(monkeypatch):

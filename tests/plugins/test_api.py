@@ -4,11 +4,11 @@ import random
 from itertools import permutations
 
 import pytest
-from gridhunt_puzzles.orders import general
 
 import gridhunt
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.store.home import Home
+from gridhunt_families.plugins import orders
 from gridhunt_kernels.general import exact
 from gridhunt_plans.minimax.messages import ChooseArgs
 from gridhunt_plans.protocol import Task
@@ -114,7 +114,7 @@ def test_the_opponent_samples_a_board_that_is_too_large_to_solve():
 
 
 def test_a_grid_is_read_or_refused_or_said_to_be_undecided(monkeypatch):
-    monkeypatch.setattr(general, "_MAX_WORK", 1_000_000)
+    monkeypatch.setattr(orders, "_MAX_WORK", 1_000_000)
     assert gridhunt.verify("path", [[1, 2], [4, 3]]).score == 6
     assert gridhunt.verify("debt", "-2 1").order == [(0, 0), (0, 1)]
     with pytest.raises(IllegalGame, match=r"cell \(1,1\) holds 5, but should hold 4"):
