@@ -27,10 +27,11 @@ def no_atlas(monkeypatch, tmp_path):
 
 @pytest.fixture
 def web(store):
-    """Makes a client of the application, in this process and with no scheduler."""
+    """Makes a client of the application, in this process and with no scheduler. It knows only the default token."""
 
     def connect(token=None, loopback=True):
-        return TestClient(create_app(store, token, loopback=loopback), base_url="http://localhost:8000")
+        app, headers = create_app(store, token or "owner", loopback=loopback), {"Authorization": "Bearer owner"}
+        return TestClient(app, base_url="http://localhost:8000", headers={} if token else headers)
 
     return connect
 

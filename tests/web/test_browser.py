@@ -137,8 +137,7 @@ def test_a_page_of_another_origin_cannot_cancel_a_search(machine, browser, store
 def test_the_static_atlas_works_from_a_folder_in_light_and_dark(no_atlas, page, store, tmp_path):
     game = snake("sums", "12x12", thickness=2)
     store.submit(game, Credit())
-    with store.catalogue() as catalogue:
-        write_site(catalogue, tmp_path / "site")
+    write_site(store, tmp_path / "site")
     page.goto((tmp_path / "site" / "index.html").as_uri())
     page.locator("#sums").get_by_role("link", name="12x12").click()
     assert page.locator(".headline").inner_text() == to_text(game.score)

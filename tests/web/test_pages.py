@@ -7,12 +7,13 @@ import time
 
 import pytest
 
+from gridhunt_coordinator.results import words
 from gridhunt_coordinator.schemas.views import Counters, Credit, Live, Moment, Worker
 from gridhunt_coordinator.store import goals, jobs, records, searches
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.goals import Tally
 from gridhunt_coordinator.store.regions import RegionMap
-from gridhunt_coordinator.web import pictures, progress, words
+from gridhunt_coordinator.web import pictures, progress
 from gridhunt_plans.protocol import Part
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.digits import to_text

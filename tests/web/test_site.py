@@ -10,11 +10,6 @@ from tests.web.games import in_reading_order
 pytestmark = pytest.mark.usefixtures("no_atlas")
 
 
-def write(store, folder):
-    with store.catalogue() as catalogue:
-        return write_site(catalogue, folder)
-
-
 def test_every_file_is_reached_by_a_relative_link_and_every_link_has_its_file(store, tmp_path):
     for board, neighbours in (
         ("4", None),
@@ -25,7 +20,7 @@ def test_every_file_is_reached_by_a_relative_link_and_every_link_has_its_file(st
     ):
         store.submit(in_reading_order("sums-min", board, neighbours), Credit())
     site = tmp_path / "deep" / "site"
-    assert write(store, site) == len(store.records()) == len(list(site.glob("*/*.html")))
+    assert write_site(store, site) == len(store.records()) == len(list(site.glob("*/*.html")))
     linked = {
         (page.parent / link).resolve()
         for page in site.rglob("*.html")
@@ -37,10 +32,10 @@ def test_every_file_is_reached_by_a_relative_link_and_every_link_has_its_file(st
 
 
 def test_writing_again_keeps_other_files(store, tmp_path):
-    write(store, tmp_path / "site")
+    write_site(store, tmp_path / "site")
     (tmp_path / "site" / "CNAME").write_text("mine")
     store.submit(in_reading_order("sums-min", "3"), Credit(finder="Ada"))
-    write(store, tmp_path / "site")
+    write_site(store, tmp_path / "site")
     assert "Ada" in (tmp_path / "site" / "index.html").read_text()
     assert (tmp_path / "site" / "CNAME").read_text() == "mine"
 
@@ -48,4 +43,4 @@ def test_writing_again_keeps_other_files(store, tmp_path):
 def test_a_folder_that_cannot_be_made_is_named(store, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="cannot write the site"):
-        write(store, tmp_path / "file")
+        write_site(store, tmp_path / "file")

@@ -1,7 +1,7 @@
 """How a search stands, from its row."""
 
 from gridhunt_coordinator.results.fields import result_fields
-from gridhunt_coordinator.schemas.views import JobCounts, Result, Search, SearchDetail, about
+from gridhunt_coordinator.schemas.views import LAST_TELLING_SHARE, JobCounts, Result, Search, SearchDetail, about
 from gridhunt_coordinator.store import jobs, regions, searches
 from gridhunt_coordinator.store.connection import Db
 from gridhunt_coordinator.store.searches import SearchRow
@@ -17,6 +17,7 @@ def search_view(row: SearchRow) -> Search:
     request, running = row.request, row.state == "running"
     jobs_running = row.jobs_running if running else 0
     result = _result(row)
+    stops_in = round(max(0.0, row.deadline - row.seconds), 1) if running and row.deadline is not None else None
     return Search(
         **about(request.problem),
         id=row.id,
@@ -31,6 +32,9 @@ def search_view(row: SearchRow) -> Search:
         batch=request.batch,
         open=request.open is not None,
         records_set=row.records_set + row.beat_record if request.open else 0,
+        opening=request.problem.board.moves_text(request.problem.board.order_of(request.prefix)) or None,
+        position=request.position,
+        cold=request.cold and request.kind != "audit",
         resumable=row.resumable,
         command=request.command,
         priority=request.priority,
@@ -38,8 +42,9 @@ def search_view(row: SearchRow) -> Search:
         target=request.target,
         time_limit=row.deadline,
         seconds=round(row.seconds, 3),
-        seconds_left=_seconds_left(row) if running else None,
-        share_done=row.share,
+        stops_in=stops_in,
+        seconds_left=stops_in if request.kind == "search" else _seconds_left(row) if running else None,
+        share_done=row.share if row.share in (None, 1) else min(row.share or 0, LAST_TELLING_SHARE),
         compiling=row.compiling and running,
         jobs=JobCounts(
             waiting=row.jobs_open - jobs_running - row.jobs_failed,
@@ -95,8 +100,8 @@ def _result(row: SearchRow) -> Result | None:
 
 
 def _seconds_left(row: SearchRow) -> float | None:
-    guesses = [] if row.deadline is None else [row.deadline - row.seconds]
-    if row.share and row.share >= _LEAST_TELLING_SHARE and row.seconds >= _LEAST_TELLING_SECONDS:
-        began, share_then = row.pace_from if row.share - row.pace_from[1] >= _LEAST_SHARE_FOR_A_PACE else (0, 0)
-        guesses.append((row.seconds - began) * (1 - row.share) / (row.share - share_then))
-    return round(max(0.0, min(guesses)), 1) if guesses else None
+    share = row.share or 0
+    if row.seconds < _LEAST_TELLING_SECONDS or not _LEAST_TELLING_SHARE <= share < LAST_TELLING_SHARE:
+        return None
+    began, share_then = row.pace_from if share - row.pace_from[1] >= _LEAST_SHARE_FOR_A_PACE else (0, 0)
+    return round((row.seconds - began) * (1 - share) / (share - share_then), 1) or None

@@ -10,6 +10,7 @@ from gridhunt_puzzles.errors import InputError, printable
 from gridhunt_puzzles.referee import Game, Problem
 
 State = Literal["running", "paused", "done", "cancelled", "failed"]
+LAST_TELLING_SHARE = 0.9  # a proof's last parts are those that were most underestimated, so no figure holds past this
 MAX_LINE = 200
 Line = Annotated[str, Field(max_length=MAX_LINE)]
 
@@ -75,6 +76,7 @@ class Checked(View):
 
     level: Literal["confirmed", "partly", "gridhunt-only"]
     text: str
+    repeated: float | None = None  # the share of a cluster's jobs that a second worker ran again
 
 
 class Result(About):
@@ -172,15 +174,23 @@ class Search(About):
     batch: str | None = None  # shared by the searches of one command with several boards
     open: bool = False  # it takes the unproved boards in turn, and shows the present one
     records_set: int = 0  # by such a search, counting each turn once
+    equalled: Literal["record", "optimum"] | None = None  # by a game that it found itself
+    improved: list[About] = []  # the boards on which a search of the open boards set a record
+    opening: str | None = None  # the moves that all its games begin with
+    position: str | None = None  # drawn, if its games do not begin from the empty board
+    cold: bool = False
     resumable: bool  # it still has its unfinished work
     command: str
     priority: int
     created_at: str
+    ended_at: str | None = None
     target: str | None
     time_limit: float | None
     seconds: float
-    seconds_left: float | None
-    share_done: float | None
+    stops_in: float | None = None  # seconds until its time limit, while it runs
+    seconds_left: float | None  # a forecast of its work, if one can be made. A record search has only its time limit
+    share_done: float | None  # estimated, and held at LAST_TELLING_SHARE until the end
+    share_repeated: float | None = None  # of a cluster's proof: the jobs that a second worker has run again
     compiling: bool
     jobs: JobCounts
     result: Result | None

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from gridhunt_coordinator.results.words import log10
 from gridhunt_coordinator.schemas.views import Result
-from gridhunt_coordinator.web.words import log10
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 548, 10, 210  # of the plotting area, in the picture's units
 

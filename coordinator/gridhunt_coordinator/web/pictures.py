@@ -8,7 +8,7 @@ from typing import NamedTuple, TypedDict
 
 from markupsafe import Markup
 
-from gridhunt_coordinator.web.words import short
+from gridhunt_coordinator.results.words import short
 from gridhunt_puzzles.boards import Board, parse_board
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.drawing import game_svg

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from gridhunt_coordinator.results.words import log10, short
 from gridhunt_coordinator.schemas.views import Moment, Region, SearchDetail
-from gridhunt_coordinator.web.words import log10, short
 from gridhunt_puzzles.boards import Board, parse_moves
 from gridhunt_puzzles.drawing import layout
 from gridhunt_puzzles.errors import GridhuntError

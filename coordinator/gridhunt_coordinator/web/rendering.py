@@ -7,8 +7,9 @@ from typing import Any, Protocol
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from gridhunt_coordinator.results import words
 from gridhunt_coordinator.schemas.views import About, Improvement, Result, about
-from gridhunt_coordinator.web import pictures, words
+from gridhunt_coordinator.web import pictures
 from gridhunt_coordinator.web.downloads import FORMATS
 from gridhunt_puzzles.boards import NEIGHBOURS
 from gridhunt_puzzles.digits import from_text

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from gridhunt_coordinator.clients.base import Client
 from gridhunt_coordinator.exports.records import WRITERS
 from gridhunt_coordinator.results.catalogue import Catalogue
 from gridhunt_coordinator.schemas.views import About, Result
@@ -40,10 +41,10 @@ class _SiteLinks:
         return f"{self.root}{about.puzzle}/{file_name(about.problem, kind)}"
 
 
-def write_site(catalogue: Catalogue, folder: Path) -> int:
+def write_site(client: Client | Catalogue, folder: Path) -> int:
     """Returns the number of records written. Files in the folder that are not the site's are left alone."""
-    records = catalogue.records()
-    for name, content in _files(catalogue, records):
+    records = client.records()
+    for name, content in _files(client, records):
         try:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
@@ -52,7 +53,7 @@ def write_site(catalogue: Catalogue, folder: Path) -> int:
     return len(records)
 
 
-def _files(catalogue: Catalogue, records: list[Result]) -> Iterator[tuple[str, str | bytes]]:
+def _files(client: Client | Catalogue, records: list[Result]) -> Iterator[tuple[str, str | bytes]]:
     top, inner = _SiteLinks(""), _SiteLinks("../")
     for name in _STATIC:
         yield top.static(name), static_files()[name]
@@ -61,9 +62,9 @@ def _files(catalogue: Catalogue, records: list[Result]) -> Iterator[tuple[str, s
             yield top.thumbnail(showcase), pictures.thumbnail(game)
         problems = [record.problem for record in group.records]
         for record in group.records:
-            yield top.record(record), record_page(record, catalogue.history(record.problem), problems, inner)
+            yield top.record(record), record_page(record, client.history(record.problem), problems, inner)
             for kind, write in WRITERS.items():
                 yield top.download(record, kind), write(record)
             if record.bound is not None:
-                yield top.download(record, "proof"), catalogue.manifest(record.problem)
+                yield top.download(record, "proof"), client.manifest(record.problem)
     yield top.records, render("records", top, by_puzzle=contents)

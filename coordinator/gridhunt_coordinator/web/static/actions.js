@@ -1,8 +1,15 @@
 // The forms and buttons that send something to the coordinator.
 
-const TOKEN = "gridhunt-token";
-const NOTICE = "gridhunt-notice";
 const ROOT = new URL("..", import.meta.url);
+const TOKEN = `gridhunt-token ${ROOT.pathname}`; // one proxy may serve several coordinators
+const NOTICE = "gridhunt-notice";
+
+// The link that `gridhunt serve` prints carries the token in its fragment, which no request ever sends.
+function signIn() {
+  if (!location.hash.startsWith("#token=")) return;
+  localStorage.setItem(TOKEN, decodeURIComponent(location.hash.slice("#token=".length)));
+  history.replaceState(history.state, "", location.pathname + location.search);
+}
 
 function askForToken(complaint) {
   const dialog = document.getElementById("token-dialog");
@@ -17,10 +24,10 @@ function askForToken(complaint) {
 }
 
 // Resolves with a successful answer. Rejects with an error whose message is for the reader.
-async function post(address, body) {
+async function post(address, body, more = {}) {
   for (;;) {
-    const token = sessionStorage.getItem(TOKEN);
-    const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
+    const token = address.startsWith("verify") ? null : localStorage.getItem(TOKEN); // only a change needs it
+    const headers = { "Content-Type": "application/json", ...more, ...(token && { Authorization: `Bearer ${token}` }) };
     const answer = await fetch(new URL(address, ROOT), { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
       const message = "the coordinator cannot be reached: check that gridhunt serve is running, and try again";
       throw Object.assign(new Error(message), { unreachable: true });
@@ -30,10 +37,10 @@ async function post(address, body) {
       const refusal = await answer.json().catch(() => ({ detail: `the coordinator answered ${answer.status}` }));
       throw Object.assign(new Error(refusal.detail), { refusal });
     }
-    sessionStorage.removeItem(TOKEN);
+    localStorage.removeItem(TOKEN);
     const given = await askForToken(token ? "That is not this coordinator's token." : "");
     if (given === null) throw new Error("nothing was changed, because this needs the coordinator's token");
-    sessionStorage.setItem(TOKEN, given);
+    localStorage.setItem(TOKEN, given.trim());
   }
 }
 
@@ -193,6 +200,8 @@ document.addEventListener("click", ({ target }) => {
   });
 });
 
+signIn();
+addEventListener("hashchange", signIn);
 document.querySelectorAll("#launched").forEach(showLaunchNotice);
 document.querySelectorAll("form#launch").forEach(setUpLaunch);
 document.querySelectorAll("form#verify").forEach(setUpVerify);
