@@ -106,6 +106,13 @@ def test_the_nearest_mount_says_whether_a_folder_is_on_the_network(tmp_path):
     assert network_file_system(tmp_path / "my homework", mounts) is None
 
 
+@pytest.mark.parametrize("kind", ["9p", "virtiofs", "fuse", "fuse.gcsfuse", "fuseblk", "fuse.fuse-overlayfs", "ext4"])
+def test_shared_folders_and_fuse_count_as_the_network(tmp_path, kind):
+    (mounts := tmp_path / "mounts").write_text(f"a / {kind} rw\n")
+    is_local = kind in ("fuseblk", "fuse.fuse-overlayfs", "ext4")
+    assert network_file_system(tmp_path, mounts) == (None if is_local else kind)
+
+
 def test_a_store_on_the_network_is_refused_with_the_reason(monkeypatch):
     monkeypatch.setattr(home, "network_file_system", lambda folder: "lustre")
     with pytest.raises(Unavailable, match=r"network file system \(lustre\).*GRIDHUNT_HOME"):

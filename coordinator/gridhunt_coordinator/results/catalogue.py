@@ -66,8 +66,10 @@ class Catalogue:
         return records.manifest(self._db, proved) if is_stored else shipped.path("proofs", proved).read_bytes()
 
     def _manifest_of_solved(self, problem: Problem) -> bytes:
+        from gridhunt_coordinator.results.provenance import commit, version
         from gridhunt_plans.manifest import Manifest
 
         if (solved := self.games.best(problem)) is None:
             raise NotFound(f"no value is known for {problem}: run gridhunt solve first")
-        return Manifest.of_solved(solved[0], solved[1].found_at).model_dump_json().encode()
+        proof = Manifest.of_solved(solved[0], solved[1].found_at)
+        return proof.model_copy(update={"gridhunt": version(), "commit": commit()}).model_dump_json().encode()

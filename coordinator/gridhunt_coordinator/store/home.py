@@ -16,8 +16,11 @@ from gridhunt_puzzles.errors import Unavailable
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
+# With the folders that a virtual machine shares with its host. FUSE can be anything, so only what is known to lie on a
+# local disk passes: a block device, and the overlay of a rootless container.
 _NETWORK_FILE_SYSTEMS = re.compile(
-    r"nfs4?|cifs|smb3|smbfs|afs|lustre|gpfs|beegfs|ceph|panfs|wekafs|glusterfs|fuse\.(sshfs|glusterfs|ceph.*|s3fs|rclone)"
+    r"nfs4?|cifs|smb3|smbfs|afs|lustre|gpfs|beegfs|ceph|panfs|wekafs|glusterfs|9p|virtiofs|vboxsf|drvfs|prl_fs|fakeowner"
+    r"|fuse(?!blk|\.fuse-overlayfs).*"
 )
 
 
@@ -40,6 +43,10 @@ class Home:
         return self.folder / "store.sqlite-wal"
 
     @property
+    def database_files(self) -> list[Path]:
+        return [self.database, self.log, self.folder / "store.sqlite-shm", self.folder / "store.sqlite-journal"]
+
+    @property
     def mailbox(self) -> Path:
         return self.folder / "mailbox"
 
@@ -59,8 +66,8 @@ class Home:
         """Makes the folder ready for writing, or says why it cannot be."""
         if kind := network_file_system(self.folder):
             raise Unavailable(
-                f"the store {self.folder} is on a network file system ({kind}), where SQLite's locks and write-ahead "
-                "log are not safe: set GRIDHUNT_HOME to a folder on a local disk"
+                f"the store {self.folder} is on a shared or network file system ({kind}), where SQLite's locks and "
+                "write-ahead log are not safe: set GRIDHUNT_HOME to a folder on a local disk"
             )
         with self.writing():
             self.mailbox.mkdir(parents=True, exist_ok=True)

@@ -7,10 +7,13 @@ from gridhunt_coordinator.store.migrations import memos, released, searches
 
 Step = Callable[[sqlite3.Connection], None]  # it runs inside a transaction, so it may not use `executescript`
 
+# It tells one store's backups from another's.
+_IDENTITY = "CREATE TABLE identity (id TEXT NOT NULL); INSERT INTO identity VALUES (hex(randomblob(8)));"
+
 _MIGRATIONS: list[tuple[str, list[Step]]] = [  # a script, and then steps
     (released.FORMAT_1, []),
     (released.FORMAT_2, []),
-    ("", [searches.upgrade, memos.upgrade]),
+    (_IDENTITY, [searches.upgrade, memos.upgrade]),
 ]
 FORMAT = len(_MIGRATIONS)
 
