@@ -41,7 +41,7 @@ def test_a_shipped_bound_follows_from_its_manifest(entry):
     manifest.check()
     assert (manifest.problem, manifest.bound, manifest.proof_version) == (
         entry.problem,
-        entry.bound,
+        int(entry.bound),
         entry.proof_version,
     )
     assert not entry.problem.better(entry.game.score, int(entry.bound))

@@ -11,6 +11,7 @@ from gridhunt.auditing import DEFAULT_SAMPLE
 from gridhunt.commands import options, running
 from gridhunt.commands.output import absence_falls_short, note, warn
 from gridhunt_coordinator.clients.base import connect
+from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import InputError
 
 app = typer.Typer()
@@ -42,9 +43,13 @@ def audit(
     if as_json:
         print(json.dumps(report))
     elif passed:
-        proves = f"{manifest.score} is optimal" if claim == "optimal" else f"no game beats {manifest.bound}"
+        proves = (
+            f"{to_text(manifest.bound)} is optimal"
+            if claim == "optimal"
+            else f"no game beats {to_text(manifest.bound)}"
+        )
         if (rules := manifest.problem.rules).players == 2:
-            proves = f"the value under best play is {rules.score_text(manifest.bound_value)}"
+            proves = f"the value under best play is {rules.score_text(manifest.bound)}"
         print(f"audit passed: on {manifest.problem}, {proves}")
         print(f"its {jobs} jobs cover the whole space, and the {rerun} that were run again agree")
         if rerun < jobs:

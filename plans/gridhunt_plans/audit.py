@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import Closed, Decision, FlawedProof, Goal, Json, Part, Situation
 from gridhunt_plans.request import SearchRequest
-from gridhunt_puzzles.digits import from_text, to_text
+from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import InputError
 
 
@@ -22,9 +22,7 @@ class AuditPlan:
         self._total = len(jobs)
         # A proof uses only each goal's loosest bound, and a rerun that splits differently may move a game between jobs.
         self._claims = {
-            goal.id: self._problem.loosest(from_text(job.bound) for job in goal.jobs)
-            for goal in manifest.goals
-            if goal.jobs
+            goal.id: self._problem.loosest(job.bound for job in goal.jobs) for goal in manifest.goals if goal.jobs
         }
         if request.sample is not None and request.sample < len(jobs):
             jobs = random.Random(request.seed).sample(jobs, request.sample)
@@ -60,5 +58,5 @@ class AuditPlan:
             raise FlawedProof(f"a job of {goal.id!r} settles nothing when it is run again")
         if self._problem.better(rerun.bound, claim := self._claims[goal.id]):
             raise FlawedProof(f"{goal.id!r} claims {to_text(claim)}, and a job run again gives {to_text(rerun.bound)}")
-        if rerun.best and self._problem.better(rerun.best.score, from_text(self._manifest.bound)):
+        if rerun.best and self._problem.better(rerun.best.score, self._manifest.bound):
             raise FlawedProof(f"a job of {goal.id!r} finds a game worth {to_text(rerun.best.score)}")

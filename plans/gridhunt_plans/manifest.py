@@ -5,30 +5,16 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from gridhunt_plans.minimax.proof import evidence_of
-from gridhunt_plans.protocol import Evidence, FlawedProof, Json, Settled
+from gridhunt_plans.protocol import Evidence, FlawedProof
 from gridhunt_plans.registry import checker_for, family_of
 from gridhunt_plans.request import naming
-from gridhunt_puzzles.digits import MAX_DIGITS, from_text, to_text
+from gridhunt_puzzles.digits import text_or_none, to_text
 from gridhunt_puzzles.errors import IllegalGame, InputError
 from gridhunt_puzzles.referee import Game, Problem
+from gridhunt_puzzles.scores import Score
 from gridhunt_puzzles.validation import first_complaint
 
 MAX_MANIFEST_BYTES = 256 * 2**20
-
-Score = Annotated[str, Field(pattern=r"^-?[0-9]+$", max_length=MAX_DIGITS)]
-
-
-class ManifestJob(BaseModel):
-    scope: Json
-    bound: Score
-    nodes: int = 0
-
-
-class ManifestGoal(BaseModel):
-    id: str
-    solver: str
-    args: Json
-    jobs: Annotated[list[ManifestJob], Field(fail_fast=True)]
 
 
 class Manifest(BaseModel):
@@ -45,7 +31,7 @@ class Manifest(BaseModel):
     bound: Score
     score: Score | None
     order: Annotated[list[tuple[int, int]], Field(fail_fast=True)] | None
-    goals: Annotated[list[ManifestGoal], Field(fail_fast=True)]
+    goals: Annotated[list[Evidence], Field(fail_fast=True)]
 
     @classmethod
     def read(cls, data: bytes | str) -> "Manifest":
@@ -57,34 +43,21 @@ class Manifest(BaseModel):
     @classmethod
     def of_solved(cls, game: Game, solved_at: str | None = None) -> "Manifest":
         """For a game for two, from a line of best play. Raises FlawedProof."""
-        problem, value = game.problem, to_text(game.score)
-        goals = [
-            ManifestGoal(
-                id=goal.id,
-                solver=goal.solver,
-                args=goal.args,
-                jobs=[ManifestJob(scope=job.scope, bound=to_text(job.bound)) for job in goal.jobs],
-            )
-            for goal in evidence_of(game)
-        ]
+        problem = game.problem
         return cls(
             **naming(problem),
             rules=problem.rules.summary,
             proof_version=checker_for(problem).version,
             proved_at=solved_at or "",
-            bound=value,
-            score=value,
+            bound=game.score,
+            score=game.score,
             order=[problem.board.cells[cell] for cell in game.order],
-            goals=goals,
+            goals=evidence_of(game),
         )
 
     @property
     def problem(self) -> Problem:
         return Problem.parse(self.puzzle, self.board, self.neighbours)
-
-    @property
-    def bound_value(self) -> int:
-        return from_text(self.bound)
 
     @property
     def is_checkable(self) -> bool:
@@ -96,7 +69,7 @@ class Manifest(BaseModel):
 
     def check(self) -> Game | None:
         """Everything in an audit but rerunning jobs. Returns the best game, or raises FlawedProof."""
-        problem, bound = self.problem, from_text(self.bound)
+        problem, bound = self.problem, self.bound
         checker = checker_for(problem)
         if not self.is_checkable:
             raise FlawedProof(f"it is of proof version {self.proof_version!r}, and this is {checker.version!r}")
@@ -105,13 +78,13 @@ class Manifest(BaseModel):
         if any(goal.solver not in family_of(problem.rules).solvers for goal in self.goals):
             raise FlawedProof("one of its goals names an unknown solver")
         try:
-            concluded = checker.conclude(problem, [_evidence(goal) for goal in self.goals])
+            concluded = checker.conclude(problem, self.goals)
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             raise FlawedProof(f"a goal or job is malformed ({error!r:.200})") from None
         if concluded != bound:
-            raise FlawedProof(f"its jobs give the bound {to_text(concluded)}, not {self.bound}")
+            raise FlawedProof(f"its jobs give the bound {to_text(concluded)}, not {to_text(self.bound)}")
         game = self._best_game(problem, bound)
-        if problem.rules.players == 2 and not (game and self.same_proof(self.of_solved(game))):
+        if not problem.rules.has_records and not (game and self.same_proof(self.of_solved(game))):
             raise FlawedProof("its game is not the line that its jobs are about")
         return game
 
@@ -122,13 +95,8 @@ class Manifest(BaseModel):
             game = problem.replay(problem.board.order_of(self.order or ()))
         except IllegalGame as error:
             raise FlawedProof(f"its best game is illegal: {error}") from None
-        if to_text(game.score) != self.score:
-            raise FlawedProof(f"its best game scores {to_text(game.score)}, not {self.score}")
+        if game.score != self.score:
+            raise FlawedProof(f"its best game scores {to_text(game.score)}, not {text_or_none(self.score)}")
         if problem.better(game.score, bound):
-            raise FlawedProof(f"its best game beats its bound, {self.bound}")
+            raise FlawedProof(f"its best game beats its bound, {to_text(self.bound)}")
         return game
-
-
-def _evidence(goal: ManifestGoal) -> Evidence:
-    jobs = [Settled(job.scope, from_text(job.bound), job.nodes) for job in goal.jobs]
-    return Evidence(goal.id, goal.solver, goal.args, jobs)

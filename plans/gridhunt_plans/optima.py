@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
-from gridhunt_plans.manifest import Score
 from gridhunt_plans.protocol import Closed, Decision, ExactPlan, Goal, Json, Listing, Part, Situation, as_json
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.boards import Order
-from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.referee import Game, Problem
+from gridhunt_puzzles.scores import Score
 
 MAX_OPTIMA = 20_000
 MAX_LISTED = 1000
@@ -49,9 +48,7 @@ class OptimaPlan:
         state = _Memo.model_validate(memo or {})
         if state.optimum is None:
             return self._prove(state, closed, situation)
-        waiting = Decision(
-            state, bound=from_text(state.optimum), evidence=state.evidence, details={"optima_count": None}
-        )
+        waiting = Decision(state, bound=state.optimum, evidence=state.evidence, details={"optima_count": None})
         if _GOAL not in closed:
             return waiting
         found: dict[str, Order] = {}
@@ -71,8 +68,8 @@ class OptimaPlan:
         if not decision.done or decision.bound is None:
             return replace(decision, memo=state, share=None, details=details)
         solver, args, scope = self.listing(self.problem, state.proof, decision.bound)
-        state = _Memo(optimum=to_text(decision.bound), evidence=list(decision.evidence))
-        asked = OptimaArgs(optimum=to_text(decision.bound), solver=solver, args=as_json(args))
+        state = _Memo(optimum=decision.bound, evidence=list(decision.evidence))
+        asked = OptimaArgs(optimum=decision.bound, solver=solver, args=as_json(args))
         goal = Goal(_GOAL, "optima", asked, [Part(scope, label="all optima")])
         return replace(decision, memo=state, goals=[goal], done=False, share=None, details=details)
 

@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.boards import Order
-from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.referee import Game, Problem
+from gridhunt_puzzles.scores import Score
 
 MAX_MEMBERS = 24
 MAX_MOVES = 12_288  # in all the members' games, which bounds the memo
@@ -19,7 +19,7 @@ _IMAGES = 12  # the most that are compared
 class Member(BaseModel):
     job: int  # that found it
     order: Order
-    score: str
+    score: Score
     independent: bool  # it descends from one start alone
     tries: int = 0  # the jobs that have started from it
 
@@ -41,13 +41,13 @@ class Population(BaseModel):
     def offer(self, game: Game, job: int, parent: Member | None = None, *, independent: bool = True) -> None:
         """A game takes the place of the member that it improves, and of any worse one that is like it."""
         problem = game.problem
-        if parent and not problem.better(game.score, from_text(parent.score)):
+        if parent and not problem.better(game.score, parent.score):
             return
         self._count(game, parent, independent)
         if parent:
             self.members.remove(parent)
         room = min(MAX_MEMBERS, MAX_MOVES // problem.board.size)
-        ahead = sum(not problem.better(game.score, from_text(member.score)) for member in self.members)
+        ahead = sum(not problem.better(game.score, member.score) for member in self.members)
         if ahead >= room:
             return
         images = [_steps(problem, game.order, image) for image in kept_symmetries(problem)[:_IMAGES]]
@@ -57,20 +57,20 @@ class Population(BaseModel):
             return _same(game.score, member) or any(len(steps & image) > ALIKE * len(steps) for image in images)
 
         if not any(map(is_like, self.members[:ahead])):
-            new = Member(job=job, order=game.order, score=to_text(game.score), independent=independent)
+            new = Member(job=job, order=game.order, score=game.score, independent=independent)
             behind = [member for member in self.members[ahead:] if not is_like(member)]
             self.members = [*self.members[:ahead], new, *behind][:room]
 
     def _count(self, game: Game, parent: Member | None, independent: bool) -> None:
         if self.members and _same(game.score, self.members[0]):
             self.at_best += independent and parent is not self.members[0]
-        elif not self.members or game.problem.better(game.score, from_text(self.members[0].score)):
+        elif not self.members or game.problem.better(game.score, self.members[0].score):
             self.at_best = 1
 
 
 def _same(score: int, member: Member) -> bool:
     """To nine digits, since one job may have polished the last digits of a game and another not."""
-    return abs(score - from_text(member.score)) * 10**9 <= abs(score)
+    return abs(score - member.score) * 10**9 <= abs(score)
 
 
 def _steps(problem: Problem, order: Order, image: Order | None = None) -> set[int]:

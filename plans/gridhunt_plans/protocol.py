@@ -4,19 +4,20 @@ A plan asks for goals. A goal's space is cut into parts, and a job runs a solver
 smaller parts, which become jobs too. The goal closes when all its jobs have finished.
 
 Each solver has one pydantic model each for its args, scope and data. They are stored and sent as `Json`, into which
-the scheduler never looks, and are parsed once by whoever receives them. Scores in them are decimal text.
+the scheduler never looks, and are parsed once by whoever receives them. A score in them is a `Score`.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, Protocol, runtime_checkable
+from typing import Annotated, Any, Generic, NamedTuple, Protocol, runtime_checkable
 
-from pydantic import JsonValue
+from pydantic import FailFast, GetPydanticSchema, JsonValue
 from pydantic_core import to_jsonable_python
 from typing_extensions import TypeVar
 
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.referee import Game, Problem
+from gridhunt_puzzles.scores import Score
 
 Json = JsonValue
 Payload = object  # on its way out: a solver's model, or anything else that pydantic can write as JSON
@@ -167,18 +168,22 @@ class Settled:
     """One job of a proof: nothing in this scope is better than this bound."""
 
     scope: Json
-    bound: int
+    bound: Score
     nodes: int = 0
+
+
+# A file's jobs are read as a list, up to the first fault. A search's own, which may be millions, stay in the store.
+_AS_LIST = GetPydanticSchema(lambda _, schema_of: schema_of(Annotated[list[Settled], FailFast()]))
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """One goal of a proof."""
+    """One goal of a proof, in memory and in its manifest."""
 
     id: str
     solver: str
     args: Json
-    jobs: Sequence[Settled]
+    jobs: Annotated[Sequence[Settled], _AS_LIST]
 
 
 class FlawedProof(Exception):

@@ -16,9 +16,9 @@ from gridhunt_plans.request import SearchRequest
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_plans.symmetry import symmetries
 from gridhunt_puzzles.boards import Cell, Order
-from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.errors import IllegalGame
 from gridhunt_puzzles.referee import Game
+from gridhunt_puzzles.scores import Score
 
 GOALS_PER_SLOT = 2
 LEADERS = 8  # prefixes remembered as doing well
@@ -44,7 +44,7 @@ class _Memo(BaseModel):
     jobs: int = 0  # asked for so far
     effort: float = 0.0  # of those jobs, for each slot
     turn: int = 0  # how many jobs have taken the next prefix
-    leaders: list[tuple[int, str]] = []  # prefix number and its best score, best first
+    leaders: list[tuple[int, Score]] = []  # prefix number and its best score, best first
     population: Population = Population()
     fresh: Order = ()  # the latest game that a beam made from nothing
     starts: dict[str, _Start] = {}  # by goal
@@ -76,7 +76,7 @@ class SearchPlan:
         if memo is None and self._request.kind == "search":
             goals += self._from_related(state, situation.related, slots)
         members = state.population.members
-        is_counted = members and best and not self._problem.better(best.score, from_text(members[0].score))
+        is_counted = members and best and not self._problem.better(best.score, members[0].score)
         details = {"starts_at_best": state.population.at_best if is_counted else 1} if best else {}
         return Decision(state, goals, details=details)
 
@@ -90,18 +90,18 @@ class SearchPlan:
         state.population.offer(game, start.job, parent, independent=independent)
 
     def _rank(self, state: _Memo, number: int, score: int) -> None:
-        scores = {leader: from_text(text) for leader, text in state.leaders}
+        scores = dict(state.leaders)
         if self._problem.better(score, scores.get(number)):
             scores[number] = score
         ranked = sorted(scores, key=scores.__getitem__, reverse=self._problem.rules.maximise)
-        state.leaders = [(leader, to_text(scores[leader])) for leader in ranked[:LEADERS]]
+        state.leaders = [(leader, scores[leader]) for leader in ranked[:LEADERS]]
 
     def _next_goal(self, state: _Memo, best: Game | None, slots: int) -> Goal:
         engine, origin = self._cycle[state.jobs % len(self._cycle)]
         rng, population = random.Random(f"{self._request.seed}/{state.jobs}/origin"), state.population
         if best and (origin == "best" or state.jobs == 0):
             first = population.members[0] if population.members else None
-            job = first.job if first and first.score == to_text(best.score) else state.jobs
+            job = first.job if first and first.score == best.score else state.jobs
             return self._goal(state, slots, engine, parent=job, start=best.order)
         if origin in ("member", "mates") and population.members:
             member, cells = population.draw(rng), self._problem.board.cells

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pydantic import BaseModel
 
 from gridhunt_plans.protocol import Closed, Decision, ExactPlan, Json, Plan, Situation
-from gridhunt_puzzles.digits import number_or_none, text_or_none
+from gridhunt_puzzles.digits import text_or_none
+from gridhunt_puzzles.scores import Score
 
 _WARM = "warm-up/"
 
@@ -16,7 +17,7 @@ class _Memo(BaseModel):
 
     search: Json = None
     spent: float = 0.0
-    bound: str | None = None
+    bound: Score | None = None
     exact: Json = None
 
 
@@ -39,13 +40,13 @@ class WarmStart:
             replace(situation, open=frozenset(name.removeprefix(_WARM) for name in situation.open)),
         )
         # Plans are pure, so the exact one can be asked for its first bound without being started.
-        first_bound = state.bound if memo else text_or_none(self.exact.decide(None, {}, Situation()).bound)
+        first_bound = state.bound if memo else self.exact.decide(None, {}, Situation()).bound
         return Decision(
-            memo={"search": searching.memo, "spent": spent, "bound": first_bound},
+            memo={"search": searching.memo, "spent": spent, "bound": text_or_none(first_bound)},
             goals=[replace(goal, id=_WARM + goal.id) for goal in searching.goals],
             drop=[_WARM + name for name in searching.drop],
             share=0.0,
-            bound=number_or_none(first_bound),
+            bound=first_bound,
         )
 
     def _prove(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:

@@ -10,12 +10,13 @@ import pytest
 
 from gridhunt_coordinator.results import shipped
 from gridhunt_families.differences.family import DIFFERENCES_FAMILY
-from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Closed, FlawedProof, Situation, Task
+from gridhunt_plans.registry import family_of
 from gridhunt_plans.tree_proof import walk
+from gridhunt_plans.tree_proof.family import TreeFamily
 from gridhunt_plans.tree_proof.intervals import Interval, check_tiling
 from gridhunt_puzzles.errors import InputError
-from gridhunt_puzzles.referee import Game, Problem
+from gridhunt_puzzles.referee import Game, Problem, rules_of
 from tests.inline import as_sent, request_for, run_job, run_plan
 from tests.reference import DATA
 
@@ -97,12 +98,13 @@ def test_a_split_tiles_its_interval_in_few_parts():
     assert sum(part.share for part in parts) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("kind", ["prove", "estimate"])
+@pytest.mark.parametrize("plan", [TreeFamily.proof, TreeFamily.estimate])
 @pytest.mark.parametrize("puzzle", ["differences-product", "sums-min"])
-def test_the_limit_is_128_cells(kind, puzzle):
-    plan_for(request_for(kind, Problem.parse(puzzle, "8x16")))
+def test_the_limit_is_128_cells(plan, puzzle):
+    family = family_of(rules_of(puzzle))
+    plan(family, request_for("prove", Problem.parse(puzzle, "8x16")))
     with pytest.raises(InputError, match=r"129 cells.*128"):
-        plan_for(request_for(kind, Problem.parse(puzzle, "3x43")))
+        plan(family, request_for("prove", Problem.parse(puzzle, "3x43")))
 
 
 def test_the_estimate_is_near_the_last_round(monkeypatch):

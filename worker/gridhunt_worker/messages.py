@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from gridhunt_plans.manifest import Score
 from gridhunt_plans.protocol import Json
 from gridhunt_puzzles.boards import MAX_CELLS
+from gridhunt_puzzles.digits import MAX_DIGITS
 
 # Raise this whenever a message, or a solver's args or scopes, changes its meaning. It names the job queue.
 PROTOCOL = 3
@@ -27,6 +27,9 @@ def host_of(worker: str) -> str:
 def is_among(worker: str, names: Sequence[str]) -> bool:
     """Whether these name the worker or its machine."""
     return worker in names or host_of(worker) in names
+
+
+Score = Annotated[str, Field(pattern=r"^-?[0-9]+$", max_length=MAX_DIGITS)]
 
 
 class Message(BaseModel):

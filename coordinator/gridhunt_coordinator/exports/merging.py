@@ -14,7 +14,7 @@ from gridhunt_coordinator.schemas.views import Credit, Result, Search
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import FlawedProof
 from gridhunt_plans.request import SearchRequest, naming
-from gridhunt_puzzles.digits import from_text
+from gridhunt_puzzles.digits import from_text, text_or_none, to_text
 from gridhunt_puzzles.errors import IllegalGame, InputError, NotFound
 from gridhunt_puzzles.game_rules import start_of
 from gridhunt_puzzles.reading import read_game
@@ -122,16 +122,16 @@ def _merge_proof(client: Client, proof: Manifest, auditor: Auditor | None) -> tu
     if problem.rules.players == 2 and (line := proof.check()):
         return _merge_value(client, line, proof.proved_at, auditor)
     if proof == _held(client, problem):
-        return "known", f"bound {proof.bound}"
+        return "known", f"bound {to_text(proof.bound)}"
     game = proof.check()
     improves = game is not None and _improves(client, game)
     if game and improves:  # first, since it may refute the bound that is held
         client.submit(game, Credit(found_at=proof.proved_at[:40] or None, origin="a proof"))
-    if (held := _held(client, problem)) and not problem.better(held.bound_value, proof.bound_value):
+    if (held := _held(client, problem)) and not problem.better(held.bound, proof.bound):
         if improves:
-            return "added", f"its game, worth {proof.score}; the bound {held.bound} was known"
-        return "known", f"bound {held.bound}"
-    return _adopt(proof, f"bound {proof.bound}", auditor)
+            return "added", f"its game, worth {text_or_none(proof.score)}; the bound {to_text(held.bound)} was known"
+        return "known", f"bound {to_text(held.bound)}"
+    return _adopt(proof, f"bound {to_text(proof.bound)}", auditor)
 
 
 def _adopt(proof: Manifest, what: str, auditor: Auditor | None) -> tuple[Verdict, str]:

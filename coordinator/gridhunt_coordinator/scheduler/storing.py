@@ -68,7 +68,7 @@ def keep_proof(db: Db, proof: Manifest) -> None:
     game, problem = proof.check(), proof.problem
     if game:
         keep_game(db, game, Credit(found_at=proof.proved_at[:40] or None, origin="a proof"))
-    bound = from_text(proof.bound)
+    bound = proof.bound
     is_its_own_proof = problem.rules.players == 2  # the line is enough
     if not is_its_own_proof and problem.tightest(bound, KnownBounds(db).stored_bound(problem)) == bound:
         records.put_proof(db, proof)
@@ -108,8 +108,8 @@ def _heading(problem: Problem, game: Game | None, bound: int) -> Manifest:
         gridhunt=version(),
         commit=commit(),
         proved_at=now(),
-        bound=to_text(bound),
-        score=to_text(game.score) if game else None,
+        bound=bound,
+        score=game.score if game else None,
         order=[problem.board.cells[cell] for cell in game.order] if game else None,
         goals=[],
     )

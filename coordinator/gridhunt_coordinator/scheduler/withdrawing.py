@@ -32,7 +32,9 @@ def withdraw_audited(db: Db, proof: Manifest, reason: str) -> None:
             if is_stored:
                 _withdraw_stored(db, problem, reason)
             else:
-                _record(db, problem, FaultRow(0, now(), "shipped bound", records.key(problem), proof.bound, reason))
+                _record(
+                    db, problem, FaultRow(0, now(), "shipped bound", records.key(problem), to_text(proof.bound), reason)
+                )
 
 
 def _withdraw_value(db: Db, proof: Manifest, reason: str) -> None:
@@ -41,14 +43,14 @@ def _withdraw_value(db: Db, proof: Manifest, reason: str) -> None:
     held = stored and Manifest.of_solved(stored[0])
     if held and held.same_proof(proof) and held.order == proof.order:
         records.forget(db, problem)
-        fault = FaultRow(0, now(), "bound", records.key(problem), proof.bound, reason)
+        fault = FaultRow(0, now(), "bound", records.key(problem), to_text(proof.bound), reason)
         _record(db, problem, fault, records.packed(proof))
 
 
 def _withdraw_stored(db: Db, problem: Problem, reason: str) -> None:
     """One of its goals is false and nobody knows which, so the board's tables go too, and proofs that share a goal."""
     proof = Manifest.read(records.manifest(db, problem))
-    fault = FaultRow(0, now(), "bound", records.key(problem), proof.bound, reason)
+    fault = FaultRow(0, now(), "bound", records.key(problem), to_text(proof.bound), reason)
     _record(db, problem, fault, records.take_proof(db, problem))
     goals.forget_reusable(db, problem)
     for other in records.proved_problems(db):
@@ -93,7 +95,7 @@ def condemn_worker(db: Db, worker: str, reason: str) -> None:
 
 def doubt(db: Db, proof: Manifest, *, every_job: bool) -> str | None:
     """Why an audit cannot pass this proof, whatever its reruns give."""
-    bounds, problem, bound = KnownBounds(db), proof.problem, proof.bound_value
+    bounds, problem, bound = KnownBounds(db), proof.problem, proof.bound
     if reason := bounds.refutation(problem, bound):
         return reason
     if every_job or problem.tightest(bound, bounds.bound(problem)) == bounds.bound(problem):

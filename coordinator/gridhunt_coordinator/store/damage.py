@@ -108,7 +108,7 @@ def _is_consistent(db: Db, table: str, row: Row) -> bool:
         case "records" if problem := _problem(db, row["problem"]):
             return problem.replay(json.loads(row["moves"])).score == from_text(row["score"])
         case "proofs":
-            return Manifest.read(zlib.decompress(row["manifest"])).bound == str(row["bound"])
+            return Manifest.read(zlib.decompress(row["manifest"])).bound == from_text(str(row["bound"]))
         case "faults":
             datetime.fromisoformat(row["found_at"])
         case "audited":

@@ -11,9 +11,9 @@ from gridhunt_coordinator.store.goals import Tally
 from gridhunt_coordinator.store.jobs import Recheck
 from gridhunt_coordinator.store.regions import RegionMap
 from gridhunt_coordinator.store.searches import SearchRow
-from gridhunt_plans.manifest import Score
 from gridhunt_plans.protocol import Json, Part
 from gridhunt_puzzles.errors import InputError
+from gridhunt_worker.messages import Score
 
 FORMAT = "gridhunt-progress"
 

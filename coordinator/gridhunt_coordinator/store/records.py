@@ -160,7 +160,7 @@ def packed(proof: "Manifest") -> bytes:
 
 
 def put_proof(db: Db, proof: "Manifest") -> None:
-    row = _register(db, proof.problem), proof.proof_version, proof.bound, packed(proof)
+    row = _register(db, proof.problem), proof.proof_version, to_text(proof.bound), packed(proof)
     db.execute("INSERT OR REPLACE INTO proofs VALUES (?, ?, ?, ?)", row)
 
 

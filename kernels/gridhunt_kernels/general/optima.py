@@ -10,7 +10,7 @@ class Optima:
     args_type, scope_type = OptimaArgs, Json
 
     def __init__(self, task: Task[OptimaArgs, Json]) -> None:
-        self._problem, self._optimum = task.problem, int(task.args.optimum)
+        self._problem, self._optimum = task.problem, task.args.optimum
         self._search = solver_for(task.args.solver, Task(task.problem, task.args.args, task.scope, task.memory))
         self._found = Found()
         self._seen = 0  # of the search's games

@@ -18,7 +18,8 @@ from gridhunt_plans.request import SearchRequest
 from gridhunt_plans.tree_proof.intervals import END, Interval, Piece
 from gridhunt_plans.tree_proof.specs import TreeSpec
 from gridhunt_plans.tree_proof.walk import RoundArgs
-from gridhunt_puzzles.digits import from_text, number_or_none, text_or_none, to_text
+from gridhunt_puzzles.digits import to_text
+from gridhunt_puzzles.scores import Score
 
 GROWTH = 8  # in nodes, from one round to the next
 _USUAL_GROWTH = 5  # what that comes to, since the spacing is judged from rounds before, which grew faster
@@ -32,13 +33,13 @@ _PROFILES = TypeAdapter(list[list[tuple[tuple[NonNegativeInt, ...], NonNegativeF
 
 
 class _Memo(BaseModel):
-    bound: str | None
+    bound: Score | None
     rounds: int = 0  # closed so far
     nodes: int = 0  # in the last of them
     strides: float = 1.0  # from its aim to the next
     seconds: float = 0.0  # of workers' time, in the warm-up and all closed goals
     share: float = 0.0
-    doubtful_aim: str | None = None  # the open round's, while no game is known to meet it
+    doubtful_aim: Score | None = None  # the open round's, while no game is known to meet it
     round_seconds: float = _SHORTEST_PART  # a guess, for the open round
 
 
@@ -49,12 +50,12 @@ class ProofPlan:
 
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
         spec = self._spec
-        state = _Memo.model_validate(memo) if memo else _Memo(bound=text_or_none(spec.first_bound))
+        state = _Memo.model_validate(memo) if memo else _Memo(bound=spec.first_bound)
         state.seconds += sum(goal.seconds for goal in closed.values()) if memo else self.warm_up * self._seeks_records
         last = closed.get(_name(state.rounds + 1))
         if last:
             _close_round(state, last, spec.most_strides)
-        bound, best = number_or_none(state.bound), situation.best.score if situation.best else None
+        bound, best = state.bound, situation.best.score if situation.best else None
         evidence = [_name(state.rounds)] if state.rounds else []
         if best is not None and best == bound:
             return Decision(state, drop=sorted(situation.open), done=True, share=1.0, bound=bound, evidence=evidence)
@@ -62,7 +63,7 @@ class ProofPlan:
         if (name := _name(state.rounds + 1)) in situation.open:
             if state.doubtful_aim is None or best is None:
                 return decision
-            weight = self._weigh_again(state, from_text(state.doubtful_aim), best)
+            weight = self._weigh_again(state, state.doubtful_aim, best)
             return replace(decision, share=state.share, weights={name: weight})
         aim, growth, later = self._next_aim(state, bound, best)
         if aim is None:
@@ -71,7 +72,7 @@ class ProofPlan:
             failure = "the exact search cannot go on: the board needs numbers above its limit of 2^55"
             return replace(decision, failure=failure)
         seconds = max((last.seconds if last else 0) * growth, _SHORTEST_PART)
-        state.round_seconds, state.doubtful_aim = seconds, to_text(aim) if later else None
+        state.round_seconds, state.doubtful_aim = seconds, aim if later else None
         goals = [self._round(name, aim, last or Closed(), seconds, _weigh(state, later), situation.slots)]
         seeking = seconds * min(1, later * _RECORD_SHARE)
         if situation.best and self._seeks_records and seeking > _SHORTEST_RECORD_SEARCH:
@@ -135,4 +136,4 @@ def _close_round(state: _Memo, result: Closed, most_strides: float) -> None:
     growth = max(result.nodes, _FEW_NODES) / max(state.nodes, _FEW_NODES)
     change = max(0.5, math.log(GROWTH) / math.log(max(growth, GROWTH**0.6)))
     state.strides = min(state.strides * change, most_strides)
-    state.rounds, state.nodes, state.bound = state.rounds + 1, result.nodes, to_text(result.bound)
+    state.rounds, state.nodes, state.bound = state.rounds + 1, result.nodes, result.bound
