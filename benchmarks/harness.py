@@ -38,9 +38,15 @@ def run_cold(*arguments: str) -> dict[str, Any]:
     return result
 
 
-def verdict(what: str, figure: float, *, at_least: float | None = None, at_most: float | None = None) -> bool:
-    """Prints a figure beside its target, and returns whether it meets it."""
-    met = (at_least is None or figure >= at_least) and (at_most is None or figure <= at_most)
-    target = f"at least {at_least:g}" if at_least is not None else f"at most {at_most:g}"
-    print(f"{'met   ' if met else 'MISSED'} {what}: {figure:.4g} (target: {target})", flush=True)
-    return met
+def verdict(
+    what: str, figure: float, *, at_least: float | None = None, at_most: float | None = None, goal: float | None = None
+) -> bool:
+    """Prints a figure, and returns whether it keeps to its floor: what has been reached, less the noise.
+
+    The goal is what the project aims at, if that is another number. It may be easier or harder, and decides nothing.
+    """
+    passed = (at_least is None or figure >= at_least) and (at_most is None or figure <= at_most)
+    side, floor = ("at least", at_least) if at_least is not None else ("at most", at_most)
+    limits = f"floor: {side} {floor:g}; goal: {floor if goal is None else goal:g}"
+    print(f"{'ok    ' if passed else 'FAILED'} {what}: {figure:.4g} ({limits})", flush=True)
+    return passed
