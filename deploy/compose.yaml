@@ -23,7 +23,16 @@ services:
     <<: *service
     image: redis:7
     # It only carries messages, so it keeps nothing on disk.
-    command: [redis-server, --save, "", --maxmemory, 1gb, --requirepass, "${REDIS_PASSWORD:?}"]
+    # The password comes by standard input, since any user of the host can list a container's arguments.
+    command:
+      - sh
+      - -c
+      - |
+        exec docker-entrypoint.sh redis-server --save "" --maxmemory 1gb - <<END
+        requirepass $$REDIS_PASSWORD
+        END
+    environment:
+      REDIS_PASSWORD: ${REDIS_PASSWORD:?}
     ports: ["${REDIS_ADDRESS:-127.0.0.1}:${REDIS_PORT:-6379}:6379"]
 
   coordinator:

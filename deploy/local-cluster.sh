@@ -73,6 +73,6 @@ url=$(grep -o -m 1 'http://127.0.0.1:[0-9]*' "$logs/coordinator")
 start gridhunt worker >"$logs/worker" 2>&1 </dev/null
 await worker "worker started"
 
-echo "dashboard: $url" >&2
+echo "dashboard: $(grep -o -m 1 "$url/[^\"]*" "$logs/coordinator")" >&2
 start gridhunt "$@" --coordinator "$url"
 wait "${started[0]}"

@@ -7,7 +7,7 @@ Interrupting a search returns its best game so far.
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from gridhunt import arguments, auditing, exporting
 from gridhunt.arguments import Drawn, Moves, Typed
@@ -172,15 +172,18 @@ def audit(
     board: str | int | None = None,
     *,
     neighbours: str | None = None,
-    sample: int | None = auditing.DEFAULT_SAMPLE,
+    sample: int | Literal["auto"] | None = "auto",
     seed: int | None = None,
     workers: int | None = None,
     coordinator: str | None = None,
 ) -> dict[str, Any]:
-    """Checks a puzzle's proof or a manifest's file, rerunning `sample` jobs or for None all. See its "passed"."""
+    """Checks a puzzle's proof or a manifest's file, rerunning `sample` jobs or for None all. See its "passed".
+
+    By default it reruns 8 jobs of a stored proof, and all of a file's. Only then can its "status" be optimal.
+    """
     client = connect(coordinator)
-    manifest = auditing.find_manifest(client, os.fspath(what), None if board is None else str(board), neighbours)
-    request = auditing.request(manifest, sample, seed)
+    manifest, usual = auditing.find_manifest(client, os.fspath(what), None if board is None else str(board), neighbours)
+    request = auditing.request(manifest, usual if sample == "auto" else sample, seed)
     return auditing.report(manifest, request, _wait(client, request, workers))
 
 

@@ -9,8 +9,7 @@ from typing import Annotated
 import typer
 
 from gridhunt import arguments
-from gridhunt.commands import audit, best, cluster, control, output, play, records, searching, transfer, upkeep
-from gridhunt.commands.options import Coordinator
+from gridhunt.commands import audit, best, cluster, control, options, output, play, records, searching, transfer, upkeep
 from gridhunt_puzzles.errors import GridhuntError, printable
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -21,7 +20,7 @@ for module in (searching, best, records, audit, control, transfer, play, cluster
 @app.callback(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 def gridhunt(
     context: typer.Context,
-    coordinator: Coordinator = None,
+    coordinator: options.Coordinator = None,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Record search and proofs for grid puzzles. Try: gridhunt search sums 8x8 --cold"""
@@ -38,6 +37,7 @@ def gridhunt(
 
 
 def main() -> None:
+    options.hide_secrets()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -67,6 +68,7 @@ class Machine:
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("GRIDHUNT_")}
         self.env["GRIDHUNT_HOME"] = str(self.home)
         self.env["GRIDHUNT_DATA"] = str(shipped.DATA)
+        self.env.setdefault("XDG_STATE_HOME", str(folder / "state"))
         self._first_env = dict(self.env)
         self._started = []
 
@@ -111,7 +113,7 @@ class Machine:
         return process
 
     def serve(self, *arguments, port=None):
-        """The process, with its `port` and `url`, once it answers."""
+        """Once it answers: the process, with its `port`, `url`, the `token` that it made and a `link` that signs in."""
         port = port or free_port()
         process = self.start("serve", "--port", port, *arguments)
         process.port, process.url = port, f"http://127.0.0.1:{port}"
@@ -123,6 +125,8 @@ class Machine:
                 return True
 
         wait_until(answers)
+        process.link = wait_until(lambda: re.search(r'"link": "(.*?)"', process.log.read_text()))[1]
+        process.token = process.link.partition("#token=")[2]
         return process
 
     def stop_all(self):

@@ -16,13 +16,15 @@ from gridhunt_puzzles.errors import InputError
 
 app = typer.Typer()
 
+_SAMPLE_HELP = f"Jobs to rerun. Default: {DEFAULT_SAMPLE} of a stored proof, and all of a file."
+
 
 @app.command()
 def audit(
     what: Annotated[str, Argument(metavar="PUZZLE|FILE", help="A puzzle, or a manifest from export --format proof.")],
     board: Annotated[str | None, Argument(metavar="[BOARD|FILE]", help=options.BOARD_HELP)] = None,
     neighbours: options.Neighbours = None,
-    sample: Annotated[int | None, Option(metavar="N", min=0, help=f"Jobs to rerun. Default: {DEFAULT_SAMPLE}.")] = None,
+    sample: Annotated[int | None, Option(metavar="N", min=0, help=_SAMPLE_HELP)] = None,
     everything: Annotated[bool, Option("--all", help="Rerun every job.")] = False,
     seed: Annotated[int | None, Option(metavar="N", help="Chooses the sample. Default: a fresh one.")] = None,
     workers: options.Workers = None,
@@ -35,13 +37,16 @@ def audit(
         raise InputError("give --sample or --all, not both")
     client = connect(coordinator, token)
     with absence_falls_short():
-        manifest = auditing.find_manifest(client, what, board, neighbours)
-    request = auditing.request(manifest, None if everything else DEFAULT_SAMPLE if sample is None else sample, seed)
+        manifest, usual = auditing.find_manifest(client, what, board, neighbours)
+    request = auditing.request(manifest, None if everything else usual if sample is None else sample, seed)
     search, interrupted = running.attend(client, lambda: client.launch(request), workers)
     report = auditing.report(manifest, request, search)
     passed, claim, jobs, rerun = (report[field] for field in ("passed", "status", "jobs", "rerun_jobs"))
     if as_json:
         print(json.dumps(report))
+    elif passed and rerun < jobs:
+        print(f"sample passed: on {manifest.problem}, the {jobs} jobs cover the whole space")
+        print(f"the {rerun} that were run again agree. That does not confirm the claim: --all reruns every job")
     elif passed:
         proves = (
             f"{to_text(manifest.bound)} is optimal"
@@ -51,9 +56,7 @@ def audit(
         if (rules := manifest.problem.rules).players == 2:
             proves = f"the value under best play is {rules.score_text(manifest.bound)}"
         print(f"audit passed: on {manifest.problem}, {proves}")
-        print(f"its {jobs} jobs cover the whole space, and the {rerun} that were run again agree")
-        if rerun < jobs:
-            print("the other jobs are taken on trust: --all reruns them too")
+        print(f"its {jobs} jobs cover the whole space, and all agree when they are run again")
     warn(search.warnings)
     if not passed:
         note(

@@ -6,11 +6,10 @@ from typing import Annotated, TypeVar
 import typer
 from typer import Argument, Option
 
-from gridhunt import arguments
+from gridhunt import arguments, wording
 from gridhunt.commands import options
 from gridhunt.commands.output import absence_falls_short, note, print_json, print_result, table, warn
 from gridhunt_coordinator.clients.base import Client, connect
-from gridhunt_coordinator.schemas import durations
 from gridhunt_coordinator.schemas.views import Change, Result
 from gridhunt_puzzles.boards import check_neighbours
 from gridhunt_puzzles.errors import NotFound
@@ -44,9 +43,7 @@ def best(
             return print_result(client.record(problems[0]), as_json)
     if since is not None:
         wanted = {way.problem for problem in problems for way in orientations(problem)}
-        found = [
-            each for each in client.changes(durations.seconds(since), puzzle) if not wanted or each.problem in wanted
-        ]
+        found = [each for each in client.changes(since, puzzle) if not wanted or each.problem in wanted]
         changes = _chosen(found, neighbours, unproved)
         return print_json(changes) if as_json else print(_changes_text(changes, since))
     known = _records(client, problems) if problems else client.records(puzzle)
@@ -81,7 +78,10 @@ def _row(result: Result) -> tuple[str, ...]:
 
 
 def _changes_text(changes: Sequence[Change], since: str) -> str:
-    rows = [(str(each.problem), _what_changed(each), each.previous or "-", each.score or "-") for each in changes]
+    rows = [
+        (str(each.problem), _what_changed(each), wording.short(each.previous), wording.short(each.score))
+        for each in changes
+    ]
     return (
         table([("problem", "change", "from", "score"), *rows]) if rows else f"nothing has changed in the last {since}"
     )
@@ -89,4 +89,4 @@ def _changes_text(changes: Sequence[Change], since: str) -> str:
 
 def _what_changed(change: Change) -> str:
     words = ["improved" if change.previous else "first record"] * change.improved + ["proved"] * change.became_proved
-    return " and ".join(words) or f"new bound {change.bound}"
+    return " and ".join(words) or f"new bound {wording.short(change.bound)}"

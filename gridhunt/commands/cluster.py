@@ -13,13 +13,12 @@ from gridhunt_puzzles.errors import InputError
 
 app = typer.Typer()
 
-Redis = Annotated[str | None, Option(metavar="URL", envvar="GRIDHUNT_REDIS", help="As in redis://localhost:6379/0.")]
 Namespace = Annotated[str, Option(metavar="NAME", envvar="GRIDHUNT_NAMESPACE", help="The prefix of our keys in Redis.")]
 
 
 @app.command()
 def serve(
-    redis: Redis = None,
+    redis: options.Redis = None,
     namespace: Namespace = "gridhunt",
     host: Annotated[str, Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535)] = 8000,
@@ -42,7 +41,7 @@ def serve(
 
 @app.command()
 def worker(
-    redis: Redis = None,
+    redis: options.Redis = None,
     namespace: Namespace = "gridhunt",
     workers: options.Workers = None,
     inspectable: Annotated[

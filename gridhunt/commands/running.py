@@ -140,16 +140,15 @@ def _estimate_text(result: Result) -> str:
 def dashboard_at(client: Client, page: str) -> Iterator[None]:
     import webbrowser
 
-    from gridhunt_coordinator.clients.http import HttpClient
     from gridhunt_coordinator.web.server import listen, web_server
 
     with ExitStack() as stack:
         if isinstance(client, LocalClient):
-            url = stack.enter_context(web_server(client.home, stack.enter_context(listen("127.0.0.1", 0, None)), None))
+            listener = stack.enter_context(listen("127.0.0.1", 0, None))
+            url, sign_in = stack.enter_context(web_server(client.home, listener, None))
         else:
-            assert isinstance(client, HttpClient)
-            url = client.name
-        note(f"dashboard: {url}/{page}")
+            url, sign_in = client.connection.name, client.connection.sign_in()
+        note(f"dashboard: {url}/{page}{sign_in}")
         if sys.stderr.isatty():
-            webbrowser.open(f"{url}/{page}")
+            webbrowser.open(f"{url}/{page}")  # without the token, which would show among the browser's arguments
         yield

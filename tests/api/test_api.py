@@ -62,6 +62,7 @@ def test_errors_are_the_public_ones():
 def test_the_calls_work_on_a_coordinator(machine, monkeypatch, tmp_path):
     url = machine.serve("--workers", "1").url
     monkeypatch.setenv("GRIDHUNT_HOME", str(tmp_path / "elsewhere"))
+    monkeypatch.setenv("XDG_STATE_HOME", machine.env["XDG_STATE_HOME"])
     assert gridhunt.search("sums", "3x4", target=300, coordinator=url).score == 300
     assert gridhunt.best("sums", "3x4", coordinator=url).score == 300
     assert gridhunt.submit("sums", EXAMPLE, coordinator=url).score == 36

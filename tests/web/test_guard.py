@@ -67,9 +67,9 @@ def test_a_body_that_a_form_could_send_is_refused(web):
     ("host", "status"),
     [("localhost", 200), ("127.0.0.1:9", 200), ("[::1]:9", 200), ("localhost.example", 403), ("[", 403), ("", 403)],
 )
-def test_without_a_token_only_loopback_names_are_served(web, host, status):
+def test_unless_it_is_given_a_token_only_loopback_names_are_served(web, host, status):
     assert web().get("/api/v1/workers", headers={"Host": host}).status_code == status
-    assert web(TOKEN).get("/api/v1/workers", headers={"Host": "hunt.example"}).status_code == 200
+    assert web(TOKEN, loopback=False).get("/api/v1/workers", headers={"Host": "hunt.example"}).status_code == 200
 
 
 def test_a_large_body_is_refused_whether_or_not_it_says_so(web):

@@ -3,71 +3,16 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
-from typing import Protocol
+from contextlib import contextmanager, suppress
 
-from gridhunt_coordinator.schemas.requests import Action
-from gridhunt_coordinator.schemas.views import (
-    Change,
-    Credit,
-    Fault,
-    Health,
-    Improvement,
-    Result,
-    Search,
-    SearchDetail,
-    Submission,
-    Worker,
-)
+from gridhunt_coordinator.clients.http import HttpClient
+from gridhunt_coordinator.clients.local import LocalClient
+from gridhunt_coordinator.schemas.views import Search
 from gridhunt_coordinator.store.home import Home
-from gridhunt_coordinator.store.progress import Progress
 from gridhunt_plans.request import POLICIES, SearchRequest
 from gridhunt_puzzles.errors import InputError
-from gridhunt_puzzles.referee import Game, Problem
 
-
-class Client(Protocol):
-    poll_seconds: float
-
-    def records(self, puzzle: str | None = None) -> list[Result]: ...
-
-    def record(self, problem: Problem) -> Result:
-        """Raises NotFound."""
-
-    def history(self, problem: Problem) -> list[Improvement]: ...
-
-    def changes(self, seconds: float | None, puzzle: str | None = None) -> list[Change]:
-        """What improved or got a tighter bound in the last `seconds`, or ever."""
-
-    def manifest(self, problem: Problem) -> bytes:
-        """The proof of the problem's bound. Raises NotFound."""
-
-    def submit(self, game: Game, credit: Credit) -> Submission: ...
-
-    def launch(self, request: SearchRequest) -> Search:
-        """Starts a search, or resumes the unfinished proof that the same request started."""
-
-    def steer(self, search: str, action: Action, time: str | None = None) -> Search: ...
-
-    def search(self, search: str) -> Search: ...
-
-    def search_detail(self, search: str) -> SearchDetail: ...
-
-    def searches(self, limit: int = 50, offset: int = 0) -> list[Search]: ...
-
-    def progress(self, search: str) -> Progress:
-        """An unfinished proof, whole."""
-
-    def import_progress(self, progress: Progress, trust: bool = False) -> Search: ...
-
-    def workers(self) -> list[Worker]: ...
-
-    def health(self) -> Health: ...
-
-    def faults(self) -> list[Fault]: ...
-
-    def attending(self, workers: int | None) -> AbstractContextManager[object]:
-        """Searches launched or resumed inside this block are sure of a scheduler while it lasts."""
+Client = LocalClient | HttpClient
 
 
 def connect(
@@ -75,11 +20,7 @@ def connect(
 ) -> Client:
     """The coordinator given or named by the environment, and otherwise the store here."""
     if url := coordinator or (home is None and os.environ.get("GRIDHUNT_COORDINATOR")):
-        from gridhunt_coordinator.clients.http import HttpClient
-
         return HttpClient(url, token or os.environ.get("GRIDHUNT_TOKEN"))
-    from gridhunt_coordinator.clients.local import LocalClient
-
     return LocalClient(Home.find(home))
 
 

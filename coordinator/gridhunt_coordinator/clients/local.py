@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
@@ -33,6 +34,7 @@ from gridhunt_coordinator.store.progress import Progress, read_progress
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.protocol import Json
 from gridhunt_plans.request import SearchRequest, naming
+from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Game, Problem
 
 if TYPE_CHECKING:
@@ -42,7 +44,7 @@ _LIVE_SECONDS = 15  # after which a scheduler that has said nothing is taken for
 
 
 class LocalClient:
-    """Safe to share between threads."""
+    """Safe to share between threads. `http.py` gives its operations their addresses."""
 
     poll_seconds = 0.05
 
@@ -57,22 +59,27 @@ class LocalClient:
             yield Catalogue(db)
 
     def records(self, puzzle: str | None = None) -> list[Result]:
+        """The best known game of each problem."""
         with self.catalogue() as catalogue:
             return catalogue.records(puzzle)
 
     def record(self, problem: Problem) -> Result:
+        """The best known game, and what is proved about it."""
         with self.catalogue() as catalogue:
             return catalogue.record(problem)
 
     def history(self, problem: Problem) -> list[Improvement]:
+        """The improvements of a record, oldest first."""
         with self.catalogue() as catalogue:
             return catalogue.history(problem)
 
-    def changes(self, seconds: float | None, puzzle: str | None = None) -> list[Change]:
+    def changes(self, since: str, puzzle: str | None = None) -> list[Change]:
+        """The records that improved or got a tighter bound in this last stretch of time, such as 12h."""
         with self.catalogue() as catalogue:
-            return changes(catalogue, seconds, puzzle)
+            return changes(catalogue, seconds(since), puzzle)
 
     def manifest(self, problem: Problem) -> bytes:
+        """The manifest of the proof of a record's bound, which `gridhunt audit` checks."""
         with self.catalogue() as catalogue:
             return catalogue.manifest(problem)
 
@@ -81,6 +88,7 @@ class LocalClient:
         return Submission.model_validate(self._ask(Submit(**naming(game.problem), order=order, credit=credit)))
 
     def launch(self, request: SearchRequest) -> Search:
+        """Starts a search, or resumes the unfinished proof that the same request started."""
         with reading(self.home) as db:
             twin = searches.unfinished_equal(db, request)
             before = twin and self._as_it_is(twin)
@@ -96,30 +104,38 @@ class LocalClient:
             return search.model_copy(update={"notice": notice})
         return search
 
-    def steer(self, search: str, action: Action, time: str | None = None) -> Search:
-        self.search(search)
-        self._ask(Steer(id=search, action=action, holder=self._holder, sets_time=time is not None, time=seconds(time)))
-        return self.search(search)
+    def steer(self, id: str, action: Action, time: str | None = None) -> Search:
+        """Pauses, resumes or cancels a search. `time`, such as 1h or forever, is for how long a resumed one runs."""
+        if time is not None and action != "resume":
+            raise InputError(f"a time can be given to resume, not to {action}")
+        self.search(id)
+        self._ask(Steer(id=id, action=action, holder=self._holder, sets_time=time is not None, time=seconds(time)))
+        return self.search(id)
 
-    def search(self, search: str) -> Search:
+    def search(self, id: str) -> Search:
+        """How a search stands."""
         if self._scheduler:
             self._scheduler.check()
         with reading(self.home) as db:
-            return search_view(self._as_it_is(searches.get(db, search)))
+            return search_view(self._as_it_is(searches.get(db, id)))
 
-    def search_detail(self, search: str) -> SearchDetail:
+    def search_detail(self, id: str) -> SearchDetail:
+        """A search with its score and bound over time, its jobs by region, and the jobs that have failed."""
         with reading(self.home) as db:
-            return search_detail(db, self._as_it_is(searches.get(db, search)))
+            return search_detail(db, self._as_it_is(searches.get(db, id)))
 
     def searches(self, limit: int = 50, offset: int = 0) -> list[Search]:
+        """Running and paused searches first, then the newest."""
         with reading(self.home) as db:
             return [search_view(self._as_it_is(row)) for row in searches.page(db, limit, offset)]
 
-    def progress(self, search: str) -> Progress:
+    def progress(self, id: str) -> Progress:
+        """An unfinished proof with all its jobs, to be carried on in another store."""
         with reading(self.home) as db:
-            return read_progress(db, search)
+            return read_progress(db, id)
 
     def import_progress(self, progress: Progress, trust: bool = False) -> Search:
+        """Takes in another store's unfinished proof, paused. Its finished jobs run again, unless they are trusted."""
         return self.search(str(self._ask(ImportProgress(progress=progress, trust=trust))))
 
     def count_searches(self) -> int:
@@ -135,15 +151,28 @@ class LocalClient:
         return live if time.time() - live.at < _LIVE_SECONDS else None
 
     def workers(self) -> list[Worker]:
+        """The worker processes that the scheduler knows of."""
         live = self.live()
         return live.workers if live else []
 
     def health(self) -> Health:
+        """The cluster's state in a word, and what to do about it."""
         return health(self.live(), self.searches())
 
     def faults(self) -> list[Fault]:
+        """The bounds that were withdrawn and the workers that reported false ones, oldest first."""
         with self.catalogue() as catalogue:
             return catalogue.bounds.faults()
+
+    def backup(self) -> bytes:
+        """A copy of the store's file, which `gridhunt restore` takes."""
+        from tempfile import TemporaryDirectory
+
+        from gridhunt_coordinator.store.upkeep import back_up
+
+        with TemporaryDirectory(dir=self.home.folder) as folder:
+            back_up(self.home, copy := Path(folder, "backup.sqlite"))
+            return copy.read_bytes()
 
     def would_run(self, search: str) -> bool:
         """Whether another process would run this search if it were resumed: its own command, or `gridhunt serve`."""
@@ -159,6 +188,7 @@ class LocalClient:
 
     @contextmanager
     def attending(self, workers: int | None) -> Iterator[None]:
+        """Searches launched or resumed inside this block are sure of a scheduler while it lasts."""
         from gridhunt_coordinator.scheduler.thread import SchedulerThread
         from gridhunt_coordinator.transports.local import LocalTransport
         from gridhunt_worker.resources import default_workers

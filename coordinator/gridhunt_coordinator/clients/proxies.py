@@ -28,6 +28,8 @@ class Route:
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
             setting = _certificates_setting()
             advice = f" (it was checked against {setting})" if setting else " (SSL_CERT_FILE can name your own CA)"
+            if "key usage" in str(error).lower() or "Key Identifier" in str(error) or "marked critical" in str(error):
+                advice = " (Python 3.13 and later refuse a certificate that lacks this extension: make it anew)"
         return f"{self.through}: {str(error) or 'timed out'}{advice}"
 
 
@@ -35,7 +37,7 @@ def _proxy_for(url: httpx.URL) -> tuple[str, httpx.URL] | None:
     """The setting's name and its URL. No message shows the URL, which may hold a password."""
     proxies = urllib.request.getproxies()
     scheme = next((scheme for scheme in (url.scheme, "all") if proxies.get(scheme)), None)
-    if scheme is None or _exempt(url) or _is_this_machine(url.host):
+    if scheme is None or _exempt(url) or any(leads_to_loopback(url.host)):  # which a proxy takes for its own
         return None
     address, names = proxies[scheme], (f"{scheme}_proxy", f"{scheme}_proxy".upper())
     setting = next((name for name in names if os.environ.get(name)), "the system's settings")
@@ -54,16 +56,14 @@ def _exempt(url: httpx.URL) -> bool:
     return any(map(urllib.request.proxy_bypass, (url.host, url.netloc.decode())))
 
 
-def _is_this_machine(host: str) -> bool:
-    """A proxy would take a loopback address for its own."""
-    if f".{host}".rstrip(".").endswith(".localhost"):
-        return True
+def leads_to_loopback(host: str) -> list[bool]:
+    """For each of its addresses."""
     try:
         addresses = [ipaddress.ip_address(found[4][0]) for found in socket.getaddrinfo(host, None)]
     except (OSError, ValueError):  # only the proxy may know the name
-        return False
+        return [f".{host}".rstrip(".").endswith(".localhost")]
     plain = [getattr(address, "ipv4_mapped", None) or address for address in addresses]
-    return any(address.is_loopback or address.is_unspecified for address in plain)
+    return [address.is_loopback or address.is_unspecified for address in plain]
 
 
 def _certificates_setting() -> str | None:

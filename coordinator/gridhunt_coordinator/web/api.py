@@ -1,28 +1,18 @@
 """The routes under /api/v1."""
 
+import inspect
+from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, Query, Response, Security
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 
+from gridhunt_coordinator.clients.http import HttpClient, Operation
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.exports.records import WRITERS
 from gridhunt_coordinator.results.fields import result_fields
-from gridhunt_coordinator.schemas import durations
-from gridhunt_coordinator.schemas.requests import Action
-from gridhunt_coordinator.schemas.views import (
-    Change,
-    Fault,
-    Health,
-    Improvement,
-    Result,
-    Search,
-    SearchDetail,
-    Submission,
-    Worker,
-)
-from gridhunt_coordinator.store.progress import Progress
+from gridhunt_coordinator.schemas.views import Result, Search, Submission
 from gridhunt_coordinator.web.bodies import Launching, Offer, Typed
 from gridhunt_coordinator.web.downloads import FORMATS, FormatName, file_name
 from gridhunt_coordinator.web.record_cache import RecordCache
@@ -31,6 +21,7 @@ from gridhunt_puzzles.referee import Problem
 
 T = TypeVar("T")
 
+Endpoint = Callable[..., Any]
 Responses = dict[int | str, dict[str, Any]]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
@@ -52,6 +43,8 @@ _REFUSALS: Responses = {
 }
 _TEXTS = {form.media_type: {"schema": {"type": "string"}} for form in FORMATS.values() if "json" not in form.media_type}
 _EXPORTED: Responses = {200: {"model": Result, "content": _TEXTS}}
+_SQLITE = "application/vnd.sqlite3"
+_STORE_FILE: Responses = {200: {"content": {_SQLITE: {"schema": {"type": "string", "format": "binary"}}}}}
 
 
 class Window:
@@ -70,17 +63,22 @@ Paging = Annotated[Window, Depends()]
 
 def api_routes(client: LocalClient, cache: RecordCache) -> APIRouter:
     router = APIRouter(prefix="/api/v1", responses=_REFUSALS)
-    router.include_router(_record_routes(client, cache), tags=["records"])
-    router.include_router(_search_routes(client), tags=["searches"])
-    return router
 
+    def serving(name: str, **options: Any) -> Callable[[Endpoint], Endpoint]:
+        """Gives an endpoint the address and the description of the client's operation."""
+        operation = vars(HttpClient)[name]
+        guards = _NEEDS_TOKEN if operation.verb == "POST" else []
+        options |= {"methods": [operation.verb], "description": operation.method.__doc__, "dependencies": guards}
+        return router.api_route(f"/{operation.path}", name=name, **options)
 
-def _record_routes(client: LocalClient, cache: RecordCache) -> APIRouter:
-    router = APIRouter()
+    def named(puzzle: str, board: str, neighbours: str | None = None) -> Problem:
+        with client.catalogue() as catalogue:
+            return catalogue.games.named(puzzle, board, neighbours)
 
-    @router.get("/records", responses=_PAGED)
+    in_path = Depends(named)
+
+    @serving("records", responses=_PAGED)
     def records(window: Paging, puzzle: str | None = None) -> list[Result]:
-        """The best known game of each problem."""
         with client.catalogue() as catalogue:
             return cache.records(catalogue, window.of(catalogue.games.problems(puzzle)))
 
@@ -89,103 +87,60 @@ def _record_routes(client: LocalClient, cache: RecordCache) -> APIRouter:
         """Replays a game, and stores it if it is a record."""
         return client.submit(offer.game(), offer.credit.completed())
 
-    @router.get("/changes", responses=_PAGED)
-    def changes(window: Paging, since: Annotated[str, Query(max_length=40)], puzzle: str | None = None) -> list[Change]:
-        """The records that improved or got a tighter bound in this last stretch of time, such as 12h."""
-        return window.of(client.changes(durations.seconds(since), puzzle))
-
     @router.post("/verify")
     def verify(typed: Typed) -> Result:
         """Replays a game, and stores nothing."""
         game = typed.game()
         return Result(**result_fields(game.problem, game, None))
 
-    @router.get("/records/{puzzle}/{board}")
-    def record(puzzle: str, board: str, neighbours: str | None = None) -> Result:
-        """The best known game, and what is proved about it."""
-        with client.catalogue() as catalogue:
-            return catalogue.record(catalogue.games.named(puzzle, board, neighbours))
-
-    @router.get("/records/{puzzle}/{board}/history", responses=_PAGED)
-    def history(window: Paging, puzzle: str, board: str, neighbours: str | None = None) -> list[Improvement]:
-        """The improvements of a record, oldest first."""
-        with client.catalogue() as catalogue:
-            return window.of(catalogue.history(catalogue.games.named(puzzle, board, neighbours)))
-
-    @router.get("/records/{puzzle}/{board}/proof", response_model=Manifest)
-    def proof(puzzle: str, board: str, neighbours: str | None = None) -> Response:
-        """The manifest of the proof of a record's bound, which `gridhunt audit` checks."""
-        with client.catalogue() as catalogue:
-            problem = catalogue.games.named(puzzle, board, neighbours)
-            return _download(problem, "proof", catalogue.manifest(problem))
+    @serving("manifest", response_model=Manifest)
+    def proof(problem: Annotated[Problem, in_path]) -> Response:
+        return _download(problem, "proof", client.manifest(problem))
 
     @router.get("/records/{puzzle}/{board}/export/{format}", responses=_EXPORTED)
-    def export(puzzle: str, board: str, format: FormatName, neighbours: str | None = None) -> Response:
+    def export(problem: Annotated[Problem, in_path], format: FormatName) -> Response:
         """A record as `gridhunt export` writes it."""
-        result = record(puzzle, board, neighbours)
-        return _download(result.problem, format, WRITERS[format](result))
+        return _download(problem, format, WRITERS[format](client.record(problem)))
 
+    @serving("searches", responses=_PAGED)
+    def searches(response: Response, limit: Limit = 50, offset: Offset = 0) -> list[Search]:
+        response.headers[_TOTAL] = str(client.count_searches())
+        return client.searches(limit, offset)
+
+    @serving("launch", status_code=201)
+    def launch(request: Launching) -> Search:
+        request.check()
+        return client.launch(request)
+
+    @serving("backup", response_class=Response, responses=_STORE_FILE)
+    def backup() -> Response:
+        return Response(client.backup(), media_type=_SQLITE)
+
+    serving("import_progress", status_code=201)(client.import_progress)
+    written = {getattr(route, "name", None) for route in router.routes}
+    for name, operation in vars(HttpClient).items():
+        if isinstance(operation, Operation) and name not in written:
+            endpoint = _endpoint(getattr(client, name), operation.is_paged, Annotated[Problem, in_path])
+            serving(name, responses=_PAGED if operation.is_paged else {})(endpoint)
     return router
+
+
+def _endpoint(method: Endpoint, is_paged: bool, problem_in_path: object) -> Endpoint:
+    """A client's method, in the form that FastAPI reads: with its problem in the path, and its list paged."""
+
+    def endpoint(window: Window | None = None, **arguments: Any) -> Any:
+        return window.of(method(**arguments)) if window else method(**arguments)
+
+    signature = inspect.signature(method)
+    parameters = [
+        each.replace(annotation=problem_in_path) if each.annotation is Problem else each
+        for each in signature.parameters.values()
+    ]
+    paging = [inspect.Parameter("window", inspect.Parameter.KEYWORD_ONLY, annotation=Paging)] * is_paged
+    vars(endpoint)["__signature__"] = signature.replace(parameters=parameters + paging)
+    return endpoint
 
 
 def _download(problem: Problem, kind: str, content: str | bytes) -> Response:
     headers = {"Content-Disposition": f'attachment; filename="{file_name(problem, kind)}"'}
     return Response(content, headers=headers, media_type=FORMATS[kind].media_type)
-
-
-def _search_routes(client: LocalClient) -> APIRouter:
-    router = APIRouter()
-
-    @router.get("/searches", responses=_PAGED)
-    def searches(response: Response, limit: Limit = 50, offset: Offset = 0) -> list[Search]:
-        """Running and paused searches first, then the newest."""
-        response.headers[_TOTAL] = str(client.count_searches())
-        return client.searches(limit, offset)
-
-    @router.post("/searches", status_code=201, dependencies=_NEEDS_TOKEN)
-    def launch(request: Launching) -> Search:
-        """Starts a search, or resumes the unfinished proof that the same request started."""
-        request.check()
-        return client.launch(request)
-
-    @router.get("/searches/{id}")
-    def search(id: str) -> Search:
-        """How a search stands."""
-        return client.search(id)
-
-    @router.get("/searches/{id}/detail")
-    def search_detail(id: str) -> SearchDetail:
-        """A search with its score and bound over time, its jobs by region, and the jobs that have failed."""
-        return client.search_detail(id)
-
-    @router.get("/searches/{id}/progress")
-    def progress(id: str) -> Progress:
-        """An unfinished proof with all its jobs, to be carried on in another store."""
-        return client.progress(id)
-
-    @router.post("/progress", status_code=201, dependencies=_NEEDS_TOKEN)
-    def import_progress(progress: Progress, trust: bool = False) -> Search:
-        """Takes in another store's unfinished proof, paused."""
-        return client.import_progress(progress, trust)
-
-    @router.post("/searches/{id}/{action}", dependencies=_NEEDS_TOKEN)
-    def steer(id: str, action: Action) -> Search:
-        """Pauses, resumes or cancels a search."""
-        return client.steer(id, action)
-
-    @router.get("/faults", responses=_PAGED)
-    def faults(window: Paging) -> list[Fault]:
-        """The bounds that were withdrawn and the workers that reported false ones, oldest first."""
-        return window.of(client.faults())
-
-    @router.get("/workers", responses=_PAGED)
-    def workers(window: Paging) -> list[Worker]:
-        """The worker processes that the scheduler knows of."""
-        return window.of(client.workers())
-
-    @router.get("/health")
-    def health() -> Health:
-        """The cluster's state in a word, and what to do about it."""
-        return client.health()
-
-    return router

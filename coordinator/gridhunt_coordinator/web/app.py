@@ -28,8 +28,8 @@ class Health(BaseModel):
     trouble: str | None
 
 
-def create_app(client: LocalClient, token: str | None, *, loopback: bool) -> FastAPI:
-    """`loopback` says that the server listens on a loopback address alone."""
+def create_app(client: LocalClient, token: str, *, loopback: bool) -> FastAPI:
+    """With `loopback` it answers only to the names of this machine."""
     app = FastAPI(title="gridhunt", version=version(), docs_url=None, redoc_url=None)
     app.add_middleware(Guard, token=token, loopback=loopback)
     cache = RecordCache()

@@ -30,7 +30,7 @@ OPEN_POSTS = ("/api/v1/verify", "/verify", "/verify/text")
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str | None, loopback: bool) -> None:
+    def __init__(self, app: ASGIApp, token: str, loopback: bool) -> None:
         self._app, self._token, self._loopback = app, token, loopback
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -47,10 +47,10 @@ class Guard:
             scope = {**scope, "method": "GET"}
         app, request = self._app, Request(scope, receive)
         try:
-            if self._loopback and not self._token:
+            if self._loopback:
                 _check_host(request.headers)
             if request.method not in _READING:
-                if self._token and scope["path"] not in OPEN_POSTS:
+                if scope["path"] not in OPEN_POSTS:
                     _check_token(request.headers, self._token)
                 _check_origin(request.headers)
                 receive = _replaying(await _json_body(request), receive)
@@ -69,13 +69,16 @@ def _check_host(headers: Headers) -> None:
             return
     except ValueError:
         pass
-    raise HTTPException(403, "without a token this server answers only as localhost: set GRIDHUNT_TOKEN or --token")
+    raise HTTPException(403, "this server answers only as localhost, unless GRIDHUNT_TOKEN gives it its token")
 
 
 def _check_token(headers: Headers, token: str) -> None:
     scheme, _, given = headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer":
-        complaint = "this coordinator needs its token: set GRIDHUNT_TOKEN or --token, or send Authorization: Bearer"
+        complaint = (
+            "this coordinator needs its token, which is the one that it was given or else the file named token in its "
+            "store's folder: set GRIDHUNT_TOKEN or --token, or send Authorization: Bearer"
+        )
     elif not hmac.compare_digest(given.strip().encode("latin-1"), token.encode(errors="surrogateescape")):
         complaint = "the token is not this coordinator's"
     else:

@@ -9,11 +9,12 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 
 import uvicorn
 
 from gridhunt_coordinator.clients.local import LocalClient
+from gridhunt_coordinator.clients.tokens import own_token
 from gridhunt_coordinator.scheduler.thread import SchedulerThread
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.transports.base import Transport
@@ -47,9 +48,9 @@ def serve(home: Home, host: str, port: int, token: str | None, broker: Broker | 
                 raise Unavailable(f"another gridhunt is scheduling on the store in {home.folder}: stop it first")
         if broker and workers:
             stack.enter_context(_cluster_worker(broker, workers))
-        url = stack.enter_context(web_server(home, listener, token))
+        url, sign_in = stack.enter_context(web_server(home, listener, token))
         gc.freeze()  # or else every full collection walks all that the web framework imported
-        log.info("serving", url=url, store=str(home.folder), redis=broker and str(broker))
+        log.info("serving", url=url, link=f"{url}/{sign_in}", store=str(home.folder), redis=broker and str(broker))
         while True:
             time.sleep(0.2)
             scheduler.check()
@@ -62,7 +63,7 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
         )[0]
         if not token and not ipaddress.ip_address(address[0]).is_loopback:
             raise InputError(
-                f"anyone who can reach {quoted(host)} could change the store: set GRIDHUNT_TOKEN or --token"
+                f"other machines can reach {quoted(host)}, and need a token to share: set GRIDHUNT_TOKEN or --token"
             )
         return socket.create_server(address, family=family)
     except (OSError, UnicodeError) as error:
@@ -70,18 +71,25 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
 
 
 @contextmanager
-def web_server(home: Home, listener: socket.socket, token: str | None) -> Iterator[str]:
-    """Serves on a thread while the block runs, and gives its URL."""
+def web_server(home: Home, listener: socket.socket, given: str | None) -> Iterator[tuple[str, str]]:
+    """Serves on a thread while the block runs. Gives its URL, and an ending for a page's that signs a browser in.
+
+    Only a token of its own making is in that ending, so that a secret that it was given is never logged.
+    """
     host, port = listener.getsockname()[:2]
-    app = create_app(LocalClient(home), token, loopback=ipaddress.ip_address(host).is_loopback)
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=2))
-    thread = threading.Thread(target=server.run, args=([listener],), name="web", daemon=True)
-    thread.start()
-    try:
-        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    finally:
-        server.should_exit = True
-        thread.join()
+    with nullcontext(given) if given else own_token(home, port) as token:
+        app = create_app(LocalClient(home), token, loopback=not given)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=2))
+        thread = threading.Thread(target=server.run, args=([listener],), name="web", daemon=True)
+        thread.start()
+        try:
+            yield (
+                f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}",
+                "" if given else f"#token={token}",
+            )
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 @contextmanager
