@@ -69,9 +69,9 @@ def export(
 
 
 def _write_site(client: Client, folder: Path) -> None:
-    from gridhunt_coordinator.exports.atlas import write_atlas
+    from gridhunt_coordinator.web.static_site import write_site
 
-    note(f"wrote {write_atlas(client, folder)} records: open {folder / 'index.html'}")
+    note(f"wrote {write_site(client, folder)} records: open {folder / 'index.html'}")
 
 
 @app.command("import")
