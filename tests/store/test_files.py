@@ -42,7 +42,8 @@ def home(tmp_path):
 
 @pytest.mark.parametrize(
     ("form", "boards"),
-    [(form, ("hex:2", "32x32")) for form in ("text", "json", "csv", "svg", "sheet", "proof")]
+    [(form, ("hex:2", "32x32")) for form in ("text", "json", "csv", "svg", "sheet")]
+    + [("proof", ("hex:2", "4x4"))]
     + [(form, ("nxn", "mxn")) for form in ("csv", "markdown", "bfile", "oeis")],
 )
 def test_a_repeated_export_replaces_its_earlier_file(tmp_path, form, boards):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gridhunt_coordinator.store.files import explained, replacing
 
-_OPENING_BYTES = 2**16
+_OPENING_BYTES = 2**22
 # How each kind of export begins. The kinds that hold work, or that a person might have typed, replace only their own.
 _KINDS = {
     "an archive": rb'\{\s*"format": ?"gridhunt-export"',
@@ -15,10 +15,10 @@ _KINDS = {
     "an unfinished proof": rb'\{\s*"format": ?"gridhunt-progress"',
     "a record or a table": (
         rb'puzzle: .+\nboard: |\{"puzzle": |n,board,score,|m/n,|`\S+` on \S+ boards|%I A[0-9]{6}'
+        rb"|(.+\n)++\npuzzle,.+\nboard,"
         rb'|<svg [^>]*(class="gh-game"|>\n<title>\S+ .*</title><rect width="100%")'
     ),
     "a b-file": rb"(#.*\n)*[0-9]+ -?[0-9]+\n",
-    "a grid": rb"""((["'=]*-?[0-9]+"*|[A-Z])?(,|\r?\n))+["'=0-9]*\Z""",
 }
 
 

@@ -23,7 +23,7 @@ def commit() -> str | None:
     """Of this checkout, or of the repository that pip installed from. A plain wheel does not know."""
     with suppress(OSError, subprocess.SubprocessError, metadata.PackageNotFoundError, KeyError):
         if (_CHECKOUT / ".git").exists():
-            describe = ["git", "-C", _CHECKOUT, "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+            describe = ["git", "-C", str(_CHECKOUT), "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
             return subprocess.run(describe, capture_output=True, text=True, check=True, timeout=10).stdout.strip()
         origin = json.loads(metadata.distribution("gridhunt").read_text("direct_url.json") or "{}")
         return str(origin["vcs_info"]["commit_id"])

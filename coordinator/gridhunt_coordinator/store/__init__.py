@@ -1,1 +1,5 @@
-"""The SQLite store. Scores are decimal text, and are compared in Python alone."""
+"""The SQLite file and its folder."""
+
+import sqlite3
+
+Db = sqlite3.Connection
