@@ -27,11 +27,16 @@ def environment(home: str | Path) -> dict[str, str]:
     return {**kept, "GRIDHUNT_HOME": str(home)}
 
 
-def run_cold(*arguments: str) -> dict[str, Any]:
+def run_cold(*arguments: str, sources: Path = HERE.parent) -> dict[str, Any]:
     """The JSON result of a search, prove or solve command, run cold in an empty home. It may have missed its target."""
     with tempfile.TemporaryDirectory() as home:
         command = [*GRIDHUNT, *arguments, "--cold", "--json"]
-        done = subprocess.run(command, env=environment(home), capture_output=True, text=True)
+        path = os.pathsep.join(
+            str(folder) for folder in (sources, *{package.parent for package in sources.glob("*/gridhunt_*")})
+        )
+        done = subprocess.run(
+            command, env={**environment(home), "PYTHONPATH": path}, cwd=home, capture_output=True, text=True
+        )
     if done.returncode not in (0, 1):
         raise RuntimeError(f"gridhunt {' '.join(arguments)} failed: {done.stderr[-2000:]}")
     result: dict[str, Any] = json.loads(done.stdout)

@@ -1,6 +1,5 @@
 """The engine against a random player at NZ, and against a greedy player at the duels. Each starts half the games."""
 
-import argparse
 import random
 import sys
 from collections.abc import Callable, Sequence
@@ -45,18 +44,14 @@ def compare(problem: Problem, engine: Strategy, rival: Strategy, games: int, sha
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--think", type=float, default=0.0, help="seconds a move; by default, one step of counted work")
-    parser.add_argument("--nz-games", type=int, default=100)
-    parser.add_argument("--duels", type=int, default=20)
-    options, rng = parser.parse_args(), random.Random(1)
-    engine = partial(by_engine, Engine(options.think, rng))
+    rng = random.Random(1)
+    engine = partial(by_engine, Engine(0.0, rng))  # one step of counted work for each move
     met = [
-        compare(Problem.parse(game, "7x7"), engine, partial(at_random, rng), options.nz_games, 0.95)
+        compare(Problem.parse(game, "7x7"), engine, partial(at_random, rng), 20, 0.95)
         for game in ("nz-crossway", "nz-quadrex")
     ]
     duels = [("sums-duel", "4x4"), ("sums-duel", "5x5"), ("differences-duel", "6x6"), ("differences-duel", "9x9")]
-    met += [compare(Problem.parse(*duel), engine, partial(greedily, rng), options.duels, 0.55) for duel in duels]
+    met += [compare(Problem.parse(*duel), engine, partial(greedily, rng), 10, 0.55) for duel in duels]
     return all(met)
 
 

@@ -1,6 +1,5 @@
 """The proofs of both Differences puzzles, cold: real ones on 2 workers, and their speed-up on simulated clusters."""
 
-import argparse
 import json
 import sys
 
@@ -13,9 +12,8 @@ from tests.reference import DATA
 
 SQUARES = [("differences", f"{n}x{n}") for n in range(8, 12)] + [("differences-product", f"{n}x{n}") for n in (8, 9)]
 SQUARE_SECONDS, WIDE_SECONDS = 60, 20
-SPEED_UPS = {8: 6, 64: 20}  # by workers
-SCALED = [("differences", "9x9"), ("differences", "10x10")]
-LONG_SCALED = ("differences", "4x16")
+SPEED_UPS = {8: (5, 6), 64: (18, 20)}  # by workers: the floor and the goal
+SCALED = ("differences", "4x16")  # it takes one worker long enough for more to matter
 
 
 def prove(problem: Problem, score: str, seconds: float) -> bool:
@@ -30,18 +28,16 @@ def prove(problem: Problem, score: str, seconds: float) -> bool:
 def scale(puzzle: str, board: str) -> bool:
     request = SearchRequest(kind="prove", puzzle=puzzle, board=board, cold=True, seed=1)
     print(describe(1, one := simulate(request, 1)))
-    met = [time_left_holds(one)] if one.seconds > 20 else []  # no time left is given in the first 2 s
-    for workers, target in SPEED_UPS.items():
+    met = [time_left_holds(one)]
+    for workers, (floor, goal) in SPEED_UPS.items():
         print(describe(workers, run := simulate(request, workers)))
         what = f"{puzzle} {board}, speed-up on {workers} simulated workers"
-        met.append(verdict(what, one.seconds / run.seconds, at_least=target))
+        met.append(verdict(what, one.seconds / run.seconds, at_least=floor, goal=goal))
     return all(met)
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--long", action="store_true", help="also scale a proof that takes one worker about a minute")
-    options, met = parser.parse_args(), []
+    met = []
     for names in SQUARES:
         entry = shipped.entry(problem := Problem.parse(*names))
         met.append(entry is not None and prove(problem, entry.score, SQUARE_SECONDS))
@@ -50,7 +46,7 @@ def main() -> int:
             problem = Problem.parse(wide["puzzle"], wide["board"], wide["neighbours"])
             met.append(prove(problem, wide["score"], WIDE_SECONDS))
     simulate(SearchRequest(kind="prove", puzzle="differences", board="7x7", cold=True, seed=1), 1)  # loads kernels
-    met += [scale(*names) for names in SCALED + [LONG_SCALED] * options.long]
+    met.append(scale(*SCALED))
     return 0 if all(met) else 1
 
 

@@ -3,17 +3,16 @@
 The baseline only refutes 17. gridhunt's time includes starting up, finding the game, and the lower limits.
 """
 
-import argparse
 import subprocess
 import sys
 import time
-from itertools import combinations_with_replacement, product
+from itertools import product
 from math import inf
 
 from benchmarks.harness import HERE, run_cold, verdict
 
 FORMS = ("sums-min", "sums-min-connected")
-RECTANGLES = [f"{rows}x{columns}" for rows, columns in combinations_with_replacement(range(1, 13), 2)]
+RECTANGLES = ("5x12", "7x12", "12x12")
 
 
 def seconds_to_prove(puzzle: str, board: str) -> float:
@@ -25,15 +24,12 @@ def seconds_to_prove(puzzle: str, board: str) -> float:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--long", action="store_true", help="every rectangle")
-    boards = RECTANGLES if parser.parse_args().long else ["5x12", "7x12", "12x12"]
     seconds_to_prove(FORMS[1], "9x9")  # compiles the record search
     began = time.monotonic()
     subprocess.run([sys.executable, HERE / "baselines" / "minimise_by_sat.py", "8", "8", "17"], check=True)
     baseline = time.monotonic() - began
     ratio = seconds_to_prove(FORMS[0], "8x8") / baseline
-    slowest = max(seconds_to_prove(puzzle, board) for puzzle, board in product(FORMS, boards))
+    slowest = max(seconds_to_prove(puzzle, board) for puzzle, board in product(FORMS, RECTANGLES))
     met = [
         verdict("8x8, as a multiple of the baseline's time", ratio, at_most=1.5),
         verdict("seconds for the slowest rectangle", slowest, at_most=60),

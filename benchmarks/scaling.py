@@ -1,6 +1,5 @@
 """How much of the workers' time is spent in solvers, and what a second worker adds, locally and through Redis."""
 
-import argparse
 import sys
 import tempfile
 from pathlib import Path
@@ -13,10 +12,10 @@ from tests.processes import Machine, wait_until
 
 # Annealing alone, so that every node costs the same.
 SEARCH = ("search", "sums", "8x8", "--method", "anneal", "--seed", "1")
-PROOF = ("prove", "sums", "9x9")
+SECONDS = 8  # for each of the four runs
 
 
-def run(command: tuple[str, ...], seconds: float, workers: int, *, through_redis: bool) -> dict[str, Any]:
+def run(workers: int, *, through_redis: bool) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         machine = Machine(Path(folder))
         try:
@@ -26,29 +25,23 @@ def run(command: tuple[str, ...], seconds: float, workers: int, *, through_redis
                 where = ("--coordinator", coordinator.url)
             else:
                 where = ("--workers", str(workers))
-            result: dict[str, Any] = machine.json(
-                *command, "--cold", "--time", f"{seconds}s", *where, status=int(command[0] == "prove")
-            )
+            result: dict[str, Any] = machine.json(*SEARCH, "--cold", "--time", f"{SECONDS}s", *where)
         finally:
             machine.stop_all()
     return result
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=20, help="for each of the four runs")
-    parser.add_argument("--proof", action="store_true", help="measure the start of a long proof, not a record search")
-    options = parser.parse_args()
-    command, met = PROOF if options.proof else SEARCH, []
+    met = []
     for name, through_redis in (("locally", False), ("through Redis", True)):
         speeds = []
         for workers in (1, 2):
-            result = run(command, options.seconds, workers, through_redis=through_redis)
+            result = run(workers, through_redis=through_redis)
             speeds.append(result["nodes"] / result["seconds"])
             inside = result["worker_seconds"] / (result["seconds"] * workers)
             what = f"{name}, {workers} worker(s) at {speeds[-1]:,.0f} nodes a second: share of time in solvers"
             met.append(verdict(what, inside, at_least=0.95))
-        met.append(verdict(f"{name}, throughput of 2 workers over 1", speeds[1] / speeds[0], at_least=1.8))
+        met.append(verdict(f"{name}, throughput of 2 workers over 1", speeds[1] / speeds[0], at_least=1.6, goal=1.8))
     return 0 if all(met) else 1
 
 

@@ -1,6 +1,5 @@
 """Solves the games for two through the command line, cold: the reference boards, and then the larger ones."""
 
-import argparse
 import json
 import sys
 
@@ -12,23 +11,19 @@ LARGER = [("sums-duel", "4x4"), ("differences-duel", "7x7"), ("nz-crossway", "5x
 REFERENCE_SECONDS = 30
 
 
-def solve(game: str, board: str, workers: int, seconds: int) -> tuple[str | None, float]:
+def solve(game: str, board: str, seconds: int) -> tuple[str | None, float]:
     """The value, if it was found in time, and the seconds taken."""
-    result = run_cold("solve", game, board, "--workers", str(workers), "--time", f"{seconds}s")
+    result = run_cold("solve", game, board, "--workers", "2", "--time", f"{seconds}s")
     value = result["score"] if result.get("status") == "optimal" else None
     print(f"{game} {board}: {value or 'not solved'}, {result['nodes']:,} nodes, {result['seconds']:.2f} s", flush=True)
     return value, result["seconds"]
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--seconds", type=int, default=300, help="the most for each larger board")
-    options = parser.parse_args()
     cases = [case for case in json.loads(REFERENCE.read_text()) if case["puzzle"] in {game.name for game in GAMES}]
-    results = [solve(case["puzzle"], case["board"], options.workers, 2 * REFERENCE_SECONDS) for case in cases]
+    results = [solve(case["puzzle"], case["board"], 2 * REFERENCE_SECONDS) for case in cases]
     right = sum(value == case["score"] for case, (value, _) in zip(cases, results, strict=True))
-    solved = sum(solve(*larger, options.workers, options.seconds)[0] is not None for larger in LARGER)
+    solved = sum(solve(*larger, 300)[0] is not None for larger in LARGER)
     met = [
         verdict("reference values found", right, at_least=len(cases)),
         verdict("seconds for the slowest", max(seconds for _, seconds in results), at_most=REFERENCE_SECONDS),

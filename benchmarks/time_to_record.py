@@ -1,9 +1,8 @@
 """Time to the best 8x8 and 7x7 Sums games, cold, on one core, beside baselines/anneal.cpp.
 
-Each figure is the total time over all the seeds, divided by the number of them that hit. `--seeds 60` is the long form.
+Each figure is the total time over all the seeds, divided by the number of them that hit.
 """
 
-import argparse
 import statistics
 import subprocess
 import sys
@@ -23,8 +22,8 @@ def baseline_run(program: Path, side: int, seed: int) -> Run:
     return (float(seconds), True) if int(score) >= BEST[side] else (PATIENCE, False)
 
 
-def our_run(side: int, seed: int) -> Run:
-    options = f"--workers 1 --seed {seed} --time {PATIENCE}s --target {BEST[side]}"
+def our_run(side: int, seed: int, method: str = "auto") -> Run:
+    options = f"--method {method} --workers 1 --seed {seed} --time {PATIENCE}s --target {BEST[side]}"
     result = run_cold("search", "sums", f"{side}x{side}", *options.split())
     return result["seconds"], int(result["score"]) >= BEST[side]
 
@@ -38,15 +37,16 @@ def seconds_per_hit(name: str, runs: list[Run]) -> float:
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=16)
-    seeds = range(1, parser.parse_args().seeds + 1)
+    seeds = range(1, 17)
     program = build_baseline("anneal")
     small, large = [our_run(7, seed) for seed in seeds[:3]], [our_run(8, seed) for seed in seeds]
     ours = seconds_per_hit("gridhunt 8x8", large)
     quick = sum(hit and seconds <= 10 for seconds, hit in large) / len(large)
     met = [
         verdict("seconds to the 7x7 record", seconds_per_hit("gridhunt 7x7", small), at_most=10),
+        verdict(
+            "seconds to the 8x8 record by the beam alone", seconds_per_hit("beam", [our_run(8, 1, "beam")]), at_most=10
+        ),
         verdict("share of seeds at the 8x8 record within 10 s", quick, at_least=0.5),
     ]
     if program is None:
