@@ -37,7 +37,8 @@ def main() -> bool:
     searches = [f"search sums 8x8 --workers 1 --time 60s --target {BEST[8]} --seed {seed}" for seed in range(1, 17)]
     proofs = [f"prove sums 8x8 --workers 2 --seed {seed}" for seed in (1, 2)]
     ratios = {"search": time_over_release(checkout, searches), "proof": time_over_release(checkout, proofs)}
-    return all([verdict(f"8x8 {name}, time over {RELEASE}'s", ratio, at_most=1.05) for name, ratio in ratios.items()])
+    met = [verdict(f"8x8 {name}, time over {RELEASE}'s", ratio, at_most=1.05) for name, ratio in ratios.items()]
+    return all(met)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,15 @@
 """deploy/Dockerfile, built and started with buildah. It needs root, and keeps its images in the test's folder.
 
-No registry is asked: a minimal Debian 12 with its Python 3.11 stands in for the base image. The image's programs run as
-its user and with its settings, in a chroot, which needs no container runtime.
+No registry is asked: a minimal Debian 12 with its Python 3.11 stands in for the base image, and pip takes wheels that
+the host has fetched in its own way. The image's programs run as its user and with its settings, in a chroot,
+which needs no container runtime.
 """
 
 import json
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -16,7 +18,6 @@ from tests.cluster.test_deploy import check, fetch
 from tests.processes import free_port, wait_until
 
 ROOT = Path(__file__).parents[2]
-CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"  # the host's, for pip behind a proxy
 
 
 @pytest.fixture(scope="module")
@@ -29,10 +30,19 @@ def buildah(tmp_path_factory):
     check("debootstrap", "--variant=minbase", packages, "bookworm", folder / "base")
     check(*command, "from", "--name=base", "scratch")
     check(*command, "add", "base", folder / "base", "/")
-    check(*command, "config", "--env=PATH=/usr/sbin:/usr/bin", "base")
+    check(
+        *command,
+        "config",
+        "--env=PATH=/usr/sbin:/usr/bin",
+        "--env=PIP_NO_INDEX=1",
+        "--env=PIP_FIND_LINKS=/wheels",
+        "base",
+    )
     check(*command, "commit", "--rm", "base", f"docker.io/library/{base}")
     shutil.rmtree(folder / "base")
-    build = ("build", "--pull=never", "--isolation=chroot", f"--volume={CERTIFICATES}:{CERTIFICATES}:ro")
+    pins = ROOT / "requirements.txt"
+    check(sys.executable, "-m", "pip", "wheel", f"--wheel-dir={folder / 'wheels'}", "-c", pins, ROOT, "hatchling")
+    build = ("build", "--pull=never", "--isolation=chroot", f"--volume={folder / 'wheels'}:/wheels:ro")
     check(*command, *build, "--file=deploy/Dockerfile", "--tag=gridhunt", ".", cwd=ROOT)
     yield command
     check(*command, "rm", "--all")
