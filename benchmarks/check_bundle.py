@@ -17,7 +17,8 @@ def main() -> bool:
         export = [*GRIDHUNT, "export", "sums", BOARD, "--format", "bundle", "--output", bundle]
         subprocess.run(export, env=environment(home), check=True, capture_output=True)
         began = time.monotonic()
-        done = subprocess.run(["make", "-s", "-C", bundle, "check", "OPTIONS=--jobs 2"], capture_output=True, text=True)
+        make = ["make", "-s", "-C", bundle, "check", "OPTIONS=--jobs 2", f"XDG_CACHE_HOME={home}"]
+        done = subprocess.run(make, capture_output=True, text=True)
         seconds = time.monotonic() - began
     print(*done.stdout.splitlines()[-3:], sep="\n")
     return verdict(f"seconds to confirm sums {BOARD}", seconds, at_most=30, goal=60) and done.returncode == 0

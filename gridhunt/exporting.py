@@ -3,17 +3,23 @@
 import re
 import warnings
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 from gridhunt import arguments
 from gridhunt_coordinator.clients.base import Client
-from gridhunt_puzzles.boards.ranges import is_range
+from gridhunt_coordinator.exports.output import write_export, write_folder
+from gridhunt_puzzles.boards.ranges import expand, is_range
 from gridhunt_puzzles.errors import InputError, NotFound, either, quoted
 from gridhunt_puzzles.referee import Problem, rules_of
 
 RECORD_FORMATS = ("text", "json", "csv", "svg", "sheet", "proof", "progress", "bundle")
-TABLE_FORMATS = ("csv", "markdown", "bfile", "oeis")
-TABLES = "nxn, mxn, 2xn or hex:n"
+TABLE_FORMATS = ("csv", "markdown", "bfile", "oeis", "bundle")
+TABLES = "nxn, mxn, 2xn, hex:n or 2..9"
+
+_RANGE = re.compile(r"([0-9]+)\.\.([0-9]+)")
+
+Export = str | dict[str, bytes]  # a file's text, or a folder's files
 
 
 def export(
@@ -29,45 +35,45 @@ def export(
 ) -> str | None:
     """The text, which is also written to `output` if that is given. A bundle is a folder, and has no text.
 
-    Without a puzzle, or with the format `archive`, it is every record and proof. A board with letters for its
-    sides, or none, makes a table.
+    Without a puzzle, or with the format `archive`, it is every record and proof. A board with letters or ranges for
+    its sides, or none, makes a table.
     """
-    from gridhunt_coordinator.results.tables import SQUARES, pattern_of
-
     form = form.lower() if form else None
-    if by is not None and form != "oeis":
+    is_table = board is None or _pattern(board)
+    if by is not None and form != "oeis" and not (form == "bundle" and is_table):
         raise InputError("an author is named only in an OEIS entry: add --format oeis")
+    if form == "bundle" and output is None:
+        raise InputError("a bundle is a folder: name it with --output DIR")
+    made: Export
     if puzzle is None or form == "archive":
         from gridhunt_coordinator.exports.archive import write_archive
 
         if board or neighbours or form not in (None, "json", "archive"):
             raise InputError("the archive of all records is JSON, and takes at most a puzzle")
-        text = write_archive(client, puzzle)
-    elif pattern := SQUARES if board is None else pattern_of(board):
+        made = write_archive(client, puzzle)
+    elif is_table:
         form = form or _table_format(output or "") or (board and "markdown")
-        text = _table(client, puzzle, pattern, neighbours, form, by=by, warn=warn)
-    elif is_range(str(board)):
-        raise InputError(f"export takes one board, or a table such as {TABLES}, and no range")
-    elif form == "bundle":
-        from gridhunt_coordinator.exports.bundle import write_bundle
-
-        if output is None:
-            raise InputError("a bundle is a folder: name it with --output DIR")
-        write_bundle(client, arguments.problem(puzzle, str(board), neighbours), Path(output))
-        return None
+        made = _table(client, puzzle, board or "nxn", neighbours, form, by=by, warn=warn)
     else:
-        text = _record(client, puzzle, str(board), neighbours, form or _record_format(output or ""))
+        made = _record(client, puzzle, str(board), neighbours, form or _record_format(output or ""))
+    if isinstance(made, dict):
+        write_folder(Path(str(output)), made)
+        return None
     if output is not None:
-        _write(output, text)
-    return text
+        write_export(Path(output), made)
+    return made
 
 
-def _write(output: str, text: str) -> None:
-    """Always UTF-8 with plain line ends, whatever the locale."""
-    try:
-        Path(output).write_bytes(text.encode())
-    except OSError as error:
-        raise InputError(f"cannot write {quoted(output, 200)}: {error.strerror}") from None
+def _pattern(board: str) -> str | None:
+    """That of a range is the table which it is a part of."""
+    from gridhunt_coordinator.results.tables import pattern_of
+
+    if not is_range(board):
+        return pattern_of(board)
+    letters = re.sub("n[xX\xd7]n", "mxn", _RANGE.sub("n", board.strip()))
+    if pattern := pattern_of(letters) or pattern_of(f"{letters}xn"):
+        return pattern
+    raise InputError(f"the range {quoted(board)} is no part of a table such as {TABLES}")
 
 
 def _record_format(output: str) -> str:
@@ -86,7 +92,7 @@ def _table_format(output: str) -> str | None:
     return {".csv": "csv", ".md": "markdown"}.get(suffix)
 
 
-def _record(client: Client, puzzle: str, board: str, neighbours: str | None, form: str) -> str:
+def _record(client: Client, puzzle: str, board: str, neighbours: str | None, form: str) -> Export:
     from gridhunt_coordinator.exports.records import WRITERS
     from gridhunt_coordinator.exports.unfinished import write_progress
 
@@ -95,6 +101,10 @@ def _record(client: Client, puzzle: str, board: str, neighbours: str | None, for
     if form not in RECORD_FORMATS:
         raise InputError(f"unknown format {quoted(form)}: choose from {', '.join(RECORD_FORMATS)}")
     problem = arguments.problem(puzzle, board, neighbours)
+    if form == "bundle":
+        from gridhunt_coordinator.exports.bundle import record_bundle
+
+        return record_bundle(client, problem)
     if form == "sheet":
         return _sheet(client, problem)
     if form == "progress":
@@ -116,26 +126,42 @@ def _sheet(client: Client, problem: Problem) -> str:
 def _table(
     client: Client,
     puzzle: str,
-    pattern: str,
+    boards: str,
     neighbours: str | None,
     form: str | None,
     *,
     by: str | None,
     warn: Callable[[str], None],
-) -> str:
+) -> Export:
     from gridhunt_coordinator.exports import oeis, sequences, tables
     from gridhunt_coordinator.results.tables import Table
 
     name = rules_of(puzzle).name
     if form not in TABLE_FORMATS:
         raise InputError(f"give a board for a record, --format {either(TABLE_FORMATS)} for a table, or --all")
-    table = Table.of(name, pattern, neighbours, client.records(name))
+    expand([boards])  # refuses a range that runs backwards or is too long
+    table = Table.of(name, str(_pattern(boards)), neighbours, client.records(name))
+    ranges = [range(int(first), int(last) + 1) for first, last in _RANGE.findall(boards)]
+    wanted = set(product(*ranges)) if ranges else None
+    if wanted is not None and not wanted & table.known.keys():
+        raise NotFound(f"no record is known for {name} on {boards}")
     if form in ("csv", "markdown"):
-        return tables.as_csv(table) if form == "csv" else tables.as_markdown(table)
-    sequence = sequences.Sequence.of(table)
+        return (tables.as_csv if form == "csv" else tables.as_markdown)(tables.only(table, wanted or table.known))
+    whole = sequences.Sequence.of(table)
+    sequence = whole.within(wanted) if wanted else whole
     if form == "bfile":
         return sequences.as_bfile(sequence)
-    text = oeis.as_oeis(sequence, by)
-    if len(sequence.terms) < oeis.MIN_TERMS:
-        warn(f"the OEIS asks for at least {oeis.MIN_TERMS} terms: {sequence.how_to_extend()}")
-    return text
+    try:
+        text = oeis.as_oeis(sequence, by)
+    except oeis.NothingNew as error:
+        if form == "oeis":
+            raise
+        text = ""
+        warn(f"the bundle has no text for the OEIS, as {error}")
+    if len(whole.terms) < oeis.MIN_TERMS:
+        warn(f"the OEIS asks for at least {oeis.MIN_TERMS} terms: {whole.how_to_extend()}")
+    if form == "oeis":
+        return text
+    from gridhunt_coordinator.exports.bundle import sequence_bundle
+
+    return sequence_bundle(client, sequence, text)

@@ -1,7 +1,7 @@
 """Runs the independent checker on the shipped proofs, cheapest first, and ships how far each got. Run it in a checkout.
 
 It writes data/checks and the table in docs/results.md. It may be stopped at any time: the same command goes on from
-the answers that it keeps in build/checker.
+the answers that it keeps in the user's cache.
 """
 
 import argparse
@@ -14,17 +14,15 @@ from math import inf
 from pathlib import Path
 
 from gridhunt import arguments
-from gridhunt_checker.checking import FAMILIES, tasks_for
 from gridhunt_checker.claims import Claim
 from gridhunt_checker.errors import Refuted
-from gridhunt_checker.running import Limits, Runner, source_digest
-from gridhunt_coordinator.exports.refutations import refutation_for
+from gridhunt_checker.families import FAMILIES, tasks_for
+from gridhunt_checker.runner import Limits, Runner, private_cache, source_digest
 from gridhunt_coordinator.results import checks, shipped
 from gridhunt_coordinator.schemas.views import now
-from gridhunt_plans.minimax.proof import strategies_of
+from gridhunt_plans.registry import family_of
 
 ROOT = Path(__file__).parents[1]
-WORK = ROOT / "build" / "checker"
 RESULTS = ROOT / "docs" / "results.md"
 TABLE_HEAD = "| Puzzle | Checked | Boards |\n|---|---|---|\n"
 
@@ -41,15 +39,12 @@ def cost(entry: shipped.AtlasEntry) -> int:
 
 def confirm(entry: shipped.AtlasEntry, runner: Runner) -> str:
     """Checks the atlas's own game and bound. Raises Refuted, and then no check is left on record."""
-    claim = Claim.read(entry.model_dump() | {"bound": entry.bound or entry.score})
-    certificate, strategies = (
-        certificate_of(entry),
-        strategies_of(entry.game) if entry.problem.rules.players == 2 else {},
-    )
+    claim, certificate = Claim.read(entry.model_dump() | {"bound": entry.bound or entry.score}), certificate_of(entry)
     file, old = shipped.path("checks", entry.problem), checks.shipped_check(entry.problem, claim.bound)
     try:
-        evidence = {"strategies": strategies} | refutation_for(claim, certificate)
-        tasks = tasks_for(claim, json.loads(certificate) | evidence)
+        manifest = json.loads(certificate)
+        manifest |= family_of(entry.problem.rules).certificate(entry.game, claim.bound, manifest)
+        tasks = tasks_for(claim, manifest)
         stages = runner.run(tasks, claim.board)
     except Refuted:
         file.unlink(missing_ok=True)
@@ -100,7 +95,7 @@ def main() -> None:
     parser.add_argument("--missing", action="store_true", help="leave out the proofs that are shipped as confirmed")
     options = parser.parse_args()
     name = options.board and arguments.problem(options.puzzle, options.board, None).board.name
-    puzzles = {puzzle for family in FAMILIES for puzzle in family.puzzles if options.puzzle in (None, puzzle)}
+    puzzles = {puzzle for puzzle in FAMILIES if options.puzzle in (None, puzzle)}
     entries = [
         entry
         for entry in shipped.entries()
@@ -113,7 +108,7 @@ def main() -> None:
         if options.missing and old and old.confirmed:
             continue
         try:
-            outcome = confirm(entry, Runner(WORK, Limits(options.jobs, seconds=options.time)))
+            outcome = confirm(entry, Runner(private_cache(), Limits(options.jobs, seconds=options.time)))
         except Refuted as error:
             sys.exit(f"{entry.problem}: REFUTED: {error}")
         finally:

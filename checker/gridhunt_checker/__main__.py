@@ -1,23 +1,15 @@
-"""Checks the claim in a bundle's folder. Exits with 0 if it is confirmed, 1 if it is refuted, 2 if it cannot be
+"""Checks the claims in a bundle's folder. Exits with 0 if they are confirmed, 1 if one is refuted, 2 if one cannot be
 checked, and 3 if the check is unfinished."""
 
 import argparse
-import json
+import runpy
 import sys
 from pathlib import Path
-from typing import Any
 
-from gridhunt_checker.checking import statement, tasks_for
-from gridhunt_checker.claims import Claim
-from gridhunt_checker.errors import Refuted, Unusable, require
-from gridhunt_checker.running import Limits, Runner
-
-
-def read_json(file: Path) -> Any:
-    try:
-        return json.loads(file.read_bytes())
-    except ValueError as error:
-        raise Unusable(f"{file} is not JSON: {error}") from None
+from gridhunt_checker.bundles import read_bundle
+from gridhunt_checker.claims import Replay
+from gridhunt_checker.errors import Refuted, Unusable
+from gridhunt_checker.runner import Limits, Runner, private_cache
 
 
 def show_progress(line: str) -> None:
@@ -25,21 +17,30 @@ def show_progress(line: str) -> None:
         print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
 
 
-def check(folder: Path, limits: Limits) -> bool:
-    claim, certificate = Claim.read(read_json(folder / "claim.json")), read_json(folder / "certificate.json")
-    tasks, words = tasks_for(claim, certificate), statement(claim)
-    stated = (folder / "statement.txt").read_text("utf-8-sig", errors="replace")
-    require(stated.split() == words.split(), "statement.txt does not say what claim.json does")
-    require(certificate.get("bound", claim.bound) == claim.bound, "the certificate is for another bound")
-    print(words, "The game is legal and has that score. Checking the bound.", sep="\n", flush=True)
-    try:
-        stages = Runner(folder / "work", limits, show_progress).run(tasks, claim.board)
-    finally:
-        show_progress("")
-    for stage in stages:
-        cost = f"{stage.states:,} states, {stage.seconds:,.1f} CPU seconds"
-        print(f"{stage.name}: {stage.done} of {stage.tasks} searches hold ({cost})")
-    return all(stage.done == stage.tasks for stage in stages)
+def own_rules(folder: Path) -> Replay:
+    sys.path.insert(0, str(folder))
+    replay: Replay = runpy.run_path(str(folder / "referee.py"))["replay"]
+    return replay
+
+
+def check(folder: Path, rules: Path | None, limits: Limits) -> bool:
+    entries, notes = read_bundle(folder, own_rules(rules) if rules else None)
+    runner, confirmed = Runner(private_cache(), limits, show_progress), True
+    for claim, words, tasks in entries:
+        print(*words.replace(" below", "").splitlines()[:2], sep="\n")
+        print("The game is legal and has that score." + " Checking the bound." * bool(tasks), flush=True)
+        try:
+            stages = runner.run(tasks, claim.board)
+        finally:
+            show_progress("")
+        for stage in stages:
+            cost = f"{stage.states:,} states, {stage.seconds:,.1f} CPU seconds"
+            print(f"{stage.name}: {stage.done} of {stage.tasks} searches hold ({cost})")
+            confirmed &= stage.done == stage.tasks
+        print()
+    for note in notes:
+        print(note)
+    return confirmed
 
 
 def positive(text: str) -> int:
@@ -51,16 +52,17 @@ def positive(text: str) -> int:
 def main() -> int:
     parser, usual = argparse.ArgumentParser("gridhunt_checker", description=__doc__), Limits()
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--rules", type=Path, help="the folder of a plug-in's rules, whose code is then run")
     parser.add_argument("--jobs", type=positive, default=usual.jobs, help="searches at once (default: one a core)")
     parser.add_argument("--memory", type=positive, default=usual.memory // 10**6, help="MB in all (default: 2000)")
-    parser.add_argument("--time", type=positive, default=usual.seconds, help="start nothing after these CPU seconds")
+    parser.add_argument("--time", type=float, default=usual.seconds, help="start nothing after these CPU seconds")
     options = parser.parse_args()
     try:
-        confirmed = check(options.folder, Limits(options.jobs, options.memory * 10**6, options.time))
+        confirmed = check(options.folder, options.rules, Limits(options.jobs, options.memory * 10**6, options.time))
     except Refuted as error:
         print(f"REFUTED: {error}")
         return 1
-    except (Unusable, OSError) as error:
+    except (Unusable, OSError, ImportError) as error:
         print(f"CANNOT CHECK: {error}")
         return 2
     except KeyboardInterrupt:

@@ -105,7 +105,7 @@ def _cells_and_pairs(name: str, neighbours: str | None) -> tuple[list[Cell], lis
         if found := re.fullmatch(r"tri:([0-9]{1,2})", name):
             cells = [(r, c) for r in range(int(found[1])) for c in range(2 * r + 1)]
             return cells, _stepping(cells, [(0, 1)]) + _stepping([(r, c) for r, c in cells if c % 2 == 0], [(1, 1)])
-        if re.fullmatch(r"graph:\[([0-9]{1,4}-[0-9]{1,4},?)+\]", name):
+        if re.fullmatch(r"graph:\[([0-9]{1,4}-[0-9]{1,4}(,|(?=\])))+\]", name):
             pairs = [((0, int(a)), (0, int(b))) for a, b in re.findall(r"([0-9]+)-([0-9]+)", name)]
             return sorted({cell for pair in pairs for cell in pair}), pairs
     raise Unusable(f"unknown board {name!r:.60} with the neighbours {neighbours!r:.20}")

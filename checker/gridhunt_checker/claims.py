@@ -1,5 +1,6 @@
 """What is claimed, and what a family of puzzles must supply for its claims to be checked."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +19,7 @@ class Claim:
     board_name: str
     neighbours: str | None
     score: str
-    bound: str
+    bound: str  # empty if the claim is only that the game has its score
     moves: list[list[int]]
 
     @classmethod
@@ -26,8 +27,9 @@ class Claim:
         """From claim.json. A proof's manifest and `gridhunt best --json` have the same fields."""
         match fields:
             case {"puzzle": str(puzzle), "board": str(board), "neighbours": str() | None as neighbours,
-                  "score": str(score), "bound": str(bound), "order": list(moves)}:  # fmt: skip
-                return cls(puzzle, board, neighbours, score, bound, moves)
+                  "score": str(score), "bound": str() | None as bound, "order": list(moves)}:  # fmt: skip
+                if all(re.fullmatch("-?[0-9]+|[A-Za-z]+", text) for text in (score, bound or score)):
+                    return cls(puzzle, board, neighbours, score, bound or "", moves)
         raise Unusable("a claim needs a puzzle, a board, its neighbours, a score, a bound and an order")
 
     @cached_property
@@ -78,9 +80,12 @@ class Played:
     values: Mapping[int, object]  # what stands in each filled cell
 
 
-def maximum(claim: Claim) -> str:
+Replay = Callable[[Claim], Played]
+
+
+def bounded(claim: Claim, better: str = "more") -> str:
     optimal = ", so it is optimal" if claim.score == claim.bound else ""
-    return f"The game below scores {claim.score}. No game scores more than {claim.bound}{optimal}."
+    return f"The game below scores {claim.score}. No game scores {better} than {claim.bound}{optimal}."
 
 
 @dataclass(frozen=True)
@@ -88,8 +93,8 @@ class Family:
     """How the claims about some puzzles are checked. Its functions raise Refuted or Unusable."""
 
     puzzles: Sequence[str]
-    arguments: Sequence[str]  # the pages in docs/ that state its rules and argue its search
-    replay: Callable[[Claim], Played]
+    replay: Replay
     # Given the certificate's JSON, it makes any quick check itself, and returns the rest.
     tasks: Callable[[Claim, Any], list[Task]]
-    wording: Callable[[Claim], str] = maximum
+    wording: Callable[[Claim], str] = bounded
+    minimises: bool = False

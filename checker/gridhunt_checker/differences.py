@@ -2,6 +2,7 @@
 
 import random
 import re
+from decimal import Decimal
 from itertools import pairwise
 from math import atan2, log, prod
 from typing import Any
@@ -19,7 +20,8 @@ def replay(claim: Claim) -> Played:
     require(set(near[order[-1]]) <= set(order), "the game is unfinished")
     values = {cell: number for number, cell in enumerate(order, start=1)}
     differences = [values[a] - values[b] for a in values for b in near[a] if 0 < values.get(b, 0) < values[a]]
-    return Played(str(sum(differences) if claim.puzzle == "differences" else prod(differences)), values)
+    score = sum(differences) if claim.puzzle == "differences" else prod(differences)
+    return Played(str(Decimal(score)), values)  # an int of over 4,300 digits refuses to become text
 
 
 def unit_faces(claim: Claim) -> int:
@@ -62,4 +64,4 @@ def tasks(claim: Claim, _certificate: Any) -> list[Task]:
     return found
 
 
-FAMILY = Family(["differences", "differences-product"], ["rules.md", "differences.md"], replay, tasks)
+FAMILY = Family(["differences", "differences-product"], replay, tasks)

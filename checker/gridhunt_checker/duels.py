@@ -64,4 +64,4 @@ def wording(claim: Claim) -> str:
     return f"Under best play the first player's score less the second's is {claim.bound}. The game below is best play."
 
 
-FAMILY = Family(list(MAX_CELLS), ["rules.md", "games.md"], replay, tasks, wording)
+FAMILY = Family(list(MAX_CELLS), replay, tasks, wording)

@@ -1,3 +1,7 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
 class Refuted(Exception):
     """The claim is false, or its certificate does not prove it."""
 
@@ -9,3 +13,12 @@ class Unusable(Exception):
 def require(condition: object, flaw: str) -> None:
     if not condition:
         raise Refuted(flaw)
+
+
+@contextmanager
+def reading_fields() -> Iterator[None]:
+    """A bundle's JSON may hold anything."""
+    try:
+        yield
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise Unusable(f"the claim or its certificate is malformed ({error!r:.200})") from None

@@ -1,10 +1,11 @@
 """The minimising forms of Sums: their rules, and the formula that drup.cpp must see refuted. See minimising.md."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import count, permutations
 from typing import Any
 
-from gridhunt_checker.claims import Claim, Family, Played, Task
+from gridhunt_checker.claims import Claim, Family, Played, Task, bounded
 from gridhunt_checker.errors import Unusable, require
 
 CONNECTED = "sums-min-connected"
@@ -87,9 +88,4 @@ def tasks(claim: Claim, certificate: Any) -> list[Task]:
     return [Task("refutation", f"the certificate refutes every game within {formula.limit}", "drup", "\n".join(lines))]
 
 
-def wording(claim: Claim) -> str:
-    optimal = ", so it is optimal" if claim.score == claim.bound else ""
-    return f"The game below scores {claim.score}. No game scores less than {claim.bound}{optimal}."
-
-
-FAMILY = Family(["sums-min", CONNECTED], ["rules.md", "minimising.md"], replay, tasks, wording)
+FAMILY = Family(["sums-min", CONNECTED], replay, tasks, partial(bounded, better="less"), minimises=True)

@@ -133,4 +133,4 @@ def wording(claim: Claim) -> str:
     return f"Under best play {value}. The game below ends so."
 
 
-FAMILY = Family(["nz-crossway", "nz-quadrex", "nz-quax", "nz-swapway"], ["games.md"], replay, tasks, wording)
+FAMILY = Family(["nz-crossway", "nz-quadrex", "nz-quax", "nz-swapway"], replay, tasks, wording)

@@ -1,5 +1,5 @@
 // Checks one goal of a proof of the Grid of Sums, within one scope, a layer of states at a time. See proofs.md.
-// sums.py writes the input, and running.py reads the one line of output.
+// sums.py writes the input, and runner.py reads the one line of output.
 #include <cstdlib>
 
 #include "sums_bounds.hpp"

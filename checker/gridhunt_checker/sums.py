@@ -150,7 +150,7 @@ def first_scopes(manifest: Any) -> Iterator[tuple[tuple[Cut, ...], int]]:
             yield from divide((*scope, part), [(cuts[1:], states) for cuts, states in jobs if cuts[0][1] == part[1]])
 
     goal = board_goal(manifest)
-    jobs = [(read_cuts(job), job.get("nodes", 0)) for job in (goal["jobs"] if goal else [])]
+    jobs = [(read_cuts(job), max(0, int(job.get("nodes", 0)))) for job in (goal["jobs"] if goal else [])]
     return divide((), jobs if sum(states for _, states in jobs) > MANY_STATES else [])
 
 
@@ -219,4 +219,4 @@ def tasks(claim: Claim, manifest: Any) -> list[Task]:
     return found
 
 
-FAMILY = Family(list(SINKS), ["rules.md", "proofs.md"], replay, tasks)
+FAMILY = Family(list(SINKS), replay, tasks)

@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from gridhunt_plans.protocol import Checker, ExactPlan, Json, Listing
 from gridhunt_plans.request import SearchRequest
-from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.rules import Rules
 
 # Where a job of a record search starts: from the `whole` space, the search's `best` game, a `member` of the population,
@@ -33,9 +34,18 @@ class Family(ABC):
     puzzles: Sequence[Rules]
     solvers: Mapping[str, str]  # "module:Class" by the name that jobs use. A message can make a worker load no other
     exact: str  # the solver of its proofs
+    oeis_facts: Path | None = None  # JSON: definitions, credit, known terms and conjectures
 
     @abstractmethod
     def checker(self) -> Checker: ...
+
+    def certificate(self, game: Game, bound: str, manifest: Json) -> Mapping[str, Json]:
+        """What the independent checker needs besides the manifest of the bound."""
+        return {}
+
+    def rule_files(self) -> Mapping[str, bytes]:
+        """For rules that the independent checker does not know: `referee.py`, and the files that it imports."""
+        return {}
 
 
 @dataclass(frozen=True, kw_only=True)

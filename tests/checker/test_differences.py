@@ -6,7 +6,7 @@ import pytest
 from gridhunt_checker import differences
 from gridhunt_checker.claims import Claim
 from gridhunt_checker.errors import Refuted
-from gridhunt_checker.running import Limits, Runner
+from gridhunt_checker.runner import Limits, Runner
 from gridhunt_puzzles.referee import Problem
 from tests.checker.claims import claim_of, shipped_manifest
 from tests.reference import random_graph, random_shape

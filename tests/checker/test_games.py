@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from gridhunt_checker.checking import statement
 from gridhunt_checker.claims import Claim
 from gridhunt_checker.errors import Refuted
+from gridhunt_checker.families import statement
 from gridhunt_coordinator.results import shipped
 from gridhunt_families.games.rules import GAMES
 from gridhunt_plans.minimax.proof import strategies_of

@@ -1,21 +1,21 @@
 """The checker's own formula against plain enumeration, and its check of a refutation."""
 
-import json
 import random
 
 import pytest
 
-from gridhunt_checker.claims import Claim
+import gridhunt
 from gridhunt_checker.errors import Refuted
-from gridhunt_coordinator.exports.refutations import refutation_for
+from gridhunt_families.sums.min_proof.refutation import refutation_for
 from gridhunt_puzzles.referee import Problem
 from tests.checker.claims import claim_of, shipped_manifest
-from tests.checker.test_bundle import export, make_check
 from tests.reference import all_games, random_graph
 
 
 def certified(manifest):
-    return manifest | refutation_for(Claim.read(manifest), json.dumps(manifest).encode())
+    problem = Problem.parse(manifest["puzzle"], manifest["board"], manifest["neighbours"])
+    game = problem.replay(problem.board.order_of(manifest["order"]))
+    return manifest | refutation_for(game, manifest["bound"], manifest)
 
 
 @pytest.mark.parametrize("puzzle", ["sums-min", "sums-min-connected"])
@@ -44,6 +44,6 @@ def test_a_false_claim_or_certificate_is_refuted(check):
         check(manifest | claim_of(Problem.parse("sums-min", "4x4"), 14))
 
 
-def test_a_bundle_confirms_a_bound_from_a_smaller_board_of_the_other_form(machine):
-    assert export(machine, "sums-min-connected", "hex:6").returncode == 0
-    assert make_check(machine.folder / "my bundle") == "CONFIRMED"
+def test_a_bundle_confirms_a_bound_from_a_smaller_board_of_the_other_form(make_check, tmp_path):
+    gridhunt.export("sums-min-connected", "hex:6", format="bundle", output=tmp_path / "bundle")
+    assert make_check(tmp_path / "bundle")[-1] == "CONFIRMED"

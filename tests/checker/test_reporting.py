@@ -5,7 +5,7 @@ import pytest
 from starlette.testclient import TestClient
 
 from gridhunt_checker.errors import Refuted
-from gridhunt_checker.running import Limits, Runner
+from gridhunt_checker.runner import Limits, Runner
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results import checks, shipped
 from gridhunt_coordinator.store.home import Home

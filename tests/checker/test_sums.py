@@ -1,14 +1,15 @@
 import random
+import shutil
 from fractions import Fraction
 from itertools import combinations
 from math import ceil, prod
 
 import pytest
 
-from gridhunt_checker.checking import tasks_for
 from gridhunt_checker.claims import KEY_END, Claim
 from gridhunt_checker.errors import Refuted
-from gridhunt_checker.running import Limits, Runner
+from gridhunt_checker.families import tasks_for
+from gridhunt_checker.runner import Limits, Runner
 from gridhunt_puzzles.referee import Problem
 from tests.checker.claims import altered, claim_of, shipped_manifest
 from tests.reference import random_graph, random_shape
@@ -155,14 +156,16 @@ def test_a_proof_is_refuted_on_a_wrong_board(check, board, flaw):
         check(altered(manifest, Problem.parse("sums", board, None), manifest["bound"]))
 
 
-def test_a_check_in_little_memory_splits_and_resumes(tmp_path):
+def test_a_check_in_little_memory_splits_and_resumes(check, work, tmp_path):
+    check(shipped_manifest("sums", "4x4"))
+    shutil.copytree(work, tmp_path, ignore=shutil.ignore_patterns("answers"), dirs_exist_ok=True)  # the program
     manifest = shipped_manifest("sums", "6x6")
     claim = Claim.read(manifest)
     tasks = [task for task in tasks_for(claim, manifest) if task.stage == "board"]
     (stopped,) = Runner(tmp_path, Limits(2, 2 * 10**6, seconds=1e-9)).run(tasks, claim.board)
     assert (stopped.done, stopped.share) == (0, 0)
     (finished,) = Runner(tmp_path, Limits(2, 2 * 10**6)).run(tasks, claim.board)
-    assert finished.done == 1 and len(list(tmp_path.glob("answers/*"))) > 2
+    assert finished.done == 1 and len(list(tmp_path.glob("*/answers/*"))) > 2
     assert Runner(tmp_path, Limits(seconds=0)).run(tasks, claim.board)[0].states == finished.states
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gridhunt_coordinator.clients.base import connect
-from gridhunt_coordinator.exports.atlas import write_atlas
+from gridhunt_coordinator.web.static_site import write_site
 
 SHAPE = "shape:[.##,####,###]"  # no shipped record covers it
 
@@ -43,6 +43,16 @@ def test_a_files_name_chooses_its_format(machine):
     assert machine.json("verify", "sums", "a.SVG")["score"] == "3"
 
 
+def test_an_export_replaces_only_an_earlier_export_and_only_when_it_is_whole(machine):
+    (machine.folder / "notes.txt").write_text("mine")
+    assert machine.run("export", "sums", "3x3", "--output", "notes.txt").returncode == 2
+    assert (machine.folder / "notes.txt").read_text() == "mine"
+    for board in ("3x3", "4x4"):
+        assert machine.run("export", "sums", board, "--output", "record.txt").returncode == 0
+    assert machine.run("export", "sums", SHAPE, "--output", "record.txt").returncode == 1
+    assert "score: 2473" in (machine.folder / "record.txt").read_text()
+
+
 def test_a_site_is_written_here_or_from_a_coordinator(machine, monkeypatch):
     monkeypatch.setattr("gridhunt_coordinator.results.shipped.entries", list)  # the whole atlas would take long to draw
     machine.json("submit", "sums", "-", "--board", "shape:[.#,###]", "--by", "Ann Lee", stdin="1\n1 3 1")
@@ -50,7 +60,7 @@ def test_a_site_is_written_here_or_from_a_coordinator(machine, monkeypatch):
     (problem,) = (result.problem for result in here.records("sums"))
     monkeypatch.setattr(there, "records", lambda: [there.record(problem)])
     for name, client in {"here": here, "there": there}.items():
-        assert write_atlas(client, machine.folder / name) >= 1
+        assert write_site(client, machine.folder / name) >= 1
         (page,) = (machine.folder / name / "sums").glob("*.html")
         assert "Ann Lee" in page.read_text(encoding="utf-8")
 

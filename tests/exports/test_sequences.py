@@ -8,7 +8,7 @@ from gridhunt_coordinator.exports.sequences import Sequence, as_bfile
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.results.tables import Table
-from gridhunt_coordinator.schemas.views import Result
+from gridhunt_coordinator.schemas.views import Checked, Result
 from gridhunt_puzzles.errors import InputError, NotFound
 from gridhunt_puzzles.reading import read_game
 from gridhunt_puzzles.referee import Problem
@@ -71,6 +71,20 @@ def test_an_edit_needs_news_that_agrees_with_the_entry():
         as_oeis(sequence("sums-one-seed", optima("sums-one-seed", range(1, 6))))
     with pytest.raises(NotFound, match=r"A221866 has a\(4\) = 2473"):
         as_oeis(sequence("sums-two-seeds", [*optima("sums-two-seeds", (2, 3)), record("sums-two-seeds", 4, 0)]))
+
+
+def test_only_terms_that_the_checker_has_confirmed_are_called_so():
+    records = optima("differences", range(1, 6))
+    for result, level in zip(records, ["confirmed", "confirmed", "partly", "confirmed", "gridhunt-only"], strict=True):
+        result.checked = Checked(level=level, text="")
+    *_, confirmed, others = fields(as_oeis(sequence("differences", records)), "C")
+    assert confirmed.startswith("a(1)-a(2), a(4) were confirmed by")
+    assert others == "a(3), a(5) were not checked independently."
+
+
+def test_an_entry_with_no_term_speaks_of_none():
+    entry = as_oeis(sequence("differences", [record("differences", 4, 3)]))
+    assert "proved" not in entry and not fields(entry, "STU") and "<= a(4) <=" in entry
 
 
 def test_a_new_entry_is_defined_credited_and_signed():

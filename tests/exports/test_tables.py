@@ -10,6 +10,7 @@ import pytest
 import gridhunt
 from gridhunt import exporting
 from gridhunt_coordinator.clients.base import connect
+from gridhunt_coordinator.results.provenance import version
 from gridhunt_puzzles.errors import InputError, NotFound
 from gridhunt_puzzles.referee import RULES, Problem
 
@@ -51,10 +52,10 @@ def read_table(text, form):
 @pytest.mark.parametrize("puzzle", SCORED)
 def test_every_export_agrees_with_best(puzzle, pattern):
     if pattern == "mxn":
-        places = [(m, total - m) for total in range(2, 19) for m in range(1, total)]
-        places += [(n, n) for n in (*range(10, 17), 24, 32)]
+        places = [(m, total - m) for total in range(2, 25) for m in range(1, total) if max(m, total - m) <= 12]
+        places += [(n, n) for n in (*range(13, 25), 32)]
     else:
-        places = [(n,) for n in (*range(1, 17), 24, 32)]
+        places = [(n,) for n in (*range(1, 25), 32)]
     known = {sides: value for sides in places if (value := best(puzzle, BOARDS[pattern].format(*sides)))}
 
     for form in ("csv", "markdown"):
@@ -111,7 +112,8 @@ def test_the_command_takes_a_table_a_files_name_and_an_author(machine):
 @pytest.mark.parametrize(
     ("board", "options", "cause"),
     [
-        ("2..3x4..9", {"format": "csv"}, "no range"),
+        ("9..2", {"format": "csv"}, "runs backwards"),
+        ("cube:2..3", {"format": "csv"}, "no part of a table"),
         ("mxn", {"format": "svg"}, "for a table"),
         ("mxn", {"output": "array.xlsx"}, "cannot write a table"),
     ],
@@ -119,6 +121,19 @@ def test_the_command_takes_a_table_a_files_name_and_an_author(machine):
 def test_mistakes_are_named(board, options, cause):
     with pytest.raises(InputError, match=cause):
         gridhunt.export("sums", board, **options)
+
+
+def test_a_range_is_part_of_a_table_and_a_sequence_keeps_its_earlier_terms():
+    assert gridhunt.export("sums", "2..3x3..4", format="csv") == "m/n,3,4\n2,12,36\n3,57,300\n"
+    assert gridhunt.export("sums", "3..4", format="bfile") == "1 1\n2 4\n3 57\n4 2473\n"
+    with pytest.raises(NotFound, match="no proved term"):
+        gridhunt.export("sums", "11..12", format="bfile")
+
+
+def test_an_edit_names_the_version_and_the_confirmed_terms():
+    edit = gridhunt.export("sums-one-seed", format="oeis")
+    assert f"a(6)-a(9) were proved optimal by exhaustive search with the program gridhunt, version {version()}." in edit
+    assert "a(6)-a(9) were confirmed by an independent checker" in edit and "not checked" not in edit
 
 
 def test_the_python_call_takes_a_table_and_an_author():

@@ -1,58 +1,84 @@
-"""A folder that proves one result to someone who does not have gridhunt. See docs/checking.md."""
+"""A folder with which someone who does not have gridhunt can check one result, or a sequence of them."""
 
 import json
+import re
 from pathlib import Path
 
 import gridhunt_checker
-from gridhunt_checker.checking import family_of, statement, tasks_for
-from gridhunt_checker.claims import Claim
+from gridhunt_checker.claims import Claim, Played
 from gridhunt_checker.errors import Refuted, Unusable
+from gridhunt_checker.families import FAMILIES, statement, tasks_for
 from gridhunt_coordinator.clients.base import Client
-from gridhunt_coordinator.exports.refutations import refutation_for
-from gridhunt_plans.minimax.proof import strategies_of
-from gridhunt_plans.protocol import FlawedProof
-from gridhunt_puzzles.errors import InputError, NotFound, quoted
-from gridhunt_puzzles.referee import Problem
+from gridhunt_coordinator.exports.sequences import Sequence, as_bfile
+from gridhunt_plans.protocol import FlawedProof, Json
+from gridhunt_plans.registry import family_of
+from gridhunt_plans.request import naming
+from gridhunt_puzzles.errors import InputError, NotFound
+from gridhunt_puzzles.referee import Game, Problem
+from gridhunt_puzzles.rules import Rules
+
+Files = dict[str, bytes]  # by their paths in the bundle
 
 _CHECKER = Path(gridhunt_checker.__file__).parent
 
 
-def bundle_files(client: Client, problem: Problem) -> dict[str, bytes]:
-    """By their paths in the bundle. The checker's quick checks have passed on them."""
+def record_bundle(client: Client, problem: Problem) -> Files:
+    result = client.record(problem)
+    if (game := result.game) is None:
+        raise NotFound(f"no game is known for {problem}")
+    return _claim_files(client, game, result.bound) | _checker_files(problem.rules)
+
+
+def sequence_bundle(client: Client, sequence: Sequence, oeis_text: str | None) -> Files:
+    """With a claim for each record of the sequence's table."""
+    table = sequence.table
+    fields = {**naming(table.sample), "board": re.sub("(^|(?<=[:x]))[mn]", r"{\g<0>}", table.pattern)}
+    files = {"sequence.json": _json(fields), **_checker_files(table.rules)}
+    if oeis_text:
+        files["oeis.txt"] = oeis_text.encode()
+    if sequence.terms:
+        files[f"b{sequence.number[1:]}.txt"] = as_bfile(sequence).encode()
+    for sides, result in table.known.items():
+        if game := table.game(sides):
+            folder = f"claims/{game.problem.board.name.replace(':', '-')}"
+            files |= {f"{folder}/{name}": data for name, data in _claim_files(client, game, result.bound).items()}
+    return files
+
+
+def _claim_fields(game: Game, bound: str | None) -> dict[str, Json]:
+    """Only a bound that the checker can prove again is claimed."""
+    rules = game.problem.rules
+    claimed = bound if rules.name in FAMILIES else None
+    return {**naming(game.problem), "score": rules.score_text(game.score), "bound": claimed, "order": game.moves}
+
+
+def _claim_files(client: Client, game: Game, bound: str | None) -> Files:
+    """The checker's quick checks have passed on them."""
+    problem, fields = game.problem, _claim_fields(game, bound)
+    values = {cell: problem.rules.value_text(value) for cell, value in enumerate(game.values) if value is not None}
     try:
-        pages = ["checking.md", *family_of(problem.rules.name).arguments]
-        result, certificate = client.record(problem), client.manifest(problem)
-        if result.bound is None:
-            raise NotFound(f"no bound is known for {problem}: run gridhunt prove first")
-        fields = result.model_dump(include={"puzzle", "board", "neighbours", "score", "bound", "order"})
-        fields["board"] = result.board_spec
         claim = Claim.read(fields)
-        if problem.rules.players == 2 and (game := result.game):
-            proof = json.loads(certificate) | {"bound": result.bound, "strategies": strategies_of(game)}
-            certificate = json.dumps(proof, indent=0).encode()
-        elif refutation := refutation_for(claim, certificate):
-            certificate = json.dumps(json.loads(certificate) | refutation, indent=0).encode()
-        tasks_for(claim, json.loads(certificate))
+        words = statement(claim, lambda _: Played(claim.score, values))
+        files = {"statement.txt": words.encode(), "claim.json": _json(fields)}
+        if claim.bound:
+            manifest = json.loads(client.manifest(problem))
+            manifest |= family_of(problem.rules).certificate(game, claim.bound, manifest)
+            tasks_for(claim, manifest)
+            files["certificate.json"] = _json(manifest)
     except (FlawedProof, Refuted, Unusable) as error:
         raise InputError(f"cannot make a bundle of {problem}: {error}") from None
-    copied = ["README.md", "Makefile", "LICENSE", *(f"docs/{page}" for page in pages)]
+    return files
+
+
+def _checker_files(rules: Rules) -> Files:
+    template = _CHECKER / "bundle"
     sources = (file for file in _CHECKER.iterdir() if file.suffix in (".py", ".cpp", ".hpp"))
     return {
-        "statement.txt": statement(claim).encode(),
-        "claim.json": json.dumps(fields).encode() + b"\n",
-        "certificate.json": certificate,
-        **{name: (_CHECKER / "bundle" / name).read_bytes() for name in copied},
+        **{file.relative_to(template).as_posix(): file.read_bytes() for file in template.rglob("*") if file.is_file()},
         **{f"{_CHECKER.name}/{file.name}": file.read_bytes() for file in sources},
+        **{f"rules/{name}": data for name, data in family_of(rules).rule_files().items()},
     }
 
 
-def write_bundle(client: Client, problem: Problem, folder: Path) -> None:
-    files = bundle_files(client, problem)
-    try:
-        if folder.exists() and any(folder.iterdir()):
-            raise InputError(f"{quoted(str(folder), 200)} is not empty: a bundle needs a folder of its own")
-        for name, content in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
-    except OSError as error:
-        raise InputError(f"cannot write {quoted(str(folder), 200)}: {error.strerror}") from None
+def _json(fields: Json) -> bytes:
+    return json.dumps(fields).encode() + b"\n"

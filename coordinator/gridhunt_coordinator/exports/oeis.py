@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from itertools import accumulate, takewhile
+from itertools import accumulate, groupby, takewhile
 
 from gridhunt_coordinator.exports.oeis_facts import facts
 from gridhunt_coordinator.exports.sequences import Sequence
-from gridhunt_coordinator.results.tables import ARRAY, SQUARES, Sides, Table, is_proved, relation
+from gridhunt_coordinator.exports.tables import stated_neighbours
+from gridhunt_coordinator.results.provenance import version
+from gridhunt_coordinator.results.tables import ARRAY, Sides, Table, is_proved, relation
 from gridhunt_coordinator.schemas.views import submitted_by
 from gridhunt_puzzles.boards import NEIGHBOURS
 from gridhunt_puzzles.digits import from_text
@@ -18,7 +20,6 @@ Line = tuple[str, str]  # a field's letter, and its text
 
 MIN_TERMS = 4  # that the OEIS asks of an entry
 
-_UNNUMBERED = "A000000"
 _UNSIGNED = "~~~~"  # the OEIS's form turns this into its user's name and the date
 _WIDTH = 69  # of data and grids, so that a line with its tag and number has 80 characters
 _DATA_LENGTH = 260  # of all the terms, with a comma and a space after each
@@ -35,34 +36,36 @@ _BOARDS = {
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")  # in any locale
 
 
+class NothingNew(NotFound):
+    """The OEIS's entry has all that is known here."""
+
+
 def as_oeis(sequence: Sequence, by: str | None = None) -> str:
     table = sequence.table
     if not table.known:
         raise sequence.nothing_proved()
     author = (submitted_by(by).finder or "").strip("_ ")
-    number = table.rules.sequence if table.pattern == SQUARES and table.has_usual_neighbours else None
-    if number and number in facts().entries:
-        lines = _edit(sequence, number, author)
-    else:
-        lines = _new_entry(sequence, number := number or _UNNUMBERED, author)
+    number = sequence.number
+    lines = (_edit if number in facts(table.rules).entries else _new_entry)(sequence, number, author)
     return "".join(f"%{tag} {number} {text}".rstrip() + "\n" for tag, text in [("I", ""), *lines])
 
 
 def _edit(sequence: Sequence, number: str, author: str) -> Iterator[Line]:
     """Only the fields that change. The data replaces the entry's, and the other lines are added to it."""
-    table, existing, terms = sequence.table, facts().entries[number], list(sequence.terms.values())
+    table, terms = sequence.table, list(sequence.terms.values())
+    existing = facts(table.rules).entries[number]
     for n, (ours, theirs) in enumerate(zip(terms, existing, strict=False), 1):
         if ours != theirs:
             raise NotFound(f"{number} has a({n}) = {theirs}, but {ours} is proved here: audit that proof")
     new = list(sequence.terms)[len(existing) :]
-    comments = [f"{_span(new)} proved optimal by exhaustive search with the program gridhunt."] if new else []
+    comments = list(_evidence(sequence, new))
     for sides in new:
         if (published := table.known[sides].published) and published.score != sequence.terms[sides]:
             comments.append(f"{_claim(table, sides)} exceeds the earlier lower bound {published.score}.")
     later = [sides for sides in _beyond_the_terms(sequence) if sides[0] > len(existing) and _is_news(table, sides)]
     comments += _bounds(table, later)
     if not comments:
-        raise NotFound(f"nothing here is new to {number}: {sequence.how_to_extend()}")
+        raise NothingNew(f"nothing here is new to {number}: {sequence.how_to_extend()}")
     if new:
         yield from _data(terms)
     yield from _signed("C", comments, author)
@@ -70,7 +73,7 @@ def _edit(sequence: Sequence, number: str, author: str) -> Iterator[Line]:
         yield from _bfile_link(sequence, number, author)
     yield from _signed("e", [line for sides in new for line in _example(table, sides)], author)
     if in_data := new[: max(0, _data_count(terms) - len(existing))]:
-        yield "E", f"{_span(in_data, verb=False)} from {_signature(author)}"
+        yield "E", f"{_span(in_data)} from {_signature(author)}"
 
 
 def _is_news(table: Table, sides: Sides) -> bool:
@@ -80,25 +83,26 @@ def _is_news(table: Table, sides: Sides) -> bool:
 
 def _new_entry(sequence: Sequence, number: str, author: str) -> Iterator[Line]:
     table, terms = sequence.table, list(sequence.terms.values())
-    definition = facts().puzzles.get(table.rules.name)
-    family = facts().families[definition.family] if definition else None
-    yield from _data(terms)
+    definition = facts(table.rules).puzzles.get(table.rules.name)
+    origin = facts(table.rules).origins[definition.origin] if definition else None
+    if terms:
+        yield from _data(terms)
     yield "N", _name(table)
-    if family:
-        yield "C", family.credit
+    if origin:
+        yield "C", origin.credit
     yield from (("C", comment) for comment in _comments(sequence))
     yield from _bfile_link(sequence, number, author)
-    if family and family.link:
-        yield "H", family.link
+    if origin and origin.link:
+        yield "H", origin.link
     yield from (("F", formula) for formula in _formulas(table))
     if table.is_array:
         yield from (("e", line) for line in _corner(sequence))
     playable = [sides for sides in sequence.terms if sides in table.known]
     shown = [sides for sides in playable if table.problem(sides).board.size in _EXAMPLE_CELLS and min(sides) > 1]
     yield from (("e", line) for sides in shown[: 1 if table.is_array else _EXAMPLES] for line in _example(table, sides))
-    if family and family.related:
+    if origin and origin.related:
         diagonal = table.rules.sequence if table.pattern == ARRAY and table.has_usual_neighbours else None
-        yield "Y", f"Cf. {', '.join(each + ' (main diagonal)' * (each == diagonal) for each in family.related)}."
+        yield "Y", f"Cf. {', '.join(each + ' (main diagonal)' * (each == diagonal) for each in origin.related)}."
     keywords = ["sign" if any(term.startswith("-") for term in terms) else "nonn"]
     keywords += ["tabl"] * table.is_array + ["more"] * (_data_count(terms) == len(terms))
     yield "K", ",".join(keywords)
@@ -111,12 +115,11 @@ def _name(table: Table) -> str:
     kind, _, sides = table.pattern.replace(ARRAY, "nxk").rpartition(":")
     board = _BOARDS[kind].format(sides.replace("x", " X "))
     board = f"{'an' if re.match('n|8|1[18] ', board) else 'a'} {board}"
-    if definition := facts().puzzles.get(table.rules.name):
+    if definition := facts(table.rules).puzzles.get(table.rules.name):
         what = definition.name.format(board=board)
     else:
-        score = "value under best play" if table.rules.players == 2 else "best score"
-        what = f'{score} on {board} in the puzzle "{table.rules.summary}"'
-    if (neighbours := table.sample.board.neighbours) is not None:
+        what = f'{table.rules.score_name} on {board} in the puzzle "{table.rules.summary}"'
+    if neighbours := stated_neighbours(table.sample):
         what += f"; neighbors are {NEIGHBOURS[neighbours].meaning}"
     return f"{'Array read by descending antidiagonals: T(n,k)' if table.is_array else 'a(n)'} is the {what}."
 
@@ -128,16 +131,28 @@ def _comments(sequence: Sequence) -> Iterator[str]:
     for sides, term in sequence.terms.items():
         if sides not in table.known:
             yield f"{_term(sides)} = {term} by convention."
-    yield "The terms were proved optimal by exhaustive search with the program gridhunt."
-    if not table.is_array:
+    yield from _evidence(sequence, [sides for sides in sequence.terms if sides in table.known])
+    if not (table.is_array and sequence.terms):
         yield from _bounds(table, _beyond_the_terms(sequence))
+
+
+def _evidence(sequence: Sequence, proved: list[Sides]) -> Iterator[str]:
+    """What these terms rest on."""
+    program, known = f"the program gridhunt, version {version()}", sequence.table.known
+    if proved:
+        yield f"{_subject(sequence, proved)} proved optimal by exhaustive search with {program}."
+    confirmed = [sides for sides in proved if (checked := known[sides].checked) and checked.level == "confirmed"]
+    if confirmed:
+        yield f"{_subject(sequence, confirmed)} confirmed by an independent checker, which shares no code with it."
+    if others := [sides for sides in proved if sides not in confirmed]:
+        yield f"{_subject(sequence, others)} not checked independently."
 
 
 def _formulas(table: Table) -> Iterator[str]:
     """A conjecture is left out once a record contradicts it."""
     if table.is_array and table.known.get((1, 2)) and table.known[1, 2] is table.known.get((2, 1)):
         yield "T(n,k) = T(k,n)."
-    for conjecture in facts().conjectures:
+    for conjecture in facts(table.rules).conjectures:
         about = (table.rules.name, table.pattern, table.sample.board.neighbours)
         if (conjecture.puzzle, conjecture.pattern, conjecture.neighbours) != about:
             continue
@@ -191,9 +206,14 @@ def _term(sides: Sides) -> str:
     return f"{'aT'[len(sides) - 1]}({','.join(map(str, sides))})"
 
 
-def _span(places: list[Sides], verb: bool = True) -> str:
-    ends = dict.fromkeys((places[0], places[-1]))
-    return "-".join(map(_term, ends)) + (" was", " were")[len(ends) - 1] * verb
+def _span(places: list[Sides]) -> str:
+    return "-".join(map(_term, dict.fromkeys((places[0], places[-1]))))
+
+
+def _subject(sequence: Sequence, places: list[Sides]) -> str:
+    """Such as "a(2)-a(5), a(7) were"."""
+    runs = (list(run) for is_named, run in groupby(sequence.terms, places.__contains__) if is_named)
+    return f"{', '.join(map(_span, runs))} {'was' if len(places) == 1 else 'were'}"
 
 
 def _claim(table: Table, sides: Sides) -> str:
@@ -205,10 +225,11 @@ def _beyond_the_terms(sequence: Sequence) -> list[Sides]:
 
 
 def _bounds(table: Table, places: list[Sides]) -> Iterator[str]:
-    for sides in places[:_MAX_BOUNDS]:
+    shown = list(takewhile(lambda sides: len(str(table.known[sides].score)) <= _MAX_BOUND_DIGITS, places[:_MAX_BOUNDS]))
+    if shown:
+        yield f"Bounds from gridhunt, version {version()}:"
+    for sides in shown:
         result = table.known[sides]
-        if len(str(result.score)) > _MAX_BOUND_DIGITS:
-            return
         if result.bound is None or is_proved(result):
             yield f"{_claim(table, sides)}."
         else:

@@ -1,20 +1,23 @@
-"""What data/oeis.json says of the puzzles: definitions, credit, the terms that the OEIS has, and conjectures."""
+"""What a family's oeis.json says of its puzzles: definitions, credit, the terms that the OEIS has, and conjectures."""
 
 from fractions import Fraction
 from functools import cache
 
-from gridhunt_coordinator.results import shipped
+from pydantic import BaseModel
+
 from gridhunt_coordinator.schemas.views import View
+from gridhunt_plans.registry import family_of
+from gridhunt_puzzles.rules import Rules
 
 
-class Family(View):
+class Origin(View):
     credit: str
     link: str | None = None
     related: tuple[str, ...] = ()  # A-numbers
 
 
 class Definition(View):
-    family: str
+    origin: str
     name: str  # follows "a(n) is the", and has a place for the {board}
     one_cell: str | None = None  # the conventional term for a board that is too small to play on
 
@@ -46,13 +49,14 @@ class Conjecture(View):
         return text if self.divisor == 1 else f"({text})/{self.divisor}"
 
 
-class Facts(View):
-    families: dict[str, Family]
-    puzzles: dict[str, Definition]
-    entries: dict[str, list[str]]  # each existing entry's terms, from offset 1
-    conjectures: list[Conjecture]
+class Facts(BaseModel):
+    origins: dict[str, Origin] = {}
+    puzzles: dict[str, Definition] = {}
+    entries: dict[str, list[str]] = {}  # each existing entry's terms, from offset 1
+    conjectures: list[Conjecture] = []
 
 
 @cache
-def facts() -> Facts:
-    return Facts.model_validate_json((shipped.DATA / "oeis.json").read_bytes())
+def facts(rules: Rules) -> Facts:
+    file = family_of(rules).oeis_facts
+    return Facts.model_validate_json(file.read_bytes()) if file else Facts()

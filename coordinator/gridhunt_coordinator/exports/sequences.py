@@ -1,10 +1,14 @@
 """A table's proved values as an integer sequence, and its b-file."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from gridhunt_coordinator.exports.oeis_facts import facts
-from gridhunt_coordinator.results.tables import Sides, Table, is_proved
+from gridhunt_coordinator.exports.tables import only
+from gridhunt_coordinator.results.tables import SQUARES, Sides, Table, is_proved
 from gridhunt_puzzles.errors import NotFound
+
+UNNUMBERED = "A000000"
 
 
 @dataclass(frozen=True)
@@ -27,21 +31,32 @@ class Sequence:
             terms[sides] = values[sides]
         return cls(table, first, terms, sides)
 
+    @property
+    def number(self) -> str:
+        """In the OEIS."""
+        table = self.table
+        return (table.pattern == SQUARES and table.has_usual_neighbours and table.rules.sequence) or UNNUMBERED
+
+    def within(self, wanted: Collection[Sides]) -> "Sequence":
+        """A sequence has no gaps, so the terms that come before a wanted one are kept too."""
+        count = max((count for count, sides in enumerate(self.terms, 1) if sides in wanted), default=0)
+        terms = dict(list(self.terms.items())[:count])
+        return replace(self, table=only(self.table, {*wanted, *terms}), terms=terms)
+
     def how_to_extend(self) -> str:
         table, board = self.table, self.table.spec(self.missing)
         if not table.allows(self.missing):
             return f"{table.rules.name} cannot be played on {board}, which comes next"
-        command = "solve" if table.rules.players == 2 else "prove"
         option = "" if table.has_usual_neighbours else f" --neighbours {table.sample.board.neighbours}"
-        return f"run gridhunt {command} {table.rules.name} {board}{option}"
+        return f"run gridhunt {table.rules.proof_command} {table.rules.name} {board}{option}"
 
     def nothing_proved(self) -> NotFound:
-        return NotFound(f"the first term is not proved: {self.how_to_extend()}")
+        return NotFound(f"there is no proved term to write: {self.how_to_extend()}")
 
 
 def _conventions(table: Table) -> dict[Sides, str]:
     """The term for a board of one cell, if the puzzle needs more and the table starts there."""
-    definition, sides = facts().puzzles.get(table.rules.name), (1, 1) if table.is_array else (1,)
+    definition, sides = facts(table.rules).puzzles.get(table.rules.name), (1, 1) if table.is_array else (1,)
     if definition and definition.one_cell and table.spec(sides) in ("1x1", "hex:1", "tri:1"):
         return {sides: definition.one_cell}
     return {}

@@ -4,9 +4,9 @@ import textwrap
 from collections.abc import Iterator
 from html import escape
 
+from gridhunt_coordinator.results import words
 from gridhunt_coordinator.results.tables import is_proved
 from gridhunt_coordinator.schemas.views import Result
-from gridhunt_coordinator.web import words
 from gridhunt_puzzles.boards import NEIGHBOURS, Board
 from gridhunt_puzzles.drawing import layout
 from gridhunt_puzzles.errors import printable

@@ -2,12 +2,25 @@
 
 import csv
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import replace
 
 from gridhunt_coordinator.exports.records import spreadsheet_cell
-from gridhunt_coordinator.results.tables import Table, is_proved, relation
+from gridhunt_coordinator.results.tables import Sides, Table, is_proved, relation
 from gridhunt_coordinator.schemas.views import Result
 from gridhunt_puzzles.errors import NotFound
+from gridhunt_puzzles.referee import Problem
+
+
+def stated_neighbours(problem: Problem) -> str | None:
+    """None if there is no choice of them, or if the user made none and a plug-in's rules never speak of them."""
+    rules, neighbours = problem.rules, problem.board.neighbours
+    is_silent = rules.plugin and "neighbo" not in f"{rules.summary} {rules.how_to_play}".lower()
+    return None if is_silent and neighbours == rules.default_neighbours else neighbours
+
+
+def only(table: Table, wanted: Collection[Sides]) -> Table:
+    return replace(table, known={sides: result for sides, result in table.known.items() if sides in wanted})
 
 
 def _rows(table: Table, number: Callable[[str], str]) -> list[list[str]]:
@@ -38,7 +51,7 @@ def as_csv(table: Table) -> str:
 def as_markdown(table: Table) -> str:
     head, *body = _rows(table, str)
     title = f"`{table.rules.name}` on {table.pattern} boards"
-    if neighbours := table.sample.board.neighbours:
+    if neighbours := stated_neighbours(table.sample):
         title += f", with {neighbours} neighbours"
     if table.is_array:
         sign = ">=" if table.rules.maximise else "<="

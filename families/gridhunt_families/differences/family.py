@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 
 from gridhunt_families.differences.bounds import is_product, upper_bound
 from gridhunt_families.differences.paths import rings
@@ -47,6 +48,7 @@ DIFFERENCES_FAMILY = _Differences(
         "paths.exact": "gridhunt_kernels.differences.exact.solver:ExactSearch",
     },
     exact="paths.exact",
+    oeis_facts=Path(__file__).with_name("oeis.json"),
     anneal="paths.anneal",
     beam="paths.beam",
 )

@@ -1,6 +1,7 @@
 """The two families of the Grid of Sums: the forms that maximise, and those that minimise."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from gridhunt_families.sums.min_proof.tree import tree_of
 from gridhunt_families.sums.rules import SUMS
@@ -9,11 +10,12 @@ from gridhunt_plans.protocol import Checker, ExactPlan, Json, Listing
 from gridhunt_plans.request import SearchRequest
 from gridhunt_plans.tree_proof.family import TreeFamily
 from gridhunt_plans.tree_proof.specs import TreeSpec
-from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.referee import Game, Problem
 
 _ANNEALING_CELLS = 100  # above it, the beam does better than annealing from nothing
 _LAYOUT_CELLS = 64  # above it, a search over layouts does better than either, where it applies
 _ANNEAL, _BEAM, _LAYOUT = "sums.anneal", "sums.beam", "sums.layout"
+_OEIS_FACTS = Path(__file__).with_name("oeis.json")
 _RECORD_SOLVERS = {
     _ANNEAL: "gridhunt_kernels.sums.anneal.solver:Annealer",
     _BEAM: "gridhunt_kernels.sums.beam.solver:Beam",
@@ -87,6 +89,11 @@ class _Minimising(TreeFamily):
 
         return ProofChecker(super().checker())
 
+    def certificate(self, game: Game, bound: str, manifest: Json) -> Mapping[str, Json]:
+        from gridhunt_families.sums.min_proof.refutation import refutation_for
+
+        return refutation_for(game, bound, manifest)
+
 
 MAXIMISING = _Maximising(
     puzzles=[rules for rules in SUMS if rules.maximise],
@@ -97,6 +104,7 @@ MAXIMISING = _Maximising(
         "sums.ties": "gridhunt_kernels.sums.exact.ties:Ties",
     },
     exact="sums.exact",
+    oeis_facts=_OEIS_FACTS,
     anneal=_ANNEAL,
     beam=_BEAM,
 )
@@ -108,6 +116,7 @@ MINIMISING = _Minimising(
         "sums.sat": "gridhunt_kernels.sums.sat.solver:SatSearch",
     },
     exact="sums.min",
+    oeis_facts=_OEIS_FACTS,
     anneal=_ANNEAL,
     beam=_BEAM,
 )

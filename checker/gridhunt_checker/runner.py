@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import platform
 import re
 import shlex
 from collections import Counter
@@ -48,13 +49,30 @@ def source_digest(name: str) -> str:
     return hashlib.sha256(" ".join([text, *headers]).encode()).hexdigest()[:16]
 
 
+def private_cache() -> Path:
+    """Programs and answers are trusted, so they are kept where no bundle can bring any and nobody else can write."""
+    named = Path(os.environ.get("XDG_CACHE_HOME", ""))
+    cache = (named if named.is_absolute() else Path.home() / ".cache") / "gridhunt-checker"
+    try:
+        cache.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise Unusable(f"cannot make {cache} ({error.strerror}): set XDG_CACHE_HOME to a folder of yours") from None
+    if (status := cache.stat()).st_uid != os.getuid() or status.st_mode & 0o022:
+        raise Unusable(f"others can write in {cache}: remove it, or set XDG_CACHE_HOME to a folder of yours")
+    return cache
+
+
 class Runner:
-    def __init__(self, work: Path, limits: Limits, tell: Callable[[str], object] = lambda _: None) -> None:
-        self.work, self.limits, self.tell = work.absolute(), limits, tell
+    def __init__(self, cache: Path, limits: Limits, tell: Callable[[str], object] = lambda _: None) -> None:
+        self.limits, self.tell = limits, tell
+        self._compiler = shlex.split(f"{os.environ.get('CXX', 'c++')} {os.environ.get('CXXFLAGS', FLAGS)}")
+        # Machines may share a home folder, and a program that was built with unsound flags must not answer for others.
+        build = hashlib.sha256(repr((platform.node(), self._compiler)).encode()).hexdigest()[:16]
+        self.work = cache.absolute() / build
         self.spent = 0.0  # CPU seconds in this run
         self._processes: set[Popen[bytes]] = set()
         self._stopping = False
-        (work / "answers").mkdir(parents=True, exist_ok=True)
+        (self.work / "answers").mkdir(parents=True, exist_ok=True)
 
     def run(self, tasks: list[Task], board: Board) -> list[Stage]:
         """Raises Refuted if any task does not hold. The claim is confirmed only if every stage is done."""
@@ -113,10 +131,9 @@ class Runner:
     def _compiled(self, program: str) -> Path:
         binary = self.work / f"{program}-{source_digest(program + '.cpp')}"
         if not binary.exists():
-            compiler, draft = os.environ.get("CXX", "c++"), binary.with_suffix(f".{os.getpid()}")
-            command = shlex.split(f"{compiler} {os.environ.get('CXXFLAGS', FLAGS)}")
+            compiler, draft = self._compiler[0], binary.with_suffix(f".{os.getpid()}")
             try:
-                run([*command, "-o", draft, SOURCES / f"{program}.cpp"], check=True, capture_output=True)
+                run([*self._compiler, "-o", draft, SOURCES / f"{program}.cpp"], check=True, capture_output=True)
             except FileNotFoundError:
                 raise Unusable(f"there is no C++ compiler {compiler!r}: install g++ or clang++, or set CXX") from None
             except CalledProcessError as error:

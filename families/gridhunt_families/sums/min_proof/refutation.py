@@ -6,20 +6,21 @@ from pysat.solvers import Cadical195
 
 from gridhunt_checker.claims import Claim
 from gridhunt_checker.errors import Refuted
-from gridhunt_checker.minimising import FAMILY, Formula
+from gridhunt_checker.minimising import Formula
 from gridhunt_families.sums.min_proof.questions import SOLVER, Question
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import Json, as_json
-from gridhunt_puzzles.boards import parse_board
+from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.containment import placed_within
+from gridhunt_puzzles.referee import Game
 
 
-def refutation_for(claim: Claim, manifest: bytes) -> dict[str, Json]:
-    """Fields to add to the manifest: none, unless the claim is a minimising one. Raises Refuted and Unusable."""
-    if claim.puzzle not in FAMILY.puzzles or int(claim.bound) <= 1:
+def refutation_for(game: Game, bound: str, manifest: Json) -> dict[str, Json]:
+    """Fields to add to the manifest. Raises Refuted and Unusable."""
+    if int(bound) <= 1:
         return {}
-    cells = _cells(claim, Manifest.read(manifest))
-    formula = Formula(claim, cells)
+    board, cells = game.problem.board, _cells(game.problem.board, Manifest.model_validate(manifest))
+    formula = Formula(Claim(game.problem.rules.name, board.spec, board.neighbours, "", bound, []), cells)
     loops: list[list[int]] = []
     while True:  # a proof that is logged while clauses are being added may not check, so the last run adds none
         known = len(loops)
@@ -32,9 +33,9 @@ def refutation_for(claim: Claim, manifest: bytes) -> dict[str, Json]:
                 return {"refutation": as_json({"cells": cells, "loops": loops, "drup": solver.get_proof()})}
 
 
-def _cells(claim: Claim, manifest: Manifest) -> list[int]:
-    """Those of the claim's board that the proof is about."""
-    board, proved = parse_board(claim.board_name, claim.neighbours), manifest.problem
+def _cells(board: Board, manifest: Manifest) -> list[int]:
+    """Those of the board that the proof is about."""
+    proved = manifest.problem
     asked = [Question.model_validate(goal.args).cells for goal in manifest.goals if goal.solver == SOLVER]
     if image := placed_within(proved, board):
         return sorted(image[cell] for cell in (asked[-1] if asked else range(proved.board.size)))
