@@ -1,19 +1,21 @@
 """From a file's name to its bytes, and from bytes to text."""
 
 import csv
-import json
 import logging
 import os
 import re
 import sys
-from pathlib import Path
-from typing import BinaryIO
+from contextlib import nullcontext
 
 from gridhunt_puzzles.errors import InputError, quoted
 
 MAX_BYTES = 4 * 2**20
 _BYTES_A_LINE = 16  # sets the limit on lines from the limit on bytes
 
+# Box drawing as ASCII: an upright, also one that was drawn in DOS, is a bar, and the rest is ~.
+BOX_DRAWING = dict.fromkeys(range(0x2500, 0x2580), "~") | dict.fromkeys(
+    map(ord, "\u2502\u2503\u2506\u2507\u250a\u250b\u2551\xa6\uff5c\xb3\xba"), "|"
+)
 _INVISIBLE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\ufeff\u200b-\u200f\u202a-\u202e\u2060\xad\x1a]")
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every empty file
@@ -22,21 +24,13 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every emp
 def read_file(name: str, limit: int = MAX_BYTES) -> bytes:
     """The content of a file, or of standard input for "-". Reads at most one byte past the limit."""
     shown = "standard input" if name == "-" else quoted(name, 200)
+    if name == "-" and sys.stdin is None:
+        raise InputError("cannot read standard input: it is closed")
     try:
-        if name == "-":
-            if sys.stdin is None:
-                raise InputError("cannot read standard input: it is closed")
-            return _within(limit, sys.stdin.buffer, shown)
-        with Path(os.path.expanduser(name)).open("rb") as file:  # noqa: PTH111 (Path's raises for an unknown user)
-            return _within(limit, file, shown)
-    except InputError:
-        raise
+        with nullcontext(sys.stdin.buffer) if name == "-" else open(os.path.expanduser(name), "rb") as file:  # noqa: PTH111, PTH123 (Path's raises for an unknown user)
+            data = file.read(limit + 1)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read {shown}: {getattr(error, 'strerror', None) or error}") from None
-
-
-def _within(limit: int, file: BinaryIO, shown: str) -> bytes:
-    data = file.read(limit + 1)
     _check_size(len(data), limit, shown)
     return data
 
@@ -55,7 +49,10 @@ def decode(data: bytes | str, limit: int = MAX_BYTES) -> str:
         raise InputError(f"the input is too long: the limit is {limit // _BYTES_A_LINE:,} lines")
     text = "\n".join(lines)
     if re.search(r"[\x00-\x08\x0e-\x1b]", text) or text.startswith(("{\\rtf", "%PDF")):
-        raise InputError("the input is binary, damaged or cut short: save the sheet as CSV, or else as plain text")
+        raise InputError(
+            "the input is binary, cut short, or UTF-16 or UTF-32 without a byte-order mark: "
+            "save the sheet as CSV, or else as plain text, in UTF-8"
+        )
     digits = {ord(sign): str(int(sign)) for sign in set(text) if sign.isdecimal() and not sign.isascii()}
     return text.translate(digits) if digits else text
 
@@ -85,6 +82,4 @@ def characters(data: bytes) -> str:
     """The text as it was written, where `decode` tidies it."""
     from bs4 import UnicodeDammit  # slow to import, and most commands read no file
 
-    # The first that fits: statistical detectors misjudge short texts of digits. JSON's rule finds unmarked UTF-16.
-    encodings = [json.detect_encoding(data), "utf-8", "cp1252", "latin-1"]
-    return UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

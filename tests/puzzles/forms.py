@@ -3,9 +3,10 @@
 import json
 
 from gridhunt_puzzles.errors import IllegalGame
+from gridhunt_puzzles.game_rules import GameRules
 from gridhunt_puzzles.referee import RULES
 
-SOLITAIRES = [name for name, rules in RULES.items() if rules.players == 1]
+SOLITAIRES = [name for name, rules in RULES.items() if not isinstance(rules, GameRules)]
 
 
 def random_game(rng, problem, greed=0.7):
@@ -125,6 +126,6 @@ FORMS = {
     "colours": lambda grid: table(grid, number="\x1b[1;31m{}\x1b[0m".format),
     "utf-8 with a mark": lambda grid: table(grid).replace("\n", "\r\n").encode("utf-8-sig"),
     "utf-16": lambda grid: table(grid, "\t").encode("utf-16"),
-    "utf-16 without a mark": lambda grid: table(grid, "\t").encode("utf-16-be"),
+    "utf-32": lambda grid: table(grid, "\t").encode("utf-32"),
     "old mac": lambda grid: ("R\xe9sultat\n" + table(grid)).replace("\n", "\r").encode("cp1252"),
 }

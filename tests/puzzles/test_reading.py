@@ -9,7 +9,7 @@ import pytest
 
 from gridhunt_puzzles.drawing import game_record, game_svg
 from gridhunt_puzzles.errors import IllegalGame, InputError
-from gridhunt_puzzles.reading import MAX_BYTES, read_file, read_game, read_moves
+from gridhunt_puzzles.reading import MAX_BYTES, read_file, read_game
 from gridhunt_puzzles.referee import Problem
 from tests.puzzles.forms import table
 from tests.reference import DATA
@@ -173,13 +173,6 @@ def test_a_brief_reading_refuses_a_long_text_but_not_the_largest_game():
     for text in (mail, f"graph:[{'0-1,' * 20_000}]"):
         with pytest.raises(InputError, match="send the game alone"):
             read_game("sums", text, brief=True)
-
-
-def test_moves_need_not_finish_a_game():
-    assert read_moves("(0,0) (2, 2)") == read_moves(b"[[0,0],[2,2]]") == [(0, 0), (2, 2)]
-    assert read_moves("") == []
-    with pytest.raises(InputError, match="not a list of moves"):
-        read_moves("0,0 2")
 
 
 @pytest.mark.parametrize(

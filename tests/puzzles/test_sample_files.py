@@ -13,6 +13,15 @@ from tests.reference import DATA
 FILES = DATA / "files"
 PAW, SEVEN = "0-1,0-2,1-2,2-3", "0-1,0-2,1-2,1-3,2-4,3-4,4-5"
 GRAPHS = {"4-cells": PAW, "7-edges": SEVEN, "4-cycle": "0-1,0-2,1-3,2-3", "5-cells-or-refusal": f"{PAW},3-4"}
+GRAPHS |= {"2-edges": "0-1,1-2", "3-edges": "0-1,0-2,2-3", "5-edges": "0-1,0-2,0-3,1-2,1-3"}
+REFUSALS = {
+    "huge": "too large: the limit is 1,024 cells",
+    "lone-vertex": "the Pajek format is not read",
+    "pajek": "the Pajek format is not read",
+    "matrix-market": "the Matrix Market format is not read",
+    "trailing-comma": "line 5: the JSON is damaged",
+    "two-graphs": "line 8: .* keep one graph",
+}
 
 
 def samples(pattern):
@@ -23,9 +32,12 @@ def samples(pattern):
 
 @samples("graph-*")
 def test_graphs(path):
-    assert (
-        arguments.problem("sums", f"graph:{path}", None).board.spec == f"graph:[{GRAPHS[path.stem.split('want-')[1]]}]"
-    )
+    name, wanted = path.stem.removeprefix("graph-").split("-want-")
+    if name in REFUSALS:
+        with pytest.raises(InputError, match=REFUSALS[name]):
+            arguments.problem("sums", f"graph:{path}", None)
+    else:
+        assert arguments.problem("sums", f"graph:{path}", None).board.spec == f"graph:[{GRAPHS[wanted]}]"
 
 
 @samples("shape-*")
@@ -41,6 +53,11 @@ def test_games(path):
             arguments.game("sums", path, None, None)
     else:
         assert arguments.game("sums", path, board and board[1], None).grid == [[1, 1, 32], [4, 2, 29], [6, 12, 14]]
+
+
+def test_a_signature_is_no_part_of_the_last_row():
+    game = arguments.game("sums", FILES / "grid-signed-last-row-want-36.txt", None, None)
+    assert game.grid == [[1, 3, 5], [36, 2, 11], [16, 14, 1]]
 
 
 @samples("import-*")

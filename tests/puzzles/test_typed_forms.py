@@ -86,7 +86,7 @@ def test_own_output_reads_back_on_every_kind_of_board(puzzle, write):
         assert (found.problem, found.values, found.score) == (game.problem, game.values, game.score), write(game)
 
 
-@pytest.mark.parametrize("puzzle", [name for name, rules in RULES.items() if rules.players == 2])
+@pytest.mark.parametrize("puzzle", [name for name in RULES if name not in SOLITAIRES])
 @pytest.mark.parametrize("write", [game_text, game_record, game_svg])
 def test_games_for_two_read_back(puzzle, write):
     rng = random.Random(puzzle)

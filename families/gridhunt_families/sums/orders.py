@@ -4,147 +4,97 @@ A cell is at least as large as each neighbour filled before it, so of two unequa
 A positive cell therefore equals either the sum of its smaller neighbours (it is a source), or its one earlier equal
 neighbour, with nothing but zeros below it (it is a copy). A plateau, a connected set of equal positive cells, must
 then be a tree that grows from one source. A plateau of 1s grows from a seed or an isolated cell instead. Zeros can all
-be written straight after the seeds. Ascending order ends on the largest number, so no order scores better.
+be written straight after the seeds. So one order gives the grid if any does, and the rules judge it. It ends on the
+largest number, so no order scores better.
 """
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
 
-from gridhunt_families.sums.rules import SumsRules
 from gridhunt_puzzles.boards import Board, Order
+from gridhunt_puzzles.errors import IllegalGame
+from gridhunt_puzzles.rules import Rules
 from gridhunt_puzzles.wrong_grids import WrongGrid, wrong_cell
 
 _MAX_REPAIRS = 40  # each costs a pass over the board
 
 
-def find_order(rules: SumsRules, board: Board, cells: Sequence[int | None]) -> Order:
+def best_order(rules: Rules, board: Board, cells: Sequence[int | None], seeds: int, first_cell_starts: bool) -> Order:
     """The best order that produces these values. Raises WrongGrid if there is none."""
     values = [value for value in cells if value is not None]
     if len(values) < board.size:
         empty, faults = cells.index(None), 2 * (board.size - len(values)) + 1
         error = WrongGrid(f"the game is unfinished: cell {board.label(empty)} is empty", faults)
         raise error.about(cell=board.cells[empty])
-    grid = _Grid(rules, board, values)
-    try:
-        return grid.order()
-    except WrongGrid as first:
-        # A number typed too large upsets smaller cells before its own turn, so look for the one change that mends all.
-        raise grid.single_repair() or first from None
+
+    def judged(grid: list[int]) -> Order | WrongGrid:
+        order = _order(board, grid, [0] if first_cell_starts else _seeds(board, grid, seeds))
+        try:
+            played = rules.play(board, order)
+        except IllegalGame as error:
+            return WrongGrid(str(error))
+        return next((wrong_cell(board, c, grid[c], played[c]) for c in order if played[c] != grid[c]), order)
+
+    if not isinstance(first := judged(values), WrongGrid):
+        return first
+    # A number typed too large upsets smaller cells before its own turn, so look for the one change that mends all.
+    misfits = [cell for cell in sorted(range(board.size), key=values.__getitem__) if not _fits(board, values, cell)]
+    for cell, due in islice(_changes(board, values, misfits), _MAX_REPAIRS):
+        if not isinstance(judged([*values[:cell], due, *values[cell + 1 :]]), WrongGrid):
+            raise wrong_cell(board, cell, values[cell], due)
+    first.faults = max(2, len(misfits))
+    raise first
 
 
-class _Grid:
-    def __init__(self, rules: SumsRules, board: Board, values: list[int]) -> None:
-        self.rules, self.board, self.values = rules, board, values
-        self.below = [
-            sum(values[other] for other in around if values[other] < value)
-            for value, around in zip(values, board.adjacency, strict=True)
-        ]
-        self.ascending = sorted(range(board.size), key=values.__getitem__)
-        self.misfits = [cell for cell in self.ascending if not self._fits(cell)]
+def _below(board: Board, values: list[int], cell: int) -> int:
+    return sum(values[other] for other in board.adjacency[cell] if values[other] < values[cell])
 
-    def _equals(self, cell: int) -> list[int]:
-        return [other for other in self.board.adjacency[cell] if self.values[other] == self.values[cell]]
 
-    def _fits(self, cell: int) -> bool:
-        value, below = self.values[cell], self.below[cell]
-        if value < 1:
-            return value == 0 == self.rules.isolated
-        return below == value or (below == 0 and (value == 1 or bool(self._equals(cell))))
+def _fits(board: Board, values: list[int], cell: int) -> bool:
+    """Whether the cell could be a source, a copy or a 1."""
+    below = _below(board, values, cell)
+    return below == values[cell] or (below == 0 and values[cell] in (1, *(values[c] for c in board.adjacency[cell])))
 
-    def _wrong(self, cell: int, due: int) -> WrongGrid:
-        return wrong_cell(self.board, cell, self.values[cell], due, max(2, len(self.misfits)))
 
-    def order(self) -> Order:
-        if self.misfits:
-            cell = self.misfits[0]
-            raise self._wrong(cell, max(self.below[cell], 0) or self._due_without_smaller_neighbours(cell))
-        seeds = self._seeds()
-        filled = dict.fromkeys(seeds)
-        filled |= dict.fromkeys(cell for cell in self.ascending if self.values[cell] == 0)
-        self._spread(seeds, filled)
-        for cell in self.ascending:
-            isolated = self.values[cell] == 1 == self.rules.isolated
-            if cell not in filled and (isolated or self.below[cell]):
-                filled[cell] = None
-                self._spread([cell], filled)
-        for cell in self.ascending:
-            if cell not in filled:
-                raise self._wrong(cell, self._due_without_smaller_neighbours(cell))
-        return tuple(filled)
+def _plateau(board: Board, values: list[int], sources: list[int]) -> list[int]:
+    """The sources, and then each copy after the cell that it copies."""
+    plateau, seen = list(sources), set(sources)
+    for cell in plateau:
+        plateau += (fresh := [c for c in board.adjacency[cell] if values[c] == values[cell] and c not in seen])
+        seen.update(fresh)
+    return plateau
 
-    def _due_without_smaller_neighbours(self, cell: int) -> int:
-        """What the cell gets when isolated, or else as a copy of its smallest other neighbour."""
-        value = self.values[cell]
-        if self.rules.isolated == 1 or (value != 1 and self.values.count(1) < self.rules.seeds):
-            return 1
-        if self.rules.isolated == 0:
-            return 0
-        return min(
-            (self.values[other] for other in self.board.adjacency[cell] if self.values[other] > value), default=1
-        )
 
-    def _spread(self, sources: list[int], filled: dict[int, None]) -> None:
-        """Fills the plateaus of these cells with copies."""
-        queue = list(sources)
-        for cell in queue:
-            for copy in self._equals(cell):
-                if copy not in filled:
-                    due = self.below[copy] + self.values[copy] * sum(other in filled for other in self._equals(copy))
-                    if due != self.values[copy]:
-                        raise self._wrong(copy, due)
-                    filled[copy] = None
-                    queue.append(copy)
+def _seeds(board: Board, values: list[int], count: int) -> list[int]:
+    """One 1 from each plateau, or two neighbours if there is one plateau. Seeds come first, so touch no 0."""
+    free = [cell for cell, value in enumerate(values) if value == 1 and all(values[c] for c in board.adjacency[cell])]
+    if count == 2 and free:
+        plateau = set(_plateau(board, values, free[:1]))
+        pairs = [[free[0], cell] for cell in free if cell not in plateau]
+        pairs += [[cell, other] for cell in free for other in board.adjacency[cell] if other in free]
+        return next(iter(pairs), free[:1])
+    return free[:count]
 
-    def _seeds(self) -> list[int]:
-        """One 1 from each plateau, or two neighbours if there is one plateau. Seeds come first, so touch no 0."""
-        if self.rules.first_cell_starts and self.values[0] != 1:
-            raise self._wrong(0, 1)
-        ones = [0] if self.rules.first_cell_starts else [cell for cell in self.ascending if self.values[cell] == 1]
-        free = [cell for cell in ones if all(self.values[other] for other in self.board.adjacency[cell])]
-        if self.rules.seeds < 2 and len(free) >= self.rules.seeds:
-            return free[: self.rules.seeds]
-        if free:
-            plateau = self._plateau(free[0])
-            pairs = [[free[0], cell] for cell in free if cell not in plateau]
-            pairs += [[cell, other] for cell in free for other in self._equals(cell) if other in free]
-            if pairs:
-                return pairs[0]
-        for cell in ones:
-            for other in self.board.adjacency[cell]:
-                if self.values[other] == 0:
-                    raise self._wrong(other, 1)
-        raise self._wrong(next(cell for cell in self.ascending if self.values[cell] != 1 or cell != ones[0]), 1)
 
-    def _plateau(self, cell: int) -> set[int]:
-        plateau, pending = {cell}, [cell]
-        while pending:
-            fresh = set(self._equals(pending.pop())) - plateau
-            plateau |= fresh
-            pending += fresh
-        return plateau
+def _order(board: Board, values: list[int], seeds: list[int]) -> Order:
+    filled = dict.fromkeys([*seeds, *(cell for cell, value in enumerate(values) if value == 0)])
+    filled |= dict.fromkeys(_plateau(board, values, seeds))
+    for cell in sorted(range(board.size), key=lambda cell: (values[cell], _below(board, values, cell) != values[cell])):
+        if cell not in filled:
+            filled |= dict.fromkeys(_plateau(board, values, [cell]))
+    return tuple(filled)
 
-    def single_repair(self) -> WrongGrid | None:
-        for cell, due in islice(self._changes(), _MAX_REPAIRS):
-            try:
-                _Grid(self.rules, self.board, [*self.values[:cell], due, *self.values[cell + 1 :]]).order()
-            except WrongGrid:
-                continue
-            return wrong_cell(self.board, cell, self.values[cell], due)
-        return None
 
-    def _changes(self) -> Iterator[tuple[int, int]]:
-        """Changes of one cell after which its neighbours add up. That cell is, or touches, every misfit."""
-        suspects = set(self.ascending)
-        for cell in self.misfits:
-            suspects &= {cell, *self.board.adjacency[cell]}
-        for cell in dict.fromkeys([*self.misfits, *self.ascending]):
-            if cell in suspects:
-                held, around = self.values[cell], self.board.adjacency[cell]
-                sums = accumulate(sorted(self.values[other] for other in around))
-                for due in sorted({0, 1, *sums} - {held}, key=lambda due: (due != self.below[cell], abs(due - held))):
-                    if all(self._adds_up(other, held, due) for other in around):
-                        yield cell, due
+def _changes(board: Board, values: list[int], misfits: list[int]) -> Iterator[tuple[int, int]]:
+    """Changes of one cell after which its neighbours fit. That cell is, or touches, every misfit."""
+    for cell in dict.fromkeys([*misfits, *sorted(range(board.size), key=values.__getitem__)]):
+        held, around, below = values[cell], board.adjacency[cell], _below(board, values, cell)
+        if all(other == cell or other in around for other in misfits):
+            sums = accumulate(sorted(values[other] for other in around))
+            for due in sorted({0, 1, *sums} - {held}, key=lambda due: (due != below, abs(due - held))):
+                if all(_fits(board, [*values[:cell], due, *values[cell + 1 :]], other) for other in around):
+                    yield cell, due
 
-    def _adds_up(self, cell: int, old: int, new: int) -> bool:
-        value = self.values[cell]
-        return self.below[cell] - old * (old < value) + new * (new < value) in (0, value)
+
+def find_order(rules: Rules, board: Board, cells: Sequence[int | None]) -> Order:
+    return best_order(rules, board, cells, vars(rules)["seeds"], vars(rules)["first_cell_starts"])

@@ -1,13 +1,12 @@
-"""Boards: which cells there are, and which of them touch. A new kind is one module here, and its place in KINDS."""
+"""Boards: which cells there are, and which of them touch. A new kind is a BoardKind, and its place in KINDS."""
 
 import re
 from functools import lru_cache
 
 from gridhunt_puzzles.boards.board import MAX_CELLS, Board, BoardKind, Cell, Order, Permutation
 from gridhunt_puzzles.boards.graph import Graph
-from gridhunt_puzzles.boards.hexagon import Hexagon
+from gridhunt_puzzles.boards.polygons import Hexagon, Triangle
 from gridhunt_puzzles.boards.squares import NEIGHBOURS, Cylinder, Rectangle, Shape, Torus
-from gridhunt_puzzles.boards.triangle import Triangle
 from gridhunt_puzzles.errors import InputError, check_length, either, quoted
 from gridhunt_puzzles.text_files import read_file
 

@@ -13,6 +13,7 @@ Cell = tuple[int, int]  # row, column
 Order = tuple[int, ...]  # cells by their index in `Board.cells`
 Permutation = tuple[int, ...]  # each cell's image
 Point = tuple[float, float]  # x to the right, y down; the centres of touching cells are one unit apart
+Around = Callable[[int, int], Iterable[Cell]]  # the places next to a row and column, on the board or off it
 
 MAX_CELLS = 1024
 MAX_EDGES = 32_768
@@ -59,6 +60,25 @@ class BoardKind(ABC):
     @abstractmethod
     def build(self, body: str, neighbours: str) -> "Board | None":
         """From what follows the colon of a spec; None if that is not in this kind's form. Raises InputError."""
+
+    @staticmethod
+    def check_size(cells: int) -> None:
+        if cells > MAX_CELLS:
+            raise InputError(f"the board has {cells:,} cells, and the limit is {MAX_CELLS:,}")
+        if cells < 1:
+            raise InputError("the board has no cells")
+
+    def board(self, spec: str, cells: Sequence[Cell], around: Around, neighbours: str | None = None) -> "Board":
+        """Raises InputError unless the cells are in one piece."""
+        index = {cell: i for i, cell in enumerate(cells)}
+        adjacency = tuple(tuple(sorted({index[near] for near in around(*cell) if near in index})) for cell in cells)
+        board = Board(self, spec, neighbours, tuple(cells), adjacency)
+        if cut_off := set(range(board.size)) - board.distances(0).keys():
+            raise InputError(
+                f"the {self.name} is not in one piece{f' with {neighbours} neighbours' if neighbours else ''}: "
+                f"cell {board.label(min(cut_off))} is not connected to cell {board.label(0)}"
+            )
+        return board
 
     @abstractmethod
     def symmetries(self, board: "Board") -> Iterable[Permutation]:
@@ -152,6 +172,14 @@ class Board:
     def edges(self) -> tuple[tuple[int, int], ...]:
         return tuple((a, b) for a, around in enumerate(self.adjacency) for b in around if a < b)
 
+    def distances(self, start: int) -> dict[int, int]:
+        """Steps from a cell to each other, nearest first."""
+        steps, queue = {start: 0}, [start]
+        for cell in queue:
+            queue += (fresh := [other for other in self.adjacency[cell] if other not in steps])
+            steps |= dict.fromkeys(fresh, steps[cell] + 1)
+        return steps
+
     def label(self, cell: int) -> str:
         return "({},{})".format(*self.cells[cell])
 
@@ -166,33 +194,3 @@ class Board:
 
     def moves_text(self, order: Iterable[int]) -> str:
         return " ".join("{},{}".format(*self.cells[cell]) for cell in order)
-
-
-def check_size(cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise InputError(f"the board has {cells:,} cells, and the limit is {MAX_CELLS:,}")
-    if cells < 1:
-        raise InputError("the board has no cells")
-
-
-def lattice_adjacency(
-    cells: Sequence[Cell], around: Callable[[int, int], Iterable[Cell]]
-) -> tuple[tuple[int, ...], ...]:
-    """`around` gives the places next to a row and column, on the board or off it."""
-    index = {cell: i for i, cell in enumerate(cells)}
-    return tuple(tuple(sorted({index[near] for near in around(*cell) if near in index})) for cell in cells)
-
-
-def in_one_piece(board: Board) -> Board:
-    reached, pending = {0}, [0]
-    while pending:
-        fresh = set(board.adjacency[pending.pop()]) - reached
-        reached |= fresh
-        pending.extend(fresh)
-    if cut_off := set(range(board.size)) - reached:
-        under = f" with {board.neighbours} neighbours" if board.neighbours else ""
-        raise InputError(
-            f"the {board.kind.name} is not in one piece{under}: "
-            f"cell {board.label(min(cut_off))} is not connected to cell {board.label(0)}"
-        )
-    return board

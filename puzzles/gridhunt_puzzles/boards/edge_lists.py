@@ -3,6 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
+
+import networkx as nx
 
 from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.text_files import fields
@@ -30,12 +33,17 @@ _NO_NODES = re.compile(  # dates, times, sizes, counts and the numbers in titles
     r"(?!\W++[0-9]++\b(?! [a-z]))|\b(?:numbered|labell?ed)(?: from)? [01](?: to |\.\.|-)[0-9]++",
     re.IGNORECASE,
 )
+_STATED_NODES = re.compile(
+    r"\b([0-9]++)[ -](?:nodes?|vertices|vertex|cells?)\b|(?:\b|_)(?:nodes|vertices|cells|order|n)[ '\"]*+[:=(]? ?"
+    r"([0-9]++)\b(?! ?(?:to|-|\.\.) ?[0-9]| edges)|(?:\b|_)(?:node|vertex|cell)[ (]([0-9]++)",
+    re.IGNORECASE,
+)
 _END = r"(?:source|src|from|start|target|dst|dest|destination|to|end)"
 _HEADER = re.compile(rf"(?i){_END}\t{_END}|(\w+?)[ _]?[1a]\t\1[ _]?[2b]|u\tv")
 
 
-def typed_rows(text: str) -> dict[int, list[Row]]:
-    """What each line of data holds, by the line's number."""
+def typed_graph(text: str, declared: bool = False) -> nx.Graph:
+    """Each node has the number of its first `line`. A `declared` graph's counts are checked by the caller."""
     text = re.sub(r"\[\s*+([0-9]++),\s*+([0-9]++)\s*+\]", r"[\1,\2]", text)  # indented JSON
     text = re.sub(r'(?m)"([0-9]++[ -]++[0-9]++)"|^"([0-9]++, ?[0-9]++)"$', r"\1\2", text)  # an edge in one field
     whole = dict(enumerate(text.split("\n"), start=1))
@@ -46,9 +54,11 @@ def typed_rows(text: str) -> dict[int, list[Row]]:
     found = {n: [fields(line, delimiter)] if delimiter else _rows(line, len(lines) == 1) for n, line in lines.items()}
     found = {number: [list(map(name_of, row)) for row in rows] for number, rows in found.items()}
     numbered = {number: rows for number, rows in found.items() if rows and all(map(_is_numbered, rows))}
+    titles: dict[int, str] = {}
     if any(len(row) > 1 for rows in numbered.values() for row in rows):
-        first = min(numbered)
-        found = {n: numbered.get(n, []) for n in found if n in numbered or not _is_prose(lines[n], n < first)}
+        first, last = min(numbered), max(numbered)  # text between edges may be another graph's title
+        titles = {n: line for n, line in lines.items() if not first <= n <= last and _is_prose(line, n < first)}
+        found = {n: numbered.get(n, []) for n in found if n not in titles}
     elif found and _HEADER.fullmatch("\t".join(name for row in found[min(found)] for name in row)):
         header, *others = (row for rows in found.values() for row in rows)
         if not any(header[0] in row for row in others):
@@ -58,10 +68,63 @@ def typed_rows(text: str) -> dict[int, list[Row]]:
     for number, rows in found.items():
         if not rows or not (listed or (colons and ":" in lines[number]) or all(len(row) == 2 for row in rows)):
             raise InputError(
-                f"line {number}: {quoted(whole[number].strip())} is not an edge: write two numbers or two names, "
-                "with no weight, and start a comment with #"
+                f"line {number}: {quoted(whole[number].strip())} is not an edge: keep one graph in the file, "
+                "write an edge as two numbers or two names with no weight, and start a comment with #"
             )
-    return found
+    if not declared and _starts_with_counts(found):
+        del found[min(found)]
+    graph = _joined(row for rows in found.values() for row in rows)
+    nx.set_node_attributes(graph, {node: n for n in reversed(found) for row in found[n] for node in row}, "line")
+    check_stated_nodes(graph, "\n".join(titles.values()))
+    if not (declared or listed):
+        _check_one_graph(found, lines, in_order(graph))
+    return graph
+
+
+def _joined(rows: Iterable[Row]) -> nx.Graph:
+    return nx.parse_adjlist(map("\t".join, rows), comments="\n", delimiter="\t")
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    """With v2 before v10."""
+    return sorted(names, key=lambda name: (re.sub(r"[0-9]++", lambda number: number[0].zfill(20), name), name))
+
+
+def check_stated_nodes(graph: nx.Graph, text: str) -> None:
+    """A node that has no edge shows only in a title or a field, which names it or counts it."""
+    for stated in _STATED_NODES.finditer(text):
+        count, node = stated[1] or stated[2], stated[3]
+        if count not in (None, str(len(graph))) or (node and node not in graph):
+            raise InputError(f"the file states {quoted(stated[0])}, but its edges join {len(graph)} nodes")
+
+
+def _check_one_graph(found: dict[int, list[Row]], lines: dict[int, str], names: list[str]) -> None:
+    """Of the lists between blank lines, comments and brackets, only one may be a whole graph with the first nodes."""
+    parts: dict[int, list[Row]] = {}
+    for number, rows in found.items():
+        if number - 1 not in found or re.match(r"(?:\w++ ?= ?)?[\[{][\[({]", lines[number]):
+            parts[number] = part = []
+        part += rows
+    graphs = {number: _joined(rows) for number, rows in parts.items() if len(rows) > 1 < len(parts)}
+    whole = [n for n, each in graphs.items() if len(each) > 2 and set(each) == set(names[: len(each)])]
+    if len(whole := [number for number in whole if nx.is_connected(graphs[number])]) > 1:
+        raise InputError(f"line {whole[1]}: a second graph seems to start here: keep one, or join the two lists")
+
+
+def _starts_with_counts(found: dict[int, list[Row]]) -> bool:
+    """Whether the first line gives the numbers of nodes and edges, as it does in programming contests."""
+    first, *rest = [row for rows in found.values() for row in rows] or [[]]
+    nodes = {node for row in rest for node in row}
+    if first[1:] != [str(len(rest))] or len(found[min(found)]) > 1 or not re.fullmatch("[0-9]{1,9}", first[0]):
+        return False
+    cells = {str(cell) for cell in range("0" not in nodes, len(nodes | set(first)) + ("0" not in nodes))}
+    like_an_edge = first[0] != first[1] and nodes & set(first) and nodes | set(first) == cells
+    if like_an_edge and int(first[0]) >= len(nodes):  # if greater, they count a node that has no edge
+        raise InputError(
+            f"line {min(found)}: {' '.join(first)} may be an edge, or the numbers of nodes and edges: "
+            "move an edge down, or put # before the numbers"
+        )
+    return int(first[0]) == len(nodes)
 
 
 def name_of(node: object) -> str:

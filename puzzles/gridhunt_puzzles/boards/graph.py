@@ -6,17 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import combinations, islice
 
-from gridhunt_puzzles.boards.board import (
-    MAX_EDGES,
-    Board,
-    BoardKind,
-    Cell,
-    Outline,
-    Permutation,
-    Point,
-    check_size,
-    in_one_piece,
-)
+from gridhunt_puzzles.boards.board import MAX_EDGES, Board, BoardKind, Cell, Outline, Permutation, Point
 from gridhunt_puzzles.errors import InputError
 
 MAX_GRAPH_SYMMETRIES = 240
@@ -25,8 +15,8 @@ _MAX_GRAPH_EDGES = 600
 _MAX_MATCHING_WORK = 100_000  # in neighbours looked at; counted, not timed, since a proof's jobs must all agree
 _NODES_A_LINE = 10
 _NODE_SPACING = 1.45
-_MAX_RELAXED = 100  # relaxing a graph takes quadratic time
-_SWEEPS = 60
+_MAX_SPRINGS = 100  # cells; settling takes quadratic time
+_MAX_SPAN = 60  # of a picture, in cells
 
 
 class Graph(BoardKind):
@@ -45,20 +35,19 @@ class Graph(BoardKind):
         pairs = ((int(a), int(b)) for a, b in re.findall(r"([0-9]+)-([0-9]+)", body))
         edges = sorted({(min(pair), max(pair)) for pair in pairs})
         used = {cell for edge in edges for cell in edge}
-        check_size(len(used))
+        self.check_size(len(used))
         if len(edges) > MAX_EDGES:
             raise InputError(f"the graph has {len(edges):,} edges, and the limit is {MAX_EDGES:,}")
         if gaps := set(range(len(used))) - used:
             raise InputError(f"the graph has a gap in its numbers: cell {min(gaps)} has no edge")
-        around: list[list[int]] = [[] for _ in used]
+        around: list[list[Cell]] = [[] for _ in used]
         for a, b in edges:
             if a == b:
                 raise InputError(f"the graph has a loop: cell {a} is joined to itself")
-            around[a].append(b)
-            around[b].append(a)
+            around[a].append((0, b))
+            around[b].append((0, a))
         spec = "graph:[" + ",".join(f"{a}-{b}" for a, b in edges) + "]"
-        cells = tuple((0, i) for i in range(len(used)))
-        return in_one_piece(Board(self, spec, None, cells, tuple(map(tuple, around))))
+        return self.board(spec, [(0, cell) for cell in range(len(used))], lambda _, cell: around[cell])
 
     def symmetries(self, board: Board) -> list[Permutation]:
         return _automorphisms(board)
@@ -118,47 +107,17 @@ def _automorphisms(board: Board) -> list[Permutation]:
         return identity
 
 
-def _distances(board: Board, start: int) -> dict[int, int]:
-    """Steps from a cell to each other, nearest first."""
-    steps, queue = {start: 0}, [start]
-    for cell in queue:
-        for other in board.adjacency[cell]:
-            if other not in steps:
-                steps[other] = steps[cell] + 1
-                queue.append(other)
-    return steps
-
-
 def _places(board: Board) -> list[complex]:
-    """A sunflower round the busiest cell, relaxed if the graph is small and the result is not far larger."""
+    """As springs settle, if the graph is small and the result is not far larger than a sunflower round its hub."""
+    if board.size <= _MAX_SPRINGS:
+        import networkx as nx
+
+        settled = nx.spring_layout(nx.Graph(board.edges), iterations=300, seed=1)
+        places = [complex(*settled[cell]) for cell in range(board.size)]
+        spans = [a - b for a, b in combinations(places, 2)]
+        closest, longest = min(spans, key=abs), max(spans, key=abs)
+        if abs(longest) < _MAX_SPAN * abs(closest):
+            return [place * abs(longest) / longest * _NODE_SPACING / abs(closest) for place in places]  # turned level
     hub = max(range(board.size), key=lambda cell: len(board.adjacency[cell]))
-    rank = {cell: place for place, cell in enumerate(_distances(board, hub))}
-    golden_angle = math.pi * (3 - math.sqrt(5))
-    places = [
-        cmath.rect(_NODE_SPACING * math.sqrt(rank[cell]), golden_angle * rank[cell]) for cell in range(board.size)
-    ]
-    if board.size > _MAX_RELAXED:
-        return places
-    relaxed = _relaxed(board, places)
-    closest = min(abs(a - b) for a, b in combinations(relaxed, 2))
-    if closest < 0.25:
-        return places
-    far_a, far_b = max(combinations(relaxed, 2), key=lambda pair: abs(pair[0] - pair[1]))
-    level = abs(far_b - far_a) / (far_b - far_a)  # turns the longest span horizontal
-    return [place * level * _NODE_SPACING / closest for place in relaxed]
-
-
-def _relaxed(board: Board, start: list[complex]) -> list[complex]:
-    """Stress majorisation: each cell moves to where the others, by their distances in the graph, would have it."""
-    places = list(start)
-    distances = [_distances(board, cell) for cell in range(board.size)]
-    for sweep in range(_SWEEPS):
-        power = 0 if sweep < _SWEEPS // 2 else -2  # the outline first, then the detail
-        for cell, steps in enumerate(distances):
-            wishes = [
-                (far**power, places[other] + cmath.rect(far, cmath.phase(places[cell] - places[other])))
-                for other, far in steps.items()
-                if far
-            ]
-            places[cell] = sum(weight * wish for weight, wish in wishes) / sum(weight for weight, _ in wishes)
-    return places
+    rank, turn = {cell: place for place, cell in enumerate(board.distances(hub))}, math.pi * (3 - math.sqrt(5))
+    return [cmath.rect(_NODE_SPACING * math.sqrt(rank[cell]), turn * rank[cell]) for cell in range(board.size)]

@@ -3,23 +3,33 @@
 import ast
 import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate, product
 from typing import Any
+from xml.etree import ElementTree
 
 import networkx as nx
 
-from gridhunt_puzzles.boards.board import MAX_CELLS, NamedSpec, check_size
-from gridhunt_puzzles.boards.edge_lists import LABEL, Row, name_of, typed_rows
+from gridhunt_puzzles.boards.board import MAX_CELLS, BoardKind, NamedSpec
+from gridhunt_puzzles.boards.edge_lists import LABEL, check_stated_nodes, in_order, name_of, typed_graph
 from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.text_files import board_text
 
 _MAX_DOT_DEPTH = 6  # the parser's time doubles with each level of braces
 _DOT = re.compile(r"^[ \t]*+(?:strict\s++)?(?:di)?graph\b[ \t]*+(?:\"[^\"\n]*+\"|[\w.]*+)\s*+\{", re.I | re.MULTILINE)
+_STRING = r'"(?:[^"\\]|\\.)*+"'
 _GML = re.compile(r"^[ \t]*+graph\s*+\[", re.MULTILINE)
 _DIMACS = re.compile(r"^p[ \t]++[a-z]++[ \t]++([0-9]{1,9})[ \t]++([0-9]{1,9})[ \t]*+$", re.MULTILINE)
-_GRAPH6 = re.compile(r"(?:>>(?:graph|sparse)6<<)?:?[?-~]{2,}+")
+_GRAPH6 = re.compile(r"(?:>>(?:graph|sparse)6<<)?(:?[?-~]{2,}+)")
+_NOT_READ = {  # their numbers could pass for edges
+    "Matrix Market": r"%%?MatrixMarket",
+    "Pajek": r"\*(?:vertices|edges|arcs)",
+    "LEDA": r"LEDA\.GRAPH",
+    "UCINET": r"dl[\s,]++n\b",
+    "TSPLIB": r"(?:EDGE_DATA|NODE_COORD|EDGE_WEIGHT)_SECTION",
+    "GEXF": r"(?:<\?xml[^<>]*+>)?<gexf",
+    "digraph6": r"(?:>>digraph6<<)?&[?-~]++$",
+}
 
 
 def graph_spec(data: bytes | str) -> NamedSpec:
@@ -27,17 +37,15 @@ def graph_spec(data: bytes | str) -> NamedSpec:
     graph = _graph(board_text(data))
     if not graph.edges:
         raise InputError("the graph has no edges: write an edge a line, as two numbers or two names")
-    check_size(len(graph))
-    names = sorted(graph, key=lambda name: (re.sub(r"[0-9]++", lambda number: number[0].zfill(20), name), name))
+    BoardKind.check_size(len(graph))
+    names = in_order(graph)
     if names[0] in ("0", "1") and all(name.isdecimal() for name in names):
         for gap in (n for n in range(int(names[0]), int(names[0]) + len(names)) if str(n) not in graph):
             raise InputError(f"the graph has a gap in its numbers: node {gap} has no edge")
     spellings: dict[str, str] = {}
     for name in names:
         if (other := spellings.setdefault(name.casefold().rstrip(".,;"), name)) != name and len(name) > 1:
-            raise InputError(
-                f"the nodes {quoted(other)} and {quoted(name)} may be one: spell them alike, or rename one"
-            )
+            raise InputError(f"the nodes {quoted(other)} and {quoted(name)} may be one: spell them alike, or apart")
     for loop in nx.nodes_with_selfloops(graph):
         raise InputError(f"the graph has a loop: node {quoted(loop)} is joined to itself")
     main = max(nx.connected_components(graph), key=len)
@@ -56,62 +64,97 @@ def graph_spec(data: bytes | str) -> NamedSpec:
 
 def _graph(text: str) -> nx.Graph:
     """With text for nodes. Directions, repeated edges and attributes mean nothing on a board."""
+    for name, sign in _NOT_READ.items():
+        if re.search(rf"(?im)^[ \t]*+{sign}", text):
+            raise InputError(f"the {name} format is not read: save the graph as GraphML or as a list of edges")
     try:
         found = _in_a_format(text)
     except InputError:
         raise
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}: the JSON is damaged: {error.msg}") from None
     except Exception as error:  # each parser has its own errors, and lets others through on damaged input
         raise InputError(f"the graph is damaged: {quoted(str(error), 200)}") from None
     if found is None:
-        return _from_lines(text)
-    names = {node: name_of(node) for node in found}
+        return typed_graph(text)
     labels = {node: name_of(label) for node, label in found.nodes(data="label", default="")}
-    if all(labels.values()) and len(set(labels.values())) == len(found):
-        names = labels
-    return nx.relabel_nodes(nx.Graph(found), names)
+    return nx.relabel_nodes(nx.Graph(found), labels if len(set(labels.values()) - {""}) == len(found) else name_of)
 
 
 def _in_a_format(text: str) -> nx.Graph | None:
     if re.match(r"\s*+<[?!a-z]", text):
-        if len(re.findall(r"<graph[\s>]", text)) != 1:
-            raise InputError("the XML must be GraphML with exactly one graph")
-        return nx.parse_graphml(text.strip())
+        return _from_graphml(ElementTree.fromstring(text.strip()))
     if start := _DOT.search(text):
         return _from_dot(text, start.start())
     if _GML.search(text) and re.search(r"\bnode\s*+\[", text):
+        text = _GML.sub(r"\g<0> multigraph 1 ", text)  # or networkx refuses a repeated edge
         return nx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label=None)
-    if counts := _DIMACS.search(text):
-        return _from_dimacs(text, int(counts[1]), int(counts[2]))
+    if counts := _DIMACS.findall(text):
+        return _from_dimacs(text, *map(int, _only(counts)))
     text = re.sub(r"(?m)^(?:#|//).*", "", text)
-    words = [line.strip() for line in text.split("\n") if line.strip()]
-    if words and all(map(_GRAPH6.fullmatch, words)):
-        if len(words) > 1:
-            raise InputError(f"the file has {len(words)} lines of graph6: keep one graph")
-        return (nx.from_sparse6_bytes if ":" in words[0] else nx.from_graph6_bytes)(words[0].encode())
+    words = [_GRAPH6.fullmatch(line.strip()) for line in text.split("\n") if line.strip()]
+    if words and all(words):
+        return _from_graph6(_only(words)[1])
     literal = text.strip()[label.end() if (label := LABEL.match(text.strip())) else 0 :]
     for parse in (json.loads, ast.literal_eval) if literal.startswith(("[", "{", "(")) else ():
         with suppress(ValueError, SyntaxError, TypeError):
             document = parse(literal)
             break
     else:
+        if re.match(r'\s*+\{\s*+"', text):
+            json.loads(text)  # raises, with the place
         return None
-    return _from_literal(document)
+    return _from_dict(document) if isinstance(document, dict) else _from_pairs(document)
 
 
-def _from_literal(document: Any) -> nx.Graph | None:
-    if not isinstance(document, dict):
-        pairs = all(isinstance(edge, list | tuple) and len(edge) == 2 for edge in document)
-        return nx.Graph([tuple(map(name_of, edge)) for edge in document]) if pairs else None
+def _only(graphs: list[Any]) -> Any:
+    if len(graphs) != 1:
+        raise InputError(f"the file holds {len(graphs)} graphs: keep one graph")
+    return graphs[0]
+
+
+def _from_graphml(root: ElementTree.Element) -> nx.Graph:
+    if not root.tag.endswith("graphml"):
+        raise InputError("the XML is not GraphML")
+    _only(root.findall(".//{*}graph"))
+    for key in root.iterfind("{*}key"):  # networkx would refuse a weight that does not match its type
+        key.attrib |= {"attr.type": "string", "attr.name": key.get("attr.name", "unnamed")}
+    for edge in root.iterfind(".//{*}edge"):
+        edge.attrib = {end: edge.attrib[end] for end in ("source", "target")}
+    return nx.parse_graphml(ElementTree.tostring(root, encoding="unicode"))
+
+
+def _from_graph6(word: str) -> nx.Graph:
+    """networkx makes every node and edge that the word states, so its count of nodes and its length come first."""
+    if re.match(r":?~(?!\?[?-O])", word) or len(word) > MAX_CELLS**2 // 12:
+        raise InputError(f"the graph is too large: the limit is {MAX_CELLS:,} cells")
+    return (nx.from_sparse6_bytes if ":" in word else nx.from_graph6_bytes)(word.encode())
+
+
+def _from_pairs(edges: Any) -> nx.Graph | None:
+    if not any(isinstance(edge, list | tuple | dict) for edge in edges):
+        return None
+    if not all(isinstance(edge, list | tuple) and len(edge) == 2 for edge in edges):
+        raise InputError("the list must hold one graph's edges, each as two nodes with no weight")
+    return nx.Graph([tuple(map(name_of, edge)) for edge in edges])
+
+
+def _from_dict(document: dict[Any, Any]) -> nx.Graph:
     lists = {key for key, value in document.items() if isinstance(value, list) and value} - {"nodes", "graph"}
     if len(lists) == 1 and (key := lists.pop()) in ("edges", "links"):
         if isinstance(document[key][0], dict):
-            return nx.node_link_graph({"nodes": [], **document}, edges=key)
-        graph = nx.Graph([tuple(map(name_of, edge)) for edge in document[key]])
-        graph.add_nodes_from(map(name_of, nodes) if isinstance(nodes := document.get("nodes"), list) else ())
+            graph = nx.node_link_graph({"nodes": [], **document}, edges=key)
+        else:
+            graph = nx.Graph([tuple(map(name_of, edge)) for edge in document[key]])
+            graph.add_nodes_from(map(name_of, nodes) if isinstance(nodes := document.get("nodes"), list | dict) else ())
+        check_stated_nodes(graph, str({key: value for key, value in document.items() if isinstance(value, int)}))
         return graph
-    if {"nodes", "edges", "links"} & document.keys() or any(isinstance(value, str) for value in document.values()):
-        raise InputError('the JSON must hold one list of "edges" or "links", or each node with its neighbours')
-    return nx.from_dict_of_lists({name_of(node): map(name_of, others) for node, others in document.items()})
+    if not {"nodes", "edges", "links"} & document.keys() and not any(isinstance(v, str) for v in document.values()):
+        graph = nx.from_dict_of_lists({name_of(node): map(name_of, others) for node, others in document.items()})
+        nested = any(isinstance(others, dict) or re.search(r".[\[({]", str(others)) for others in document.values())
+        if len(graph) == len(document) or not nested:  # else the keys may be the names of several graphs
+            return graph
+    raise InputError('the JSON must hold one list of "edges" or "links", or each node with its neighbours')
 
 
 def _from_dot(text: str, start: int) -> nx.Graph:
@@ -123,56 +166,35 @@ def _from_dot(text: str, start: int) -> nx.Graph:
         raise InputError(f"line {around.count(chr(10), 0, outside.end()) + 1}: an edge stands outside the braces")
     if max(accumulate(1 if brace == "{" else -1 for brace in re.findall("[{}]", text))) > _MAX_DOT_DEPTH:
         raise InputError(f"the braces are nested more than {_MAX_DOT_DEPTH} deep")
-    parsed = GraphParser.parser.parse_string("\n" * text.count("\n", 0, start) + text[start:end], parse_all=True)
-    if len(parsed) > 1:
-        raise InputError(f"the file holds {len(parsed)} graphs: keep one")
+    text = "\n" * text.count("\n", 0, start) + text[start:end]
+    # Graphviz takes {a, b} for {a b}, and pydot does not.
+    text = re.sub(rf"{_STRING}|\{{(?:{_STRING}|[\w\s.,])*+\}}", lambda m: re.sub(f"({_STRING})|,", r"\1 ", m[0]), text)
     graph = nx.Graph()
 
-    def add(part: Any) -> Iterator[str]:
-        """The nodes of an edge's end or a subgraph, whose own edges networkx's converter would drop."""
+    def add(part: Any, opened: dict[Any, Any]) -> set[str]:
+        """The nodes of an edge's end or a statement. networkx's converter would drop a subgraph's own edges."""
         if isinstance(part, str):
-            yield name_of(re.sub(r'("[^"]*+")?(?::.*)?', r"\1", part))  # without its port
-            return
-        for node in part["nodes"].keys() - {"node", "edge", "graph"}:
-            yield from add(node)
-        for ends in part["edges"]:
-            tails, heads = (list(add(each)) for each in ends)
+            return {name_of(re.sub(r'("[^"]*+")?(?::.*)?', r"\1", part))}  # without its port
+        if part["type"] == "node":
+            return set() if part["name"] in ("node", "edge", "graph") else add(part["name"], opened)
+        if part["type"] == "edge":
+            tails, heads = (add(each, opened) for each in part["points"])
+            BoardKind.check_size(max(len(tails), len(heads), len(graph), 1))
             graph.add_edges_from(product(tails, heads))
-            yield from tails + heads
-        for subgraphs in part["subgraphs"].values():
-            for subgraph in subgraphs:
-                yield from add(subgraph)
+            return tails | heads
+        # A subgraph that is named again keeps the nodes that it has been given so far.
+        nodes, inner = opened.setdefault(name_of(part["name"]) or id(part), (set(), {}))
+        statements = [each for kind in ("nodes", "edges", "subgraphs") for same in part[kind].values() for each in same]
+        nodes.update(*(add(each, inner) for each in sorted(statements, key=lambda each: each["sequence"])))
+        return set(nodes)
 
-    graph.add_nodes_from(list(add(parsed[0].obj_dict)))
+    graph.add_nodes_from(add(_only(list(GraphParser.parser.parse_string(text, parse_all=True))).obj_dict, {}))
     return graph
 
 
 def _from_dimacs(text: str, nodes: int, edges: int) -> nx.Graph:
-    graph = _from_lines(re.sub(r"(?m)^(?:[cp](?:[ \t].*|$)|[ea][ \t])", "", text))
-    listed = len(re.findall(r"(?m)^(?:[ea][ \t]++)?[0-9]", text))
+    lines = re.sub(r"(?m)^(?:[cpn](?:[ \t].*|$)|[ea][ \t])", "", text)
+    graph, listed = typed_graph(lines, declared=True), len(re.findall(r"(?m)^[ \t]*+[0-9]", lines))
     if len(graph) != nodes or edges not in (listed, len(graph.edges)):
         raise InputError(f"the p line states {nodes} nodes and {edges} edges, but {len(graph)} and {listed} follow")
     return graph
-
-
-def _from_lines(text: str) -> nx.Graph:
-    rows = [(number, row) for number, found in typed_rows(text).items() for row in found]
-    if rows and _are_counts(*rows[0], [row for _, row in rows[1:]]):
-        del rows[0]
-    graph = nx.parse_adjlist(("\t".join(row) for _, row in rows), comments="\n", delimiter="\t")
-    nx.set_node_attributes(graph, {node: number for number, row in reversed(rows) for node in row}, "line")
-    return graph
-
-
-def _are_counts(number: int, first: Row, rest: list[Row]) -> bool:
-    """Whether the first line gives the numbers of nodes and edges, as it does in programming contests."""
-    nodes = {node for row in rest for node in row}
-    if first != [str(len(nodes)), str(len(rest))] or len(nodes) > MAX_CELLS:
-        return False
-    cells = {str(cell) for cell in range("0" not in nodes, len(nodes | set(first)) + ("0" not in nodes))}
-    if first[0] != first[1] and nodes & set(first) and nodes | set(first) == cells:
-        raise InputError(
-            f"line {number}: {' '.join(first)} may be an edge, or the numbers of nodes and edges: "
-            "move an edge down, or put # before the numbers"
-        )
-    return True

@@ -1,11 +1,12 @@
 """Shapes as people draw them in files. A # may be a cell or start a comment, and a doubt is refused."""
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
 from gridhunt_puzzles.errors import InputError, quoted
-from gridhunt_puzzles.text_files import board_text, fields
+from gridhunt_puzzles.text_files import BOX_DRAWING, board_text, fields
 
 _USUAL_MARKS = set("#Xx*1\u2588\u25a0\u2b1b")
 _GAPS = set(". _-0\xa0\u3000\xb7\u2591\u25a1\u2b1c")
@@ -16,7 +17,7 @@ _RULE = re.compile(r"([^\s.0,;_-])\1*+|# ?[-_*]{3,}+ ?#?")
 
 
 def shape_spec(data: bytes | str) -> str:
-    text = re.sub(r"(?m)(?<=[01])\.0(?=[,;\t\]])|([,;\t] ?[01])\.0$", r"\1", board_text(data))
+    text = re.sub(r"(?m)(?<=[01])\.0(?=[,;\t\]])|([,;\t] ?[01])\.0$", r"\1", _unframed(board_text(data)))
     rows = _rows(_unnested(text).replace('"', "").split("\n"))
     separator = next((sign for sign in "\t;," if any(sign in line.rstrip() for line in rows.values())), None)
     lines = [line.rstrip() for line in rows.values()]
@@ -30,6 +31,15 @@ def shape_spec(data: bytes | str) -> str:
         for odd in sorted(set(row) - allowed - _GAPS - {""}):
             raise InputError(f"line {number}: {quoted(odd)} is not a square: draw cells with one mark, gaps as dots")
     return "shape:[" + ",".join("".join("#" if square in used else "." for square in row) for row in squares) + "]"
+
+
+def _unframed(text: str) -> str:
+    """Without the rules and bars of a box. Bars between the squares too make a table."""
+    text = text.translate(BOX_DRAWING)
+    if not re.search(r"(?m)^ *+\|.*\| *+$", text):
+        return text
+    text = re.sub(r"(?m)^[ |:]*+(?:[+~=]|---)[-+~=|: ]*+$\n?", "", text)
+    return textwrap.dedent(re.sub(r"(?m)^ *+\|(.*)\| *+$", lambda row: row[1].replace("|", ","), text))
 
 
 def _unnested(text: str) -> str:

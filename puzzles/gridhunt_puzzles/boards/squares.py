@@ -5,17 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from gridhunt_puzzles.boards.board import (
-    Board,
-    BoardKind,
-    Cell,
-    Outline,
-    Permutation,
-    Point,
-    check_size,
-    in_one_piece,
-    lattice_adjacency,
-)
+from gridhunt_puzzles.boards.board import Board, BoardKind, Cell, Outline, Permutation, Point
 from gridhunt_puzzles.boards.shape_files import shape_spec
 from gridhunt_puzzles.errors import InputError
 
@@ -41,11 +31,10 @@ class _Squares(BoardKind):
 
     def _board(self, spec: str, cells: list[Cell], neighbours: str) -> Board:
         def around(row: int, column: int) -> Iterator[Cell]:
-            return (
-                self._wrapped(row + down, column + across, cells[-1]) for down, across in NEIGHBOURS[neighbours].steps
-            )
+            for down, across in NEIGHBOURS[neighbours].steps:
+                yield self._wrapped(row + down, column + across, cells[-1])
 
-        return in_one_piece(Board(self, spec, neighbours, tuple(cells), lattice_adjacency(cells, around)))
+        return self.board(spec, cells, around, neighbours)
 
     def _wrapped(self, row: int, column: int, last: Cell) -> Cell:
         return row % (last[0] + 1) if self.wraps[0] else row, column % (last[1] + 1) if self.wraps[1] else column
@@ -103,18 +92,15 @@ class Rectangle(_Squares):
         if not sides:
             return None
         rows, columns = int(sides[1]), int(sides[2] or sides[1])
-        self._check_sides(rows, columns)
-        check_size(rows * columns)
+        least_rows, least_columns = (3 if glued else 1 for glued in self.wraps)
+        if rows < least_rows or columns < least_columns:
+            raise InputError(f"bad board {rows}x{columns}: a {self.name} must be at least {least_rows}x{least_columns}")
+        self.check_size(rows * columns)
         return self._board(f"{self.prefix}{rows}x{columns}", list(product(range(rows), range(columns))), neighbours)
 
     def turned(self, board: Board) -> Iterator[tuple[str, Sequence[Cell]]]:
         if self.wraps[0] == self.wraps[1]:
             yield f"{self.prefix}{board.columns}x{board.rows}", [(column, row) for row, column in board.cells]
-
-    def _check_sides(self, rows: int, columns: int) -> None:
-        least = 3 if all(self.wraps) else 1
-        if min(rows, columns) < least:
-            raise InputError(f"bad board {rows}x{columns}: each side of a {self.name} must be at least {least}")
 
 
 class Torus(Rectangle):
@@ -126,10 +112,6 @@ class Cylinder(Rectangle):
     name, example, pattern = "cylinder", "cylinder:4x6", f"cylinder:{Rectangle.pattern}"
     prefix, wraps, remark = "cylinder:", (False, True), "left and right edges glued"
 
-    def _check_sides(self, rows: int, columns: int) -> None:
-        if rows < 1 or columns < 3:
-            raise InputError(f"bad board {rows}x{columns}: a cylinder needs at least 1 row and 3 columns")
-
 
 class Shape(_Squares):
     name, example, pattern = "shape", "shape:FILE", r"shape:\[[#.,\s]*+\]"
@@ -139,7 +121,7 @@ class Shape(_Squares):
     def build(self, body: str, neighbours: str) -> Board | None:
         if not re.fullmatch(r"\[[#.,]*\]", body):
             return None
-        check_size(body.count("#"))
+        self.check_size(body.count("#"))
         drawing = ",".join(line.rstrip(".") for line in body[1:-1].split(",")).rstrip(",")
         lines = drawing.split(",")
         if len(lines) * max(map(len, lines)) > MAX_SHAPE_AREA:

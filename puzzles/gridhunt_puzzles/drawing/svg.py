@@ -8,7 +8,7 @@ from itertools import pairwise
 from gridhunt_puzzles.boards.board import Point
 from gridhunt_puzzles.drawing.geometry import Layout, layout
 from gridhunt_puzzles.drawing.text import game_record, links_of
-from gridhunt_puzzles.game_rules import Pair, pair
+from gridhunt_puzzles.game_rules import GameRules, Pair, pair
 from gridhunt_puzzles.referee import Game
 
 _UNIT = 72  # a cell's width
@@ -107,7 +107,7 @@ def _has_stones(game: Game) -> bool:
 def _colours(game: Game) -> list[tuple[int, ...]]:
     """By player in a game for two. Otherwise by value, on a logarithmic scale where values outgrow the moves."""
     values, rules = [value or 0 for value in game.values], game.problem.rules
-    if rules.players > 1:
+    if isinstance(rules, GameRules):
         turns = {cell: move % 2 for move, cell in enumerate(game.order)}
         stones = _has_stones(game)
         return [PLAYER_COLOURS[(value - 1) % 2 if stones else turns.get(cell, 0)] for cell, value in enumerate(values)]

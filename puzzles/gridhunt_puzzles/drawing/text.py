@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gridhunt_puzzles.boards import Board
-from gridhunt_puzzles.game_rules import Pair, for_two, pairs_text, start_of
+from gridhunt_puzzles.game_rules import GameRules, Pair, pairs_text, start_of
 from gridhunt_puzzles.referee import Game
 
 
@@ -14,7 +14,7 @@ def grid_text(board: Board, texts: Sequence[str | None]) -> str:
 
 def links_of(game: Game) -> tuple[Pair, ...]:
     rules = game.problem.rules
-    return for_two(rules).position(game.problem.board, game.order).links if rules.players > 1 else ()
+    return rules.position(game.problem.board, game.order).links if isinstance(rules, GameRules) else ()
 
 
 def _game_grid(game: Game) -> str:
@@ -27,7 +27,7 @@ def game_text(game: Game) -> str:
     """The grid, followed by whatever it does not show and a reader would need."""
     board, rules = game.problem.board, game.problem.rules
     lines = [_game_grid(game)]
-    if not board.is_rectangle or 1 in (board.rows, board.columns) or rules.players > 1:
+    if not board.is_rectangle or 1 in (board.rows, board.columns) or isinstance(rules, GameRules):
         lines.append(f"board: {board.spec}")
     if start := start_of(rules):
         lines.append(f"position: {start}")

@@ -2,20 +2,24 @@
 
 import html
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, pairwise
 from math import isqrt, prod
+from typing import Any
 
 from gridhunt_puzzles.boards import DIGEST, Cell
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, quoted
+from gridhunt_puzzles.game_rules import GameRules
 from gridhunt_puzzles.puzzles import puzzle_names
 from gridhunt_puzzles.reading import moves, statements
+from gridhunt_puzzles.reading.arrays import array_text
 from gridhunt_puzzles.reading.grids import Setting, check_grid, read_grid, separate_grids
 from gridhunt_puzzles.reading.lines import grid_lines
 from gridhunt_puzzles.reading.markup import plain
 from gridhunt_puzzles.reading.statements import Statements
-from gridhunt_puzzles.referee import RULES, Game, Problem, rules_of
+from gridhunt_puzzles.referee import Game, rules_of
 from gridhunt_puzzles.text_files import decode
 
 MAX_BRIEF_LENGTH = 500_000
@@ -29,26 +33,27 @@ _HOW_TO_WRITE_MOVES = 'write cells as row,column, as in "0,0 0,2 1,1"'
 
 def read_game(
     puzzle: str,
-    data: bytes | str,
+    data: bytes | str | Iterable[Any],
     board: str | None = None,
     neighbours: str | None = None,
     *,
     any_puzzle: bool = False,
     brief: bool = False,
 ) -> Game:
-    """The game in a text, replayed by the referee. `board` is an inline spec: no file is opened.
+    """The game in a text or an array, replayed by the referee. `board` is an inline spec: no file is opened.
 
     With `any_puzzle`, the text may name another puzzle. With `brief`, a text that is slow to read is refused.
     Raises IllegalGame if the game breaks the rules, and InputError if the text cannot be read for certain.
     """
     rules_of(puzzle)
-    stated, text = _open(data, puzzle, board, brief)
+    stated, text = _open(data if isinstance(data, bytes | str) else array_text(data), puzzle, board, brief)
     if stated.puzzles and puzzle not in stated.puzzles and not any_puzzle:
         error = InputError(f"the input is a game of {quoted(stated.puzzles[0])}, not of {puzzle}")
         raise error.advising("", "puzzle", stated.puzzles[0])
     setting = _setting(Setting(puzzle, board, neighbours), stated)
     game = _read(setting, text)
-    _check_score(game, stated, setting, text)
+    if stated.scores and (puzzle in stated.puzzles or not (stated.puzzles or any_puzzle)):
+        _check_score(game, stated.scores, setting, text)
     return game
 
 
@@ -60,15 +65,6 @@ def read_named_game(data: bytes | str) -> Game:
             "the input names no puzzle that is known here: store a plain grid with gridhunt submit PUZZLE FILE"
         )
     return read_game(puzzles[0], data)
-
-
-def read_moves(data: bytes | str) -> list[Cell]:
-    """The moves in a text, which need not finish a game."""
-    _, text = _open(data, "any puzzle", None)
-    order = moves.split_order(text)[0] or moves.only_moves(text)
-    if order is None and re.search(r"\w", text):
-        raise InputError(f"{quoted(text.strip())} is not a list of moves: {_HOW_TO_WRITE_MOVES}")
-    return order or []
 
 
 def _open(data: bytes | str, puzzle: str, board: str | None, brief: bool = False) -> tuple[Statements, str]:
@@ -118,16 +114,17 @@ def _read(setting: Setting, text: str) -> Game:
     board = setting.named_board
     numbers, rest = moves.split_numbers(text, graph=board is not None and not board.lattice)
     order, rest = (None, rest) if numbers else moves.split_order(text)
-    if rules_of(setting.puzzle).players > 1:
-        return _by_numbers(setting, numbers) if numbers else _replay(setting, order or read_moves(text))
+    if isinstance(rules_of(setting.puzzle), GameRules):  # its grid does not show who wrote what
+        order = order or moves.only_moves(text) or []
+        if order and not board and len(order) < prod(max(axis) + 1 for axis in zip(*order, strict=True)):
+            raise InputError("the moves do not show the size of the board").advising(": give it with --board", "board")
+        return _by_numbers(setting, numbers) if numbers else _replay(setting, order)
     if order or numbers:
         lines = grid_lines(rest)
         if board is None and sum(line.count for line in lines) > 2:
             with suppress(GridhuntError):  # the grid shows the board better than the moves do
                 setting = Setting(setting.puzzle, read_grid(setting, lines).problem.board.spec, setting.neighbours)
-        game = _replay(setting, order) if order else _by_numbers(setting, numbers)
-        check_grid(game, lines)
-        return game
+        return check_grid(_replay(setting, order) if order else _by_numbers(setting, numbers), lines)
     order = moves.only_moves(text)
     if order is None:
         lines = grid_lines(text)
@@ -144,20 +141,16 @@ def _moves_or_two_columns(setting: Setting, order: list[Cell], text: str) -> Gam
     from_one = len(order) > 3 and (steps == {1} or len(set(order)) == prod(max(order)))
     unnamed = from_one or any(0 in cell for cell in order)
     like_moves = (board.size != 2 * len(order) or board.columns != 2) if board else unnamed
+    as_moves = None
+    with suppress(GridhuntError):
+        as_moves = _replay(setting, order) if like_moves or board else None
     try:
         as_grid = read_grid(setting, grid_lines(text))
     except GridhuntError:
-        if like_moves:
+        if as_moves or like_moves:
             return _replay(setting, order)
-        if board:
-            with suppress(GridhuntError):
-                return _replay(setting, order)
         raise
-    try:
-        as_moves = _replay(setting, order)
-    except GridhuntError:
-        return as_grid
-    if not (like_moves or board):
+    if as_moves is None:
         return as_grid
     raise InputError(
         f"the input is ambiguous: it is legal as a {as_grid.problem.board.name} grid and as moves on "
@@ -169,8 +162,6 @@ def _replay(setting: Setting, order: list[Cell]) -> Game:
     if not order:
         raise InputError(f"found no moves in the input: {_HOW_TO_WRITE_MOVES}")
     rows, columns = (max(coordinates) + 1 for coordinates in zip(*order, strict=True))
-    if setting.board is None and rules_of(setting.puzzle).players > 1 and len(order) < rows * columns:
-        raise InputError("the moves do not show the size of the board").advising(": give it with --board", "board")
     problem = setting.problem(setting.board or f"{rows}x{columns}")
     no_zero = not any(0 in cell for cell in order)
     try:
@@ -197,19 +188,14 @@ def _by_numbers(setting: Setting, numbers: list[int]) -> Game:
     return problem.replay(number - 1 for number in numbers)
 
 
-def _check_score(game: Game, stated: Statements, setting: Setting, text: str) -> None:
-    """A stated score is the game's own or another grid's. If no puzzle is named, any that allows the game will do."""
-    problem = game.problem
-    own = problem.rules.score_text(game.score)
-    if not stated.scores or own in stated.scores or (stated.puzzles and problem.rules.name not in stated.puzzles):
+def _check_score(game: Game, scores: tuple[str, ...], setting: Setting, text: str) -> None:
+    """Unless the game's own score is stated, each one that is must belong to another grid."""
+    score_text = game.problem.rules.score_text
+    found = [score_text(game.score)]
+    if found[0] in scores:
         return
-    unexplained = set(stated.scores)
-    for rules in () if stated.puzzles else RULES.values():
-        if type(rules) is type(problem.rules) and not rules.plugin:
-            with suppress(GridhuntError):
-                unexplained.discard(rules.score_text(Problem(rules, problem.board).replay(game.order).score))
     for lines in separate_grids(grid_lines(text))[:_MAX_OTHER_GRIDS]:
         with suppress(GridhuntError):
-            unexplained.discard(problem.rules.score_text(read_grid(replace(setting, board=None), lines).score))
-    if unexplained == set(stated.scores):
-        raise IllegalGame(f"the input states the score {quoted(stated.scores[0])}, but the game scores {own}")
+            found.append(score_text(read_grid(replace(setting, board=None), lines).score))
+    for stray in (score for score in scores if score not in found):
+        raise IllegalGame(f"the input states the score {quoted(stray)}, but the game scores {found[0]}")

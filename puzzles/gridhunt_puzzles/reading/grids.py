@@ -1,7 +1,7 @@
 """Reads a grid by trying each way of taking its text. The rules are the checksum: few misreadings are legal games."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -10,10 +10,10 @@ from math import isqrt
 
 from gridhunt_puzzles.boards import KINDS, MAX_CELLS, NEIGHBOURS, Board, parse_board
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, PluginError, quoted
-from gridhunt_puzzles.reading import placing, tables
+from gridhunt_puzzles.reading import fits, tables
 from gridhunt_puzzles.reading.entries import Style, lost_digits, styles
+from gridhunt_puzzles.reading.fits import Cells, Fit
 from gridhunt_puzzles.reading.lines import Line
-from gridhunt_puzzles.reading.placing import Cells, Placing
 from gridhunt_puzzles.reading.positions import starting_at
 from gridhunt_puzzles.referee import RULES, Game, Problem
 from gridhunt_puzzles.wrong_grids import Undecided, WrongGrid, wrong_cell
@@ -43,7 +43,22 @@ class Setting:
 
 def game_of(problem: Problem, values: Cells) -> Game:
     """The best game that leaves these values. Raises WrongGrid if there is none."""
-    order = problem.rules.find_order(problem.board, values)
+    return _replayed(problem, problem.rules.find_order(problem.board, values))
+
+
+def _in_move_order(problem: Problem, numbers: Cells) -> Game:
+    """The game in a grid that gives each cell the number of its move, from 0 or 1."""
+    moves = sorted((number, cell) for cell, number in enumerate(numbers) if number is not None)
+    first = 0 if 0 in numbers else 1
+    if missing := sorted(set(range(first, first + len(moves))) - set(numbers)):
+        odd = [cell for number, cell in moves if numbers.count(number) > 1 or not 0 <= number - first < len(moves)]
+        holders = " and ".join(f"cell {problem.board.label(cell)} holds {numbers[cell]}" for cell in odd[:2])
+        error = WrongGrid(f"{holders}, but no cell holds the move number {missing[0]}", len(missing))
+        raise error.about(cell=problem.board.cells[odd[0]])
+    return _replayed(problem, [cell for _, cell in moves])
+
+
+def _replayed(problem: Problem, order: Iterable[int]) -> Game:
     try:
         return problem.replay(order)
     except IllegalGame as error:
@@ -62,7 +77,7 @@ def read_grid(setting: Setting, lines: list[Line]) -> Game:
     if found in ([], [lines]):
         raise as_one
     if board := setting.named_board:
-        found = [grid for grid in found[:_MAX_GRIDS] if _fits(grid, board)] or found
+        found = [grid for grid in found[:_MAX_GRIDS] if _shows(grid, board)] or found
     if len(found) > 1:
         starts = ", ".join(str(grid[0].number) for grid in found[:5])
         several = InputError(f"the input holds {len(found)} grids (from lines {starts}): keep one")
@@ -81,42 +96,33 @@ def _with_order_grid(setting: Setting, parts: list[list[Line]]) -> Game | None:
     if len(parts) != 2 or len(parts[0]) != len(parts[1]):
         return None
     for lines, numbers in (parts, parts[::-1]):
-        for spec, moves, guessed in islice(_placings(numbers, setting.named_board), 8):
-            if not guessed and None not in moves and set(moves) - {0, len(moves)} == set(range(1, len(moves))):
-                with suppress(GridhuntError):
-                    game = setting.problem(spec).replay(sorted(range(len(moves)), key=lambda cell: moves[cell] or 0))
-                    if game.values != moves and _fits(lines, game.problem.board):
-                        break
-        else:
-            continue
-        check_grid(game, lines)
-        return game
+        for spec, moves, guessed in islice(_fits(numbers, setting.named_board), 8):
+            try:
+                game = _in_move_order(setting.problem(spec), moves)
+            except GridhuntError:
+                continue
+            if not guessed and game.values != moves and _shows(lines, game.problem.board):
+                return check_grid(game, lines)
     return None
 
 
-def check_grid(game: Game, lines: list[Line]) -> None:
+def check_grid(game: Game, lines: list[Line]) -> Game:
     """Raises unless the grid that stands beside an order is the one that the order gives."""
-    board = game.problem.board
-    parts = [lines, *separate_grids(lines)[:_MAX_GRIDS]]
-    readings = [placed.values for part in parts for placed in _placings(part, board)]
-    if not readings:
-        if any(line.count > 1 and not line.worded for line in lines):
-            raise _unreadable(lines, board)
-        return
+    board, due = game.problem.board, game.values
+    readings = [fit.values for part in (lines, *separate_grids(lines)[:_MAX_GRIDS]) for fit in _fits(part, board)]
+    if not readings and any(line.count > 1 and not line.worded for line in lines):
+        raise _unreadable(lines, board)
 
-    def differing(values: Cells) -> list[int]:
+    def differing(held: Cells) -> list[int]:
         cells = dict.fromkeys([*game.order, *range(board.size)])
-        return [
-            cell
-            for cell in cells
-            if values[cell] != game.values[cell] and (values[cell], game.values[cell]) != (0, None)
-        ]
+        return [cell for cell in cells if held[cell] != due[cell] and (held[cell], due[cell]) != (0, None)]
 
-    values = min(readings, key=lambda values: len(differing(values)))
+    values = min(readings, key=lambda values: len(differing(values)), default=due)
     for cell in differing(values):
-        error = wrong_cell(board, cell, values[cell], game.values[cell])
+        error = wrong_cell(board, cell, values[cell], due[cell])
         _check_not_rounded(lines, values, error)
         raise _illegal(f"the grid contradicts the order: {error}", error, board, values)
+    return game
 
 
 def _illegal(message: str, fault: WrongGrid, board: Board, values: Cells) -> IllegalGame:
@@ -152,40 +158,39 @@ def _digits(lines: list[Line]) -> tuple[str, ...]:
     return tuple(number for line in lines for number in re.findall(r"[0-9]+", line.body))
 
 
-def _fits(lines: list[Line], board: Board) -> bool:
-    return any(not placed.guessed for placed in _placings(lines, board))
+def _shows(lines: list[Line], board: Board) -> bool:
+    return any(not fit.guessed for fit in _fits(lines, board))
 
 
-def _text(lines: list[Line]) -> str:
-    return "\n".join(line.body for line in lines)
-
-
-def _placings(lines: list[Line], board: Board | None) -> Iterator[Placing]:
+def _fits(lines: list[Line], board: Board | None) -> Iterator[Fit]:
     if len(lines) > _MAX_LINES:
         return
-    for style in styles(_text(lines)):
+    for style in styles("\n".join(line.body for line in lines)):
         with suppress(InputError):  # then another style may fit
             for table in tables.variants(tables.table_of(lines, style)):
                 if any(entry.value is not None for row in table for entry in row):
-                    yield from placing.on_board(table, board) if board else placing.on_any_board(table)
+                    yield from fits.on_board(table, board) if board else fits.on_any_board(table)
 
 
 def _read_one(setting: Setting, lines: list[Line]) -> Game:
     games: list[Game] = []
-    refusals: list[tuple[Placing, WrongGrid]] = []
+    refusals: list[tuple[Fit, WrongGrid]] = []
     undecided = None
-    for placed in dict.fromkeys(_placings(lines, setting.named_board)):
+    found = dict.fromkeys(_fits(lines, setting.named_board))
+    # Most orders are legal, so move numbers need a heading that says so, and rows that show the board.
+    numbered = [(fit, _in_move_order) for fit in found if lines[0].ordered and not fit.guessed]
+    for fit, read in [*((fit, game_of) for fit in found), *numbered]:
         try:
-            games.append(game_of(setting.problem(placed.board), placed.values))
+            games.append(read(setting.problem(fit.board), fit.values))
         except WrongGrid as error:
-            if not placed.guessed or error.faults <= min(2, len(placed.values) // 4):
-                refusals.append((placed, error))
+            if not fit.guessed or error.faults <= min(2, len(fit.values) // 4):
+                refusals.append((fit, error))
         except Undecided as error:
-            undecided = undecided if placed.guessed else error
+            undecided = undecided if fit.guessed else error
         except PluginError:
             raise
         except InputError:  # the puzzle or the neighbours do not go with this board
-            if not placed.guessed and parse_board(placed.board).is_rectangle:
+            if not fit.guessed and parse_board(fit.board).is_rectangle:
                 raise
     if games:
         return _only_game(games)
@@ -193,13 +198,13 @@ def _read_one(setting: Setting, lines: list[Line]) -> Game:
         raise undecided
     if not refusals:
         raise _unreadable(lines, setting.named_board)
-    placed, fault = min(refusals, key=lambda refusal: (refusal[1].faults / len(refusal[0].values), refusal[0].guessed))
-    _check_not_rounded(lines, placed.values, fault)
+    fit, fault = min(refusals, key=lambda refusal: (refusal[1].faults / len(refusal[0].values), refusal[0].guessed))
+    _check_not_rounded(lines, fit.values, fault)
     if fault.faults > 1:
         _check_commas_are_clear(lines)
-    shape = "" if setting.board or placed.board.startswith(f"{len(lines)}x") else f" (read as {placed.board})"
-    refusal = _illegal(f"{fault}{shape}", fault, setting.problem(placed.board).board, placed.values)
-    raise _with_hint(refusal, setting, placed)
+    shape = "" if setting.board or fit.board.startswith(f"{len(lines)}x") else f" (read as {fit.board})"
+    refusal = _illegal(f"{fault}{shape}", fault, setting.problem(fit.board).board, fit.values)
+    raise _with_hint(refusal, setting, fit)
 
 
 def _only_game(games: list[Game]) -> Game:
@@ -231,7 +236,7 @@ def _unreadable(lines: list[Line], board: Board | None) -> InputError:
     table = tables.trimmed(tables.table_of(lines, Style()))
     if not any(entry.value is not None for row in table for entry in row):
         return InputError("found no grid and no moves in the input")
-    return placing.misfit(table, board)
+    return fits.misfit(table, board)
 
 
 def _check_commas_are_clear(lines: list[Line]) -> None:
@@ -265,16 +270,18 @@ def _could_be_rounded(value: int) -> bool:
     return len(str(value).rstrip("0")) <= 15 or value in (int(double), int(Decimal(repr(double))))
 
 
-def _with_hint(error: IllegalGame, setting: Setting, placed: Placing) -> IllegalGame:
+def _with_hint(error: IllegalGame, setting: Setting, fit: Fit) -> IllegalGame:
     """Names an option under which the grid is legal."""
     others = [("neighbours", kind) for kind in NEIGHBOURS]
     if setting.board is None:
-        others += [("board", f"{name}:{placed.board}") for name, kind in KINDS.items() if any(kind.wraps)]
-    others += [("puzzle", name) for name, rules in RULES.items() if rules.players == 1]
+        others += [("board", f"{name}:{fit.board}") for name, kind in KINDS.items() if any(kind.wraps)]
+    others += [("puzzle", name) for name in RULES]
     for option, value in others:
         other = replace(setting, **{option: value})
         with suppress(GridhuntError):
-            game_of(other.problem(other.board or placed.board), placed.values)
+            game_of(other.problem(other.board or fit.board), fit.values)
             how = "as" if option == "puzzle" else f"with --{option}"
             return error.advising(f"; the grid is legal {how} {value}", option, value)
+    if len(fit.values) > 4 and set(fit.values) - {0, len(fit.values)} == set(range(1, len(fit.values))):
+        error.args = (f'{error}; if the numbers give an order of moves, put "order:" before them',)
     return error

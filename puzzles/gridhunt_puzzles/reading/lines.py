@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.reading.entries import EMPTY_WORDS, SCIENTIFIC
-from gridhunt_puzzles.reading.markup import ROW_END
+from gridhunt_puzzles.reading.markup import ORDER_WORD, ROW_END
 from gridhunt_puzzles.text_files import check_no_spreadsheet_error
 
 MAX_SIGNS = 200_000  # numbers and separators in the rows: far more than a board needs, and few enough to be quick
@@ -39,6 +39,7 @@ _SIZE = re.compile(r"\W*+(?:([0-9]++) [xX] \1|[0-9]++ [xX] [0-9]++:)\W*+")
 _SIZE_IN_A_SENTENCE = re.compile(r"(?<=[a-z]{2}) [0-9]{1,2} [xX] [0-9]{1,2}(?=[,:]? [a-z]{2})")
 _SENTENCE = re.compile(r"\W*+(?:[^\W0-9]++ ){3}[^:=]*+$")
 _TYPO_IN_A_LIST = re.compile(r"[0-9][ ,;/|]++(?![0-9]++[eE]|[xX]\b)([0-9]*+[^\W0-9][0-9]*+)[ ,;/|]++[0-9]")
+_ORDER_HEADING = re.compile(rf"\b{ORDER_WORD}(?: of \w++)?[ \t\"*]*+:[\s,;\"*]*+$", re.I)
 _RULE = re.compile(r"[-+=~_:| ]*+")
 _BETWEEN_BRACKETS = re.compile(r"(?<=[\])}])[ ,;]*+(?=[\[({])")
 
@@ -50,6 +51,7 @@ class Line:
     count: int  # about how many; the exact number depends on the style
     worded: int = 0  # how many words stood before or after the body
     paragraph: int = 0  # blank lines and prose start a new one
+    ordered: bool = False  # the last words above it were such as "in this order:"
 
 
 def grid_lines(text: str) -> list[Line]:
@@ -64,16 +66,17 @@ def grid_lines(text: str) -> list[Line]:
 def _grid_lines(text: str) -> list[Line]:
     lines: list[Line] = []
     prose: list[tuple[int, str, int]] = []  # with its line's number and its count of cells
-    paragraph = signs = 0
+    paragraph, signs, ordered = 0, 0, False
     for number, whole in enumerate(text.split("\n"), start=1):
         for part in _rows_within(whole) if whole else [""]:
             line = _line(number, part, paragraph) if part else None
             if part and (line is None or line.worded):
                 prose.append((number, _COMMENT.split(part, maxsplit=1)[0], line.count if line else 0))
+                ordered = bool(_ORDER_HEADING.search(part))
             if line is None:
                 paragraph += 1
             elif line.body:
-                lines.append(line)
+                lines.append(replace(line, ordered=True) if ordered else line)
                 signs += 0 if line.worded else line.count + sum(map(line.body.count, ",;|&\t-")) + 1
         if signs > MAX_SIGNS:
             raise InputError(f"line {number}: the input holds far more numbers than the largest board has cells")

@@ -3,20 +3,18 @@
 import html
 import re
 
-from gridhunt_puzzles.text_files import fields
+from gridhunt_puzzles.text_files import BOX_DRAWING, fields
 
 _GROUPED = r"[0-9]{1,3}(?:[,. \xa0\u202f][0-9]{3})++"
-_LOOKALIKES = str.maketrans(
-    {chr(code): "~" for code in range(0x2500, 0x2580)}  # box drawing, of which the uprights part cells
-    | dict.fromkeys("\u2502\u2503\u2506\u2507\u250a\u250b\u2551\xa6\uff5c", "|")
-    | dict.fromkeys("\xb3\xba", "|")  # the uprights of a box that was drawn in DOS
-    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-")
+_LOOKALIKES = BOX_DRAWING | str.maketrans(
+    dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-")
     | dict.fromkeys("\xb7\u22c5\u2219\u25a1\u25a0\u2205", ".")
     | dict.fromkeys("\u2009\u202f\u2007\u200a", "\xa0")
     | dict.fromkeys("\u2018\u2019", "'")
     | dict.fromkeys("\u201c\u201d", '"')
     | {"\xd7": "x", "\uff0c": ",", "\u3001": ",", "\uff1b": ";", "\uff1a": ":", "\u3000": " "}
 )
+ORDER_WORD = "(?:order|moves|path|route)"
 ROW_END = "\x1e"  # stands for a row's end within a line
 
 _REWRITES = [
@@ -27,6 +25,8 @@ _REWRITES = [
         (r"^%[eC] A[0-9]{6} ?|^%e |^(?:EXAMPLE|COMMENTS)\b", ""),
         (r"^%[A-Za-z] A[0-9]{6}.*", "OEIS"),
         (r"\b[a-z]\([0-9]{1,3}\)", "term"),
+        # A signature after the last row, whose dash is no empty cell.
+        (r"[ \t](?:--? ++|\[(?:From )?)(?:~~~~|_[^\W0-9_]|[A-Z][^0-9\n]{1,60}+[0-9]{1,2},? [0-9]{4}\b).*", ""),
         # LaTeX.
         (r"(?<=[0-9])(?:\{[,.]\}|\\[,;: ]|,\\!)(?=[0-9]{3}(?![0-9]))", ""),
         (r"\\begin\{(?:array|tabular)\}(?:\[\w\])?\{(?:[^{}\n]|\{[^{}\n]{0,40}\}){0,200}+\}", ""),
@@ -43,7 +43,7 @@ _REWRITES = [
         (r"\A\|[ |]*+$(?=\n\|[ :]*+-)|(?<=\n\n)\|[ |]*+$(?=\n\|[ :]*+-)", ""),
         # Source code, and the row and column labels of R.
         (r"\b(?:(?:np|numpy)\.)?(?:array|[Mm]atrix|u?int64|Grid|MatrixForm)(?=[(\[])|, ?dtype=\w++", ""),
-        (r"^ *+(?!order|moves)[A-Za-z_]\w{0,40}+ ?:?= ?(?=[\[({])", ""),
+        (rf"^ *+(?!(?i:{ORDER_WORD}))[A-Za-z_]\w{{0,40}}+ ?:?= ?(?=[\[({{])", ""),
         (r"\[ ?,[0-9]++\]|^ *+\[[0-9]++,\]", ""),
         (r"(?<=[0-9])[Ln]\b", ""),
         (r"\[/?(?:code|pre|b|i|u|tt)\]|\*\*|`", ""),

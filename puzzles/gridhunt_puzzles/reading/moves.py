@@ -3,6 +3,7 @@
 import re
 
 from gridhunt_puzzles.boards import Cell
+from gridhunt_puzzles.reading.markup import ORDER_WORD
 
 _NUMBER = r"[0-9]{1,6}+"
 _PAIR = rf"[(\[{{]\s*+{_NUMBER}\s*+[,; ]\s*+{_NUMBER}\s*+[)\]}}]|{_NUMBER} ?, ?{_NUMBER}(?![0-9]|,[0-9])"
@@ -10,12 +11,12 @@ _COUNTER = r"(?:(?:[Mm]ove )?[0-9]{1,4}[.:)][ \t]++)?"
 _GAP = r"(?:[\s,;>\"'\u2192\])}-]|[\[({](?=\s*+[\[({\"']))*+"
 _MOVE = re.compile(rf"{_GAP}{_COUNTER}({_PAIR})")
 _UNMISTAKABLE = r"(?<![0-9,])[0-9]{1,2},[0-9]{1,2} ++[0-9]{1,2},[0-9]{1,2}(?![0-9,])"
-_LABEL = re.compile(rf"\b(?:order|moves)\b[\"']?[ \t]*+[:=,;]?|^ *+(?={_UNMISTAKABLE})", re.IGNORECASE | re.MULTILINE)
+_LABEL = re.compile(rf"\b{ORDER_WORD}\b[\"']?[ \t]*+[:=,;]?|^ *+(?={_UNMISTAKABLE})", re.IGNORECASE | re.MULTILINE)
+_NUMBER_OR_END = re.compile(r"[\n0-9]|\Z")
 _ONE_A_LINE = re.compile(rf"[ \t\"]*+{_COUNTER}({_NUMBER})[ \t,;\"]++({_NUMBER})[ \t,;\"]*+")
 _NUMBERED = re.compile(
-    r"(?:^[ \t]*+(?:order|moves)\b[ \t]*+[,;]?|\b(?:order|moves)(?: of \w++)?[\"']?[ \t]*+[:=])"
-    r"\s*+[\[(]?([0-9]{1,6}+(?:[ \t,;>\u2192-]++[0-9]{1,6}+)*+)"
-    r"[ \t\]).]*+$",
+    rf"(?:^[ \t]*+{ORDER_WORD}\b[ \t]*+[,;]?|\b{ORDER_WORD}(?: of \w++)?[\"']?[ \t]*+(?::=?|=))"
+    r"\s*+[\[({]? ?([0-9]{1,6}+(?:[ \t,;>\u2192-]++[0-9]{1,6}+)*+)[ \t\])}.;]*+$",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -32,7 +33,6 @@ def _scan(text: str, start: int) -> tuple[list[Cell], int]:
 
 def only_moves(text: str) -> list[Cell] | None:
     """The moves of a text whose numbers are all moves. Lines without a pair in them are titles or comments."""
-    moves: list[Cell] = []
     lines = [line.partition("#")[0] for line in text.split("\n")]
     lines = [line for line in lines if not re.match(r"\W*+(?!move \d)[^\W0-9]", line, re.IGNORECASE) or _pairs(line)]
     joined = "\n".join(lines)
@@ -40,9 +40,7 @@ def only_moves(text: str) -> list[Cell] | None:
     if moves and not re.search(r"\w", joined[end:]):
         return moves
     pairs = [_ONE_A_LINE.fullmatch(line) for line in lines if re.search(r"\w", line)]
-    if pairs and all(pairs):
-        return [(int(pair[1]), int(pair[2])) for pair in pairs if pair]
-    return None
+    return [(int(pair[1]), int(pair[2])) for pair in pairs if pair] if pairs and all(pairs) else None
 
 
 def _pairs(line: str) -> bool:
@@ -72,8 +70,7 @@ def split_order(text: str) -> tuple[list[Cell] | None, str]:
         if label.start() < resume:
             continue
         moves, end = _scan(text, label.end())
-        tail = re.compile(r"[^\n0-9]*+").match(text, end)
-        resume = end = tail.end() if tail else end
+        resume = end = next(_NUMBER_OR_END.finditer(text, end)).start()
         if moves and text[end : end + 1] in ("", "\n"):
             return moves, _without(text, label.start(), end)
     return None, text

@@ -19,6 +19,9 @@ _SCORE_LINE = re.compile(
     _LABEL.format("score") + r'([1-9][0-9]{0,2}(?:,[0-9]{3})++|-?[0-9]++(?:"++&"++[0-9]++)*+)[",;\t ]*+(?:\(.*)?$',
     _FLAGS,
 )
+_TERM_LINE = re.compile(
+    r"\b[aT]\([0-9,]++\) [<>]?= (-?[0-9]++)(?::|, by .{0,80}:)[ \t]*+$", re.MULTILINE
+)  # of the OEIS
 _POSITION_LINE = re.compile(_LABEL.format("position") + r"([NZ./]++; to move: [^\"\n]*+)", _FLAGS)
 _CREDIT_LINE = re.compile(_LABEL.format("found (?:by|at)") + ".*", _FLAGS)
 _JSON_OBJECT = re.compile(r'^[ \t]*+((?:\[\s*+)?\{\s*+"[A-Za-z])', re.MULTILINE)
@@ -52,7 +55,7 @@ def from_text(text: str) -> tuple[Statements, str]:
         tuple(dict.fromkeys(named or [heading[0] for heading in headings])),
         _agreed(BOARD_LINE.findall(text)) or _agreed([heading[1] for heading in headings]),
         _agreed(_NEIGHBOURS_LINE.findall(text) + [heading[2] for heading in headings]),
-        tuple(re.sub(r"[^-0-9]", "", score) for score in _SCORE_LINE.findall(text)),
+        tuple(re.sub(r"[^-0-9]", "", score) for score in _SCORE_LINE.findall(text) + _TERM_LINE.findall(text)),
         next(iter(_POSITION_LINE.findall(text)), None),
     )
     return statements, BOARD_LINE.sub(lambda line: "board" + "\n" * line[0].count("\n"), text)
@@ -63,17 +66,15 @@ def parse_json(text: str) -> Any:
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
     start = _JSON_OBJECT.search(text)  # it may stand in a mail or a code fence
     try:
-        return decoder.raw_decode(text, start.start(1))[0] if start else _array(decoder, text)
+        if start:
+            return decoder.raw_decode(text, start.start(1))[0]
+        return decoder.decode(text) if text.lstrip().startswith("[") else None
     except RecursionError:
         raise InputError("the JSON is nested too deeply") from None
     except json.JSONDecodeError as error:
         if start:
             raise InputError(f"line {error.lineno}: the JSON is damaged: {error.msg}") from None
         return None
-
-
-def _array(decoder: json.JSONDecoder, text: str) -> Any:
-    return decoder.decode(text) if text.lstrip().startswith("[") else None
 
 
 def from_json(document: Any, puzzle: str, board: str | None) -> tuple[Statements, str]:

@@ -14,7 +14,7 @@ Cells = tuple[int | None, ...]
 _LEGAL_BY_CHANCE = 16  # so few small numbers may make a game in a shape that was not meant
 
 
-class Placing(NamedTuple):
+class Fit(NamedTuple):
     board: str  # its spec
     values: Cells
     guessed: bool = False  # the lines do not show this shape, so only a (nearly) legal game speaks for it
@@ -24,20 +24,20 @@ def _flat(table: Table) -> Cells:
     return tuple(entry.value for row in table for entry in row)
 
 
-def on_board(table: Table, board: Board) -> Iterator[Placing]:
+def on_board(table: Table, board: Board) -> Iterator[Fit]:
     lengths = [len(list(row)) for _, row in groupby(board.cells, key=lambda cell: cell[0])]
     flat = _flat(table)
     if len(flat) == board.size:
         shown = list(map(len, table)) == lengths or 1 in (len(table), len(lengths), max(map(len, table)))
-        yield Placing(board.spec, flat, guessed=not (shown or _wrapped_width(table) == board.columns))
+        yield Fit(board.spec, flat, guessed=not (shown or _wrapped_width(table) == board.columns))
     if (values := _by_position(table, board)) is not None:
-        yield Placing(board.spec, values)
+        yield Fit(board.spec, values)
     if not is_even(table) and (columns := aligned(table)) and (values := _by_position(columns, board)) is not None:
-        yield Placing(board.spec, values, guessed=True)
+        yield Fit(board.spec, values, guessed=True)
     if board.kind.ragged:
         packed = [kept for row in table if (kept := [entry for entry in row if entry.value])]
         if list(map(len, packed)) == lengths:
-            yield Placing(board.spec, _flat(packed))
+            yield Fit(board.spec, _flat(packed))
 
 
 def _by_position(table: Table, board: Board) -> Cells | None:
@@ -53,25 +53,25 @@ def _by_position(table: Table, board: Board) -> Cells | None:
     return None
 
 
-def on_any_board(table: Table) -> Iterator[Placing]:
+def on_any_board(table: Table) -> Iterator[Fit]:
     flat = _flat(table)
     if not 0 < len(flat) <= MAX_CELLS:
         return
     rows, lengths = len(table), list(map(len, table))
     listed = rows == 1 or rows == len(flat)
     if is_even(table):
-        yield Placing(f"{rows}x{len(table[0])}", flat, guessed=listed and len(flat) > 3)
+        yield Fit(f"{rows}x{len(table[0])}", flat, guessed=listed and len(flat) > 3)
     elif specs := [spec for kind in KINDS.values() if (spec := kind.spec_with_rows(lengths))]:
-        yield Placing(specs[0], flat)
+        yield Fit(specs[0], flat)
     elif (columns := aligned(table)) and rows * len(columns[0]) <= MAX_CELLS:
-        yield Placing(f"{rows}x{len(columns[0])}", _flat(columns), guessed=True)
+        yield Fit(f"{rows}x{len(columns[0])}", _flat(columns), guessed=True)
     for width in range(2, len(flat) // 2 + 1):
         square = width * width == len(flat)
         # Even rows show their shape, unless each row of a square has been wrapped into equal parts.
         wrapped = square and width > len(table[0]) if is_even(table) else _could_wrap(table, width)
         if len(flat) % width == 0 and (listed or wrapped):
             shown = (listed and square) or _wrapped_width(table) == width
-            yield Placing(f"{len(flat) // width}x{width}", flat, guessed=not shown)
+            yield Fit(f"{len(flat) // width}x{width}", flat, guessed=not shown)
 
 
 def _could_wrap(table: Table, width: int) -> bool:
