@@ -46,6 +46,11 @@ def edge_lines(form):
         json.dumps(SHAPE.split()) + "  ",
         "Shape 1\n0.0,1.0,0.0\n1.0,1.0,1.0\n1.0,0.0,0.0",
         repr([list(row) for row in SHAPE.split()]),
+        "Tee\n+---+\n|.#.|\n|###|\n|#..|\n+---+",
+        "  \u250c\u2500\u2500\u2510\n  \u2502 #  \u2502\n  \u2502### \u2502\n  \u2502#   \u2502\n  \u2514\u2500\u2518",
+        "+---+---+---+\n|   | X |   |\n+---+---+---+\n| X | X | X |\n+---+---+---+\n| X |   |   |\n+---+---+---+",
+        "|   |   |   |\n|---|---|---|\n| . | # | . |\n| # | # | # |\n| # | . | . |",
+        "-------\n| .X. |\n| XXX |\n| X.. |\n-------",
     ],
 )
 def test_ways_to_draw_one_shape(text):
@@ -189,6 +194,9 @@ def test_names_in_a_table_may_hold_spaces_and_signs():
         ("shape", ". # # top\n# # .", "line 1: the last #"),
         ("shape", "[[0, 0], [0, 1], [1, 1]]", "coordinates"),
         ("graph", "0 1\n1 1", "loop"),
+        ("graph", '<graphml><graph><edge source="a"/></graph></graphml>', "damaged.*target"),
+        ("graph", "graph { 0 -- 1, 1 -- 2 }", "damaged"),
+        ("graph", "<html></html>", "not GraphML"),
     ],
 )
 def test_bad_files_are_refused_with_their_cause(tmp_path, kind, text, cause):
@@ -201,3 +209,123 @@ def test_only_file_names_are_replaced():
     assert [inline_spec(board) for board in ("8x8", "hex:3", "shape:[##]")] == ["8x8", "hex:3", "shape:[##]"]
     with pytest.raises(InputError, match="cannot read 'no-such-file'"):
         inline_spec("graph:no-such-file")
+
+
+TWO = nx.path_graph(4), nx.star_graph(3)
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+@pytest.mark.parametrize("between", ["\n\n", "\n# the second\n", "\nGraph 2\n", "\nAnother one:\n"])
+@pytest.mark.parametrize("naming", ["from 0", "from 1", "letters"])
+def test_two_graphs_are_never_merged(writer, between, naming):
+    with pytest.raises(InputError):
+        graph_spec(between.join(WRITERS[writer](nx.relabel_nodes(graph, NAMES[naming])) for graph in TWO))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n".join(json.dumps(list(graph.edges)) for graph in TWO),
+        "\n".join(f"edges = {list(graph.edges)}" for graph in TWO),
+        json.dumps([list(graph.edges) for graph in TWO]),
+        json.dumps([nx.node_link_data(graph, edges="edges") for graph in TWO]),
+        json.dumps({f"g{n}": list(graph.edges) for n, graph in enumerate(TWO)}),
+        json.dumps({f"g{n}": nx.to_dict_of_lists(graph) for n, graph in enumerate(TWO)}),
+        "0: 1\n1: 2\n2: 3\n0: 1 2 3\n1: 0\n2: 0\n3: 0",
+        "p edge 3 2\ne 1 2\ne 2 3\np edge 3 2\ne 1 2\ne 2 3",
+        '<graphml><graph><edge source="a" target="b"/></graph><graph/></graphml>',
+    ],
+)
+def test_a_collection_of_graphs_is_refused(text):
+    with pytest.raises(InputError, match=r"one graph|second graph|2 graphs|one list"):
+        graph_spec(text)
+
+
+@pytest.mark.parametrize("writer", ["adjacency list", "GML", "GraphML", "node-link", "DOT", "Python lists", "lists"])
+@pytest.mark.parametrize("naming", NAMES)
+def test_a_listed_node_with_no_edge_is_refused(writer, naming):
+    graph = nx.Graph(EDGES[:4])
+    graph.add_node(4)
+    with pytest.raises(InputError, match="not in one piece"):
+        graph_spec(WRITERS[writer](nx.relabel_nodes(graph, NAMES[naming])))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            f"{title}\n1 2\n2 3\n3 4"
+            for title in ["5 nodes", "vertices: 5", "n = 5", "Graph 1, order 5.", "A 5-node tree", "5 3", "9 3"]
+        ),
+        "1 2\n2 3\n3 4\nNode 5 has no edges",
+        "1 2\n2 3\n3 4\n5",
+        "p edge 5 3\ne 1 2\ne 2 3\ne 3 4",
+        *(f'{{"{key}": 5, "edges": [[1, 2], [2, 3], [3, 4]]}}' for key in ("n", "nodes", "num_vertices")),
+        '{"nodes": {"1": {}, "5": {}}, "edges": [[1, 2], [2, 3], [3, 4]]}',
+        nx.to_sparse6_bytes(nx.disjoint_union(nx.path_graph(4), nx.empty_graph(1))),
+    ],
+)
+def test_a_counted_node_with_no_edge_is_refused(text):
+    with pytest.raises(InputError):
+        graph_spec(text)
+
+
+@pytest.mark.parametrize("kind", [nx.MultiGraph, nx.MultiDiGraph])
+@pytest.mark.parametrize("writer", ["edge list", "GML", "GraphML", "node-link", "DOT", "CSV"])
+def test_repeated_edges_are_ignored(kind, writer):
+    graph = kind([*EDGES, EDGES[0], EDGES[1][::-1]])
+    text = WRITERS[writer](graph) if writer != "CSV" else "".join(f"{a},{b}\n" for a, b in graph.edges())
+    for each in (text, text.replace("multigraph 1", ""), text.replace("multigraph 1", "multigraph 0")):
+        assert parse_board(graph_spec(each)).edges == tuple(sorted(EDGES))
+
+
+@pytest.mark.parametrize(
+    ("text", "edges"),
+    [
+        ('graph { "a, b" -- {c, "d, e", f} }', "0-1,0-2,0-3"),
+        ("graph { subgraph s {b} a -- subgraph s {}; subgraph s {c}; b -- c }", "0-1,1-2"),
+        ('graph { subgraph "s" {b} subgraph s {c} a -- subgraph s {} }', "0-1,0-2"),
+        ("graph { a -- subgraph {b} subgraph {c} -- b }", "0-1,1-2"),
+        ("graph { a -- {b -- c; subgraph s {d}} }", "0-1,0-2,0-3,1-2"),
+        ("Node 1 is the hub of these 3 nodes\n1 2\n1 3", "0-1,0-2"),
+        ("# across\n0 1\n2 3\n\n# down\n0 2\n1 3", "0-1,0-2,1-3,2-3"),
+        ("0 1\n1 2\n2 3\n3 0\n\n0 2\n1 3", "0-1,0-2,0-3,1-2,1-3,2-3"),
+        (
+            '<graphml><key id="k"/><graph edgedefault="directed"><edge source="a" target="b" directed="false"/>'
+            '<edge source="b" target="c"><data key="k">x</data></edge></graph></graphml>',
+            "0-1,1-2",
+        ),
+    ],
+)
+def test_graphs_in_parts(text, edges):
+    assert parse_board(graph_spec(text)).spec == f"graph:[{edges}]"
+
+
+def test_the_largest_graph6_is_read_and_a_larger_one_is_not_built():
+    assert parse_board(graph_spec(nx.to_sparse6_bytes(nx.path_graph(1024)))).size == 1024
+    with pytest.raises(InputError, match="no edges"):
+        graph_spec("~?O?" + "?" * (1024 * 1023 // 12))
+    for text in (":~~~~~~~~", ">>sparse6<<:~}~~", "~?~~" + "~" * 100, ":A" + "N" * 3_000_000):
+        with pytest.raises(InputError, match="the limit is 1,024 cells"):
+            graph_spec(text)
+
+
+def test_dot_counts_the_ends_of_an_edge_before_it_joins_them(monkeypatch):
+    monkeypatch.setattr("gridhunt_puzzles.boards.board.MAX_CELLS", 3)
+    with pytest.raises(InputError, match="has 4 cells"):
+        graph_spec("graph { {a b c d} -- {e f g h} }")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("LEDA", "LEDA.GRAPH\nvoid\nvoid\n-2\n2"),
+        ("UCINET", "DL n=3\nformat = edgelist1\ndata:\n1 2\n2 3"),
+        ("TSPLIB", "DIMENSION : 4\nEDGE_DATA_SECTION\n1 2\n2 3\nEOF"),
+        ("GEXF", "\n".join(nx.generate_gexf(TWO[0]))),
+        ("digraph6", "&DI?AO?"),
+    ],
+)
+def test_other_formats_are_refused_by_name(name, text):
+    with pytest.raises(InputError, match=f"the {name} format is not read"):
+        graph_spec(text)

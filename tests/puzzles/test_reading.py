@@ -5,6 +5,7 @@ import json
 import os
 import sys
 
+import pandas as pd
 import pytest
 
 from gridhunt_puzzles.drawing import game_record, game_svg
@@ -19,6 +20,7 @@ SMALL = "1 2 1\n3 7 30\n10 20 57\n"
 ORDER = "0,0 2,2 1,1 0,1 0,2 1,2 2,1 2,0 1,0"
 ORDER_GRID = " 1  3  5\n36  2 11\n16 14  1\n"
 PAIRS = [[int(part) for part in move.split(",")] for move in ORDER.split()]
+EDIT = "%e A221866 a(3) >= 36, by filling the cells in this order:\n%e A221866   "
 REFUSALS = {"unfinished": r"unfinished: 4 at \(1,2\)", "wrong-cell": r"cell \(1,2\) holds 420, but should hold 419$"}
 
 
@@ -40,6 +42,8 @@ def test_samples(path):
         "2473\n\n" + GRID + "\n2013\n",
         "4 x 4\n" + GRID,
         GRID + "= 2473",
+        "I filled it in this order:\n" + GRID,
+        *(GRID.strip() + end for end in (" - ~~~~", " - Ann Lee, Mar 03 2021", " [From _Ann Lee_, Mar 03 2009]")),
         "Top 3 of 2013\n" + GRID + "\n-- \nAnn\n+33 1 23 45\n12 34 56 78 90 12",
         "- - - - - - -\n" + GRID,
         GRID.replace("815", "815 (419 + 100 + 296)"),
@@ -141,6 +145,12 @@ def test_the_board_is_worked_out_or_followed(puzzle, board, text, name, score):
         f"{ORDER_GRID}\nOrder:\n1 4 5\n9 3 6\n8 7 2",
         f"0 3 4\n8 2 5\n7 6 1\n\n{ORDER_GRID}",
         "order: " + ", ".join(ORDER.split()),
+        f"Path: {ORDER}",
+        "route = {1, 9, 5, 2, 3, 6, 8, 7, 4};",
+        "order: 1 9 5 2 3 6 8 7 4 - _A. Name_, Mar 03 2021",
+        "Order:\n1 4 5\n9 3 6\n8 7 2",
+        "order:,,\n0,3,4\n8,2,5\n7,6,1",
+        f"{EDIT}1 4 5\n%e A221866   9 3 6\n%e A221866   8 7 2\n%e A221866 (End)",
     ],
 )
 def test_orders(text):
@@ -190,6 +200,10 @@ def test_a_brief_reading_refuses_a_long_text_but_not_the_largest_game():
         ("sums", f"order: {ORDER}\n" + ORDER_GRID.replace("11", "12"), r"contradicts the order: cell \(1,2\) holds 12"),
         ("sums", json.dumps({"puzzle": "sums", "score": "57", "order": PAIRS}), "states the score"),
         ("sums", "0,0 0,1 0,1 1,1", r"move 3: cell \(0,1\) is already filled"),
+        ("sums", "1 4 5\n9 3 6\n8 7 2", 'put "order:" before'),
+        ("sums", "order:\n1 4 5\n9 3 6\n8 7 4", r"\(0,1\) holds 4 and cell \(2,2\) holds 4, .* move number 2$"),
+        ("sums", f"{EDIT}1 4 5\n9 3 6\n7 8 2", "states the score '36', but the game scores"),
+        ("sums", f"board: 3x3\nScore: 58\n{SMALL}\nScore: 4\n1 1\n2 4", "states the score '58'"),
         ("sums", "1,1 1,2 2,1 2,2", "counted from 0"),
         ("differences", "board: 3x3\n1,1 1,2 1,3", "counted from 0"),
         ("sums", f"{SMALL}\n1 4 5\n9 3 6\n8 7 2", "contradicts the order"),
@@ -241,6 +255,7 @@ def test_illegal_games(puzzle, text, cause):
         (b"PK\x03\x04...", None, "save the sheet as CSV"),
         (b"{\\rtf1 1 1}", None, "as plain text"),
         (GRID.encode("utf-16")[:-1], None, "cut short"),
+        (GRID.encode("utf-16-le"), None, "without a byte-order mark"),
         (bytes(range(256)), None, "binary"),
     ],
     ids=lambda value: str(value)[:20],
@@ -248,6 +263,34 @@ def test_illegal_games(puzzle, text, cause):
 def test_unreadable_input(text, board, cause):
     with pytest.raises(InputError, match=cause):
         read_game("sums", text, board)
+
+
+def test_a_data_frame_keeps_every_digit_and_every_row():
+    snake = [16 * row + (15 - column if row % 2 else column) for row in range(16) for column in range(16)]
+    game = Problem.parse("sums", "16x16").replay(snake)
+    text = table(game.grid, ",")
+    for frame in (pd.DataFrame(game.grid), pd.read_csv(io.StringIO(text), header=None, dtype=str)):
+        assert read_game("sums", frame).grid == game.grid
+    small = pd.read_csv(io.StringIO(GRID), header=None, sep=" ")
+    for frame in (
+        small.astype({0: float}),
+        small.set_axis(list("abcd"), axis=1).set_axis(range(1, 5)),
+        pd.read_csv(io.StringIO(small.to_csv()), index_col=0),
+        pd.read_csv(io.StringIO(small.to_csv())),
+    ):
+        assert read_game("sums", frame).score == 2473
+    for kind in (float, "Int64"):
+        assert (
+            read_game("differences", pd.DataFrame([[6, 5, None], [1, 4, None], [2, 3, None]], dtype=kind)).score == 13
+        )
+    assert read_game("sums", pd.DataFrame(PAIRS, columns=["row", "column"])).moves == PAIRS
+    upside_down = "10,20,57\n3,7,30\n1,2,1"
+    with pytest.raises(InputError, match="header=None"):
+        read_game("sums", pd.read_csv(io.StringIO(upside_down)))
+    with pytest.raises(InputError, match="index_col=False"):
+        read_game("sums", pd.read_csv(io.StringIO(upside_down), header=None, index_col=0))
+    with pytest.raises(InputError, match="whole numbers"):
+        read_game("sums", pd.DataFrame(game.grid, dtype=float))
 
 
 def test_a_list_that_is_legal_on_two_boards_is_ambiguous():

@@ -19,7 +19,10 @@ _EDGE = re.compile(
     rf"[\s,;|(\[{{]*+({_NODE})(?:{_LINK})({_NODE})(?:\s*+(?:[,;|)\]}}][\s,;|)\]}}]*+|$)|\s++(?=[0-9]++[-,]))"
 )
 _LIST = re.compile(rf"\{{?\s*+(?:{_NODE})(?: ?:[\s\[{{]*+|[\s,;]++|$)(?:(?:{_NODE})[\s,;]*+)*+[\s,\]}}]*+")
-_COMMENT = re.compile(r"(?<![^\W0-9])#.*|(?://|%).*|\{(?:'[^{}]*+)?\}\s*+$|(?:\[\w++=|(?<=[0-9]) \[[a-z])[^\[\]]*+\]")
+_COMMENT = re.compile(
+    r"(?<![^\W0-9])#.*|(?://|%).*|(?<=[\w)\"'])[ \t,;]{0,8}\{(?:'[^{}]*+)?\}\s*+$"  # comments; networkx's attributes
+    r"|(?:\[\w++=|(?<=[0-9]) \[[a-z])[^\[\]]*+\]"
+)
 LABEL = re.compile(
     r"(?:(?:extra|more|my|the) )?(?:edges?|links?|edge_?list|e|g|graph|adj\w*+) ?(?:=|:(?=\W*+\w++ ?[-,]| ?[0-9])) *+"
     r"(?:(?:nx\.)?Graph(?=\())?|\w++\.add_edge(?:s_from)?(?=\()",
@@ -100,6 +103,9 @@ def check_stated_nodes(graph: nx.Graph, text: str) -> None:
 
 def _check_one_graph(found: dict[int, list[Row]], lines: dict[int, str], names: list[str]) -> None:
     """Of the lists between blank lines, comments and brackets, only one may be a whole graph with the first nodes."""
+    heads = Counter(rows[0][0] for number, rows in found.items() if ":" in lines[number])
+    for head, *_ in (row for rows in found.values() for row in rows if len(row) > 2 and heads[row[0]] > 1):
+        raise InputError(f"node {quoted(head)} has two lists of neighbours: keep one graph in the file")
     parts: dict[int, list[Row]] = {}
     for number, rows in found.items():
         if number - 1 not in found or re.match(r"(?:\w++ ?= ?)?[\[{][\[({]", lines[number]):

@@ -34,11 +34,11 @@ def shape_spec(data: bytes | str) -> str:
 
 
 def _unframed(text: str) -> str:
-    """Without the rules and bars of a box. Bars between the squares too make a table."""
+    """Without the rules and bars of a box, or Markdown's empty heading. Bars between squares make a table."""
     text = text.translate(BOX_DRAWING)
     if not re.search(r"(?m)^ *+\|.*\| *+$", text):
         return text
-    text = re.sub(r"(?m)^[ |:]*+(?:[+~=]|---)[-+~=|: ]*+$\n?", "", text)
+    text = re.sub(r"(?m)^(?:\|[ |]*+\n(?=\|))?[ |:]*+(?:[+~=]|---)[-+~=|: ]*+$\n?", "", text)
     return textwrap.dedent(re.sub(r"(?m)^ *+\|(.*)\| *+$", lambda row: row[1].replace("|", ","), text))
 
 

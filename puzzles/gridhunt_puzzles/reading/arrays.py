@@ -22,9 +22,8 @@ def _of_frame(frame: Any) -> Any:
         return frame.iter_rows() if hasattr(frame, "iter_rows") else frame  # as Polars has it
     # read_csv takes a grid's first row for its heading, and the other rows may well be a legal game.
     for labels, advice in ((frame.columns, "header=None"), (frame.index, "index_col=False")):
-        counts = [str(label) for label in range(len(labels) + 1)]
-        counted = list(map(str, labels)) == counts[:-1] or list(labels) == list(range(1, len(labels) + 1))
-        if not counted and all(str(label).removeprefix("Unnamed: ")[:1].isdigit() for label in labels):
+        numbers = [str(label) for label in labels if str(label)[:1].isdigit()]
+        if numbers != list(map(str, range(len(numbers)))) and list(labels) != list(range(1, len(labels) + 1)):
             raise InputError(f"the DataFrame's labels may be cells: read it with {advice}, or pass its .to_numpy()")
     return frame.astype(object).where(frame.notna(), None).itertuples(index=False)
 

@@ -282,6 +282,6 @@ def _with_hint(error: IllegalGame, setting: Setting, fit: Fit) -> IllegalGame:
             game_of(other.problem(other.board or fit.board), fit.values)
             how = "as" if option == "puzzle" else f"with --{option}"
             return error.advising(f"; the grid is legal {how} {value}", option, value)
-    if len(fit.values) > 4 and set(fit.values) - {0, len(fit.values)} == set(range(1, len(fit.values))):
+    if len(fit.values) > 4 and set(fit.values) in ({*range(len(fit.values))}, {*range(1, len(fit.values) + 1)}):
         error.args = (f'{error}; if the numbers give an order of moves, put "order:" before them',)
     return error
