@@ -94,7 +94,3 @@ def _changes(board: Board, values: list[int], misfits: list[int]) -> Iterator[tu
             for due in sorted({0, 1, *sums} - {held}, key=lambda due: (due != below, abs(due - held))):
                 if all(_fits(board, [*values[:cell], due, *values[cell + 1 :]], other) for other in around):
                     yield cell, due
-
-
-def find_order(rules: Rules, board: Board, cells: Sequence[int | None]) -> Order:
-    return best_order(rules, board, cells, vars(rules)["seeds"], vars(rules)["first_cell_starts"])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from gridhunt_families.sums.orders import best_order
 from gridhunt_puzzles.boards import Board, Order, Permutation
 from gridhunt_puzzles.errors import IllegalGame, InputError
 from gridhunt_puzzles.rules import Rules, Values, spelt_out
@@ -45,9 +46,7 @@ class SumsRules(Rules):
         return written[-1] if self.scores_last else max(written)
 
     def find_order(self, board: Board, values: Sequence[int | None]) -> Order:
-        from gridhunt_families.sums.orders import find_order
-
-        return find_order(self, board, values)
+        return best_order(self, board, values, self.seeds, self.first_cell_starts)
 
     def grid_shows(self, order: Order, values: Sequence[int | None]) -> bool:
         return not self.scores_last or values[order[-1]] == max(value or 0 for value in values)
