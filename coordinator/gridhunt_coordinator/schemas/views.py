@@ -138,6 +138,7 @@ class Submission(Result):
 
     improved: bool  # better than every game known before
     previous: str | None  # the best score known before
+    stored: list[About] = []  # the problems whose record it became
     finder_added: bool = False  # it is the stored record, which was submitted without a name
 
 
