@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from gridhunt import arguments
-from gridhunt.commands import audit, best, cluster, control, options, output, play, records, searching, transfer, upkeep
+from gridhunt.commands import audit, best, cluster, control, options, output, play, records, searches, transfer, upkeep
 from gridhunt_puzzles.errors import GridhuntError, printable
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (searching, best, records, audit, control, transfer, play, cluster, upkeep):
+for module in (searches, best, records, audit, control, transfer, play, cluster, upkeep):
     app.add_typer(module.app)
 
 

@@ -1,16 +1,9 @@
 """Results and searches in words."""
 
-from fractions import Fraction
-
-from gridhunt_coordinator.schemas.durations import in_units
+from gridhunt_coordinator.results import words
+from gridhunt_coordinator.results.words import duration as duration
 from gridhunt_coordinator.schemas.views import Result, Search
-from gridhunt_puzzles.digits import from_text
 from gridhunt_puzzles.errors import printable
-
-
-def duration(seconds: float) -> str:
-    amount, unit = in_units(seconds)
-    return f"{amount:.1f} {unit}"
 
 
 def short(score: str | None, limit: int = 24) -> str:
@@ -18,10 +11,6 @@ def short(score: str | None, limit: int = 24) -> str:
     if score is None:
         return "-"
     return score if len(score) <= limit else f"{score[:12]}... ({len(score)} digits)"
-
-
-def percent(fraction: float) -> str:
-    return f"{100 * fraction:.3g}%" if fraction < 9 else f"{fraction + 1:.3g} times"
 
 
 def result_text(result: Result) -> str:
@@ -45,7 +34,7 @@ def optima_text(result: Result) -> str | None:
 
 
 def standing(result: Result) -> list[str]:
-    if result.problem.rules.players == 2:
+    if not result.problem.rules.has_records:
         if result.score is None:
             return ["status: not solved"]
         return [
@@ -59,10 +48,10 @@ def standing(result: Result) -> list[str]:
     elif result.bound is not None:
         side = "above" if result.problem.rules.maximise else "below"
         lines.append(f"bound: {result.bound}, and no game scores {side} it")
-        lines += [f"gap: {percent(result.gap)}"] if result.gap is not None else []
+        lines += [f"gap: {words.gap(result.gap)}"] if result.gap is not None else []
     lines += _evidence(result)
     if result.score is not None and result.published:
-        lines.append(f"published: {_against_published(result.score, result.published.score)}")
+        lines.append(f"published: {_against_published(result, result.published.score)}")
         lines.append(f"source: {result.published.source}")
     if result.credit and result.credit.finder:
         lines.append(f"found by: {printable(result.credit.finder)}")
@@ -74,13 +63,11 @@ def _evidence(result: Result) -> list[str]:
     return lines + ([f"checked: {result.checked.text}"] if result.checked else [])
 
 
-def _against_published(score: str, published: str) -> str:
-    change = float(Fraction(from_text(score), from_text(published)) - 1)
-    if score == published:
+def _against_published(result: Result, published: str) -> str:
+    verdict, margin = words.compare(result, published)
+    if verdict == "equal":
         return "this equals the published value that we found"
-    if change > 0:
-        return f"this is better than the published value that we found, {published}, by {percent(change)}"
-    return f"this is {percent(-change)} short of the published value that we found, {published}"
+    return f"this is {verdict} than the published value that we found, {published}, by {margin}"
 
 
 def _signs_of_stalling(search: Search, result: Result) -> str:
@@ -115,9 +102,6 @@ def progress(search: Search) -> str:
         parts.append(f"{what} {short(result.score)}{_signs_of_stalling(search, result)}")
     if result and result.bound is not None and search.kind == "prove":
         parts.append(f"bound {short(result.bound)}")
-    if search.share_done is not None:
-        parts.append(f"{100 * search.share_done:.1f}% done")
-    if search.seconds_left is not None:
-        parts.append(f"about {duration(search.seconds_left)} left")
+    parts += words.pace(search)
     parts.append(f"jobs: {jobs.done} done, {jobs.running} running, {jobs.waiting} waiting")
     return ", ".join(parts) + (f", {jobs.failed} set aside" if jobs.failed else "")

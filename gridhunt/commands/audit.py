@@ -6,11 +6,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from gridhunt import auditing
-from gridhunt.auditing import DEFAULT_SAMPLE
-from gridhunt.commands import options, running
+from gridhunt import audits
+from gridhunt.audits import DEFAULT_SAMPLE
+from gridhunt.commands import foreground, options
 from gridhunt.commands.output import absence_falls_short, note, warn
-from gridhunt_coordinator.clients.base import connect
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import InputError
 
@@ -19,30 +18,27 @@ app = typer.Typer()
 _SAMPLE_HELP = f"Jobs to rerun. Default: {DEFAULT_SAMPLE} of a stored proof, and all of a file."
 
 
-@app.command()
+@options.command(app)
 def audit(
+    how: options.Attended,
     what: Annotated[str, Argument(metavar="PUZZLE|FILE", help="A puzzle, or a manifest from export --format proof.")],
     board: Annotated[str | None, Argument(metavar="[BOARD|FILE]", help=options.BOARD_HELP)] = None,
     neighbours: options.Neighbours = None,
     sample: Annotated[int | None, Option(metavar="N", min=0, help=_SAMPLE_HELP)] = None,
     everything: Annotated[bool, Option("--all", help="Rerun every job.")] = False,
     seed: Annotated[int | None, Option(metavar="N", help="Chooses the sample. Default: a fresh one.")] = None,
-    workers: options.Workers = None,
-    coordinator: options.Coordinator = None,
-    token: options.Token = None,
-    as_json: options.AsJson = False,
 ) -> None:
     """Check a proof: that its jobs cover the space, that its game replays, and that rerun jobs agree."""
     if everything and sample is not None:
         raise InputError("give --sample or --all, not both")
-    client = connect(coordinator, token)
+    client = how.client
     with absence_falls_short():
-        manifest, usual = auditing.find_manifest(client, what, board, neighbours)
-    request = auditing.request(manifest, None if everything else usual if sample is None else sample, seed)
-    search, interrupted = running.attend(client, lambda: client.launch(request), workers)
-    report = auditing.report(manifest, request, search)
+        manifest, usual = audits.find_manifest(client, what, board, neighbours)
+    request = audits.request(manifest, None if everything else usual if sample is None else sample, seed)
+    search, interrupted = foreground.attend(how, lambda: client.launch(request))
+    report = audits.report(manifest, request, search)
     passed, claim, jobs, rerun = (report[field] for field in ("passed", "status", "jobs", "rerun_jobs"))
-    if as_json:
+    if how.as_json:
         print(json.dumps(report))
     elif passed and rerun < jobs:
         print(f"sample passed: on {manifest.problem}, the {jobs} jobs cover the whole space")
@@ -53,7 +49,7 @@ def audit(
             if claim == "optimal"
             else f"no game beats {to_text(manifest.bound)}"
         )
-        if (rules := manifest.problem.rules).players == 2:
+        if not (rules := manifest.problem.rules).has_records:
             proves = f"the value under best play is {rules.score_text(manifest.bound)}"
         print(f"audit passed: on {manifest.problem}, {proves}")
         print(f"its {jobs} jobs cover the whole space, and all agree when they are run again")

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 import typer
 
 from gridhunt import arguments, wording
-from gridhunt.commands import running
+from gridhunt.commands import foreground
+from gridhunt.commands.options import How
 from gridhunt.commands.output import ProgressLine, note, print_json, table, warn
-from gridhunt_coordinator.clients.base import Client
 from gridhunt_coordinator.clients.batches import Batch
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results.search_views import final_result
@@ -17,15 +17,16 @@ from gridhunt_plans.planner import plan_for
 from gridhunt_plans.request import SearchRequest
 
 
-def run(client: Client, requests: Sequence[SearchRequest], seed: int | None, how: running.How) -> None:
+def run(requests: Sequence[SearchRequest], seed: int | None, how: How) -> None:
     """Here they run in turn. A coordinator gets them all at once, and shares its workers among them."""
     for request in requests:
         plan_for(request)  # so that a board past a limit is refused before the night begins
+    client = how.client
     batch = Batch(client, requests, seed, note)
     if batch.is_continued:
         note("going on where this command stopped")
     if how.detach:
-        running.check_detachable(client)
+        foreground.check_detachable(client)
         started = batch.start_all()
         return print_json(started) if how.as_json else print("\n".join(search.id for search in started))
     with ExitStack() as stack:
@@ -33,7 +34,7 @@ def run(client: Client, requests: Sequence[SearchRequest], seed: int | None, how
         if not isinstance(client, LocalClient):
             batch.start_all()
         if how.dashboard:
-            stack.enter_context(running.dashboard_at(client, "searches"))
+            stack.enter_context(foreground.dashboard_at(client, "searches"))
         line = stack.enter_context(ProgressLine(announced=True))
 
         def show(number: int, search: Search) -> None:
@@ -47,11 +48,11 @@ def run(client: Client, requests: Sequence[SearchRequest], seed: int | None, how
 
 def conclude(searches: Sequence[Search], interrupted: bool, as_json: bool) -> None:
     if as_json:
-        print_json([running.json_result(search) for search in searches])
+        print_json([foreground.json_result(search) for search in searches])
     else:
         print(table([("problem", "id", "state", "time", "status", "score", "record"), *map(_row, searches)]))
     warn(warning for search in searches for warning in search.warnings)
-    shortfalls = [] if interrupted else [(search, running.shortfall(search)) for search in searches]
+    shortfalls = [] if interrupted else [(search, foreground.shortfall(search)) for search in searches]
     for search, shortfall in shortfalls:
         if shortfall:
             note(f"gridhunt: {search.problem}: {shortfall}")

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from gridhunt import arguments, wording
 from gridhunt.commands import options
 from gridhunt.commands.output import absence_falls_short, note, print_json, print_result, table, warn
-from gridhunt_coordinator.clients.base import Client, connect
+from gridhunt_coordinator.clients.base import Client
 from gridhunt_coordinator.schemas.views import Change, Result
 from gridhunt_puzzles.boards import check_neighbours
 from gridhunt_puzzles.errors import NotFound
@@ -21,8 +21,9 @@ app = typer.Typer()
 Listed = TypeVar("Listed", bound=Result)
 
 
-@app.command()
+@options.command(app)
 def best(
+    how: options.Usual,
     puzzle: Annotated[str | None, Argument(metavar="[PUZZLE]", help=options.PUZZLE_HELP)] = None,
     boards: Annotated[list[str] | None, Argument(metavar="[BOARD...]", help=options.BOARDS_HELP)] = None,
     neighbours: options.Neighbours = None,
@@ -30,25 +31,22 @@ def best(
         str | None, Option(metavar="12h", help="Only what improved or got a tighter bound in this last stretch.")
     ] = None,
     unproved: Annotated[bool, Option("--open", help="Only what is not proved.")] = False,
-    coordinator: options.Coordinator = None,
-    token: options.Token = None,
-    as_json: options.AsJson = False,
 ) -> None:
     """Look up the best known scores, and whether they are proved, and how far that is checked."""
-    client = connect(coordinator, token)
+    client = how.client
     check_neighbours(neighbours)
     problems = arguments.problems(puzzle, boards, neighbours) if puzzle and boards else []
     if len(problems) == 1 and not (since or unproved or arguments.are_several(boards or [])):
         with absence_falls_short():
-            return print_result(client.record(problems[0]), as_json)
+            return print_result(client.record(problems[0]), how.as_json)
     if since is not None:
         wanted = {way.problem for problem in problems for way in orientations(problem)}
         found = [each for each in client.changes(since, puzzle) if not wanted or each.problem in wanted]
         changes = _chosen(found, neighbours, unproved)
-        return print_json(changes) if as_json else print(_changes_text(changes, since))
+        return print_json(changes) if how.as_json else print(_changes_text(changes, since))
     known = _records(client, problems) if problems else client.records(puzzle)
     results = _chosen(known, neighbours, unproved)
-    if as_json:
+    if how.as_json:
         print_json(results)
     else:
         print(table([("puzzle", "board", "neighbours", "status", "checked", "score"), *map(_row, results)]))

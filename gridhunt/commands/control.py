@@ -12,9 +12,9 @@ from pydantic_core import to_jsonable_python
 from typer import Argument, Option
 
 from gridhunt import wording
-from gridhunt.commands import batches, options, running
+from gridhunt.commands import batches, foreground, options
 from gridhunt.commands.output import note, print_json, table
-from gridhunt_coordinator.clients.base import Client, all_searches, connect
+from gridhunt_coordinator.clients.base import Client, all_searches
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results.search_views import final_result
 from gridhunt_coordinator.schemas.requests import Action
@@ -25,28 +25,27 @@ app = typer.Typer()
 
 SearchIds = Annotated[list[str] | None, Argument(metavar="ID...", help="As status shows them.")]
 Every = Annotated[bool, Option("--all", help="Every search that this applies to.")]
+MoreTime = Annotated[str | None, Option(metavar="30s|8h|forever", help="When to stop, from now.")]
 
 _LISTED = 20
 _WATCH_SECONDS = 1
 
 
-@app.command()
+@options.command(app)
 def status(
+    how: options.Usual,
     search: Annotated[str | None, Argument(metavar="[ID]", help="One search. Default: all, and the workers.")] = None,
     watch: Annotated[bool, Option("--watch", help="Keep it up to date, until Ctrl-C or the search's end.")] = False,
     everything: Annotated[bool, Option("--all", help=f"List every search, and not just {_LISTED}.")] = False,
-    coordinator: options.Coordinator = None,
-    token: options.Token = None,
-    as_json: options.AsJson = False,
 ) -> None:
     """Show searches and workers."""
-    client = connect(coordinator, token)
+    client = how.client
     while True:
         found = None if search is None else client.search(search)
         if found is None:
-            text = _overview(client, as_json, everything)
+            text = _overview(client, how.as_json, everything)
         else:
-            text = json.dumps(found.model_dump()) if as_json else _search_text(client, found)
+            text = json.dumps(found.model_dump()) if how.as_json else _search_text(client, found)
         clear = "\x1b[H\x1b[J" if watch and sys.stdout.isatty() else ""
         print(clear + text, flush=True)
         if not watch or (found and found.state not in ("running", "paused")):
@@ -109,52 +108,33 @@ def _search_text(client: Client, search: Search) -> str:
     return "\n".join([*map(printable, lines), *([wording.result_text(search.result)] if search.result else [])])
 
 
-@app.command()
-def pause(
-    ids: SearchIds = None,
-    every: Every = False,
-    coordinator: options.Coordinator = None,
-    token: options.Token = None,
-    as_json: options.AsJson = False,
-) -> None:
+@options.command(app)
+def pause(how: options.Usual, ids: SearchIds = None, every: Every = False) -> None:
     """Stop a search's jobs, and keep its work."""
-    _steer(connect(coordinator, token), "pause", ids, every, as_json)
+    _steer(how, "pause", ids, every)
 
 
-@app.command()
-def resume(
-    ids: SearchIds = None,
-    every: Every = False,
-    workers: options.Workers = None,
-    coordinator: options.Coordinator = None,
-    token: options.Token = None,
-    as_json: options.AsJson = False,
-) -> None:
+@options.command(app)
+def resume(how: options.Attended, ids: SearchIds = None, every: Every = False, time: MoreTime = None) -> None:
     """Carry on with a search, and retry its failed jobs. If nothing else would run it, it runs here."""
-    client = connect(coordinator, token)
+    client = how.client
     chosen = _chosen(client, "resume", ids, every)
     if not isinstance(client, LocalClient) or all(map(client.would_run, chosen)):
-        return _steer(client, "resume", ids, every, as_json)
+        return _steer(how, "resume", ids, every, time)
     ended, interrupted = [], False
     for search in chosen:
         if not interrupted:
-            found, interrupted = running.attend(client, partial(client.steer, search, "resume"), workers)
+            found, interrupted = foreground.attend(how, partial(client.steer, search, "resume", time))
             ended.append(found)
     if every or len(chosen) > 1:
-        return batches.conclude(ended, interrupted, as_json)
-    return running.conclude(ended[0], interrupted, as_json)
+        return batches.conclude(ended, interrupted, how.as_json)
+    return foreground.conclude(ended[0], interrupted, how.as_json)
 
 
-@app.command()
-def cancel(
-    ids: SearchIds = None,
-    every: Every = False,
-    coordinator: options.Coordinator = None,
-    token: options.Token = None,
-    as_json: options.AsJson = False,
-) -> None:
+@options.command(app)
+def cancel(how: options.Usual, ids: SearchIds = None, every: Every = False) -> None:
     """End a search for good. Its records, bound and tables are kept."""
-    _steer(connect(coordinator, token), "cancel", ids, every, as_json)
+    _steer(how, "cancel", ids, every)
 
 
 def _chosen(client: Client, action: Action, ids: list[str] | None, every: bool) -> list[str]:
@@ -167,18 +147,18 @@ def _chosen(client: Client, action: Action, ids: list[str] | None, every: bool) 
     return [search.id for search in reversed(all_searches(client)) if search.state in states]
 
 
-def _steer(client: Client, action: Action, ids: list[str] | None, every: bool, as_json: bool) -> None:
+def _steer(how: options.Usual, action: Action, ids: list[str] | None, every: bool, time: str | None = None) -> None:
     """One that has ended does not keep the others from being steered."""
-    chosen, steered = _chosen(client, action, ids, every), []
+    chosen, steered = _chosen(how.client, action, ids, every), []
     several = every or len(chosen) > 1
     for search in chosen:
         try:
-            steered.append(client.steer(search, action))
+            steered.append(how.client.steer(search, action, time))
         except InputError as error:
             if not several:
                 raise
             note(f"gridhunt: {error}")
-    if as_json:
+    if how.as_json:
         print_json(steered if several else steered[0])
     else:
         print("\n".join(f"{search.id}: {search.state}" for search in steered) or f"no search to {action}")

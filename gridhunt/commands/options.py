@@ -2,10 +2,17 @@
 
 import os
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
+from gridhunt_coordinator.clients.base import Client, connect
+from gridhunt_plans.options import Flag
+from gridhunt_plans.request import SearchRequest, flags_of
 from gridhunt_puzzles.boards import FORMS, NEIGHBOURS
 from gridhunt_puzzles.puzzles import puzzle_names
 
@@ -50,12 +57,68 @@ Coordinator = Annotated[
 Token = Annotated[str | None, _secret("--token", "SECRET", "Allows changes on a coordinator. Your own needs none.")]
 Redis = Annotated[str | None, _secret("--redis", "URL", "As in redis://localhost:6379/0.")]
 Workers = Annotated[int | None, Option(metavar="N", help="Worker processes. Default: one for each core allowed.")]
-Time = Annotated[str | None, Option(metavar="30s|8h|forever", help="When to stop, compilation left out.")]
-Cold = Annotated[bool, Option("--cold", help="Start from no shipped or stored game, score or table.")]
-Detach = Annotated[bool, Option("--detach", help="Leave it running on the coordinator, and print its id.")]
-Priority = Annotated[int, Option(metavar="N", help="Of several searches, the highest runs first.")]
-Dashboard = Annotated[bool, Option("--dashboard", help="Show the search in a browser while it runs.")]
 Position = Annotated[
     str | None, Option(metavar="FILE|ROWS", help='Start from a drawn position: a file, or rows as in "N.Z/.../..N".')
 ]
 ToMove = Annotated[str | None, Option(metavar="SIDE", help="Who moves next in that position, such as N or Z.")]
+Moves = Annotated[str | None, Option("--moves", metavar="MOVES", help='The moves so far, as in "0,0 0,2".')]
+
+
+@dataclass
+class Where:
+    coordinator: Coordinator = None
+    token: Token = None
+
+    @cached_property
+    def client(self) -> Client:
+        return connect(self.coordinator, self.token)
+
+
+@dataclass
+class Usual(Where):
+    as_json: AsJson = False
+
+
+@dataclass
+class Attended(Usual):
+    """Of a command that may run jobs."""
+
+    workers: Workers = None
+
+
+@dataclass
+class How(Attended):
+    """How a search is run and shown, and not what it looks for."""
+
+    detach: Annotated[bool, Option("--detach", help="Leave it running on the coordinator, and print its id.")] = False
+    dashboard: Annotated[bool, Option("--dashboard", help="Show the search in a browser while it runs.")] = False
+
+
+def command(app: Typer) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds a command whose first parameter is one of the groups above. `**options` stands for its request's flags."""
+
+    def add(run: Callable[..., None]) -> Callable[..., None]:
+        group, *own = signature(run).parameters.values()
+        shared, flags = signature(group.annotation).parameters, {}
+        if own and own[-1].kind is Parameter.VAR_KEYWORD:
+            own, flags = own[:-1], flags_of(run.__name__)
+
+        @wraps(run)
+        def grouped(**given: Any) -> None:
+            for name, flag in flags.items():
+                if flag.metavar is None:
+                    given[name] = not SearchRequest.model_fields[name].default if given[name] else None
+            run(group.annotation(**{name: given.pop(name) for name in shared}), **given)
+
+        parameters = [*own, *map(_parameter, flags, flags.values()), *reversed([*shared.values()])]
+        vars(grouped)["__signature__"] = Signature([each.replace(kind=Parameter.KEYWORD_ONLY) for each in parameters])
+        grouped.__annotations__ = {each.name: each.annotation for each in parameters}
+        return app.command(run.__name__.rstrip("_"))(grouped)
+
+    return add
+
+
+def _parameter(name: str, flag: Flag) -> Parameter:
+    kind, default = (str | None, None) if flag.metavar else (bool, False)
+    annotation = Annotated[kind, Option(flag.name, metavar=flag.metavar, help=flag.help)]  # type: ignore[valid-type]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)

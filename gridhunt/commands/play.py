@@ -10,8 +10,7 @@ from typer import Argument, Option
 
 from gridhunt import arguments
 from gridhunt.commands import options
-from gridhunt_coordinator.schemas import durations
-from gridhunt_puzzles.boards import Order
+from gridhunt_plans.options import seconds as in_seconds
 from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.game_rules import GameRules
 from gridhunt_puzzles.referee import Problem
@@ -28,6 +27,7 @@ def play(
     neighbours: options.Neighbours = None,
     position: options.Position = None,
     to_move: options.ToMove = None,
+    moves: options.Moves = None,
     against: Annotated[
         str | None,
         Option(
@@ -48,19 +48,18 @@ def play(
     from gridhunt.play.engine import Engine
     from gridhunt.play.rounds import Person, Player, help_text
     from gridhunt.play.terminal import Abandoned, Terminal
-    from gridhunt_puzzles.reading.positions import read_position
 
-    problem, seconds = arguments.problem(game, board, neighbours), durations.seconds(think)
+    problem, seconds = arguments.problem(game, board, neighbours), in_seconds(think)
     if seconds is None:
         raise InputError("the engine cannot think for ever: give --think a time such as 5s")
     _check_form(problem, against, second, match, pie)
-    opening: Order = ()
     if position == "-":
         raise InputError("play reads its moves from standard input: give the position as a file, or as its rows")
-    if (drawing := arguments.position(arguments.drawing_or_file(position), to_move)) is not None:
-        if pie:
-            raise InputError("--pie starts from the empty board, and takes no --position")
-        problem, opening = read_position(problem, drawing)
+    drawing = arguments.position(arguments.drawing_or_file(position), to_move)
+    if pie and (drawing or moves):
+        raise InputError("--pie starts from the empty board, and takes no --position or --moves")
+    start = arguments.request("solve", problem, position=drawing, prefix=moves)
+    problem, opening = start.problem, start.opening
     engine = Engine(seconds, random.Random(seed))
     players: sessions.Pair = (Person("Player 1", engine), Person("Player 2", engine))
     if against != "human":
@@ -69,9 +68,9 @@ def play(
     terminal = Terminal(_keyboard(), sys.stdout)
     terminal.say(f"{problem}. {problem.rules.summary}.\n{help_text(problem)}")
     try:
-        if problem.rules.players == 1:
+        if problem.rules.has_records:
             taking_part: tuple[Player, ...] = players if against else players[:1]
-            sessions.play_solitaires(terminal, problem, taking_part, coordinator)
+            sessions.play_solitaires(terminal, problem, taking_part, opening, coordinator)
         else:
             (sessions.play_match if match else sessions.play_game)(terminal, problem, players, pie, opening)
     except Abandoned as why:
@@ -84,9 +83,9 @@ def _check_form(problem: Problem, against: str | None, second: bool, match: bool
         raise InputError(f"unknown opponent {quoted(str(against))}: use {' or '.join(_OPPONENTS)}")
     if pie and not (isinstance(problem.rules, GameRules) and problem.rules.pie):
         raise InputError(f"--pie is for the games of NZ, not {name}")
-    if problem.rules.players == 1 and match:
+    if problem.rules.has_records and match:
         raise InputError(f"--match is for a game for two, and {name} is a solitaire: use --against to compare scores")
-    if problem.rules.players == 1 and second and not against:
+    if problem.rules.has_records and second and not against:
         raise InputError(f"--second needs an opponent, and {name} is a solitaire: add --against")
 
 

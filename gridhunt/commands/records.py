@@ -9,7 +9,6 @@ from typer import Argument, Option
 from gridhunt import arguments
 from gridhunt.commands import options
 from gridhunt.commands.output import print_result
-from gridhunt_coordinator.clients.base import connect
 from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.schemas.views import Result, submitted_by
 
@@ -33,23 +32,21 @@ def verify(
     print_result(Result(**result_fields(game.problem, game, None)), as_json)
 
 
-@app.command()
+@options.command(app)
 def submit(
+    how: options.Usual,
     puzzle: options.Puzzle,
     file: GameFile = "-",
     board: GameBoard = None,
     neighbours: options.Neighbours = None,
     by: Annotated[str | None, Option(metavar="NAME", help="Who found it.")] = None,
-    coordinator: options.Coordinator = None,
-    token: options.Token = None,
-    as_json: options.AsJson = False,
 ) -> None:
     """Verify a game, and store it if it is a record."""
     game = arguments.game(puzzle, Path(file), board, neighbours)
     credit = submitted_by(by)
-    submission = connect(coordinator, token).submit(game, credit)
-    print_result(submission, as_json)
-    if not as_json:
+    submission = how.client.submit(game, credit)
+    print_result(submission, how.as_json)
+    if not how.as_json:
         before = f"the best known was {submission.previous}" if submission.previous else "none was known"
         print(f"record: {'yes' if submission.improved else 'no'}, {before}")
         if submission.finder_added:

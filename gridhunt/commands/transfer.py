@@ -14,10 +14,11 @@ from typer import Argument, Option
 from gridhunt import arguments, exporting
 from gridhunt.commands import options
 from gridhunt.commands.output import ProgressLine, absence_falls_short, note
-from gridhunt_coordinator.clients.base import Client, connect, follow
+from gridhunt_coordinator.clients.base import Client, follow
 from gridhunt_coordinator.schemas.views import Search
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.text_files import read_file
 
 app = typer.Typer()
 
@@ -31,8 +32,9 @@ _BOARD_HELP = f"{options.BOARD_HELP} Or a table: {exporting.TABLES}. Default: nx
 _OUTPUT_HELP = "For a bundle, a new folder. Default: standard output."
 
 
-@app.command()
+@options.command(app)
 def export(
+    how: options.Usual,
     puzzle: Annotated[str | None, Argument(metavar="[PUZZLE|site]", help=options.PUZZLE_HELP)] = None,
     board: Annotated[str | None, Argument(metavar="[BOARD|TABLE|DIR]", help=_BOARD_HELP)] = None,
     form: Annotated[str | None, Option("--format", "-f", metavar="FORMAT", help=_FORMAT_HELP)] = None,
@@ -40,15 +42,12 @@ def export(
     everything: Annotated[bool, Option("--all", help="Every record and proof, for import.")] = False,
     by: Annotated[str | None, Option("--by", metavar="NAME", help="The author of an OEIS entry or edit.")] = None,
     neighbours: options.Neighbours = None,
-    coordinator: options.Coordinator = None,
-    token: options.Token = None,
-    as_json: options.AsJson = False,
 ) -> None:
     """Write out a record, a proof, a bundle, a sheet to print, a table, OEIS text, the whole store, or a site."""
-    if as_json and form not in (None, "json", "proof", "progress"):
+    if how.as_json and form not in (None, "json", "proof", "progress"):
         raise InputError("give --json or --format, not both")
-    form = form.lower() if form else "json" if as_json else None
-    client = connect(coordinator, token)
+    form = form.lower() if form else "json" if how.as_json else None
+    client = how.client
     with absence_falls_short():
         if puzzle == "site":
             if board is None or form or everything or neighbours or by or output != "-":
@@ -74,38 +73,34 @@ def _write_site(client: Client, folder: Path) -> None:
     note(f"wrote {write_site(client, folder)} records: open {folder / 'index.html'}")
 
 
-@app.command("import")
+@options.command(app)
 def import_(
+    how: options.Attended,
     file: Annotated[str, Argument(metavar="FILE", help="Written by export; - reads standard input.")],
     skip_proofs: Annotated[bool, Option("--skip-proofs", help="Take the records only, and run no audit.")] = False,
-    workers: options.Workers = None,
-    coordinator: options.Coordinator = None,
-    token: options.Token = None,
-    as_json: options.AsJson = False,
 ) -> None:
     """Merge records and proofs into the store. Every game is replayed, and every new proof is audited in full."""
     from gridhunt_coordinator.exports.archive import MAX_ARCHIVE_BYTES, read_archive
     from gridhunt_coordinator.exports.merging import merge
-    from gridhunt_puzzles.reading import read_file
 
     entries = read_archive(read_file(file, MAX_ARCHIVE_BYTES))
-    client = connect(coordinator, token)
+    client = how.client
     outcomes = []
     counts: Counter[str] = Counter()
-    with _Auditor(client, arguments.workers(workers)) as auditor:
+    with _Auditor(client, arguments.workers(how.workers)) as auditor:
         for outcome in merge(client, entries, None if skip_proofs else auditor.audit):
             outcomes.append(outcome)
             counts[outcome.verdict] += 1
             what = f"the {outcome.kind} of {outcome.problem}" if outcome.problem else "an entry"
             if outcome.verdict in _LEFT_OUT and counts[outcome.verdict] <= _MAX_LINES:
                 note(f"gridhunt: {outcome.verdict} {what} ({outcome.place}): {outcome.detail}")
-            elif outcome.verdict == "added" and not as_json:
+            elif outcome.verdict == "added" and not how.as_json:
                 print(f"added {what}: {outcome.detail}", flush=True)
     for verdict in _LEFT_OUT:
         if counts[verdict] > _MAX_LINES:
             note(f"gridhunt: {verdict} {counts[verdict] - _MAX_LINES:,} more, which --json lists")
     totals = {verdict: counts[verdict] for verdict in ("added", "known", "skipped", "refused")}
-    if as_json:
+    if how.as_json:
         print(json.dumps({**totals, "entries": [outcome._asdict() for outcome in outcomes]}))
     else:
         print(", ".join(f"{count} {verdict}" for verdict, count in totals.items()))

@@ -12,7 +12,7 @@ from gridhunt_plans.minimax.messages import Advice
 from gridhunt_puzzles.boards import Order, parse_moves
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError
-from gridhunt_puzzles.game_rules import Position, for_two, pairs_text
+from gridhunt_puzzles.game_rules import GameRules, Position, for_two, pairs_text
 from gridhunt_puzzles.referee import Game, Problem
 
 
@@ -36,6 +36,7 @@ class Round:
     def __init__(self, terminal: Terminal, problem: Problem, players: Sequence[Player], opening: Order = ()) -> None:
         self._terminal, self._problem, self._players = terminal, problem, players
         self._before_typed_moves: list[Order] = []
+        self._rules = problem.rules if isinstance(problem.rules, GameRules) else None  # None in a solitaire
         self.order = opening
 
     def play(self) -> Game:
@@ -60,18 +61,18 @@ class Round:
         return for_two(self._problem.rules).position(self._problem.board, order)
 
     def _side(self, mover: int) -> str:
-        return f" ({for_two(self._problem.rules).sides[mover]})" if self._problem.rules.players == 2 else ""
+        return f" ({self._rules.sides[mover]})" if self._rules else ""
 
     def _show(self) -> int | None:
         """Draws the game, and returns who is to move."""
-        if self._problem.rules.players == 1:
+        if self._rules is None:
             self._terminal.draw(picture(self._problem, self._problem.play(self.order)))
             try:
                 self._problem.replay(self.order)
             except IllegalGame:
                 return 0
             return None
-        rules, position = for_two(self._problem.rules), self._position(self.order)
+        rules, position = self._rules, self._position(self.order)
         self._terminal.draw(linked_picture(self._problem, position))
         if position.loop:
             self._terminal.say("The winning loop is in square brackets.")
@@ -100,7 +101,7 @@ class Round:
         return turn if value is None else f"{turn} (value with best play: {value})"
 
     def _hint(self, adviser: Engine) -> str:
-        if self._problem.rules.players == 2:
+        if self._rules:
             return self._described(adviser.advise(self._problem, self.order))
         game = adviser.play_solitaire(self._problem, self.order)
         cell = self._problem.board.moves_text([game.order[len(self.order)]])
@@ -149,7 +150,7 @@ class Round:
         return self.order + turn
 
     def _with_fills_chosen(self, order: Order) -> Order:
-        while self._problem.rules.players == 2 and (position := self._position(order)).contested:
+        while self._rules and (position := self._position(order)).contested:
             self._terminal.draw(picture(self._problem, position.values, position.contested))
             cells = self._problem.board.moves_text(position.contested)
             self._terminal.say(f"The order of the fills matters: these could take the other colour: {cells}")

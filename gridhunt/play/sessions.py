@@ -16,9 +16,11 @@ from gridhunt_puzzles.referee import Game, Problem
 Pair = tuple[Player, Player]
 
 
-def play_solitaires(terminal: Terminal, problem: Problem, players: Sequence[Player], coordinator: str | None) -> None:
+def play_solitaires(
+    terminal: Terminal, problem: Problem, players: Sequence[Player], opening: Order, coordinator: str | None
+) -> None:
     """Each player has a game of their own on the same board."""
-    scores = [_solitaire(terminal, problem, player).score for player in players]
+    scores = [_solitaire(terminal, problem, player, opening).score for player in players]
     shown = (f"{player.name}: {to_text(score)}" for player, score in zip(players, scores, strict=True))
     terminal.say(f"Final score. {'; '.join(shown)}. Best known: {_best_known(problem, coordinator)}.")
     if len(players) == 2:
@@ -37,11 +39,11 @@ def _best_known(problem: Problem, coordinator: str | None) -> str:
     return f"{best.json['score']} (optimal)" if best.status == "optimal" else str(best.json["score"])
 
 
-def _solitaire(terminal: Terminal, problem: Problem, player: Player) -> Game:
+def _solitaire(terminal: Terminal, problem: Problem, player: Player, opening: Order) -> Game:
     if not isinstance(player, Engine):
-        return Round(terminal, problem, [player]).play()
+        return Round(terminal, problem, [player], opening).play()
     terminal.say(f"{player.name} is thinking...")
-    game = player.play_solitaire(problem)
+    game = player.play_solitaire(problem, opening)
     terminal.draw(picture(problem, game.values))
     return game
 

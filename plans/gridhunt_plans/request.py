@@ -1,36 +1,36 @@
 """A request for a search, and the policy for each kind of request."""
 
-import secrets
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from gridhunt_plans.protocol import DEFAULT_MEMORY
-from gridhunt_puzzles.boards import MAX_CELLS, Order
+from gridhunt_plans.options import Cells, Count, Flag, Form, Moves, SearchOptions
+from gridhunt_puzzles.boards import MAX_SPEC_LENGTH, Order, check_neighbours
 from gridhunt_puzzles.boards.ranges import MAX_BOARDS
-from gridhunt_puzzles.digits import MAX_DIGITS
-from gridhunt_puzzles.errors import IllegalGame, InputError
+from gridhunt_puzzles.digits import to_text
+from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError
 from gridhunt_puzzles.game_rules import start_of
-from gridhunt_puzzles.referee import Game, Problem
+from gridhunt_puzzles.referee import Game, Problem, rules_of
 
-MIN_MEMORY = 32 * 2**20
-ANY_PROBLEM: dict[str, Any] = {
-    "puzzle": "sums",
-    "board": "1",
-    "neighbours": None,
-}  # until a search of the open boards has chosen one
-OPEN_PRIORITY = -10  # so that a search of the open boards only fills gaps
-MAX_MOVES = 3 * MAX_CELLS  # a link or a swap names two cells again
+ANY_PROBLEM: dict[str, Any] = {"puzzle": "sums", "board": "1", "neighbours": None}
 
-Cells = Annotated[list[tuple[int, int]], Field(max_length=MAX_MOVES)]
+Name = Annotated[str, Field(max_length=200)]
+Spec = Annotated[
+    str,
+    Field(max_length=MAX_SPEC_LENGTH),
+    BeforeValidator(lambda side: to_text(side) if type(side) is int else side, json_schema_input_type=str | int),
+]
 
 
 @dataclass(frozen=True)
 class Policy:
     """All that the scheduler needs to know about a kind of request."""
 
+    options: str = ""  # those that its command and its Python call offer, beside time, cold and priority
     takes_prefix: bool = False
     takes_start: bool = False
     uses_best_game: bool = True  # it may start from a known game, and its jobs hear the best score
@@ -41,22 +41,26 @@ class Policy:
 
 
 POLICIES = {
-    "search": Policy(takes_prefix=True, takes_start=True),
-    "prove": Policy(takes_start=True, resumed_by_repeating=True, runs_proof_jobs=True, stores_proof=True),
+    "search": Policy("method target seed start prefix memory", takes_prefix=True, takes_start=True),
+    "prove": Policy(
+        "memory warm_start all_optima seed",
+        takes_start=True,
+        resumed_by_repeating=True,
+        runs_proof_jobs=True,
+        stores_proof=True,
+    ),
     "estimate": Policy(ends_when_optimal=False, resumed_by_repeating=True),
     "solve": Policy(takes_prefix=True, resumed_by_repeating=True),
     "audit": Policy(uses_best_game=False, ends_when_optimal=False, runs_proof_jobs=True),
 }
 
 
-class Named(BaseModel):
+class Named(Form):
     """Names a problem. The board is never a file's name: a shape or a graph is written inline."""
 
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-    puzzle: str
-    board: str
-    neighbours: str | None = None
+    puzzle: Name
+    board: Spec
+    neighbours: Name | None = None
 
     @property
     def problem(self) -> Problem:
@@ -68,42 +72,41 @@ def naming(problem: Problem) -> dict[str, Any]:
     return {"puzzle": problem.rules.name, "board": problem.board.spec, "neighbours": problem.board.neighbours}
 
 
+@contextmanager
+def _fault_of(field: str) -> Iterator[None]:
+    try:
+        yield
+    except GridhuntError as error:
+        error.about(field=field)
+        raise
+
+
 def _read(problem: Problem, drawing: str) -> tuple[Problem, Order]:
     from gridhunt_puzzles.reading.positions import read_position  # slow to import, and seldom needed
 
     return read_position(problem, drawing)
 
 
-class OpenBoards(BaseModel):
+class OpenBoards(Form):
     """The boards for a search to take in turn, as long as they are unproved."""
 
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
     puzzle: Annotated[str, Field(max_length=200)] | None = None  # null for every solitaire
-    boards: Annotated[list[str], Field(max_length=MAX_BOARDS)] = []  # of that puzzle; none for all that have a record
+    boards: Annotated[list[str], Field(max_length=MAX_BOARDS)] = Field(default=[])
     neighbours: Annotated[str, Field(max_length=200)] | None = None
     turn: Annotated[float, Field(gt=0, le=1e10)] = 60  # seconds
 
 
-class SearchRequest(Named):
+class SearchRequest(SearchOptions, Named):
     """What a user asked for. It is sent, stored with its search, and given to its plan, all in this one form."""
 
     kind: Literal["search", "prove", "estimate", "solve", "audit"] = "search"
-    method: Literal["auto", "beam", "anneal"] = "auto"
-    time: Annotated[float, Field(gt=0, le=1e10)] | None = None  # seconds
-    target: Annotated[str, Field(pattern=r"^-?[0-9]+$", max_length=MAX_DIGITS)] | None = None
-    seed: Annotated[int, Field(ge=0, lt=2**63, default_factory=lambda: secrets.randbelow(10**9))]
-    prefix: Cells = []  # an opening to keep, or the moves before a position to solve
+    prefix: Annotated[Moves, Flag("--prefix", "MOVES", 'An opening to keep, as in "0,0 0,2 1,1".')] = Field(default=[])
     position: str | None = Field(default=None, exclude_if=lambda text: text is None)  # drawn; the prefix follows it
-    start: Cells | None = None  # a game to improve
-    cold: bool = False
-    warm_start: bool = True
-    memory: Annotated[int, Field(ge=MIN_MEMORY, lt=2**50)] = DEFAULT_MEMORY
-    priority: Annotated[int, Field(ge=-(10**6), le=10**6)] = 0  # the highest runs first
+    start: Annotated[Cells | None, Flag("--from", "FILE", "A game to improve; - reads standard input.")] = None
     manifest: dict[str, Any] | None = None  # the proof to audit
-    sample: Annotated[int, Field(ge=0)] | None = None  # how many of its jobs to rerun; null for all
-    all_optima: bool = False  # after the proof, list every best game
-    batch: Annotated[str, Field(max_length=200)] | None = None  # names the command that asked for several boards
+    sample: Count | None = None  # how many of its jobs to rerun; null for all
+    all_optima: Annotated[bool, Flag("--all-optima", None, "Count and list the best games, up to symmetry.")] = False
+    batch: Name | None = None  # names the command that asked for several boards
     open: OpenBoards | None = None  # the search then sets its own puzzle and board, turn by turn
     adopt: bool = False  # store the proof if it passes, which needs all its jobs rerun
 
@@ -158,7 +161,13 @@ class SearchRequest(Named):
             raise InputError("only a proof lists all the optima")
         if self.adopt and (self.kind != "audit" or self.sample is not None):
             raise InputError("a proof is adopted only by an audit of all its jobs")
-        self.opening, self.start_game  # noqa: B018 (the referee replays both)
+        with _fault_of("puzzle"):
+            rules_of(self.puzzle)
+        with _fault_of("neighbours"):
+            check_neighbours(self.neighbours)
+        for field, replayed in (("board", "problem"), ("prefix", "opening"), ("start", "start_game")):
+            with _fault_of(field):
+                getattr(self, replayed)
 
     @property
     def is_warm(self) -> bool:
@@ -201,3 +210,11 @@ class SearchRequest(Named):
         for flag, value in options.items():
             words += [flag, value] if value and isinstance(value, str) else [flag] * bool(value)
         return shlex.join(words)
+
+
+def flags_of(kind: str) -> dict[str, Flag]:
+    """The options that a command and its Python call offer, by their fields' names."""
+    names = ["time", *POLICIES[kind].options.split(), "cold", "priority"]
+    return {
+        name: flag for name in names for flag in SearchRequest.model_fields[name].metadata if isinstance(flag, Flag)
+    }

@@ -11,7 +11,8 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-
 class Facts(TypedDict, total=False):
     """What an error is about, for a page that shows it in its own way."""
 
-    cause: str  # the message without its advice on options
+    cause: str  # the message without its advice on options, or without the name of its `field`
+    field: str  # of a request, whose value is at fault
     option: str  # the setting that would help: board, neighbours or puzzle
     option_value: str  # the value to give it, if one is known
     board: str  # the spec of the board that the input was read on

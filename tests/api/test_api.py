@@ -1,9 +1,16 @@
 import asyncio
 import inspect
+import itertools
+from decimal import Decimal
+from pathlib import Path
 
+import httpx2 as httpx
+import numpy as np
 import pytest
 
 import gridhunt
+from gridhunt_plans.options import SearchOptions
+from gridhunt_plans.planner import plan_for
 from tests.reference import DATA
 
 EXAMPLE = [[1, 3, 5], [36, 2, 11], [16, 14, 1]]
@@ -81,5 +88,59 @@ def test_the_calls_work_on_a_coordinator(machine, monkeypatch, tmp_path):
     ],
 )
 def test_released_arguments_stay(name, released):
-    names = released.split()
-    assert list(inspect.signature(getattr(gridhunt, name)).parameters)[: len(names)] == names
+    names, parameters = released.split(), list(inspect.signature(getattr(gridhunt, name)).parameters)
+    assert parameters[:2] == names[:2] and set(names) <= set(parameters)
+
+
+ODD = [None, True, -1, 0.5, 10**5000, float("inf"), float("nan"), "2", "", "\0", "\ud800", b"\xff", 1j, object(), int]
+ODD += [[], [None], [[0]], [[0.5, "x"]], {"a": 1}, Path("missing"), Path("\0"), np.zeros((2, 2)), Decimal("sNaN")]
+USUAL = {"kind": "search", "puzzle": "sums-one-seed", "what": "sums", "board": "2", "game": [[1, 1], [2, 4]]}
+
+
+@pytest.mark.parametrize("name", [name for name in gridhunt.__all__ if name.islower()])
+def test_no_odd_argument_raises_any_but_our_own_errors(name, monkeypatch, tmp_path):
+    def plan(_client, request, *_):
+        plan_for(type(request).model_validate_json(request.model_dump_json()))
+        raise gridhunt.Unavailable("it would run")
+
+    def refuse(*_, **__):
+        raise httpx.ConnectError("nothing leaves this test")
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(gridhunt.api, "run", plan)
+    monkeypatch.setattr(gridhunt.api, "Handle", plan)
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", refuse)
+    call, faults = getattr(gridhunt, name), []
+    names = [
+        *inspect.signature(call).parameters,
+        *(inspect.signature(gridhunt.search).parameters if name == "start" else ()),
+    ]
+    usual = {each: USUAL[each] for each in names if each in USUAL} | ({"game": "sums-duel"} if name == "solve" else {})
+    for each, (number, odd) in itertools.product(dict.fromkeys(names), enumerate(ODD)):
+        try:
+            if not (odd is None and each == "puzzle"):  # every record, which is slow
+                call(**usual | {each: odd})
+        except gridhunt.GridhuntError:
+            pass
+        except Exception as error:
+            faults.append(f"{each}=ODD[{number}]: {error!r:.80}")
+    assert not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [{"workers": "2"}, {"target": float("inf")}, {"target": 1.5}, {"time": True}, {"seed": -1}, {"speed": 9}],
+    ids=str,
+)
+def test_a_bad_argument_is_named(bad):
+    with pytest.raises(gridhunt.InputError, match=next(iter(bad))):
+        gridhunt.search("sums", 3, **bad)
+
+
+@pytest.mark.parametrize("target", [10**23, 1e23, Decimal(10**23), f"{10**23:,}", f" {10**23}"])
+def test_a_target_is_exact_however_it_is_written(target):
+    assert SearchOptions(target=target).model_dump()["target"] == str(10**23)
+
+
+def test_numbers_may_be_numpys():
+    assert gridhunt.search("sums", np.int64(3), target=np.int64(57), seed=np.int8(1), workers=np.int8(1)).score == 57

@@ -92,6 +92,35 @@ def test_a_search_may_be_written_as_on_the_command_line(web, store):
     assert (request.time, request.target, request.prefix) == (120, str(10**30 + 1), [(0, 0), (0, 2)])
 
 
+def test_a_launch_that_is_sent_twice_with_one_key_makes_one_search(web):
+    def launch(key, board):
+        headers = {"Idempotency-Key": key} if key else {}
+        return web().post("/api/v1/searches", json={"puzzle": "sums", "board": board}, headers=headers).json()["id"]
+
+    first = launch("a", 5)
+    assert launch("a", 5) == first
+    assert len({first, launch("a", 6), launch("b", 5), launch(None, 5), launch(None, 5)}) == 5
+
+
+@pytest.mark.parametrize(
+    ("fields", "field", "words"),
+    [
+        ({"target": "1e15"}, "target", "write a whole number"),
+        ({"seed": "lucky"}, "seed", "write a whole number"),
+        ({"priority": "1.5"}, "priority", "write a whole number"),
+        ({"time": "soon"}, "time", "write a positive time"),
+        ({"prefix": "a1"}, "prefix", "row,column"),
+        ({"prefix": "9,9"}, "prefix", "not on the board"),
+        ({"board": "big"}, "board", "unknown board"),
+        ({"puzzle": "sudoku"}, "puzzle", "unknown puzzle"),
+    ],
+)
+def test_a_refused_search_names_its_field_in_plain_words(web, fields, field, words):
+    refusal = web().post("/api/v1/searches", json={"puzzle": "sums", "board": "5", **fields}).json()
+    assert refusal["field"] == field
+    assert words in refusal.get("cause", refusal["detail"])
+
+
 @pytest.mark.parametrize(
     "credit",
     [

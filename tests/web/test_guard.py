@@ -5,8 +5,8 @@ import pytest
 
 from benchmarks.refusals import oversized
 from gridhunt_coordinator.web.guard import MAX_BODY_BYTES, MAX_VALUES, OPEN_POSTS
-from gridhunt_plans.request import MAX_MOVES
-from gridhunt_puzzles.reading import MAX_BYTES
+from gridhunt_plans.options import MAX_MOVES
+from gridhunt_puzzles.text_files import MAX_BYTES
 
 TOKEN = "open-sesame"
 SEARCH = {"puzzle": "sums", "board": "11x13"}

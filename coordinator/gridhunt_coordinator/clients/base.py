@@ -10,7 +10,7 @@ from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.schemas.views import Search
 from gridhunt_coordinator.store.home import Home
 from gridhunt_plans.request import POLICIES, SearchRequest
-from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.errors import GridhuntError, InputError, NotFound, Unavailable
 
 Client = LocalClient | HttpClient
 
@@ -38,6 +38,15 @@ class Interrupted(KeyboardInterrupt):
         self.search = search
 
 
+class Lost(Unavailable):
+    """The store or the coordinator went during a search. `search` is the last that was seen of it."""
+
+    def __init__(self, cause: GridhuntError, search: Search) -> None:
+        reason = "its store has been removed" if isinstance(cause, NotFound) else cause
+        super().__init__(f"search {search.id} cannot be followed: {reason}")
+        self.search = search
+
+
 Watcher = Callable[[Search], None]
 
 
@@ -54,7 +63,10 @@ def follow(client: Client, search: Search, progress: Watcher | None = None) -> S
             if progress:
                 progress(search)
             time.sleep(client.poll_seconds)
-            search = client.search(search.id)
+            try:
+                search = client.search(search.id)
+            except GridhuntError as error:
+                raise Lost(error, search) from None
     return search
 
 

@@ -12,8 +12,8 @@ from gridhunt_coordinator.results.catalogue import Catalogue
 from gridhunt_coordinator.results.changes import changes
 from gridhunt_coordinator.results.health import health
 from gridhunt_coordinator.results.search_views import search_detail, search_view
-from gridhunt_coordinator.schemas.durations import in_units, seconds
-from gridhunt_coordinator.schemas.requests import Action, Command, ImportProgress, Launch, Steer, Submit
+from gridhunt_coordinator.schemas.durations import in_units
+from gridhunt_coordinator.schemas.requests import Action, Command, ImportProgress, Launch, Steer, Submit, new_search_id
 from gridhunt_coordinator.schemas.views import (
     Change,
     Credit,
@@ -32,6 +32,7 @@ from gridhunt_coordinator.store.connection import reading, writing
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.progress import Progress, read_progress
 from gridhunt_coordinator.store.searches import SearchRow
+from gridhunt_plans.options import seconds
 from gridhunt_plans.protocol import Json
 from gridhunt_plans.request import SearchRequest, naming
 from gridhunt_puzzles.errors import InputError
@@ -87,12 +88,15 @@ class LocalClient:
         order = [game.problem.board.cells[cell] for cell in game.order]
         return Submission.model_validate(self._ask(Submit(**naming(game.problem), order=order, credit=credit)))
 
-    def launch(self, request: SearchRequest) -> Search:
-        """Starts a search, or resumes the unfinished proof that the same request started."""
+    def launch(self, request: SearchRequest, key: str | None = None) -> Search:
+        """Starts a search, or resumes the unfinished proof that the same request started.
+
+        Sent again with the same key, it gives the search that it started before.
+        """
         with reading(self.home) as db:
             twin = searches.unfinished_equal(db, request)
             before = twin and self._as_it_is(twin)
-        search = self.search(str(self._ask(Launch(request=request, holder=self._holder))))
+        search = self.search(str(self._ask(Launch(id=new_search_id(key), request=request, holder=self._holder))))
         if before and before.id == search.id:
             happened = "was already running, and keeps its own" if before.state == "running" else "resumes with the new"
             limit = (

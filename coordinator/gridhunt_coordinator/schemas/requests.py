@@ -1,19 +1,22 @@
 """Everything that changes a store, as messages to whoever owns it."""
 
-import secrets
+import random
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store.progress import Progress
-from gridhunt_plans.request import Cells, Named, SearchRequest
+from gridhunt_plans.campaign import Campaign
+from gridhunt_plans.options import Cells
+from gridhunt_plans.request import Named, SearchRequest
 
 Action = Literal["pause", "resume", "cancel"]
 
 
-def new_search_id() -> str:
-    return "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(6))
+def new_search_id(key: str | None = None) -> str:
+    """The same key gives the same id."""
+    return "".join(random.Random(key).choices("abcdefghjkmnpqrstuvwxyz23456789", k=6))
 
 
 class Launch(BaseModel):
@@ -21,6 +24,15 @@ class Launch(BaseModel):
     id: str = Field(default_factory=new_search_id)
     request: SearchRequest
     holder: str | None = None  # the search runs only while this is held; None detaches it
+
+
+class LaunchCampaign(BaseModel):
+    """It is answered with its searches' ids."""
+
+    do: Literal["campaign"] = "campaign"
+    id: str = Field(default_factory=new_search_id)
+    campaign: Campaign
+    holder: str | None = None  # with one, its boards run in turn
 
 
 class Steer(BaseModel):

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Depends, Query, Response, Security
+from fastapi import APIRouter, Depends, Header, Query, Response, Security
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 
@@ -12,7 +12,7 @@ from gridhunt_coordinator.clients.http import HttpClient, Operation
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.exports.records import WRITERS
 from gridhunt_coordinator.results.fields import result_fields
-from gridhunt_coordinator.schemas.views import Result, Search, Submission
+from gridhunt_coordinator.schemas.views import Line, Result, Search, Submission
 from gridhunt_coordinator.web.bodies import Launching, Offer, Typed
 from gridhunt_coordinator.web.downloads import FORMATS, FormatName, file_name
 from gridhunt_coordinator.web.record_cache import RecordCache
@@ -108,9 +108,9 @@ def api_routes(client: LocalClient, cache: RecordCache) -> APIRouter:
         return client.searches(limit, offset)
 
     @serving("launch", status_code=201)
-    def launch(request: Launching) -> Search:
+    def launch(request: Launching, idempotency_key: Annotated[Line | None, Header()] = None) -> Search:
         request.check()
-        return client.launch(request)
+        return client.launch(request, idempotency_key and idempotency_key + request.model_dump_json(exclude_unset=True))
 
     @serving("backup", response_class=Response, responses=_STORE_FILE)
     def backup() -> Response:

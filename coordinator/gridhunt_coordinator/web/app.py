@@ -50,7 +50,13 @@ def create_app(client: LocalClient, token: str, *, loopback: bool) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     def refuse_invalid(request: Request, error: RequestValidationError) -> Response:
-        return _refusal(request, 422, first_complaint([_as_typed(error.errors()[0])]))
+        fault = _as_typed(error.errors()[0])
+        facts = (
+            Facts(field=str(fault["loc"][0])[:40], cause=first_complaint([{**fault, "loc": ()}]))
+            if fault["loc"]
+            else None
+        )
+        return _refusal(request, 422, first_complaint([fault]), facts=facts)
 
     @app.exception_handler(HTTPException)
     def refuse_unrouted(request: Request, error: HTTPException) -> Response:
@@ -63,7 +69,7 @@ def create_app(client: LocalClient, token: str, *, loopback: bool) -> FastAPI:
 def _as_typed(error: Mapping[str, Any]) -> dict[str, Any]:
     """Names the field as the sender wrote it, without the part of the request or the validators that it passed."""
     steps = [step for step in error["loc"][1:] if "[" not in str(step)]
-    return {"loc": steps, "msg": error["msg"].removeprefix("Value error, ")}
+    return {"loc": steps, "msg": error["msg"]}
 
 
 def _refusal(

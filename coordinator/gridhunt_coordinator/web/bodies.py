@@ -5,8 +5,6 @@ from typing import Annotated, Any
 
 from pydantic import (
     Base64Bytes,
-    BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
     ValidationError,
@@ -14,52 +12,24 @@ from pydantic import (
     model_validator,
 )
 
-from gridhunt_coordinator.schemas import durations
-from gridhunt_coordinator.schemas.views import MAX_LINE, Credit, Line, now
+from gridhunt_coordinator.schemas.views import Credit, Line, now
+from gridhunt_plans.campaign import OPEN_PRIORITY
 from gridhunt_plans.manifest import Manifest
-from gridhunt_plans.request import ANY_PROBLEM, OPEN_PRIORITY, Cells, SearchRequest
-from gridhunt_puzzles.boards import MAX_SPEC_LENGTH, parse_moves
-from gridhunt_puzzles.digits import to_text
-from gridhunt_puzzles.errors import InputError, check_length, printable
-from gridhunt_puzzles.reading import MAX_BYTES, read_game
+from gridhunt_plans.options import Cells, Count, Form
+from gridhunt_plans.request import ANY_PROBLEM, SearchRequest, Spec
+from gridhunt_puzzles.errors import InputError, printable
+from gridhunt_puzzles.reading import read_game
 from gridhunt_puzzles.referee import Game, Problem
+from gridhunt_puzzles.text_files import MAX_BYTES
 from gridhunt_puzzles.validation import first_complaint
 
-Count = Annotated[int, Field(ge=0, lt=2**63)]
-Spec = Annotated[str, Field(max_length=MAX_SPEC_LENGTH)]
 
-_MAX_FIELDS = 100
-
-
-def _number_as_text(value: object) -> object:
-    return to_text(value) if type(value) is int else value
+class _Posted(Form):
+    model_config = ConfigDict(defer_build=False)  # FastAPI warns of a body whose schema is not built yet
 
 
-def _with_few_fields(fields: object) -> object:
-    """Each unknown field would cost an error of its own."""
-    if isinstance(fields, dict) and len(fields) > _MAX_FIELDS:
-        raise ValueError(f"it has {len(fields):,} fields")
-    return fields
-
-
-class _Posted(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _few_fields(cls, fields: object) -> object:
-        return _with_few_fields(fields)
-
-
-class Launching(_Posted, SearchRequest):
+class Launching(SearchRequest, _Posted):
     """A search to start. `time` may be written as "30s", moves as "0,0 0,2", and `board` and `target` as numbers."""
-
-    puzzle: Line
-    board: Spec
-    neighbours: Line | None = None
-    sample: Count | None = None
-
-    _numbers = field_validator("board", "target", mode="before")(_number_as_text)
 
     @model_validator(mode="before")
     @classmethod
@@ -71,24 +41,6 @@ class Launching(_Posted, SearchRequest):
             return {**fields, "open": None}
         wanted = {name: fields.get(name) or None for name in ("puzzle", "neighbours")}
         return {"priority": OPEN_PRIORITY, **fields, **ANY_PROBLEM, "open": wanted}
-
-    @field_validator("open", mode="before")
-    @classmethod
-    def _few_open_fields(cls, fields: object) -> object:
-        return _with_few_fields(fields)
-
-    @field_validator("time", mode="before", json_schema_input_type=float | str | None)
-    @classmethod
-    def _duration(cls, value: Any) -> Any:
-        if not isinstance(value, str):
-            return value
-        check_length("the time", value, MAX_LINE)
-        return durations.seconds(value)
-
-    @field_validator("prefix", mode="before", json_schema_input_type=Cells | str)
-    @classmethod
-    def _moves(cls, value: Any) -> Any:
-        return parse_moves(value) if isinstance(value, str) else value
 
     def check(self) -> None:
         """Also refuses what is no manifest, before it is copied for the store's owner."""
@@ -104,7 +56,7 @@ class Typed(_Posted):
     """A game, as `order` or as `text`: anything that `gridhunt verify` reads."""
 
     puzzle: Line
-    board: Annotated[Spec | None, BeforeValidator(_number_as_text)] = None
+    board: Spec | None = None
     neighbours: Line | None = None
     order: Cells | None = None
     text: Annotated[str, Field(max_length=MAX_BYTES)] | None = None

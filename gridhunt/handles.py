@@ -4,9 +4,10 @@ import threading
 from concurrent.futures import Future
 from contextlib import suppress
 from decimal import Decimal
-from typing import Any
+from typing import Any, SupportsFloat
 
 from gridhunt import notebook, wording
+from gridhunt.calls import checked
 from gridhunt.results import Result, from_ended, from_view
 from gridhunt_coordinator.clients.base import Client, follow
 from gridhunt_coordinator.schemas.views import Search
@@ -65,11 +66,12 @@ class Handle:
         with suppress(InputError):
             self._client.steer(self.id, "cancel")
 
-    def result(self, timeout: float | None = None) -> Result:
+    @checked
+    def result(self, timeout: SupportsFloat | None = None) -> Result:
         """Waits for its end, or raises TimeoutError. Neither that nor an interrupt stops the search."""
         waited = 0.0
         with notebook.ProgressBar() as bar:
-            while timeout is None or waited < timeout:
+            while timeout is None or waited < float(timeout):
                 with suppress(TimeoutError):
                     return from_ended(self._ended.result(_LOOK_SECONDS))
                 bar(self._client.search(self.id))

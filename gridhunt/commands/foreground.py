@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import NamedTuple
 
 import typer
 
 from gridhunt import arguments, wording
-from gridhunt.commands.output import ProgressLine, note, print_json, warn
-from gridhunt_coordinator.clients.base import Client, Interrupted, follow
+from gridhunt.commands.options import Attended, How
+from gridhunt.commands.output import ProgressLine, note, print_json, print_result, warn
+from gridhunt_coordinator.clients.base import Client, Interrupted, Lost, follow
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results.search_views import final_result
 from gridhunt_coordinator.schemas.views import Result, Search
@@ -18,20 +18,11 @@ from gridhunt_puzzles.digits import counted, from_text
 from gridhunt_puzzles.errors import InputError
 
 
-class How(NamedTuple):
-    """The options that say how a search is run and shown, and not what it looks for."""
-
-    workers: int | None
-    detach: bool
-    dashboard: bool
-    as_json: bool
-
-
-def run(client: Client, request: SearchRequest, how: How) -> None:
+def run(request: SearchRequest, how: How) -> None:
     if how.detach:
-        _detach(client, request, how.as_json)
+        _detach(how.client, request, how.as_json)
     else:
-        conclude(*attend(client, lambda: _launch(client, request), how.workers, how.dashboard), how.as_json)
+        conclude(*attend(how, lambda: _launch(how.client, request), how.dashboard), how.as_json)
 
 
 def _launch(client: Client, request: SearchRequest) -> Search:
@@ -57,19 +48,30 @@ def _detach(client: Client, request: SearchRequest, as_json: bool) -> None:
         note(f"follow it with: gridhunt status {search.id} --watch" if search.state == "running" else ended)
 
 
-def attend(
-    client: Client, begin: Callable[[], Search], workers: int | None, dashboard: bool = False
-) -> tuple[Search, bool]:
+def attend(how: Attended, begin: Callable[[], Search], dashboard: bool = False) -> tuple[Search, bool]:
     """Shows progress until the search ends. Returns it, and whether it was interrupted."""
+    client = how.client
     try:
         with ExitStack() as stack:
-            stack.enter_context(client.attending(arguments.workers(workers)))
+            stack.enter_context(keeping_the_game(how.as_json))
+            stack.enter_context(client.attending(arguments.workers(how.workers)))
             search = begin()
             if dashboard:
                 stack.enter_context(dashboard_at(client, f"searches/{search.id}"))
             return follow(client, search, stack.enter_context(ProgressLine())), False
     except Interrupted as interrupted:
         return interrupted.search, True
+
+
+@contextmanager
+def keeping_the_game(as_json: bool) -> Iterator[None]:
+    """The terminal may now be the only place that has it."""
+    try:
+        yield
+    except Lost as lost:
+        if lost.search.result and lost.search.result.order:
+            print_result(lost.search.result, as_json)
+        raise
 
 
 def conclude(search: Search, interrupted: bool, as_json: bool) -> None:

@@ -11,14 +11,13 @@ from gridhunt_plans.manifest import MAX_MANIFEST_BYTES, Manifest
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import RULES, rules_of
+from gridhunt_puzzles.text_files import decode, read_file
 
 DEFAULT_SAMPLE = 8
 
 
 def find_manifest(client: Client, what: str, board: str | None, neighbours: str | None) -> tuple[Manifest, int | None]:
     """By its problem or from a file, with the sample to rerun unless one is asked for: of a file, every job."""
-    from gridhunt_puzzles.text_files import decode, read_file
-
     if board is None and what in RULES:
         raise InputError(f"give the board too, as in: gridhunt audit {what} 6x6")
     if board is None or (not re.fullmatch(r"[0-9xX]+|\w+:.*", board) and os.path.lexists(board)):
@@ -30,7 +29,7 @@ def find_manifest(client: Client, what: str, board: str | None, neighbours: str 
     return manifest, sample
 
 
-def request(manifest: Manifest, sample: int | None, seed: int | None) -> SearchRequest:
+def request(manifest: Manifest, sample: object, seed: object) -> SearchRequest:
     return arguments.request("audit", manifest.problem, manifest=manifest.model_dump(), sample=sample, seed=seed)
 
 
