@@ -11,7 +11,7 @@ from gridhunt_plans.protocol import Task
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.digits import number_or_none
 from gridhunt_puzzles.referee import Problem
-from gridhunt_worker.messages import is_among
+from gridhunt_worker.names import is_among
 from tests.cluster import toy
 from tests.cluster.scripted import Stage
 from tests.inline import as_sent, run_job

@@ -3,6 +3,7 @@
 import json
 import re
 import socket
+import ssl
 import subprocess
 import sys
 import time
@@ -12,11 +13,12 @@ from pathlib import Path
 
 import pytest
 from redis import Redis
-from redis.exceptions import NoPermissionError, OutOfMemoryError
+from redis.exceptions import NoPermissionError, OutOfMemoryError, ResponseError
 
 from gridhunt_coordinator.transports.cluster import ClusterTransport
 from gridhunt_puzzles.errors import InputError
 from gridhunt_worker.broker import Broker
+from gridhunt_worker.logs import without_secret
 from gridhunt_worker.messages import Beat
 from gridhunt_worker.outages import check_for_worker
 from tests.cluster.cluster import Cluster, logged
@@ -160,13 +162,48 @@ def test_a_replica_or_a_denied_channel_gives_one_line_and_work_resumes_once_it_i
     assert "read-only replica" in " ".join(causes(worker))
 
 
+def trouble_with(url):
+    with closing(ClusterTransport(Broker(url), "store")) as transport:
+        transport.receive(0)
+        return transport.trouble
+
+
+@pytest.mark.parametrize("database", ["", "/1"])
 @pytest.mark.parametrize("cause", ["it is in cluster mode", "it is older than version 6.2"])
-def test_a_redis_of_the_wrong_kind_is_named_as_such(machine, cause):
+def test_a_redis_of_the_wrong_kind_is_named_as_such(machine, cause, database):
     cluster_mode = ("--cluster-enabled", "yes", "--cluster-port", free_port())
     server = machine.redis(*(cluster_mode if "cluster" in cause else ("--rename-command", "HELLO", "")))
-    with closing(ClusterTransport(Broker(server.url), "store")) as transport:
-        transport.receive(0)
-        assert cause in transport.trouble
+    assert cause in trouble_with(f"redis://127.0.0.1:{server.port}{database}")
+
+
+@pytest.mark.parametrize("database", ["", "/1"])
+def test_a_sentinel_is_named_as_such(machine, tmp_path, database):
+    (settings := tmp_path / "sentinel.conf").write_text(f"bind 127.0.0.1\nport {(port := free_port())}\n")
+    machine.spawn("redis-server", settings, "--sentinel")
+    wait_until(lambda: "it is a Sentinel" in trouble_with(f"redis://127.0.0.1:{port}{database}"), 10)
+
+
+def test_a_certificate_that_newer_pythons_refuse_is_named_as_such(machine, certificate, monkeypatch):
+    port, key, signed = free_port(), certificate.with_suffix(".key"), certificate.with_suffix(".crt")
+    request = ["openssl", "req", "-x509", "-subj", "/CN=server", "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*request, "-key", key, "-CA", certificate, "-CAkey", key, "-out", signed], check=True)
+    machine.redis("--tls-port", port, "--tls-cert-file", signed, "--tls-key-file", key, "--tls-auth-clients", "no")
+
+    def as_in_python_3_13(create=ssl.create_default_context, **options):
+        context = create(**options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", as_in_python_3_13)
+    assert "keyUsage=keyCertSign" in trouble_with(f"rediss://127.0.0.1:{port}?ssl_ca_certs={certificate}")
+
+
+def test_a_password_is_masked_where_it_stands_and_not_where_the_same_word_does(machine):
+    server = machine.redis("--rename-command", "HELLO", "")
+    with Redis.from_url(server.url, protocol=2) as redis, pytest.raises(ResponseError, match="hunter2") as error:
+        redis.execute_command("HELLO", 3, "AUTH", "default", "hunter2")
+    assert "hunter2" not in without_secret(error.value)
+    assert without_secret("worker lost redis://me:worker@x@host:1/2") == "worker lost redis://***@host:1/2"
 
 
 def test_a_full_redis_is_drained_if_reports_fill_it_and_is_named_if_other_data_does(machine):

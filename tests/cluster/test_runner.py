@@ -17,7 +17,7 @@ class Bench:
     """A runner's link, and its solver too. Each step does the next thing in `script`."""
 
     def __init__(self):
-        self.runner = runner.Runner(self, memory=2**20)
+        self.runner = runner.Runner("worker", self, memory=2**20)
         self.reports, self.script, self.heard = [], [], []
         self.result, self.down = Outcome(), False
 

@@ -3,6 +3,10 @@
 import os
 import shutil
 import signal
+import subprocess
+import sys
+import venv
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -13,8 +17,18 @@ from gridhunt_plans.request import SearchRequest
 from gridhunt_worker import messages
 from gridhunt_worker.app import TASK, celery_app, job_queue
 from gridhunt_worker.broker import Broker
+from gridhunt_worker.names import identity_of
 from tests.cluster.cluster import Cluster, logged
 from tests.processes import free_port, wait_until
+
+PACKAGES = [
+    "gridhunt",
+    *(f"gridhunt_{name}" for name in ["coordinator", "worker", "kernels", "families", "plans", "puzzles", "checker"]),
+]
+
+
+def pid_of(worker):
+    return int(worker.partition("/")[2].partition(".")[0])
 
 
 @pytest.fixture
@@ -89,12 +103,14 @@ def test_a_stuck_process_ends_itself_and_is_replaced(impatient):
 
 def test_a_pool_that_beats_and_takes_no_jobs_is_replaced(cluster):
     worker = cluster.idler()
-    process = int(wait_until(lambda: cluster.workers("idle"))[0].name.split("-")[-2])
+    process = pid_of(name := wait_until(lambda: cluster.workers("idle"))[0].name)
     celery = int(Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[1])
     os.kill(celery, signal.SIGSTOP)
     search = cluster.launch()
     cluster.until(search, lambda search: search.result)
     assert logged(worker) == ["worker started", "this worker gets no jobs", "worker restarting"]
+    (successor,) = wait_until(lambda: cluster.workers("busy"))
+    assert (identity_of(successor.name), pid_of(successor.name) == process) == (identity_of(name), False)
     assert "job failed" not in logged(cluster.coordinator)
 
 
@@ -136,7 +152,7 @@ def test_local_workers_that_are_killed_or_frozen_are_replaced(machine):
     for fault in (signal.SIGKILL, signal.SIGSTOP, signal.SIGTERM):
         busy = wait_until(lambda: {worker.name for worker in client.workers() if worker.state == "busy"} - names)
         names.update(busy)
-        os.kill(int(busy.pop().split("-")[-2]), fault)
+        os.kill(pid_of(busy.pop()), fault)
     assert wait_until(lambda: {worker.name for worker in client.workers()} - names)
 
 
@@ -181,3 +197,13 @@ def test_malformed_messages_are_counted_and_other_keys_are_untouched(machine):
     assert logged(worker) == ["worker started"]
     assert {key: redis.get(key) for key in redis.scan_iter() if not key.startswith(b"ours:")} == theirs
     wait_until(lambda: redis.xlen(broker.reports) == 0)
+
+
+def test_workers_start_where_gridhunt_was_put_on_the_path_at_run_time(machine, tmp_path):
+    venv.create(tmp_path / "bare")
+    folders = {*sys.path, *(str(Path(find_spec(name).origin).parents[1]) for name in PACKAGES)}
+    (tmp_path / "numba.py").write_text("raise SystemExit")
+    script = f"import sys; sys.path += {sorted(folders)}; import gridhunt"
+    script += "; print(gridhunt.prove('differences', '3x3', cold=True, workers=1).status)"
+    command = [tmp_path / "bare/bin/python", "-c", script]
+    assert subprocess.check_output(command, env=machine.env, cwd=tmp_path, text=True) == "optimal\n"

@@ -73,11 +73,7 @@ class Broker:
         """Channels are shared by all of a server's databases, so this one names its own."""
         return f"{self.namespace}:control:{int(urlsplit(self.url).path.strip('/') or 0)}"
 
-    def without_secret(self, text: object) -> str:
-        shown, password = str(text), urlsplit(self.url).password or ""
-        for form in filter(None, (password, unquote(password), quote(unquote(password), safe=""))):
-            shown = shown.replace(form, "***")
-        return shown
+    without_secret = None
 
     def connect(self) -> "Redis":
         """A client that fails at once, since its callers know what is safe to repeat."""

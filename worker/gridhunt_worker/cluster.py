@@ -74,7 +74,7 @@ def _work_for_serve(processes: int) -> None:
         os.kill(os.getpid(), signal.SIGTERM)
 
     broker = Broker(os.environ["GRIDHUNT_REDIS"], os.environ["GRIDHUNT_NAMESPACE"])
-    start_logging(broker.without_secret)
+    start_logging()
     threading.Thread(target=leave_with_parent, daemon=True).start()
     work(broker, processes)
 

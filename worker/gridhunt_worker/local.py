@@ -7,6 +7,7 @@ import sys
 import threading
 
 from gridhunt_worker.messages import Job, read_instruction
+from gridhunt_worker.names import passing_name
 from gridhunt_worker.runner import Runner
 
 
@@ -34,7 +35,7 @@ class _Pipe:
 
 def main(memory: int) -> None:
     pipe = _Pipe()
-    runner = Runner(pipe, memory)
+    runner = Runner(passing_name(), pipe, memory)
     jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
 
     def listen() -> None:

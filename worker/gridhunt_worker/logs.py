@@ -1,8 +1,8 @@
 """Structured logs on standard error: readable in a terminal, JSON lines anywhere else."""
 
 import logging
+import re
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import structlog
@@ -17,7 +17,15 @@ log = structlog.wrap_logger(
 )
 
 
-def start_logging(without_secret: Callable[[str], str] = str) -> None:
+def without_secret(text: object) -> str:
+    """Masks the places where a password can stand: in a URL, and where Redis repeats a command that it does not know.
+
+    Masking the password's own text would give it away whenever it is a word that the log is known to hold.
+    """
+    return re.sub(r"(?<=://)\S*(?=@)|(?<=with args beginning with: ).*", "***", str(text))
+
+
+def start_logging(*_: object) -> None:
     """Sends our logs and our libraries' warnings to standard error, with secrets taken out."""
 
     def scrub(_logger: object, _method: str, event: Any) -> Any:

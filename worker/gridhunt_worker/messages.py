@@ -1,6 +1,5 @@
 """What a coordinator and its workers say to each other, as validated JSON."""
 
-from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
@@ -10,7 +9,7 @@ from gridhunt_puzzles.boards import MAX_CELLS
 from gridhunt_puzzles.digits import MAX_DIGITS
 
 # Raise this whenever a message, or a solver's args or scopes, changes its meaning. It names the job queue.
-PROTOCOL = 3
+PROTOCOL = 4
 MAX_MESSAGE_BYTES = 4 * 2**20
 MAX_HAND_BACKS = 4096
 
@@ -18,15 +17,6 @@ Name = Annotated[str, Field(max_length=200)]
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 Seconds = Annotated[float, Field(ge=0, lt=1e9)]
 Moves = Annotated[list[Annotated[int, Field(ge=0, lt=MAX_CELLS)]], Field(max_length=MAX_CELLS)]
-
-
-def host_of(worker: str) -> str:
-    return worker.rsplit("-", 2)[0]
-
-
-def is_among(worker: str, names: Sequence[str]) -> bool:
-    """Whether these name the worker or its machine."""
-    return worker in names or host_of(worker) in names
 
 
 Score = Annotated[str, Field(pattern=r"^-?[0-9]+$", max_length=MAX_DIGITS)]
@@ -53,7 +43,10 @@ class Job(Message):
     claim: Score | None = None
     to_beat: Score | None = None
     proof_version: Name | None = None  # which gives its args and scope their meaning
-    avoid: list[Name] = []  # workers and machines that must leave it to others, since it rechecks their work
+    avoid: list[
+        Name
+    ] = []  # workers, installations or machines whose work it rechecks, and which must leave it
+    game: Moves | None = None  # the search's best, from which to make jobs whose answer is known
     beat_every_step: bool = False  # keeps a search's counts exact, while there are few workers to hear
 
 
@@ -143,6 +136,7 @@ class Final(Work):
     rest: Annotated[list[HandBack], Field(max_length=MAX_HAND_BACKS)] = Field(default_factory=list)
     data: Json = None
     error: Annotated[str, Field(max_length=2000)] | None = None
+    unsound: bool = False  # the error is that it got a known answer wrong
     untouched: bool = False  # stopped before its first step
     successor: Name | None = None  # a new token, under which the worker is going on with the first part of `rest`
 

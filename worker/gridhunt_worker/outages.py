@@ -1,9 +1,11 @@
 """Whether a Redis can be used, and one line that says why not."""
 
+import re
+
 from redis import Redis, RedisError, exceptions
 
 from gridhunt_worker.broker import Broker
-from gridhunt_worker.logs import log
+from gridhunt_worker.logs import log, without_secret
 
 REDIS_ERRORS = (RedisError, OSError)
 _CAUSES: dict[type, str] = {
@@ -14,16 +16,22 @@ _CAUSES: dict[type, str] = {
     exceptions.ReadOnlyError: "it is a read-only replica: give the URL of its primary",
     exceptions.NoPermissionError: "its ACL denies a right that is needed: see docs/operating.md ({})",
 }
+_CAUSES_BY_TEXT = {
+    "unknown command .(HELLO|hello)": "it is older than version 6.2",
+    "not allowed in cluster mode": "it is in cluster mode, which Celery's queues cannot use: give a single Redis's URL",
+    "unknown command .(SELECT|XDEL)": "it is a Sentinel, which holds no data: give the URL of its primary",
+    "verify failed.*(key usage|Key Identifier|Basic Constraints)": (
+        "Python 3.13 and later refuse a certificate that breaks RFC 5280: make the CA's again with critical "
+        "basicConstraints and keyUsage=keyCertSign, and both its own and the server's with key identifiers ({})"
+    ),
+}
 
 
 def check(redis: Redis, broker: Broker) -> None:
     """Raises if this Redis lacks what both sides need. It passes on a Redis that is full."""
-    try:
-        greeting = redis.execute_command("HELLO")  # type: ignore[no-untyped-call]
-    except exceptions.ResponseError as error:
-        raise RedisError("it is older than version 6.2") if "hello" in str(error).lower() else error from None
+    greeting = redis.execute_command("HELLO")  # type: ignore[no-untyped-call]
     if "'cluster'" in str(greeting):  # its mode, in either protocol's form of the answer
-        raise RedisError("it is in cluster mode, which Celery's queues cannot use: give the URL of a single Redis")
+        raise RedisError("queues are not allowed in cluster mode")
     redis.ping()
     redis.xdel(broker.reports, "0-1")
     with redis.pubsub() as channel:
@@ -45,8 +53,9 @@ class Outage:
         self.cause: str | None = None
 
     def note(self, error: BaseException) -> None:
-        text = self._broker.without_secret(error)[-300:]
-        if self.cause != (cause := _CAUSES.get(type(error), "{}").format(text)):
+        text = without_secret(error)[-300:]
+        named = (cause for pattern, cause in _CAUSES_BY_TEXT.items() if re.search(pattern, text))
+        if self.cause != (cause := next(named, _CAUSES.get(type(error), "{}")).format(text)):
             self.cause = cause
             log.warning("waiting for Redis", redis=str(self._broker), reason=cause)
 

@@ -20,6 +20,7 @@ from gridhunt_worker.app import TASK, celery_app, job_queue
 from gridhunt_worker.broker import MAX_REPORTS, RETRY_SECONDS, Broker
 from gridhunt_worker.logs import log
 from gridhunt_worker.messages import Control, Job, Restart, Wanted, read_instruction
+from gridhunt_worker.names import lasting_name
 from gridhunt_worker.outages import REDIS_ERRORS, Outage, check_for_worker
 from gridhunt_worker.plugins import installed_plugins
 from gridhunt_worker.resources import job_memory
@@ -37,7 +38,7 @@ class _Process:
         self._broker, self._leaving = broker, leaving
         self._redis, self._outage = broker.connect(), Outage(broker)
         self._said: set[str] = set()
-        self.runner = Runner(self, memory)
+        self.runner = Runner(lasting_name(), self, memory)
         self.runner.start_beating()
         threading.Thread(target=self._listen, daemon=True).start()
 

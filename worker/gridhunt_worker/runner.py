@@ -2,8 +2,6 @@
 
 import gc
 import os
-import secrets
-import socket
 import threading
 import time
 import weakref
@@ -15,16 +13,8 @@ from gridhunt_plans import registry
 from gridhunt_plans.protocol import Solver
 from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.attempt import Attempt
-from gridhunt_worker.messages import (
-    MAX_MESSAGE_BYTES,
-    Beat,
-    Control,
-    Final,
-    Job,
-    Refusal,
-    Stop,
-    is_among,
-)
+from gridhunt_worker.messages import MAX_MESSAGE_BYTES, Beat, Control, Final, Job, Refusal, Stop
+from gridhunt_worker.names import is_among
 from gridhunt_worker.plugins import installed_plugins
 
 BEAT_SECONDS = 1.0
@@ -47,8 +37,8 @@ class Link(Protocol):
 
 
 class Runner:
-    def __init__(self, link: Link, memory: int) -> None:
-        self.name = f"{socket.gethostname()[:100]}-{os.getpid()}-{secrets.token_hex(2)}"
+    def __init__(self, name: str, link: Link, memory: int) -> None:
+        self.name = name
         self.plugins = frozenset(installed_plugins())
         self._link = link
         self._memory = memory

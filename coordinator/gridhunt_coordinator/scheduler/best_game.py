@@ -6,8 +6,7 @@ from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.results.known_games import KnownGames
 from gridhunt_coordinator.scheduler.storing import keep_game
 from gridhunt_coordinator.schemas.views import Credit, Moment, now
-from gridhunt_coordinator.store import searches
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db, searches
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_puzzles.digits import number_or_none, text_or_none, to_text
 from gridhunt_puzzles.referee import Game

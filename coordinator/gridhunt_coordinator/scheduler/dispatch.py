@@ -12,8 +12,7 @@ from itertools import groupby
 from gridhunt_coordinator.scheduler.leases import Lease, Leases, plugin_for
 from gridhunt_coordinator.scheduler.search import ActiveSearch
 from gridhunt_coordinator.scheduler.workers import Workers
-from gridhunt_coordinator.store import jobs
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db, jobs
 from gridhunt_worker.messages import Split
 
 _SPLIT_SECONDS = 0.1  # for an attempt to answer, before others are asked

@@ -3,8 +3,7 @@
 from gridhunt_coordinator.scheduler.storing import keep_game, outdated
 from gridhunt_coordinator.schemas.requests import ImportProgress
 from gridhunt_coordinator.schemas.views import Credit
-from gridhunt_coordinator.store import progress, searches
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db, progress, searches
 from gridhunt_coordinator.store.progress import Progress
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.planner import plan_for

@@ -10,8 +10,7 @@ from gridhunt_coordinator.scheduler.stalls import Stalls
 from gridhunt_coordinator.scheduler.timeouts import Timeouts
 from gridhunt_coordinator.scheduler.workers import Workers
 from gridhunt_coordinator.schemas.views import JOB_SECONDS_LIMITS, Counters
-from gridhunt_coordinator.store import jobs
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db, jobs
 from gridhunt_coordinator.store.jobs import JobRow
 from gridhunt_coordinator.transports.base import Departure, Purge
 from gridhunt_worker.messages import Final, Stop

@@ -15,8 +15,7 @@ from gridhunt_coordinator.scheduler.storing import stop_search
 from gridhunt_coordinator.scheduler.timeouts import Timeouts
 from gridhunt_coordinator.scheduler.withdrawing import withdraw_refuted
 from gridhunt_coordinator.schemas.views import Live
-from gridhunt_coordinator.store import faults, goals, mailbox, records, searches
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db, faults, goals, mailbox, records, searches
 from gridhunt_coordinator.store.home import Home, write_whole
 from gridhunt_coordinator.store.upkeep import trim_log
 from gridhunt_coordinator.transports.base import MAX_BATCH, Arrival, Transport

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from gridhunt_coordinator.store import goals, jobs
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db, goals, jobs
 from gridhunt_coordinator.store.goals import GoalRow, Tally
 from gridhunt_coordinator.store.jobs import JobRow, Recheck
 from gridhunt_coordinator.store.regions import RegionMap

@@ -8,8 +8,7 @@ import secrets
 
 from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.schemas.requests import new_search_id
-from gridhunt_coordinator.store import records, regions, searches
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db, records, regions, searches
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.request import OpenBoards, SearchRequest, naming
 from gridhunt_puzzles.errors import InputError

@@ -11,8 +11,7 @@ from collections.abc import Sequence
 from gridhunt_coordinator.scheduler.open_goals import OpenGoals
 from gridhunt_coordinator.scheduler.withdrawing import condemn_worker
 from gridhunt_coordinator.scheduler.workers import Workers
-from gridhunt_coordinator.store import faults, goals
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db, faults, goals
 from gridhunt_coordinator.store.goals import REDO, Disagreement, GoalRow
 from gridhunt_coordinator.store.jobs import JobRow, Recheck
 from gridhunt_coordinator.store.searches import SearchRow
@@ -20,7 +19,8 @@ from gridhunt_plans.protocol import Goal, Json, Part
 from gridhunt_puzzles.digits import from_text
 from gridhunt_puzzles.referee import Game
 from gridhunt_worker.logs import log
-from gridhunt_worker.messages import Final, host_of, is_among
+from gridhunt_worker.messages import Final
+from gridhunt_worker.names import host_of, is_among
 from gridhunt_worker.plugins import plugin_of
 
 _LABEL = "rechecks"

@@ -14,8 +14,7 @@ from gridhunt_coordinator.scheduler.rechecks import Rechecks
 from gridhunt_coordinator.scheduler.storing import keep_proof, outdated, stop_search
 from gridhunt_coordinator.scheduler.withdrawing import apply_withdrawal, doubt, withdraw_audited
 from gridhunt_coordinator.scheduler.workers import Workers
-from gridhunt_coordinator.store import faults, goals, jobs, records, searches
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db, faults, goals, jobs, records, searches
 from gridhunt_coordinator.store.faults import FaultRow
 from gridhunt_coordinator.store.goals import REDO, GoalRow
 from gridhunt_coordinator.store.jobs import JobRow

@@ -6,8 +6,7 @@ from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.results.provenance import commit, version
 from gridhunt_coordinator.scheduler.withdrawing import withdraw_refuted
 from gridhunt_coordinator.schemas.views import Credit, State, now
-from gridhunt_coordinator.store import goals, proofs, records, regions, searches
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db, goals, proofs, records, regions, searches
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import Evidence, FlawedProof

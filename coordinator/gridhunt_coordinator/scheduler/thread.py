@@ -21,6 +21,7 @@ class SchedulerThread:
         self._ending = threading.Event()
         self._error: Exception | None = None
         self.owns_store = threading.Event()
+        self.ready = threading.Event()  # it has had its first turn, which on a busy machine may take long
 
     def __enter__(self) -> "SchedulerThread":
         self._home.prepare()
@@ -41,6 +42,7 @@ class SchedulerThread:
             while not self._ending.is_set():
                 with self._home.owning() as owned:
                     if owned:
+                        self.owns_store.set()
                         self._schedule()
                 self._ending.wait(0.1)
         except Exception as error:  # `check` raises it in the thread that can tell the user
@@ -52,7 +54,7 @@ class SchedulerThread:
             scheduler = Scheduler(self._home, db, transport, self._timeouts, serving=self._serving, recheck_share=share)
             try:
                 scheduler.turn()
-                self.owns_store.set()
+                self.ready.set()
                 while not self._ending.wait(scheduler.seconds_to_next_turn):
                     scheduler.turn()
                 scheduler.close()

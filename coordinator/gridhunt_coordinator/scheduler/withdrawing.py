@@ -3,8 +3,7 @@
 from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.schemas.requests import new_search_id
 from gridhunt_coordinator.schemas.views import now
-from gridhunt_coordinator.store import faults, goals, records, searches
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db, faults, goals, records, searches
 from gridhunt_coordinator.store.faults import FaultRow
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db
 
 
 class FaultRow(NamedTuple):

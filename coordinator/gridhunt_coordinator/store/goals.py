@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from gridhunt_coordinator.store import faults
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db, faults
 from gridhunt_plans.protocol import Json
 from gridhunt_plans.registry import checker_for
 from gridhunt_puzzles.referee import Problem

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from gridhunt_coordinator.schemas.views import TroubledJob
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db
 from gridhunt_plans.protocol import Part, as_json
 
 

@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from gridhunt_coordinator.store import goals, jobs, searches
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db, goals, jobs, searches
 from gridhunt_coordinator.store.goals import Tally
 from gridhunt_coordinator.store.jobs import Recheck
 from gridhunt_coordinator.store.regions import RegionMap

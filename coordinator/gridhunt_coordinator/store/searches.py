@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from gridhunt_coordinator.schemas.views import Credit, Moment, State
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db
 from gridhunt_plans.protocol import Json
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.digits import to_text

@@ -1,17 +1,16 @@
 """Worker processes on this machine, joined by pipes. No server is needed."""
 
-import os
 import queue
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Literal
 
 from gridhunt_coordinator.transports.base import Arrival, Death, Departure, Purge
 from gridhunt_puzzles.errors import Unavailable
+from gridhunt_worker import processes
 from gridhunt_worker.messages import Control, Final, Job, Stop, read_report
 from gridhunt_worker.resources import job_memory
 
@@ -19,23 +18,11 @@ _MAX_FAILED_STARTS = 5
 _RESTART_SECONDS = 0.2
 
 
-def own_process_group() -> dict[str, Any]:
-    """Options for Popen. Ctrl-C is for the command, which then stops its workers in good order."""
-    flag = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", None)  # only Windows has it
-    return {"process_group": 0} if flag is None else {"creationflags": flag}
-
-
 class _Child:
     """A worker process. Writing to it never blocks, even if it is frozen."""
 
     def __init__(self, memory: int) -> None:
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "gridhunt_worker.local", str(memory)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
-            **own_process_group(),
-        )
+        self.process = processes.start("gridhunt_worker.local", memory, stdout=subprocess.PIPE)
         self.name: str | None = None  # known once it has started
         self.token: str | None = None
         self.outbox: queue.SimpleQueue[Job | Control | None] = queue.SimpleQueue()

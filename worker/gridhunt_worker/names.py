@@ -1,0 +1,54 @@
+"""A worker process's name, HOST-INSTALLATION-NUMBER/PROCESS. All but the last part outlives a restart."""
+
+import hashlib
+import itertools
+import os
+import re
+import secrets
+import socket
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+_held = ExitStack()  # until the process ends
+
+
+def identity_of(worker: str) -> str:
+    """What is trusted, suspected or found faulty."""
+    return worker.partition("/")[0]
+
+
+def installation_of(worker: str) -> str:
+    return identity_of(worker).rsplit("-", 1)[0]
+
+
+def host_of(worker: str) -> str:
+    return identity_of(worker).rsplit("-", 2)[0]
+
+
+def is_among(worker: str, names: Sequence[str]) -> bool:
+    """Whether these name the worker, its installation or its machine."""
+    return any(part(worker) in names for part in (identity_of, installation_of, host_of))
+
+
+def passing_name() -> str:
+    """For a process that ends with its command, and has no next life to answer for."""
+    return f"{socket.gethostname()[:100]}-{secrets.token_hex(2)}-0/{os.getpid()}"
+
+
+def lasting_name() -> str:
+    """Its number is the lowest that no other process of its installation holds on this machine."""
+    from filelock import FileLock, Timeout
+
+    source = repr((os.getuid(), sys.prefix, os.environ.get("PYTHONPATH"), __file__))
+    given = re.sub(r"\W", "_", os.environ.get("GRIDHUNT_WORKER_NAME", ""))[:20]
+    installation = f"{socket.gethostname()[:100]}-{given or hashlib.sha256(os.fsencode(source)).hexdigest()[:4]}"
+    with suppress(OSError):  # where no lock can be made, the installation's processes share a number
+        for number in itertools.count(1):
+            with suppress(Timeout):
+                lock = FileLock(Path(tempfile.gettempdir(), f"gridhunt-{installation}-{number}.lock"))
+                _held.enter_context(lock.acquire(blocking=False))
+                break
+    return f"{installation}-{number}/{os.getpid()}.{secrets.token_hex(2)}"
