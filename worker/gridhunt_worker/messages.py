@@ -43,9 +43,7 @@ class Job(Message):
     claim: Score | None = None
     to_beat: Score | None = None
     proof_version: Name | None = None  # which gives its args and scope their meaning
-    avoid: list[
-        Name
-    ] = []  # workers, installations or machines whose work it rechecks, and which must leave it
+    avoid: list[Name] = []  # workers, installations or machines whose work it rechecks, and which must leave it
     game: Moves | None = None  # the search's best, from which to make jobs whose answer is known
     beat_every_step: bool = False  # keeps a search's counts exact, while there are few workers to hear
 
