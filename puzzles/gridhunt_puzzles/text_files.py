@@ -49,10 +49,8 @@ def decode(data: bytes | str, limit: int = MAX_BYTES) -> str:
         raise InputError(f"the input is too long: the limit is {limit // _BYTES_A_LINE:,} lines")
     text = "\n".join(lines)
     if re.search(r"[\x00-\x08\x0e-\x1b]", text) or text.startswith(("{\\rtf", "%PDF")):
-        raise InputError(
-            "the input is binary, cut short, or UTF-16 or UTF-32 without a byte-order mark: "
-            "save the sheet as CSV, or else as plain text, in UTF-8"
-        )
+        cause = "the input is binary, cut short, or UTF-16 or UTF-32 without a byte-order mark"
+        raise InputError(f"{cause}: save the sheet as CSV, or else as plain text, in UTF-8")
     digits = {ord(sign): str(int(sign)) for sign in set(text) if sign.isdecimal() and not sign.isascii()}
     return text.translate(digits) if digits else text
 

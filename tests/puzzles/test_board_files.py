@@ -173,7 +173,7 @@ def test_names_in_a_table_may_hold_spaces_and_signs():
         ("graph", "Note: A is the hub\nA B\nB C", "line 1"),
         ("graph", "p edge 3 3\ne 1 2\ne 2 3", "states 3 nodes and 3 edges"),
         ("graph", "graph { 0 -- 1; 2 }", "node '2' is not connected"),
-        ("graph", "graph { 0 -- 1 }\n1 -- 2", "line 2: an edge stands outside"),
+        ("graph", "graph { 0 -- 1 }\n1 -- 2", "damaged.*line:2"),
         ("graph", "graph { 0 -- 1 }\ngraph { 1 -- 2 }", "2 graphs"),
         ("graph", "graph {\n0 -- 1\n1 -- \n}", "damaged.*line:3"),
         ("graph", "graph " + "{" * 40 + "}" * 40, "nested"),
@@ -196,7 +196,7 @@ def test_names_in_a_table_may_hold_spaces_and_signs():
         ("graph", "0 1\n1 1", "loop"),
         ("graph", '<graphml><graph><edge source="a"/></graph></graphml>', "damaged.*target"),
         ("graph", "graph { 0 -- 1, 1 -- 2 }", "damaged"),
-        ("graph", "<html></html>", "not GraphML"),
+        ("graph", "<html></html>", "must be GraphML"),
     ],
 )
 def test_bad_files_are_refused_with_their_cause(tmp_path, kind, text, cause):

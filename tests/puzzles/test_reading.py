@@ -284,6 +284,8 @@ def test_a_data_frame_keeps_every_digit_and_every_row():
             read_game("differences", pd.DataFrame([[6, 5, None], [1, 4, None], [2, 3, None]], dtype=kind)).score == 13
         )
     assert read_game("sums", pd.DataFrame(PAIRS, columns=["row", "column"])).moves == PAIRS
+    like_polars = type("Frame", (list,), {"iter_rows": lambda columns: zip(*columns, strict=True)})
+    assert read_game("sums", like_polars([[1], [2], [1]])).problem.board.spec == "1x3"
     upside_down = "10,20,57\n3,7,30\n1,2,1"
     with pytest.raises(InputError, match="header=None"):
         read_game("sums", pd.read_csv(io.StringIO(upside_down)))

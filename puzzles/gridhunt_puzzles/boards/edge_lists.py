@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
 import networkx as nx
 
@@ -45,8 +46,8 @@ _END = r"(?:source|src|from|start|target|dst|dest|destination|to|end)"
 _HEADER = re.compile(rf"(?i){_END}\t{_END}|(\w+?)[ _]?[1a]\t\1[ _]?[2b]|u\tv")
 
 
-def typed_graph(text: str, declared: bool = False) -> nx.Graph:
-    """Each node has the number of its first `line`. A `declared` graph's counts are checked by the caller."""
+def typed_graph(text: str) -> nx.Graph:
+    """Each node has the number of its first `line`."""
     text = re.sub(r"\[\s*+([0-9]++),\s*+([0-9]++)\s*+\]", r"[\1,\2]", text)  # indented JSON
     text = re.sub(r'(?m)"([0-9]++[ -]++[0-9]++)"|^"([0-9]++, ?[0-9]++)"$', r"\1\2", text)  # an edge in one field
     whole = dict(enumerate(text.split("\n"), start=1))
@@ -56,7 +57,7 @@ def typed_graph(text: str, declared: bool = False) -> nx.Graph:
     delimiter = next((sign for sign in "\t;, " if _is_table(list(lines.values()), sign)), None)
     found = {n: [fields(line, delimiter)] if delimiter else _rows(line, len(lines) == 1) for n, line in lines.items()}
     found = {number: [list(map(name_of, row)) for row in rows] for number, rows in found.items()}
-    numbered = {number: rows for number, rows in found.items() if rows and all(map(_is_numbered, rows))}
+    numbered = {number: rows for number, rows in found.items() if "".join(chain(*rows)).isdecimal()}
     titles: dict[int, str] = {}
     if any(len(row) > 1 for rows in numbered.values() for row in rows):
         first, last = min(numbered), max(numbered)  # text between edges may be another graph's title
@@ -74,12 +75,12 @@ def typed_graph(text: str, declared: bool = False) -> nx.Graph:
                 f"line {number}: {quoted(whole[number].strip())} is not an edge: keep one graph in the file, "
                 "write an edge as two numbers or two names with no weight, and start a comment with #"
             )
-    if not declared and _starts_with_counts(found):
+    if _starts_with_counts(found):
         del found[min(found)]
     graph = _joined(row for rows in found.values() for row in rows)
     nx.set_node_attributes(graph, {node: n for n in reversed(found) for row in found[n] for node in row}, "line")
     check_stated_nodes(graph, "\n".join(titles.values()))
-    if not (declared or listed):
+    if not listed:
         _check_one_graph(found, lines, in_order(graph))
     return graph
 
@@ -104,16 +105,16 @@ def check_stated_nodes(graph: nx.Graph, text: str) -> None:
 def _check_one_graph(found: dict[int, list[Row]], lines: dict[int, str], names: list[str]) -> None:
     """Of the lists between blank lines, comments and brackets, only one may be a whole graph with the first nodes."""
     heads = Counter(rows[0][0] for number, rows in found.items() if ":" in lines[number])
-    for head, *_ in (row for rows in found.values() for row in rows if len(row) > 2 and heads[row[0]] > 1):
-        raise InputError(f"node {quoted(head)} has two lists of neighbours: keep one graph in the file")
     parts: dict[int, list[Row]] = {}
     for number, rows in found.items():
+        if len(rows[0]) > 2 and heads[rows[0][0]] > 1:
+            raise InputError(f"line {number}: node {quoted(rows[0][0])} has two lists: keep one graph in the file")
         if number - 1 not in found or re.match(r"(?:\w++ ?= ?)?[\[{][\[({]", lines[number]):
             parts[number] = part = []
         part += rows
-    graphs = {number: _joined(rows) for number, rows in parts.items() if len(rows) > 1 < len(parts)}
-    whole = [n for n, each in graphs.items() if len(each) > 2 and set(each) == set(names[: len(each)])]
-    if len(whole := [number for number in whole if nx.is_connected(graphs[number])]) > 1:
+    graphs = {number: _joined(rows) for number, rows in parts.items() if len(rows) > 1}
+    whole = [n for n, each in graphs.items() if set(each) == set(names[: max(3, len(each))]) and nx.is_connected(each)]
+    if len(whole) > 1:
         raise InputError(f"line {whole[1]}: a second graph seems to start here: keep one, or join the two lists")
 
 
@@ -159,10 +160,10 @@ def _with_tuples_quoted(lines: dict[int, str], has_attributes: bool) -> dict[int
     between = {re.sub(_TUPLE, "", lines[number]).strip() for number in tuples}
     pairs = {len(found) for found in tuples.values()} == {2}
     linked = pairs and all(re.fullmatch(r"<?-++>?", signs) for signs in between)
-    linked |= bool(tuples) and all(re.match(rf"{_TUPLE} ?:", lines[number]) for number in tuples)
     bare = between <= {"", ",", ";"} and 1 < len(tuples) < sum(map(len, tuples.values()))
-    loop = any(re.search(r"\( ?([0-9]++), ?\1 ?\)|,[^)]*,", line) for found in tuples.values() for line in found)
-    if linked or (bare and (loop or has_attributes or _is_adjacency_list(list(tuples.values())))):
+    no_edge = any(re.search(r"\( ?([0-9]++), ?\1 ?\)|,[^)]*,", each) for found in tuples.values() for each in found)
+    headed = all(re.match(rf"{_TUPLE} ?:", lines[number]) for number in tuples)
+    if linked or headed or (bare and (no_edge or has_attributes or _is_adjacency_list(list(tuples.values())))):
         return {n: re.sub(_TUPLE, r'"\g<0>"', line) for n, line in lines.items()}
     if bare and pairs:
         raise InputError(
@@ -182,17 +183,14 @@ def _is_table(lines: list[str], delimiter: str) -> bool:
     return all(len(row) == 2 and re.search(r"\w", row[1]) for row in rows) and not edges
 
 
-def _is_numbered(row: Row) -> bool:
-    return all(name.isdecimal() for name in row)
-
-
 def _is_prose(line: str, before_the_edges: bool) -> bool:
     """Words, and not an edge with a typo, a label or a note."""
     rest = _NO_NODES.sub(" title title ", line)
     numbers, words = re.findall(r"\b[0-9]++\b", rest), re.findall(r"\b[^\W0-9_]\w", rest)
     if not numbers:
         return before_the_edges or not re.fullmatch(r"\W*+\w{1,2}\W++\w{1,2}\W*+", line)
-    return len(numbers) == 1 and len(words) > 1 and not re.search(r"[,;\t][0-9]{1,3}$|^\W*+[0-9]++[,;\t]", rest)
+    like_data = re.search(r"(?i)[,;\t][0-9]{1,3}$|^\W*+[0-9]++[,;\t]|isolat|lone", rest)
+    return before_the_edges and len(numbers) == 1 and len(words) > 1 and not like_data
 
 
 def _is_adjacency_list(rows: list[Row]) -> bool:

@@ -51,11 +51,8 @@ def graph_spec(data: bytes | str) -> NamedSpec:
     main = max(nx.connected_components(graph), key=len)
     for node, line in graph.nodes(data="line"):
         if node not in main:
-            raise InputError(
-                f"{f'line {line}: ' if line else ''}the graph is not in one piece: "
-                f"node {quoted(node)} is not connected to node {quoted(min(main))}"
-                f"{' (a title may start with #)' if line == 1 else ''}"
-            )
+            apart = f"the graph is not in one piece: node {quoted(node)} is not connected to node {quoted(min(main))}"
+            raise InputError(f"line {line}: {apart}{' (a title may start with #)' * (line == 1)}" if line else apart)
     cell = {name: number for number, name in enumerate(names)}
     spec = NamedSpec("graph:[" + ",".join(f"{cell[a]}-{cell[b]}" for a, b in graph.edges) + "]")
     spec.names = () if all(name == str(cell[name]) for name in names) else tuple(names)
@@ -84,8 +81,8 @@ def _graph(text: str) -> nx.Graph:
 def _in_a_format(text: str) -> nx.Graph | None:
     if re.match(r"\s*+<[?!a-z]", text):
         return _from_graphml(ElementTree.fromstring(text.strip()))
-    if start := _DOT.search(text):
-        return _from_dot(text, start.start())
+    if _DOT.search(text):
+        return _from_dot(text)
     if _GML.search(text) and re.search(r"\bnode\s*+\[", text):
         text = _GML.sub(r"\g<0> multigraph 1 ", text)  # or networkx refuses a repeated edge
         return nx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label=None)
@@ -96,15 +93,13 @@ def _in_a_format(text: str) -> nx.Graph | None:
     if words and all(words):
         return _from_graph6(_only(words)[1])
     literal = text.strip()[label.end() if (label := LABEL.match(text.strip())) else 0 :]
+    document = None
     for parse in (json.loads, ast.literal_eval) if literal.startswith(("[", "{", "(")) else ():
         with suppress(ValueError, SyntaxError, TypeError):
-            document = parse(literal)
-            break
-    else:
-        if re.match(r'\s*+\{\s*+"', text):
-            json.loads(text)  # raises, with the place
-        return None
-    return _from_dict(document) if isinstance(document, dict) else _from_pairs(document)
+            document = document or parse(literal)
+    if document is None and re.match(r'\s*+\{\s*+"', text):
+        json.loads(text)  # raises, with the place
+    return _from_dict(document) if isinstance(document, dict) else _from_pairs(document or ())
 
 
 def _only(graphs: list[Any]) -> Any:
@@ -114,9 +109,8 @@ def _only(graphs: list[Any]) -> Any:
 
 
 def _from_graphml(root: ElementTree.Element) -> nx.Graph:
-    if not root.tag.endswith("graphml"):
-        raise InputError("the XML is not GraphML")
-    _only(root.findall(".//{*}graph"))
+    if not root.tag.endswith("graphml") or len(root.findall(".//{*}graph")) != 1:
+        raise InputError("the XML must be GraphML with exactly one graph")
     for key in root.iterfind("{*}key"):  # networkx would refuse a weight that does not match its type
         key.attrib |= {"attr.type": "string", "attr.name": key.get("attr.name", "unnamed")}
     for edge in root.iterfind(".//{*}edge"):
@@ -157,16 +151,11 @@ def _from_dict(document: dict[Any, Any]) -> nx.Graph:
     raise InputError('the JSON must hold one list of "edges" or "links", or each node with its neighbours')
 
 
-def _from_dot(text: str, start: int) -> nx.Graph:
+def _from_dot(text: str) -> nx.Graph:
     from pydot.dot_parser import GraphParser
 
-    end = text.rfind("}") + 1 or len(text)
-    around = re.sub(r"(?s)/\*.*?\*/", "", text[:start]) + "\n" * text.count("\n", start, end) + text[end:]
-    if outside := re.search(r"(?m)^[^#/\n]*?(?:\w *+(?:--|->) *+\w|[0-9][ \t,]++[0-9]++\W*+$)", around):
-        raise InputError(f"line {around.count(chr(10), 0, outside.end()) + 1}: an edge stands outside the braces")
     if max(accumulate(1 if brace == "{" else -1 for brace in re.findall("[{}]", text))) > _MAX_DOT_DEPTH:
         raise InputError(f"the braces are nested more than {_MAX_DOT_DEPTH} deep")
-    text = "\n" * text.count("\n", 0, start) + text[start:end]
     # Graphviz takes {a, b} for {a b}, and pydot does not.
     text = re.sub(rf"{_STRING}|\{{(?:{_STRING}|[\w\s.,])*+\}}", lambda m: re.sub(f"({_STRING})|,", r"\1 ", m[0]), text)
     graph = nx.Graph()
@@ -193,8 +182,8 @@ def _from_dot(text: str, start: int) -> nx.Graph:
 
 
 def _from_dimacs(text: str, nodes: int, edges: int) -> nx.Graph:
-    lines = re.sub(r"(?m)^(?:[cpn](?:[ \t].*|$)|[ea][ \t])", "", text)
-    graph, listed = typed_graph(lines, declared=True), len(re.findall(r"(?m)^[ \t]*+[0-9]", lines))
-    if len(graph) != nodes or edges not in (listed, len(graph.edges)):
-        raise InputError(f"the p line states {nodes} nodes and {edges} edges, but {len(graph)} and {listed} follow")
+    pairs = re.sub(r"(?m)^(?:[cpn](?:[ \t].*|$)|[%/].*|[ea][ \t])", "", text)
+    graph = nx.parse_edgelist(pairs.split("\n"), nodetype=int, data=False, create_using=nx.MultiGraph)
+    if len(graph) != nodes or edges not in (graph.size(), nx.Graph(graph).size()):
+        raise InputError(f"the p line states {nodes} nodes and {edges} edges, not {len(graph)} and {graph.size()}")
     return graph

@@ -29,7 +29,7 @@ def on_board(table: Table, board: Board) -> Iterator[Fit]:
     flat = _flat(table)
     if len(flat) == board.size:
         shown = list(map(len, table)) == lengths or 1 in (len(table), len(lengths), max(map(len, table)))
-        yield Fit(board.spec, flat, guessed=not (shown or _wrapped_width(table) == board.columns))
+        yield Fit(board.spec, flat, guessed=not shown)
     if (values := _by_position(table, board)) is not None:
         yield Fit(board.spec, values)
     if not is_even(table) and (columns := aligned(table)) and (values := _by_position(columns, board)) is not None:
@@ -46,9 +46,8 @@ def _by_position(table: Table, board: Board) -> Cells | None:
     for top, left in ((0, 0), (board.cells[0][0], min(column for _, column in board.cells))):
         places = [(row - top, column - left) for row, column in board.cells]
         spare = [entries[place] for place in entries.keys() - set(places)]
-        if all(place in entries for place in places) and not any(
-            e.value if board.kind.ragged else e.text for e in spare
-        ):
+        filled = any(entry.value if board.kind.ragged else entry.text for entry in spare)
+        if all(place in entries for place in places) and not filled:
             return tuple(entries[place].value for place in places)
     return None
 
@@ -70,8 +69,7 @@ def on_any_board(table: Table) -> Iterator[Fit]:
         # Even rows show their shape, unless each row of a square has been wrapped into equal parts.
         wrapped = square and width > len(table[0]) if is_even(table) else _could_wrap(table, width)
         if len(flat) % width == 0 and (listed or wrapped):
-            shown = (listed and square) or _wrapped_width(table) == width
-            yield Fit(f"{len(flat) // width}x{width}", flat, guessed=not shown)
+            yield Fit(f"{len(flat) // width}x{width}", flat, guessed=not (listed and square))
 
 
 def _could_wrap(table: Table, width: int) -> bool:
@@ -82,15 +80,6 @@ def _could_wrap(table: Table, width: int) -> bool:
     usual, count = Counter(map(len, table)).most_common(1)[0]
     one_odd_row = count == len(table) - 1 > 2 and len(table[-1]) >= usual
     return not one_odd_row and (ends[-1] == width * width or ends[-1] > _LEGAL_BY_CHANCE)
-
-
-def _wrapped_width(table: Table) -> int | None:
-    """The width of rows that all wrap in the same way, as in 3, 1, 3, 1, 3, 1, 3, 1."""
-    lengths = list(map(len, table))
-    for period in range(2, min(len(lengths) // 2, 32) + 1):
-        if lengths == lengths[:period] * (len(lengths) // period) and lengths[0] > lengths[period - 1]:
-            return sum(lengths[:period])
-    return None
 
 
 def misfit(table: Table, board: Board | None) -> InputError:
@@ -106,7 +95,5 @@ def misfit(table: Table, board: Board | None) -> InputError:
         error = InputError(f"the {count} numbers make no legal game on any rectangle: put each row on a line")
         return error.advising(", or give --board", "board")
     odd = next(row for row in range(len(table)) if len(table[row]) != usual)
-    return InputError(
-        f"the rows differ in length: row {odd}, which starts with {next((e.text for e in table[odd] if e.text), '')}, "
-        f"has {len(table[odd])} cells and others have {usual}"
-    )
+    row = f"row {odd}, which starts with {next((entry.text for entry in table[odd] if entry.text), '')},"
+    return InputError(f"the rows differ in length: {row} has {len(table[odd])} cells and others have {usual}")

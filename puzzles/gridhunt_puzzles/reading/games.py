@@ -14,7 +14,6 @@ from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, quot
 from gridhunt_puzzles.game_rules import GameRules
 from gridhunt_puzzles.puzzles import puzzle_names
 from gridhunt_puzzles.reading import moves, statements
-from gridhunt_puzzles.reading.arrays import array_text
 from gridhunt_puzzles.reading.grids import Setting, check_grid, read_grid, separate_grids
 from gridhunt_puzzles.reading.lines import grid_lines
 from gridhunt_puzzles.reading.markup import plain
@@ -46,7 +45,7 @@ def read_game(
     Raises IllegalGame if the game breaks the rules, and InputError if the text cannot be read for certain.
     """
     rules_of(puzzle)
-    stated, text = _open(data if isinstance(data, bytes | str) else array_text(data), puzzle, board, brief)
+    stated, text = _open(data if isinstance(data, bytes) else statements.as_lines(data), puzzle, board, brief)
     if stated.puzzles and puzzle not in stated.puzzles and not any_puzzle:
         error = InputError(f"the input is a game of {quoted(stated.puzzles[0])}, not of {puzzle}")
         raise error.advising("", "puzzle", stated.puzzles[0])
@@ -61,9 +60,7 @@ def read_named_game(data: bytes | str) -> Game:
     """The game in a text that names its own puzzle, as every export does."""
     puzzles = _open(data, "any puzzle", None)[0].puzzles
     if len(puzzles) != 1 or puzzles[0] not in puzzle_names():
-        raise InputError(
-            "the input names no puzzle that is known here: store a plain grid with gridhunt submit PUZZLE FILE"
-        )
+        raise InputError("the input names no puzzle known here: store a plain grid with gridhunt submit PUZZLE FILE")
     return read_game(puzzles[0], data)
 
 
@@ -86,10 +83,8 @@ def _open(data: bytes | str, puzzle: str, board: str | None, brief: bool = False
 
 def _check_brief(text: str) -> None:
     if len(text) > MAX_BRIEF_LENGTH or next(islice(_PIECES.finditer(text), MAX_BRIEF_PIECES, None), None):
-        raise InputError(
-            f"the text has more than {MAX_BRIEF_LENGTH:,} characters, or {MAX_BRIEF_PIECES:,} words, numbers and "
-            "signs: send the game alone"
-        )
+        limits = f"{MAX_BRIEF_LENGTH:,} characters, or {MAX_BRIEF_PIECES:,} words, numbers and signs"
+        raise InputError(f"the text has more than {limits}: send the game alone")
 
 
 def _setting(asked: Setting, stated: Statements) -> Setting:

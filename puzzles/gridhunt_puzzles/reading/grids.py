@@ -1,19 +1,18 @@
 """Reads a grid by trying each way of taking its text. The rules are the checksum: few misreadings are legal games."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import islice
+from itertools import groupby, islice
 from math import isqrt
 
 from gridhunt_puzzles.boards import KINDS, MAX_CELLS, NEIGHBOURS, Board, parse_board
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, PluginError, quoted
 from gridhunt_puzzles.reading import fits, tables
-from gridhunt_puzzles.reading.entries import Style, lost_digits, styles
 from gridhunt_puzzles.reading.fits import Cells, Fit
-from gridhunt_puzzles.reading.lines import Line
+from gridhunt_puzzles.reading.lines import SCIENTIFIC, Line, paragraphs
 from gridhunt_puzzles.reading.positions import starting_at
 from gridhunt_puzzles.referee import RULES, Game, Problem
 from gridhunt_puzzles.wrong_grids import Undecided, WrongGrid, wrong_cell
@@ -42,8 +41,8 @@ class Setting:
 
 
 def game_of(problem: Problem, values: Cells) -> Game:
-    """The best game that leaves these values. Raises WrongGrid if there is none."""
-    return _replayed(problem, problem.rules.find_order(problem.board, values))
+    """The best game that leaves these values. Raises IllegalGame if there is none."""
+    return problem.replay(problem.rules.find_order(problem.board, values))
 
 
 def _in_move_order(problem: Problem, numbers: Cells) -> Game:
@@ -55,14 +54,7 @@ def _in_move_order(problem: Problem, numbers: Cells) -> Game:
         holders = " and ".join(f"cell {problem.board.label(cell)} holds {numbers[cell]}" for cell in odd[:2])
         error = WrongGrid(f"{holders}, but no cell holds the move number {missing[0]}", len(missing))
         raise error.about(cell=problem.board.cells[odd[0]])
-    return _replayed(problem, [cell for _, cell in moves])
-
-
-def _replayed(problem: Problem, order: Iterable[int]) -> Game:
-    try:
-        return problem.replay(order)
-    except IllegalGame as error:
-        raise WrongGrid(str(error)).about(**error.facts) from None
+    return problem.replay(cell for _, cell in moves)
 
 
 def read_grid(setting: Setting, lines: list[Line]) -> Game:
@@ -70,7 +62,7 @@ def read_grid(setting: Setting, lines: list[Line]) -> Game:
         return _read_one(setting, lines)
     except GridhuntError as error:
         as_one, found = error, separate_grids(lines)
-    if game := _with_order_grid(setting, tables.paragraphs(lines)):
+    if game := _with_order_grid(setting, paragraphs(lines)):
         return game
     if found in ([], [lines]):  # a sentence may hold as many numbers as a row
         found = separate_grids([line for line in lines if line.worded < _WORDS_IN_A_SENTENCE])
@@ -133,14 +125,14 @@ def _illegal(message: str, fault: WrongGrid, board: Board, values: Cells) -> Ill
 def separate_grids(lines: list[Line]) -> list[list[Line]]:
     """The distinct grids in a text, without stray lines of numbers."""
     found: list[list[Line]] = []
-    for block in tables.blocks(lines):
-        parts = tables.paragraphs(block)
+    for _, equally_wide in groupby(paragraphs(lines), key=lambda part: max(line.count for line in part)):
+        parts = list(equally_wide)
         squares = all(1 < part[0].count == sum(line.count > 1 for line in part) for part in parts)
         repeated = len(parts[0]) > 1 and len(set(map(_digits, parts))) == 1
-        found += parts if squares or repeated else [block]
+        found += parts if squares or repeated else [[line for part in parts for line in part]]
     widths = {grid[0].count for grid in found if len(grid) > 1}
     kept = [grid for grid in found if len(grid) > 1 or not _is_stray(grid[0], widths)]
-    if len(kept) > 1 and all(len(part) == 1 for part in tables.paragraphs(lines)):
+    if len(kept) > 1 and all(len(part) == 1 for part in paragraphs(lines)):
         return []  # one grid with blank lines between its rows
     return list({_digits(grid): grid for grid in kept}.values())
 
@@ -165,7 +157,7 @@ def _shows(lines: list[Line], board: Board) -> bool:
 def _fits(lines: list[Line], board: Board | None) -> Iterator[Fit]:
     if len(lines) > _MAX_LINES:
         return
-    for style in styles("\n".join(line.body for line in lines)):
+    for style in tables.styles("\n".join(line.body for line in lines)):
         with suppress(InputError):  # then another style may fit
             for table in tables.variants(tables.table_of(lines, style)):
                 if any(entry.value is not None for row in table for entry in row):
@@ -182,9 +174,10 @@ def _read_one(setting: Setting, lines: list[Line]) -> Game:
     for fit, read in [*((fit, game_of) for fit in found), *numbered]:
         try:
             games.append(read(setting.problem(fit.board), fit.values))
-        except WrongGrid as error:
-            if not fit.guessed or error.faults <= min(2, len(fit.values) // 4):
-                refusals.append((fit, error))
+        except IllegalGame as error:
+            fault = error if isinstance(error, WrongGrid) else WrongGrid(str(error)).about(**error.facts)
+            if not fit.guessed or fault.faults <= min(2, len(fit.values) // 4):
+                refusals.append((fit, fault))
         except Undecided as error:
             undecided = undecided if fit.guessed else error
         except PluginError:
@@ -223,17 +216,15 @@ def _only_game(games: list[Game]) -> Game:
         ambiguous = InputError(f"the grid is ambiguous: it is a legal game as {boards}")
         raise ambiguous.advising("; choose with --board", "board")
     # A blank margin is padding, unless the game leaves other cells empty too and the margin squares the board.
-    first = games[0]
-    squares = (
-        game for game in games if game.problem.board.rows == game.problem.board.columns >= first.problem.board.columns
-    )
-    return next(squares, first) if None in first.values else first
+    first = games[0].problem.board
+    squares = (game for game in games if game.problem.board.rows == game.problem.board.columns >= first.columns)
+    return next(squares, games[0]) if None in games[0].values else games[0]
 
 
 def _unreadable(lines: list[Line], board: Board | None) -> InputError:
     _check_not_rounded(lines, (), None)
     _check_commas_are_clear(lines)
-    table = tables.trimmed(tables.table_of(lines, Style()))
+    table = tables.trimmed(tables.table_of(lines, tables.Style()))
     if not any(entry.value is not None for row in table for entry in row):
         return InputError("found no grid and no moves in the input")
     return fits.misfit(table, board)
@@ -242,10 +233,9 @@ def _unreadable(lines: list[Line], board: Board | None) -> InputError:
 def _check_commas_are_clear(lines: list[Line]) -> None:
     """Raises if one sign seems to part both cells and thousands, as in 1,1,1,239,2,473."""
     for sign, name in ((",", "commas"), (" ", "single spaces")):
-        rows = [line for line in lines if re.fullmatch(rf"[0-9]{{1,3}}(?:{sign}[0-9]{{1,3}})++", line.body.strip())]
-        lengths = [line.body.strip().count(sign) for line in rows]
-        if len(rows) == len(lines) > 1 and max(lengths) > min(lengths):
-            longest = rows[lengths.index(max(lengths))]
+        if lines and all(re.fullmatch(rf"[0-9]{{1,3}}(?:{sign}[0-9]{{1,3}})++", line.body.strip()) for line in lines):
+            lengths = [line.body.strip().count(sign) for line in lines]
+            longest = lines[lengths.index(max(lengths))]
             if len(re.findall(rf"{sign}[0-9]{{3}}", longest.body)) >= max(lengths) - min(lengths) > (sign == " "):
                 raise InputError(
                     f"line {longest.number}: the rows differ in length, and {quoted(longest.body.strip())} is "
@@ -255,8 +245,10 @@ def _check_commas_are_clear(lines: list[Line]) -> None:
 
 def _check_not_rounded(lines: list[Line], values: Cells, fault: WrongGrid | None) -> None:
     for line in lines:
-        if number := lost_digits(line.body):
-            raise InputError(f"line {line.number}: a spreadsheet has rounded a number to {number}: {_KEEP_DIGITS}")
+        for number in re.findall(SCIENTIFIC, line.body):
+            mantissa, _, exponent = number.lower().partition("e")
+            if int(exponent) > len(mantissa[2:]):
+                raise InputError(f"line {line.number}: a spreadsheet has rounded a number to {number}: {_KEEP_DIGITS}")
     long = [value for value in values if value and 10**15 <= value < 10**308]
     if fault and fault.slip and long and all(map(_could_be_rounded, long)):
         held, due = fault.slip

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from gridhunt_puzzles.errors import InputError, quoted
-from gridhunt_puzzles.reading.entries import EMPTY_WORDS, SCIENTIFIC
 from gridhunt_puzzles.reading.markup import ORDER_WORD, ROW_END
 from gridhunt_puzzles.text_files import check_no_spreadsheet_error
 
 MAX_SIGNS = 200_000  # numbers and separators in the rows: far more than a board needs, and few enough to be quick
+EMPTY_WORDS = r"(?:[xX]{1,3}|null|NULL|None|Null|nil|N/A|n/a|NA|NaN|nan)"
+SCIENTIFIC = r"[0-9](?:[.,][0-9]++)?[eE][+]?[0-9]{1,3}(?![0-9])"
 
 _PIECE = re.compile(rf"{SCIENTIFIC}|\b{EMPTY_WORDS}\b|(?P<word>\b[0-9]*+[^\W0-9_]\w*+)|[0-9]++")
 _COUNTED = re.compile(
@@ -63,6 +64,10 @@ def grid_lines(text: str) -> list[Line]:
     return rows
 
 
+def paragraphs(lines: list[Line]) -> list[list[Line]]:
+    return [list(group) for _, group in groupby(lines, key=lambda line: line.paragraph)]
+
+
 def _grid_lines(text: str) -> list[Line]:
     lines: list[Line] = []
     prose: list[tuple[int, str, int]] = []  # with its line's number and its count of cells
@@ -99,18 +104,15 @@ def _line(number: int, text: str, paragraph: int) -> Line | None:
     text = _COMMENT.split(text, maxsplit=1)[0]
     if _SIZE.fullmatch(text) or any(kind.fullmatch(text.strip(" \t,;")) for kind in (_DATE, _TIME, _PHONE)):
         return None
-    if not re.search(r"[0-9]", text):
-        if any(piece["word"] for piece in _PIECE.finditer(text)):
-            return None
-        ruled = _RULE.fullmatch(text) and re.search(r"[+=~:]|---|___|\|.?-|^ *+(?:--|__) *+$", text)
-        return Line(number, "" if ruled else text, _count(text), False, paragraph)
     if label := _ROW_LABEL.match(text):
         text = " " * label.end() + text[label.end() :]
     if not any(piece["word"] for piece in _PIECE.finditer(text)):
-        return Line(number, text, _count(text), False, paragraph)
-    if _NOT_A_GRID.match(text):
+        ruled = not label and _RULE.fullmatch(text) and re.search(r"[+=~:]|---|___|\|.?-|^ *+(?:--|__) *+$", text)
+        return Line(number, "" if ruled else text, _count(text), 0, paragraph)
+    if _NOT_A_GRID.match(text) or not (label or re.search(r"[0-9]", text)):
         return None
-    runs = list(_runs(_TIME.sub("time", _DATE.sub("date", _SIZE_IN_A_SENTENCE.sub(" size", text)))))
+    bare = _TIME.sub("time", _DATE.sub("date", _SIZE_IN_A_SENTENCE.sub(" size", text)))
+    runs = re.split(r"[:=]", _PIECE.sub(lambda piece: ":" if piece["word"] else piece[0], bare))  # between the words
     body = " ".join(run for run in runs if _count(run) > 2) or max(runs, key=_count)
     if _SENTENCE.match(text) and _count(body) < 9:
         return None
@@ -119,16 +121,6 @@ def _line(number: int, text: str, paragraph: int) -> Line | None:
 
 def _count(text: str) -> int:
     return len(_COUNTED.findall(text))
-
-
-def _runs(text: str) -> Iterator[str]:
-    """The stretches of a line between its words, colons and equals signs."""
-    start = 0
-    for piece in _PIECE.finditer(text):
-        if piece["word"]:
-            yield from re.split(r"[:=]", text[start : piece.start()])
-            start = piece.end()
-    yield from re.split(r"[:=]", text[start:])
 
 
 def _usual_count(lines: list[Line]) -> int:
@@ -171,14 +163,7 @@ def _check_no_row_is_lost(rows: list[Line], prose: list[tuple[int, str, int]]) -
         numbers = [word for word in words if re.fullmatch(r"[0-9.]++|-", word)]
         typos = [word for word in words if re.search(r"[^\W0-9]", word)]
         like_a_row = abs(len(words) - width) <= (width > 3) or len(numbers) >= max(3, width - 1)
-        labelled = re.search(r"[:=]\s", text) or any(
-            kind.match(text) for kind in (_NOT_A_GRID, _SENTENCE, _SIZE, _DATE)
-        )
-        if (
-            typos
-            and sum(len(word) > 1 and word.isalpha() for word in typos) < 2
-            and like_a_row
-            and 2 * len(numbers) >= len(words)
-            and not labelled
-        ):
+        labelled = re.search(r"[:=]\s", text) or any(k.match(text) for k in (_NOT_A_GRID, _SENTENCE, _SIZE, _DATE))
+        few_words = sum(len(word) > 1 and word.isalpha() for word in typos) < 2 and 2 * len(numbers) >= len(words)
+        if typos and few_words and like_a_row and not labelled:
             raise InputError(f"line {number}: {quoted(typos[0])} is not a number (a title may start with #)")

@@ -82,9 +82,7 @@ def _lines(text: str, links_are_listed: bool) -> list[str]:
     lines = []
     for line in text.split("\n"):
         if _LIKE_A_STATEMENT.search(line[:200]):
-            raise InputError(
-                f'cannot read {quoted(line.strip())}: write it as "to move: N", "links: 0,0-1,1" or "last: 1,1"'
-            )
+            raise InputError(f'cannot read {quoted(line.strip())}: write "to move: N", "links: 0,0-1,1" or "last: 1,1"')
         if re.fullmatch(r"\s*+[/\\][/\\\s]*+", line):
             if not links_are_listed:
                 raise InputError('links cannot be read from a drawing: list them, as in "links: 0,0-1,1 1,1-2,0"')
@@ -101,16 +99,11 @@ def _marks(board: Board, lines: list[str]) -> tuple[str | None, ...]:
         if list(map(len, rows := _without_labels(rows, lengths))) == lengths:
             return tuple(None if mark in _EMPTY else mark.upper() for row in rows for mark in row)
     rows = _without_labels(marked, lengths)
-    if len(rows) != len(lengths):
-        raise InputError(
-            f"the position has {len(rows)} rows with marks, and the board {board.name} has {len(lengths)}: "
-            "write a dot in each empty cell, and nothing else on a row's line"
-        )
-    number = next(number for number, row in enumerate(rows) if len(row) != lengths[number])
-    raise InputError(
-        f"row {number} of the position, {quoted(' '.join(rows[number]))}, has {len(rows[number])} cells and not "
-        f"{lengths[number]}: write a dot in each empty cell"
-    )
+    fault = f"the position has {len(rows)} rows with marks, and the board {board.name} has {len(lengths)}"
+    if len(rows) == len(lengths):
+        odd = next(number for number, row in enumerate(rows) if len(row) != lengths[number])
+        fault = f"row {odd} ({quoted(' '.join(rows[odd]))}) has {len(rows[odd])} cells and not {lengths[odd]}"
+    raise InputError(f"{fault}: write a dot in each empty cell, and nothing else on a row's line")
 
 
 def _table(lines: list[str], delimiter: str) -> list[Row]:

@@ -1,11 +1,14 @@
-"""What a file says about its game besides the grid: the puzzle, the board, the neighbours and the score."""
+"""What a text, JSON or an array says about its game: the puzzle, board, neighbours and score, and the rest as text."""
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Integral, Real
 from typing import Any
 
 from gridhunt_puzzles.boards import DIGEST, KINDS, NEIGHBOURS
+from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.puzzles import puzzle_names
 
@@ -25,6 +28,7 @@ _TERM_LINE = re.compile(
 _POSITION_LINE = re.compile(_LABEL.format("position") + r"([NZ./]++; to move: [^\"\n]*+)", _FLAGS)
 _CREDIT_LINE = re.compile(_LABEL.format("found (?:by|at)") + ".*", _FLAGS)
 _JSON_OBJECT = re.compile(r'^[ \t]*+((?:\[\s*+)?\{\s*+"[A-Za-z])', re.MULTILINE)
+_NO_GRID = "a game is text, a path, rows of whole numbers, or a list of (row, column)"
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,7 @@ def parse_json(text: str) -> Any:
 def from_json(document: Any, puzzle: str, board: str | None) -> tuple[Statements, str]:
     """The statements in a result, a search or a list of results, and its order and grid as text."""
     if isinstance(document, list) and not any(isinstance(item, dict) for item in document):
-        return Statements(), _as_lines(document)
+        return Statements(), as_lines(document)
     result = _the_result(document, puzzle, board)
     fields = [result.get(name) for name in ("puzzle", "board_spec", "board", "neighbours", "score", "position")]
     if not all(field is None or isinstance(field, str) for field in fields):
@@ -88,7 +92,7 @@ def from_json(document: Any, puzzle: str, board: str | None) -> tuple[Statements
     order = result.get("order") or result.get("moves")
     if not order and not result.get("grid"):
         raise InputError('the JSON holds no game: it has neither "order" nor "grid"')
-    text = _as_lines(result.get("grid") or [])
+    text = as_lines(result.get("grid") or [])
     if order:
         text += "\n\n" + _order_line(order)
     puzzles, scores = ((field,) if field else () for field in (fields[0], fields[4]))
@@ -115,25 +119,44 @@ def _the_result(document: Any, puzzle: str, board: str | None) -> dict[str, Any]
 def _order_line(order: Any) -> str:
     if isinstance(order, str):
         return f"order: {order}"
-    for move, cell in enumerate(order if isinstance(order, list) else [order], start=1):
-        parts = cell.split(",") if isinstance(cell, str) else cell
-        pair = isinstance(parts, list) and len(parts) == 2
-        if not (pair and all(isinstance(part, str) and re.fullmatch(r" ?[0-9]{1,6}(?:\.0)?", part) for part in parts)):
-            raise InputError(f"move {move} of the JSON's order is not a row and a column, counted from 0")
-    return "order: " + " ".join(cell if isinstance(cell, str) else ",".join(cell) for cell in order).replace(".0", "")
+    moves = [re.sub(r'[\[\]" ]|\.0\b', "", json.dumps(cell)) for cell in (order if _is_row(order) else [order])]
+    for number, move in enumerate(moves, start=1):
+        if not re.fullmatch(r"[0-9]{1,6},[0-9]{1,6}", move):
+            raise InputError(f"move {number} of the JSON's order is not a row and a column, counted from 0")
+    return "order: " + " ".join(moves)
 
 
-def _as_lines(rows: Any) -> str:
-    if isinstance(rows, str):
-        return rows
-    if not isinstance(rows, list):
-        raise InputError("the JSON's grid must be a list of rows")
-    if not any(isinstance(row, list) for row in rows):
+def as_lines(grid: Any) -> str:
+    """Rows of numbers, a list of cells, an array or a DataFrame, with every digit kept."""
+    if isinstance(grid, str):
+        return grid
+    if not _is_row(grid):
+        raise InputError(_NO_GRID)
+    rows = list(_of_frame(grid))
+    if not any(map(_is_row, rows)):
         return ("\n" if any(isinstance(row, str) and " " in row for row in rows) else "\t").join(map(_cell, rows))
-    return "\n".join("\t".join(map(_cell, row if isinstance(row, list) else [row])) for row in rows)
+    return "\n".join("\t".join(map(_cell, row if _is_row(row) else [row])) for row in rows)
+
+
+def _is_row(item: Any) -> bool:
+    return isinstance(item, Iterable) and not isinstance(item, str | dict) and getattr(item, "ndim", 1) > 0
 
 
 def _cell(value: Any) -> str:
-    if value is not None and not isinstance(value, str):
-        raise InputError("a cell in the JSON is neither a number nor null")
-    return value or "."
+    """An array holds floats if it has a NaN for an empty cell. Past 2^53 they may have been rounded."""
+    if value is None or isinstance(value, str) or (isinstance(value, Real) and value != value):
+        return value if value and isinstance(value, str) else "."
+    if isinstance(value, Integral) or (isinstance(value, Real) and abs(float(value)) < 2**53 and not value % 1):
+        return to_text(int(value))  # type: ignore[call-overload]
+    raise InputError(_NO_GRID)
+
+
+def _of_frame(frame: Any) -> Any:
+    if not hasattr(frame, "itertuples"):
+        return frame.iter_rows() if hasattr(frame, "iter_rows") else frame  # Polars would give the columns
+    # read_csv takes a grid's first row for its heading, and the other rows may well be a legal game.
+    for labels, advice in ((frame.columns, "header=None"), (frame.index, "index_col=False")):
+        numbers = [str(label) for label in labels if str(label)[:1].isdigit()]
+        if numbers != list(map(str, range(len(numbers)))) and list(labels) != list(range(1, len(labels) + 1)):
+            raise InputError(f"the DataFrame's labels may be cells: read it with {advice}, or pass its .to_numpy()")
+    return frame.astype(object).where(frame.notna(), None).itertuples(index=False)
