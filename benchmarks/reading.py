@@ -1,6 +1,5 @@
-"""Reading takes time about linear in a file's size: `python -m benchmarks.reading [--full]`."""
+"""Reading takes time about linear in a file's size: `python -m benchmarks.reading`."""
 
-import argparse
 import math
 import sys
 import time
@@ -8,14 +7,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+import gridhunt_families  # noqa: F401 (registers the puzzles)
 from benchmarks.harness import verdict
 from gridhunt_puzzles.boards import parse_board
 from gridhunt_puzzles.boards.graph_files import graph_spec
 from gridhunt_puzzles.boards.shape_files import shape_spec
 from gridhunt_puzzles.drawing import game_text
 from gridhunt_puzzles.errors import GridhuntError
-from gridhunt_puzzles.reading import MAX_BYTES, read_game
+from gridhunt_puzzles.reading import read_game
 from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.text_files import MAX_BYTES
 
 GROWTH = 16  # of the larger file over the smaller
 MAX_EXPONENT = 1.25  # time = size ** exponent; 2 would be quadratic
@@ -31,6 +32,9 @@ FILLERS = {  # what is repeated before the grid
     "opening brackets": "([{",
     "moves": "0,1 ",
     "labels": "order: board: shape:[",
+    "signatures": "1 - Ann Lee ",
+    "boxes": "| | |\n",
+    "short graphs": "0 1\n1 2\n\n" + " " * 40,
     "LaTeX and HTML": "\\begin{array}{<td </b>",
 }
 
@@ -58,9 +62,7 @@ def snake(puzzle: str, side: int) -> str:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--full", action="store_true", help="go up to the size limit, not an eighth of it")
-    size = (MAX_BYTES if parser.parse_args().full else MAX_BYTES // 8) - 100
+    size = MAX_BYTES // 8
     readers: dict[str, Callable[[str], object]] = {
         "game": partial(read_game, "sums"),
         "shape": shape_spec,

@@ -196,6 +196,10 @@ def test_names_in_a_table_may_hold_spaces_and_signs():
         ("graph", "0 1\n1 1", "loop"),
         ("graph", '<graphml><graph><edge source="a"/></graph></graphml>', "damaged.*target"),
         ("graph", "graph { 0 -- 1, 1 -- 2 }", "damaged"),
+        ("graph", '<graphml><graph><node id="a"/><edge source="a" target="b"/></graph></graphml>', "join 2 nodes"),
+        ("graph", '{"nodes": [{"id": "a"}], "edges": [{"source": "a", "target": "b"}]}', "join 2 nodes"),
+        ("graph", "Isolated vertices: 5\n0 1\n1 2\n2 3\n3 4", "line 1"),
+        ("graph", "0 1\n1 2\nand 3 is by itself", "line 3"),
         ("graph", "<html></html>", "must be GraphML"),
     ],
 )

@@ -146,6 +146,8 @@ def test_the_board_is_worked_out_or_followed(puzzle, board, text, name, score):
         f"0 3 4\n8 2 5\n7 6 1\n\n{ORDER_GRID}",
         "order: " + ", ".join(ORDER.split()),
         f"Path: {ORDER}",
+        "column,row\n" + "".join(f"{column},{row}\n" for row, column in PAIRS),
+        "".join(f"{row}.0,{column}.0\n" for row, column in PAIRS),
         "route = {1, 9, 5, 2, 3, 6, 8, 7, 4};",
         "order: 1 9 5 2 3 6 8 7 4 - _A. Name_, Mar 03 2021",
         "Order:\n1 4 5\n9 3 6\n8 7 2",

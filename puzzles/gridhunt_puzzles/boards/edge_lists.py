@@ -79,10 +79,9 @@ def typed_graph(text: str) -> nx.Graph:
         del found[min(found)]
     graph = _joined(row for rows in found.values() for row in rows)
     nx.set_node_attributes(graph, {node: n for n in reversed(found) for row in found[n] for node in row}, "line")
-    check_stated_nodes(graph, "\n".join(titles.values()))
     if not listed:
         _check_one_graph(found, lines, in_order(graph))
-    return graph
+    return check_stated_nodes(graph, "\n".join(titles.values()))
 
 
 def _joined(rows: Iterable[Row]) -> nx.Graph:
@@ -94,12 +93,13 @@ def in_order(names: Iterable[str]) -> list[str]:
     return sorted(names, key=lambda name: (re.sub(r"[0-9]++", lambda number: number[0].zfill(20), name), name))
 
 
-def check_stated_nodes(graph: nx.Graph, text: str) -> None:
-    """A node that has no edge shows only in a title or a field, which names it or counts it."""
+def check_stated_nodes(graph: nx.Graph, text: str) -> nx.Graph:
+    """A node with no edge, or a misspelt one, shows only against a title or a field that names or counts the nodes."""
     for stated in _STATED_NODES.finditer(text):
         count, node = stated[1] or stated[2], stated[3]
         if count not in (None, str(len(graph))) or (node and node not in graph):
             raise InputError(f"the file states {quoted(stated[0])}, but its edges join {len(graph)} nodes")
+    return graph
 
 
 def _check_one_graph(found: dict[int, list[Row]], lines: dict[int, str], names: list[str]) -> None:
@@ -185,7 +185,7 @@ def _is_table(lines: list[str], delimiter: str) -> bool:
 
 def _is_prose(line: str, before_the_edges: bool) -> bool:
     """Words, and not an edge with a typo, a label or a note."""
-    rest = _NO_NODES.sub(" title title ", line)
+    rest = line if "isolated" in line.lower() else _NO_NODES.sub(" title title ", line)
     numbers, words = re.findall(r"\b[0-9]++\b", rest), re.findall(r"\b[^\W0-9_]\w", rest)
     if not numbers:
         return before_the_edges or not re.fullmatch(r"\W*+\w{1,2}\W++\w{1,2}\W*+", line)

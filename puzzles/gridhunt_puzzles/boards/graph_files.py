@@ -115,7 +115,8 @@ def _from_graphml(root: ElementTree.Element) -> nx.Graph:
         key.attrib |= {"attr.type": "string", "attr.name": key.get("attr.name", "unnamed")}
     for edge in root.iterfind(".//{*}edge"):
         edge.attrib = {end: edge.attrib[end] for end in ("source", "target")}
-    return nx.parse_graphml(ElementTree.tostring(root, encoding="unicode"))
+    graph = nx.parse_graphml(ElementTree.tostring(root, encoding="unicode"))
+    return check_stated_nodes(graph, f"{len(root.findall('.//{*}node')) or len(graph)} nodes")
 
 
 def _from_graph6(word: str) -> nx.Graph:
@@ -141,8 +142,8 @@ def _from_dict(document: dict[Any, Any]) -> nx.Graph:
         else:
             graph = nx.Graph([tuple(map(name_of, edge)) for edge in document[key]])
             graph.add_nodes_from(map(name_of, nodes) if isinstance(nodes := document.get("nodes"), list | dict) else ())
-        check_stated_nodes(graph, str({key: value for key, value in document.items() if isinstance(value, int)}))
-        return graph
+        counts = {k: v if type(v) is int else len(v) for k, v in document.items() if v and type(v) in (int, list)}
+        return check_stated_nodes(graph, str(counts))
     if not {"nodes", "edges", "links"} & document.keys() and not any(isinstance(v, str) for v in document.values()):
         graph = nx.from_dict_of_lists({name_of(node): map(name_of, others) for node, others in document.items()})
         nested = any(isinstance(others, dict) or re.search(r".[\[({]", str(others)) for others in document.values())

@@ -110,7 +110,7 @@ def _read(setting: Setting, text: str) -> Game:
     numbers, rest = moves.split_numbers(text, graph=board is not None and not board.lattice)
     order, rest = (None, rest) if numbers else moves.split_order(text)
     if isinstance(rules_of(setting.puzzle), GameRules):  # its grid does not show who wrote what
-        order = order or moves.only_moves(text) or []
+        order = order or moves.only_moves(text)
         if order and not board and len(order) < prod(max(axis) + 1 for axis in zip(*order, strict=True)):
             raise InputError("the moves do not show the size of the board").advising(": give it with --board", "board")
         return _by_numbers(setting, numbers) if numbers else _replay(setting, order)
@@ -120,8 +120,7 @@ def _read(setting: Setting, text: str) -> Game:
             with suppress(GridhuntError):  # the grid shows the board better than the moves do
                 setting = Setting(setting.puzzle, read_grid(setting, lines).problem.board.spec, setting.neighbours)
         return check_grid(_replay(setting, order) if order else _by_numbers(setting, numbers), lines)
-    order = moves.only_moves(text)
-    if order is None:
+    if not (order := moves.only_moves(text)):
         lines = grid_lines(text)
         if any(moves.unmistakable(line.body) for line in lines if not line.worded):
             raise InputError(f"cannot read the moves: {_HOW_TO_WRITE_MOVES}")

@@ -13,7 +13,8 @@ _MOVE = re.compile(rf"{_GAP}{_COUNTER}({_PAIR})")
 _UNMISTAKABLE = r"(?<![0-9,])[0-9]{1,2},[0-9]{1,2} ++[0-9]{1,2},[0-9]{1,2}(?![0-9,])"
 _LABEL = re.compile(rf"\b{ORDER_WORD}\b[\"']?[ \t]*+[:=,;]?|^ *+(?={_UNMISTAKABLE})", re.IGNORECASE | re.MULTILINE)
 _NUMBER_OR_END = re.compile(r"[\n0-9]|\Z")
-_ONE_A_LINE = re.compile(rf"[ \t\"]*+{_COUNTER}({_NUMBER})[ \t,;\"]++({_NUMBER})[ \t,;\"]*+")
+_ONE_A_LINE = re.compile(rf"[ \t\"]*+{_COUNTER}({_NUMBER})(?:\.0)?[ \t,;\"]++({_NUMBER})(?:\.0)?[ \t,;\"]*+")
+_COLUMN_FIRST = re.compile(r"^[ (\"]*+col(?:umn)?[ \t,;\"]++row[ \t,;)\"]*+$", re.IGNORECASE | re.MULTILINE)
 _NUMBERED = re.compile(
     rf"(?:^[ \t]*+{ORDER_WORD}\b[ \t]*+[,;]?|\b{ORDER_WORD}(?: of \w++)?[\"']?[ \t]*+(?::=?|=))"
     r"\s*+[\[({]? ?([0-9]{1,6}+(?:[ \t,;>\u2192-]++[0-9]{1,6}+)*+)[ \t\])}.;]*+$",
@@ -31,16 +32,16 @@ def _scan(text: str, start: int) -> tuple[list[Cell], int]:
     return moves, start
 
 
-def only_moves(text: str) -> list[Cell] | None:
+def only_moves(text: str) -> list[Cell]:
     """The moves of a text whose numbers are all moves. Lines without a pair in them are titles or comments."""
     lines = [line.partition("#")[0] for line in text.split("\n")]
     lines = [line for line in lines if not re.match(r"\W*+(?!move \d)[^\W0-9]", line, re.IGNORECASE) or _pairs(line)]
     joined = "\n".join(lines)
     moves, end = _scan(joined, 0)
-    if moves and not re.search(r"\w", joined[end:]):
-        return moves
-    pairs = [_ONE_A_LINE.fullmatch(line) for line in lines if re.search(r"\w", line)]
-    return [(int(pair[1]), int(pair[2])) for pair in pairs if pair] if pairs and all(pairs) else None
+    if re.search(r"\w", joined[end:]):
+        pairs = [_ONE_A_LINE.fullmatch(line) for line in lines if re.search(r"\w", line)]
+        moves = [(int(pair[1]), int(pair[2])) for pair in pairs if pair] if all(pairs) else []
+    return [(b, a) for a, b in moves] if _COLUMN_FIRST.search(text) else moves
 
 
 def _pairs(line: str) -> bool:

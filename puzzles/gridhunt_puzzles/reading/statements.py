@@ -95,7 +95,7 @@ def from_json(document: Any, puzzle: str, board: str | None) -> tuple[Statements
     text = as_lines(result.get("grid") or [])
     if order:
         text += "\n\n" + _order_line(order)
-    puzzles, scores = ((field,) if field else () for field in (fields[0], fields[4]))
+    puzzles, scores = ((field.strip(),) if field else () for field in (fields[0], fields[4]))
     return Statements(puzzles, fields[1] or fields[2], fields[3], scores, fields[5]), text
 
 
