@@ -8,8 +8,11 @@ from uuid import uuid4
 
 import numba
 import pytest
+from filelock import FileLock
 
 from gridhunt_kernels.fingerprint import fingerprint
+from gridhunt_kernels.jit import kernel
+from gridhunt_puzzles.errors import Unavailable
 
 ENTRY = """
 from callee import factor
@@ -91,3 +94,19 @@ def test_kernels_run_where_no_cache_can_be_written_and_a_killed_process_leaves_n
     (engine / "entry.py").write_text(ENTRY + "import os, sys; sys.stdout.flush(); os._exit(0)")
     assert run(engine) == "6 compiled"
     assert sorted(path.name for path in engine.parent.iterdir()) == ["cache", "engine"]
+
+
+def test_a_frozen_holder_of_the_lock_stops_nobody(engine):
+    run(engine)
+    (folder,) = (engine.parent / "cache/gridhunt").iterdir()
+    for file in folder.glob("*.nb?"):
+        file.unlink()
+    os.utime(folder / "beat", (0, 0))
+    with FileLock(folder / "lock"):
+        assert (run(engine), run(engine)) == ("6 compiled", "6 hit")
+
+
+def test_a_disabled_compiler_is_named(monkeypatch):
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
+    with pytest.raises(Unavailable, match="NUMBA_DISABLE_JIT is set"):
+        kernel(lambda: 0)

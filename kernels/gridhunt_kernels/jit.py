@@ -1,8 +1,8 @@
 """The decorators for compiled code, with a cache that never runs the wrong code.
 
 numba's own cache misses a change to a callee in another file, lets two processes claim one cache file, and raises on
-a truncated one. So an engine's folder is keyed on its sources and used under a file lock, and each entry is keyed on
-the constants and callees that are compiled into it, wherever they are defined.
+a truncated one. So an engine's folder is keyed on its sources, and each entry has files of its own, keyed on the
+constants and callees that are compiled into it, wherever they are defined. The folder's lock only saves work.
 """
 
 import hashlib
@@ -17,13 +17,14 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
-from filelock import BaseFileLock, FileLock
 from llvmlite import binding
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.ccallback import CFunc
 from numba.core.sigutils import normalize_signature
 
-from gridhunt_kernels.compiling import compile_clock
+from gridhunt_kernels.compiling import compile_clock, turn_to_compile
 from gridhunt_kernels.fingerprint import fingerprint, source
+from gridhunt_puzzles.errors import Unavailable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -32,20 +33,28 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: F) -> F:
     """An entry point that Python calls: compiled on first use, cached, and run without the GIL."""
-    dispatcher = _njit(function)
-    if numba.config.DISABLE_JIT:
-        return function
+    return cast(F, _cached(_njit(function), function))
+
+
+def c_function(function: Callable[..., Any], signature: object) -> Any:
+    """Compiled now, and cached. Kernels call it by its `address`, so they need no compiling for it."""
+    compiled = _cached(CFunc(function, normalize_signature(signature), {}, {}), function)
+    compiled.compile()
+    return compiled
+
+
+def _cached(compiled: Any, function: Callable[..., Any]) -> Any:
     file = Path(function.__code__.co_filename)
     if folder := file.is_file() and _cache_folder(file.parent if function.__globals__.get("__package__") else file):
-        dispatcher._cache = _ForgivingCache(function, folder)
-    compile_unlocked = dispatcher.compile
+        compiled._cache = _ForgivingCache(function, folder)
+    compile_unlocked = compiled.compile
 
-    def compile_locked(signature: object) -> object:
-        with compile_clock.timing(), _lock(folder) if folder else nullcontext():
-            return compile_unlocked(signature)
+    def compile_locked(*signature: object) -> object:
+        with compile_clock.timing(), turn_to_compile(folder) if folder else nullcontext():
+            return compile_unlocked(*signature)
 
-    dispatcher.compile = compile_locked
-    return cast(F, dispatcher)
+    compiled.compile = compile_locked
+    return compiled
 
 
 def helper(function: F) -> F:
@@ -59,6 +68,8 @@ def inline(function: F) -> F:
 
 
 def _njit(function: Callable[..., Any], **options: bool) -> Any:
+    if numba.config.DISABLE_JIT:
+        raise Unavailable("NUMBA_DISABLE_JIT is set, and gridhunt's engines run only when compiled: unset it")
     source(function.__globals__)  # read now, while it is the text that was imported
     return numba.njit(**_OPTIONS, **options)(function)
 
@@ -72,14 +83,19 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
             super().__init__(function)
         finally:
             numba.config.CACHE_DIR = usual
-        # The keys cover the sources, so their path and age do not matter: every install of them shares the entries.
-        self._cache_file = IndexDataCacheFile(str(folder), self._impl.filename_base, source_stamp=None)
+        self._folder = folder
+
+    def _choose_files(self, signature: object, codegen: object) -> None:
+        """The keys cover the sources, so their path and age do not matter: every install shares the entries."""
+        key = hashlib.sha256(repr(self._index_key(signature, codegen)).encode()).hexdigest()[:16]
+        self._cache_file = IndexDataCacheFile(str(self._folder), f"{self._impl.filename_base}-{key}", source_stamp=None)
 
     def _index_key(self, signature: object, codegen: object) -> object:
         arguments, _ = normalize_signature(signature)
         return super()._index_key(signature, codegen), fingerprint(self._py_func, arguments)
 
-    def load_overload(self, signature: object, context: object) -> object:
+    def load_overload(self, signature: object, context: Any) -> object:
+        self._choose_files(signature, context.codegen())
         try:
             return super().load_overload(signature, context)
         except Exception:  # unpickling damaged bytes can raise anything
@@ -87,14 +103,10 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
                 self.flush()
             return None
 
-    def save_overload(self, signature: object, data: object) -> None:
+    def save_overload(self, signature: object, data: Any) -> None:
+        self._choose_files(signature, data.codegen)
         with suppress(OSError):
             super().save_overload(signature, data)
-
-
-@cache
-def _lock(folder: Path) -> BaseFileLock:
-    return FileLock(folder / "lock")
 
 
 @cache

@@ -43,6 +43,8 @@ def checker_for(problem: Problem) -> Checker:
     checker = family_of(problem.rules).checker()
     if problem.rules.version != 1:
         checker.version += f"+{problem.rules.version}"
+    if problem.rules.digest:
+        checker.version += f"@{problem.rules.digest}"
     return checker
 
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from gridhunt_puzzles.boards import Board, Order, parse_board
 from gridhunt_puzzles.errors import IllegalGame, InputError
+from gridhunt_puzzles.moves import VALUES, cell_of, value_of
 from gridhunt_puzzles.puzzles import RULES, rules_of
 from gridhunt_puzzles.rules import Rules, Values
 
@@ -52,7 +53,10 @@ class Problem:
         """The values after an opening. Raises IllegalGame at the first bad move."""
         moves = tuple(order)
         seen = set()
-        for move, cell in enumerate(moves, start=1):
+        for move, cell in enumerate(map(cell_of, moves), start=1):
+            if (value_of(moves[move - 1]) is not None) != self.rules.chooses_values:
+                form = "row,column=value" if self.rules.chooses_values else "row,column, with no value"
+                raise IllegalGame(f"move {move}: a move of {self.rules.name} is written as {form}")
             if not 0 <= cell < self.board.size:
                 raise IllegalGame(f"move {move}: cell number {cell} is not on the board {self.board.name}")
             if cell in seen and not self.rules.repeats_cells:
@@ -78,7 +82,8 @@ class Game:
 
     @property
     def moves(self) -> list[list[int]]:
-        return [list(self.problem.board.cells[cell]) for cell in self.order]
+        cells, chooses = self.problem.board.cells, self.problem.rules.chooses_values
+        return [[*cells[cell_of(move)], *[move % VALUES] * chooses] for move in self.order]
 
     @property
     def grid(self) -> list[list[int | None]]:

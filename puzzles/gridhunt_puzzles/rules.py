@@ -1,15 +1,30 @@
 """What every puzzle and game must say about itself."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar, NamedTuple
 
 from gridhunt_puzzles.boards import Board, Order, Permutation
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import InputError
 
 Values = list[int | None]  # by cell; None is an empty cell
+
+
+class Published(NamedTuple):
+    """Scores from the literature, by the side of the square board or, if the puzzle takes one, by its parameter."""
+
+    values: Mapping[int, int]
+    credit: str
+
+
+class Source(NamedTuple):
+    """Where a plug-in's rules are written."""
+
+    definition: type
+    files: Sequence[Path]  # all that its digest covers
 
 
 @dataclass(frozen=True)
@@ -33,6 +48,21 @@ class Rules(ABC):
     how_to_play: str = ""
     plugin: bool = False  # another package adds it, so a worker may lack it
     version: int = 1  # of a plug-in's rules
+    digest: str = ""  # of a plug-in's source
+    source: Source | None = field(default=None, compare=False)
+    parameter: int | None = None  # the 4 of `stones:4`, which is the whole of `name`
+    published: Sequence[Published] = field(default=(), compare=False)  # a plug-in's; the atlas has the others
+    chooses_values: bool = False  # every move names the value that it writes
+    is_placement: bool = False  # the order of the moves does not matter, and a grid holds no zero
+
+    def published_for(self, board: Board) -> tuple[int, str] | None:
+        """The best of `published` for this board, and its credit."""
+        is_square = board.is_rectangle and board.rows == board.columns
+        index = board.rows if self.parameter is None else self.parameter
+        if board.neighbours != self.default_neighbours or not (is_square or self.parameter is not None):
+            return None
+        found = [(each.values[index], each.credit) for each in self.published if index in each.values]
+        return (max if self.maximise else min)(found, default=None)
 
     def prepare(self, board: Board) -> Board:
         """The board that these rules are played on when a user names `board`. Raises InputError if there is none."""
@@ -65,6 +95,10 @@ class Rules(ABC):
     def keeps(self, board: Board, symmetry: Permutation) -> bool:
         """Whether this symmetry of the board takes every game to a game with the same score."""
         return False
+
+    def turns_onto(self, board: Board, other: Board, image: Permutation) -> bool:
+        """Whether this map onto the board turned or mirrored takes every game to a game with the same score."""
+        return self.turnable and self.keeps(board, image)
 
     def explain_move(self, value: int, around: Sequence[int]) -> str:
         """What a replay says after "(0,0) gets 5", given the values of the neighbours that were filled before."""

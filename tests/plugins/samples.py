@@ -131,3 +131,10 @@ class Unfinished(Solitaire):
 class DebtAgain(Debt):
     version = 2
     maximise = True
+
+
+class Lopsided(Debt):
+    def keeps(self, board, symmetry):
+        return True
+
+    turnable = True

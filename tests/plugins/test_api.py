@@ -13,6 +13,7 @@ from gridhunt_kernels.general import exact
 from gridhunt_plans.minimax.messages import ChooseArgs
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.registry import checker_for
+from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_plans.tree_proof import walk
 from gridhunt_plans.tree_proof.intervals import Interval, check_tiling
 from gridhunt_puzzles.errors import IllegalGame, InputError
@@ -22,7 +23,7 @@ from tests.inline import as_sent, request_for, run_job, run_plan
 from tests.plugins.installing import WORKING, installed
 from tests.reference import random_graph
 
-OTHERS = ("compiled", "crashing", "fractional", "peeking", "refilling", "overconfident")
+OTHERS = ("compiled", "crashing", "fractional", "peeking", "refilling", "overconfident", "lopsided")
 
 
 @pytest.fixture(autouse=True)
@@ -138,3 +139,24 @@ def test_a_new_version_sets_the_old_records_aside(tmp_path):
         assert scores() == [] and checker_for(Problem.parse("debt", "1x2")).version != first
     with installed(tmp_path / "site", WORKING):
         assert scores() == ["0"]
+
+
+def test_a_false_symmetry_is_named_and_not_used(caplog):
+    problem, turned = Problem.parse("lopsided", "2x3"), Problem.parse("lopsided", "3x2")
+    assert run_plan(request_for("prove", problem, warm_start=False)).decision.bound == best_score(problem)
+    assert len(kept_symmetries(problem)) == 1 and "claims a false symmetry" in caplog.text
+    assert not problem.rules.turns_onto(problem.board, turned.board, (0, 2, 4, 1, 3, 5))
+    assert rules_of("grundy").turns_onto(problem.board, turned.board, (0, 2, 4, 1, 3, 5))
+    assert len(kept_symmetries(Problem.parse("grundy", "3x3"))) == len(kept_symmetries(Problem.parse("duel", "3"))) == 8
+
+
+def test_the_proof_version_follows_the_source_and_what_it_imports(tmp_path):
+    def version(rules, helper):
+        (tmp_path / "site/edited.py").write_text(f"import beside, samples\nclass Edited(samples.Debt):{rules}")
+        (tmp_path / "site/beside.py").write_text(helper)
+        with installed(tmp_path / "site", {"edited": "edited:Edited"}):
+            return checker_for(Problem.parse("edited", "1x2")).version
+
+    first = version("\n    pass\n", "")
+    assert first == version("\r\n    pass", "") != version("\n    maximise = True\n", "")
+    assert first != version("\n    pass\n", "WEIGHT = 2")

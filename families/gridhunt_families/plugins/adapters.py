@@ -2,6 +2,7 @@
 
 import inspect
 import operator
+import random
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,11 +12,13 @@ from typing import Any, Generic, TypeVar
 
 from gridhunt_families.plugins.api import GameForTwo, Position, Puzzle, Solitaire
 from gridhunt_families.plugins.orders import find_order
+from gridhunt_families.plugins.sources import digest_of, source_files
+from gridhunt_families.plugins.symmetries import TestedSymmetries
 from gridhunt_puzzles import game_rules as positions
 from gridhunt_puzzles.boards import Board, Order, Permutation, check_neighbours
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import IllegalGame, InputError, PluginError
-from gridhunt_puzzles.rules import Rules, Values
+from gridhunt_puzzles.rules import Rules, Source, Values
 
 MAX_EXACT_CELLS = 128  # empty ones, for a proof or a solve
 
@@ -104,11 +107,30 @@ class Stepper(Generic[Kind]):
 
 
 @dataclass(frozen=True)
-class PluginSolitaire(Rules):
-    stepper: Stepper[Solitaire] = field(kw_only=True, compare=False)
+class _Plugin(TestedSymmetries):
+    stepper: Stepper[Any] = field(kw_only=True, compare=False)
 
     def prepare(self, board: Board) -> Board:
         return self.stepper.prepare(board)
+
+    @property
+    def turnable(self) -> bool:
+        return bool(self.stepper.puzzle.turnable)
+
+    def claims(self, board: Board, symmetry: Permutation) -> bool:
+        return self.stepper.ask("keeps", bool, board, symmetry)
+
+    def random_game(self, board: Board, rng: random.Random) -> Order:
+        position, order = self.stepper.start(board), []
+        while moves := self.stepper.moves(position):
+            order.append(rng.choice(moves))
+            position = self.stepper.after(position, order[-1])
+        return tuple(order)
+
+
+@dataclass(frozen=True)
+class PluginSolitaire(_Plugin):
+    stepper: Stepper[Solitaire] = field(kw_only=True, compare=False)
 
     def play(self, board: Board, order: Order) -> Values:
         return list(self.stepper.play(board, order).values)
@@ -148,20 +170,11 @@ class PluginSolitaire(Rules):
     def find_order(self, board: Board, values: Sequence[int | None]) -> Order:
         return find_order(self, board, values)
 
-    @property
-    def turnable(self) -> bool:
-        return bool(self.stepper.puzzle.turnable)
-
-    def keeps(self, board: Board, symmetry: Permutation) -> bool:
-        return self.stepper.ask("keeps", bool, board, symmetry)
-
 
 @dataclass(frozen=True)
-class PluginGame(positions.GameRules):
+class PluginGame(_Plugin, positions.GameRules):
+    players: int = 2
     stepper: Stepper[GameForTwo] = field(kw_only=True, compare=False)
-
-    def prepare(self, board: Board) -> Board:
-        return self.stepper.prepare(board)
 
     def position(self, board: Board, order: Order) -> positions.Position:
         position = self.stepper.play(board, order)
@@ -186,13 +199,6 @@ class PluginGame(positions.GameRules):
         empty = position.values.count(None)
         return f"it has {empty:,} empty cells, and the limit is {MAX_EXACT_CELLS}" if empty > MAX_EXACT_CELLS else None
 
-    @property
-    def turnable(self) -> bool:
-        return bool(self.stepper.puzzle.turnable)
-
-    def keeps(self, board: Board, symmetry: Permutation) -> bool:
-        return self.stepper.ask("keeps", bool, board, symmetry)
-
 
 def _pair(scores: Any) -> tuple[int, int]:
     first, second = map(operator.index, scores)
@@ -214,6 +220,8 @@ def as_rules(name: str, definition: object) -> Rules:
         "default_neighbours": puzzle.neighbours,
         "plugin": True,
         "version": operator.index(puzzle.version),
+        "digest": digest_of(definition),
+        "source": Source(definition, source_files(definition)),
         "stepper": stepper,
     }
     if isinstance(puzzle, GameForTwo):
