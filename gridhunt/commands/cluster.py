@@ -34,7 +34,7 @@ def serve(
     from gridhunt_worker.logs import start_logging
 
     broker = None if redis is None else Broker(redis, namespace)
-    start_logging(broker.without_secret if broker else str)
+    start_logging()
     with suppress(KeyboardInterrupt):
         server.serve(Home.find(), host, port, token, broker, workers and arguments.workers(workers))
 
@@ -56,7 +56,7 @@ def worker(
     if redis is None:
         raise InputError("a worker needs a Redis: give its URL with --redis or GRIDHUNT_REDIS")
     broker, processes = Broker(redis, namespace), arguments.workers(workers) or default_workers()
-    start_logging(broker.without_secret)
+    start_logging()
     with suppress(KeyboardInterrupt):
         from gridhunt_worker.cluster import work
 

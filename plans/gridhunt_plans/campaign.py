@@ -21,7 +21,7 @@ class Campaign(Form):
     boards: Annotated[list[Spec], Field(max_length=MAX_BOARDS, default_factory=list)]  # none: all that have a record
     neighbours: Name | None = None
     open: bool = False
-    turn: Seconds = 60
+    turn: Seconds = None  # for each of the open boards at a go; by default the scheduler chooses
     options: dict[str, Any] = Field(default={})  # a request's other fields, as far as the user gave them
 
     def request_for(self, problem: Problem) -> SearchRequest:
@@ -35,8 +35,6 @@ class Campaign(Form):
             if not (self.puzzle and self.boards):
                 raise InputError("give a PUZZLE and a BOARD, as in: search sums 8x8")
             return
-        if self.turn is None:
-            raise InputError("a turn cannot last for ever").about(field="turn")
         if self.options.get("kind", "search") != "search":
             raise InputError("only a record search takes the open boards").about(field="kind")
         for name in ("target", "prefix", "start"):

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from pydantic import ValidationError
 
@@ -13,7 +13,16 @@ from gridhunt_coordinator.results.changes import changes
 from gridhunt_coordinator.results.health import health
 from gridhunt_coordinator.results.search_views import search_detail, search_view
 from gridhunt_coordinator.schemas.durations import in_units
-from gridhunt_coordinator.schemas.requests import Action, Command, ImportProgress, Launch, Steer, Submit, new_search_id
+from gridhunt_coordinator.schemas.requests import (
+    Action,
+    Command,
+    ImportProgress,
+    Launch,
+    LaunchCampaign,
+    Steer,
+    Submit,
+    new_search_id,
+)
 from gridhunt_coordinator.schemas.views import (
     Change,
     Credit,
@@ -32,6 +41,7 @@ from gridhunt_coordinator.store.connection import reading, writing
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.progress import Progress, read_progress
 from gridhunt_coordinator.store.searches import SearchRow
+from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.options import seconds
 from gridhunt_plans.protocol import Json
 from gridhunt_plans.request import SearchRequest, naming
@@ -42,6 +52,7 @@ if TYPE_CHECKING:
     from gridhunt_coordinator.scheduler.thread import SchedulerThread
 
 _LIVE_SECONDS = 15  # after which a scheduler that has said nothing is taken for dead
+_WAITING = "waiting for "
 
 
 class LocalClient:
@@ -107,6 +118,12 @@ class LocalClient:
             notice = f"search {search.id} {happened} settings: {limit} and priority {search.priority}"
             return search.model_copy(update={"notice": notice})
         return search
+
+    def launch_campaign(self, campaign: Campaign, key: str | None = None) -> list[Search]:
+        """Starts a search of the open boards, or one for each board of a batch. An unfinished batch goes on."""
+        campaign.check()
+        ids = self._ask(LaunchCampaign(id=new_search_id(key), campaign=campaign, holder=self._holder))
+        return [self.search(id) for id in cast(list[str], ids)]
 
     def steer(self, id: str, action: Action, time: str | None = None) -> Search:
         """Pauses, resumes or cancels a search. `time`, such as 1h or forever, is for how long a resumed one runs."""
@@ -211,8 +228,12 @@ class LocalClient:
         holder = row.holder
         if row.state == "running" and holder not in (None, self._holder) and not self.home.is_held(holder or ""):
             row.state = "paused"
-        elif row.state == "running" and holder is None and not ((live := self.live()) and live.serving):
-            row.waiting_for, row.jobs_running = "gridhunt serve", 0
+        elif row.state == "running":
+            live = self.live()
+            if holder is None and not (live and live.serving):
+                row.waiting_for, row.jobs_running = "gridhunt serve", 0
+            elif live and (live.trouble or "").startswith(_WAITING):  # for the store itself, so the row cannot say so
+                row.waiting_for = (live.trouble or "").removeprefix(_WAITING)
         return row
 
     def _ask(self, command: Command) -> Json:

@@ -2,10 +2,7 @@
 
 import gc
 import ipaddress
-import os
 import socket
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -23,6 +20,7 @@ from gridhunt_coordinator.web.app import create_app
 from gridhunt_puzzles.errors import InputError, Unavailable, quoted
 from gridhunt_worker.broker import Broker
 from gridhunt_worker.logs import log
+from gridhunt_worker.processes import cluster_worker
 from gridhunt_worker.resources import default_workers
 
 _OWNER_SECONDS = 10  # for another scheduler to finish leaving
@@ -46,8 +44,10 @@ def serve(home: Home, host: str, port: int, token: str | None, broker: Broker | 
             scheduler.check()
             if time.monotonic() > deadline:
                 raise Unavailable(f"another gridhunt is scheduling on the store in {home.folder}: stop it first")
+        while not scheduler.ready.wait(0.05):
+            scheduler.check()
         if broker and workers:
-            stack.enter_context(_cluster_worker(broker, workers))
+            stack.enter_context(cluster_worker(broker, workers))
         url, sign_in = stack.enter_context(web_server(home, listener, token))
         gc.freeze()  # or else every full collection walks all that the web framework imported
         log.info("serving", url=url, link=f"{url}/{sign_in}", store=str(home.folder), redis=broker and str(broker))
@@ -90,12 +90,3 @@ def web_server(home: Home, listener: socket.socket, given: str | None) -> Iterat
         finally:
             server.should_exit = True
             thread.join()
-
-
-@contextmanager
-def _cluster_worker(broker: Broker, processes: int) -> Iterator[None]:
-    """Its standard input closes when we end, however we end, and it then leaves."""
-    command = [sys.executable, "-P", "-m", "gridhunt_worker.cluster", str(processes)]
-    settings = {"GRIDHUNT_REDIS": broker.url, "GRIDHUNT_NAMESPACE": broker.namespace}
-    with subprocess.Popen(command, stdin=subprocess.PIPE, env={**os.environ, **settings}, process_group=0):
-        yield
