@@ -49,5 +49,7 @@ def submit(
     if not how.as_json:
         before = f"the best known was {submission.previous}" if submission.previous else "none was known"
         print(f"record: {'yes' if submission.improved else 'no'}, {before}")
+        stored = ", ".join(str(each.problem) for each in submission.stored)
+        print(f"stored as the record of {stored}" if stored else "no game was stored")
         if submission.finder_added:
             print("the finder's name was added to the record")

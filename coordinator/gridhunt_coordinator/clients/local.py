@@ -122,7 +122,7 @@ class LocalClient:
     def launch_campaign(self, campaign: Campaign, key: str | None = None) -> list[Search]:
         """Starts a search of the open boards, or one for each board of a batch. An unfinished batch goes on."""
         campaign.check()
-        ids = self._ask(LaunchCampaign(id=new_search_id(key), campaign=campaign, holder=self._holder))
+        ids = self._ask(cast(Command, LaunchCampaign(id=new_search_id(key), campaign=campaign, holder=self._holder)))
         return [self.search(id) for id in cast(list[str], ids)]
 
     def steer(self, id: str, action: Action, time: str | None = None) -> Search:
