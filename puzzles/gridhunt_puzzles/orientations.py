@@ -1,5 +1,6 @@
 """A board on its side, turned or mirrored is the same board, for the puzzles that cannot tell the difference."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,27 +9,46 @@ from gridhunt_puzzles.referee import Game, Problem
 
 
 class Orientation(NamedTuple):
-    """Another way to write a problem."""
+    """Another way to write a problem. Its board is built only on demand, which would be most of a listing's time."""
 
-    problem: Problem
+    extent: tuple[int, int]  # the rows and columns of paper that it takes
+    spec: str
     image: Permutation  # where each cell of the original lies on its board
+    original: Problem
 
-    def carry_back(self, game: Game, original: Problem) -> Game:
-        """Its game as a game of the original, replayed there."""
-        if self.problem == original:
-            return game
-        source = {there: here for here, there in enumerate(self.image)}
-        return original.replay(source[cell] for cell in game.order)
+    @property
+    def problem(self) -> Problem:
+        board = self.original.board
+        return Problem(
+            self.original.rules, board if self.spec == board.spec else parse_board(self.spec, board.neighbours)
+        )
+
+    @property
+    def name(self) -> str:
+        return replace(self.original.board, spec=self.spec).name
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def orientations(problem: Problem) -> tuple[Orientation, ...]:
     """The problem itself, and then each other board with the same games and scores."""
     rules, board = problem.rules, problem.board
-    found = {board.spec: Orientation(problem, tuple(range(board.size)))}
+    found = {board.spec: Orientation((board.rows, board.columns), board.spec, tuple(range(board.size)), problem)}
     for spec, cells in board.kind.turned(board) if rules.turnable else ():
-        if spec not in found:
-            other = parse_board(spec, board.neighbours)
-            if rules.keeps(board, image := tuple(other.index[cell] for cell in cells)):
-                found[spec] = Orientation(Problem(rules, other), image)
+        index = {cell: number for number, cell in enumerate(sorted(cells))}
+        if spec not in found and rules.keeps(board, image := tuple(index[cell] for cell in cells)):
+            rows, columns = (max(places) + 1 for places in zip(*cells, strict=True))
+            found[spec] = Orientation((rows, columns), spec, image, problem)
     return tuple(found.values())
+
+
+def canonical(problem: Problem) -> Orientation:
+    """The same one for all orientations of a problem: in the paper's corner, and no taller than it is wide."""
+    return min(orientations(problem))
+
+
+def turned(game: Game, problem: Problem) -> Game:
+    """The same game on another orientation of its problem, replayed there."""
+    if game.problem == problem:
+        return game
+    image, source = canonical(game.problem).image, {there: here for here, there in enumerate(canonical(problem).image)}
+    return problem.replay(source[image[cell]] for cell in game.order)

@@ -1,14 +1,25 @@
 """What is known about each problem, as users see it: its best game together with its bound."""
 
+from typing import Literal, NamedTuple
+
 from gridhunt_coordinator.results import checks, shipped
-from gridhunt_coordinator.results.fields import result_fields
-from gridhunt_coordinator.results.known_bounds import KnownBounds
-from gridhunt_coordinator.schemas.views import About, Improvement, Result, about
-from gridhunt_coordinator.store import records
-from gridhunt_coordinator.store.connection import Db
-from gridhunt_puzzles.digits import from_text
+from gridhunt_coordinator.results.fields import result_fields, verdict
+from gridhunt_coordinator.results.known_bounds import KnownBounds, Proof
+from gridhunt_coordinator.schemas.views import About, Credit, Improvement, Result, about
+from gridhunt_coordinator.store import Db, records
+from gridhunt_plans.registry import family_of
 from gridhunt_puzzles.errors import NotFound
 from gridhunt_puzzles.referee import Problem
+
+
+class Standing(NamedTuple):
+    """What a listing shows of a record. Its game was replayed when it was stored, and is not again."""
+
+    problem: Problem
+    score: str
+    bound: str | None
+    status: Literal["optimal", "best-known"]
+    credit: Credit
 
 
 class Catalogue:
@@ -19,57 +30,79 @@ class Catalogue:
         self.bounds = KnownBounds(db)
         self.games = self.bounds.games
 
-    def find(self, problem: Problem) -> Result | None:
-        best = self.games.best(problem)
-        if best is None:
+    def revision(self) -> tuple[str, int]:
+        """It changes whenever an answer of the catalogue may."""
+        revision: tuple[str, int] = self._db.execute("SELECT id, revision FROM identity").fetchone()
+        return revision
+
+    def standing(self, problem: Problem) -> Standing | None:
+        if (leader := self.games.leader(problem)) is None:
             return None
-        game, credit = best
-        proved, source, _ = self.bounds.tightest_proof(problem) or (None, problem, False)
-        bound = game.score if problem.rules.players == 2 else proved
-        warnings = self.bounds.warnings(problem, optimal=game.score == bound)
-        result = Result(**result_fields(problem, game, bound), credit=credit, warnings=warnings)
-        if result.bound is not None:
-            result.checked = checks.how_far(source, result.bound)
-            result.bound_from = None if source == problem else About(**about(source))
+        (score, kept), proof = leader, self._proof(problem, leader[0])
+        status, bound = verdict(problem, score, proof.bound if proof else None)
+        text = problem.rules.score_text
+        return Standing(problem, text(score), None if bound is None else text(bound), status, kept.credit)
+
+    def find(self, problem: Problem) -> Result | None:
+        if (best := self.games.best(problem)) is None:
+            return None
+        (game, credit), proof = best, self._proof(problem, best[0].score)
+        result = Result(**result_fields(problem, game, proof.bound if proof else None), credit=credit)
+        if result.status != "optimal":
+            result.warnings = self.bounds.warnings(problem)
+        if proof and result.bound is not None:
+            result.checked = checks.how_far(proof.problem, result.bound)
+            result.bound_from = None if proof.problem == problem else About(**about(proof.problem))
         return result
+
+    def _proof(self, problem: Problem, score: int) -> Proof | None:
+        """A solved game's line is its own proof."""
+        return self.bounds.tightest_proof(problem) if problem.rules.has_records else Proof(score, problem, False)
 
     def record(self, problem: Problem) -> Result:
         if result := self.find(problem):
             return result
-        command = "solve" if problem.rules.players == 2 else "search"
-        raise NotFound(f"no record is known for {problem}: run gridhunt {command} to make one")
+        raise self._absence("record", problem, f"run gridhunt {problem.rules.commands[0]} to make one")
+
+    def _absence(self, what: str, problem: Problem, advice: str) -> NotFound:
+        why = "".join(f" ({text})" for text in self.bounds.warnings(problem)[-1:])
+        return NotFound(f"no {what} is known for {problem}{why}: {advice}")
 
     def records(self, puzzle: str | None = None) -> list[Result]:
         return [result for problem in self.games.problems(puzzle) if (result := self.find(problem))]
 
     def history(self, problem: Problem) -> list[Improvement]:
         """The shipped game, then this store's improvements on it, oldest first."""
-        steps = [first] if (first := self.games.shipped_step(problem)) else []
-        for step in records.history(self._db, *(way.problem for way in self.games.orientations(problem))):
-            is_solitaire = problem.rules.players == 1
-            if not steps or (is_solitaire and problem.better(from_text(step.score), from_text(steps[-1].score))):
-                steps.append(step)
-        return steps
+        steps = [(each.score, each.credit) for each in records.history(self._db, problem)]
+        if entry := shipped.best(problem):
+            steps = [(entry.value, entry.credit), *(step for step in steps if problem.better(step[0], entry.value))]
+        text = problem.rules.score_text
+        return [Improvement(**about(problem), score=text(score), credit=credit) for score, credit in steps]
 
     def newest(self, limit: int) -> list[Improvement]:
-        return records.newest(self._db, limit)
+        """This store's latest records, newest first. A game is listed once, under the puzzle that it came from."""
+        found = {}
+        for problem in records.newest(self._db, 5 * limit):
+            if (leader := self.games.leader(problem)) and isinstance(record := leader[1], records.Record):
+                step = Improvement(**about(problem), score=problem.rules.score_text(record.score), credit=record.credit)
+                found[family_of(problem.rules).puzzles[0].name, problem.board, record.credit_json] = step
+        return list(found.values())[:limit]
 
     def manifest(self, problem: Problem) -> bytes:
         """The proof of its bound. It is another puzzle's if that is where the bound comes from."""
-        if problem.rules.players == 2:
+        if not problem.rules.has_records:
             return self._manifest_of_solved(problem)
-        proof = self.bounds.tightest_proof(problem)
-        if proof is None:
-            why = "".join(f" ({text})" for text in self.bounds.warnings(problem, optimal=False)[-1:])
-            raise NotFound(f"no proof is known for {problem}{why}: run gridhunt prove first")
-        _, proved, is_stored = proof
-        return records.manifest(self._db, proved) if is_stored else shipped.path("proofs", proved).read_bytes()
+        if (proof := self.bounds.tightest_proof(problem)) is None:
+            raise self._absence("proof", problem, "run gridhunt prove first")
+        if proof.is_stored:
+            return records.manifest(self._db, proof.problem)
+        return shipped.path("proofs", proof.problem).read_bytes()
 
     def _manifest_of_solved(self, problem: Problem) -> bytes:
         from gridhunt_coordinator.results.provenance import commit, version
         from gridhunt_plans.manifest import Manifest
 
         if (solved := self.games.best(problem)) is None:
-            raise NotFound(f"no value is known for {problem}: run gridhunt solve first")
+            raise self._absence("value", problem, "run gridhunt solve first")
         proof = Manifest.of_solved(solved[0], solved[1].found_at)
         return proof.model_copy(update={"gridhunt": version(), "commit": commit()}).model_dump_json().encode()

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.catalogue import Catalogue
 from gridhunt_coordinator.schemas.views import Change, instant
 from gridhunt_puzzles.referee import Problem
@@ -20,8 +21,8 @@ def _change(catalogue: Catalogue, problem: Problem, since: datetime) -> Change |
     def is_new(time: str | None) -> bool:
         return (instant(time or "") or datetime.min.replace(tzinfo=UTC)) >= since
 
-    steps, shipped = catalogue.history(problem), catalogue.games.shipped_step(problem)
-    before = [step for step in steps if step == shipped or not is_new(step.credit.found_at)]
+    steps, first_stored = catalogue.history(problem), int(shipped.best(problem) is not None)
+    before = steps[:first_stored] + [step for step in steps[first_stored:] if not is_new(step.credit.found_at)]
     improved = bool(steps) and steps[-1] not in before
     new_bound = is_new(catalogue.bounds.proved_at(problem))
     if not (improved or new_bound) or (result := catalogue.find(problem)) is None:

@@ -52,7 +52,7 @@ def digest(certificate: bytes) -> str:
 
 def certificate_file(problem: Problem) -> Path:
     """A solved game's proof follows from its line, which is in the atlas."""
-    return shipped.path("atlas" if problem.rules.players == 2 else "proofs", problem)
+    return shipped.path("proofs" if problem.rules.has_records else "atlas", problem)
 
 
 def shipped_check(problem: Problem, bound: str) -> Check | None:

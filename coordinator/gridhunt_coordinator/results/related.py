@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 
 from gridhunt_coordinator.results.known_games import KnownGames
-from gridhunt_coordinator.store.connection import Db
-from gridhunt_plans.registry import family_of
+from gridhunt_coordinator.store import Db
+from gridhunt_plans.sisters import sisters
 from gridhunt_puzzles.referee import Game, Problem
 
 OTHER_BOARDS = 4
 
 
 def related_records(db: Db, problem: Problem) -> Iterator[Game]:
-    """Those of the family's other forms on this board, and of this form on the boards of its kind nearest in size."""
+    """Those of the sister puzzles on this board, and of this puzzle on the boards of its kind nearest in size."""
     known, board, rules = KnownGames(db), problem.board, problem.rules
-    family = [other for other in known.problems() if other != problem and family_of(other.rules) is family_of(rules)]
+    prefix = board.spec.rpartition(":")[0]
     alike = [
-        other
-        for other in family
-        if other.rules == rules and (other.board.kind, other.board.lattice) == (board.kind, board.lattice)
+        Problem.parse(rules.name, name.spec, name.neighbours)
+        for name in (known.names(rules.name) if board.solid else ())
+        if (name.spec.rpartition(":")[0], name.neighbours) == (prefix, board.neighbours) and name.spec != board.spec
     ]
     alike.sort(key=lambda other: abs(other.board.rows - board.rows) + abs(other.board.columns - board.columns))
-    for other in [*(other for other in family if other.board == board), *alike[: OTHER_BOARDS * board.solid]]:
+    for other in [*(Problem(sister, board) for sister in sisters(rules)), *alike[:OTHER_BOARDS]]:
         if best := known.best(other):
             yield best[0]

@@ -2,12 +2,15 @@
 
 import json
 import os
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from gridhunt_coordinator.schemas.views import Credit, Published, View
-from gridhunt_puzzles.digits import from_text
+from gridhunt_plans.sisters import played_as, sisters
+from gridhunt_puzzles.digits import from_text, to_text
+from gridhunt_puzzles.orientations import canonical, turned
 from gridhunt_puzzles.referee import Game, Problem
+from gridhunt_puzzles.rules import Rules
 
 PACKAGED = Path(__file__).parents[1] / "data"
 DATA = Path(os.environ.get("GRIDHUNT_DATA") or PACKAGED)
@@ -50,7 +53,62 @@ def entry(problem: Problem) -> AtlasEntry | None:
 
 
 def entries(puzzle: str = "*") -> list[AtlasEntry]:
-    return [_read(file) for file in sorted(DATA.glob(f"atlas/{puzzle}/*.json"))]
+    return [_read(file) for file in _files(DATA, puzzle)]
+
+
+def puzzles() -> set[str]:
+    """Those with an entry."""
+    return {folder.name for folder in DATA.glob("atlas/*")}
+
+
+def own(problem: Problem) -> AtlasEntry | None:
+    """Its entry, whichever way round it is asked for. The atlas keeps the canonical orientation."""
+    return _own(DATA, problem)
+
+
+def best(problem: Problem) -> AtlasEntry | None:
+    """Its own entry, or one made from a sister puzzle's game if that does better here."""
+    return _best(DATA, problem)
+
+
+def problems(rules: Rules) -> list[Problem]:
+    """Those for which `best` has an answer."""
+    boards = {entry.problem.board: None for each in (rules, *sisters(rules)) for entry in entries(each.name)}
+    return [problem for board in boards if best(problem := Problem(rules, board))]
+
+
+def forget() -> None:
+    """After the files have changed."""
+    for cached in (_files, _own, _best, _read):
+        cached.cache_clear()
+
+
+@cache
+def _files(data: Path, puzzle: str) -> list[Path]:
+    return sorted(data.glob(f"atlas/{puzzle}/*.json"))
+
+
+@lru_cache(maxsize=8192)
+def _own(data: Path, problem: Problem) -> AtlasEntry | None:
+    return entry(canonical(problem).problem)
+
+
+@lru_cache(maxsize=8192)
+def _best(data: Path, problem: Problem) -> AtlasEntry | None:
+    found = own(problem)
+    for rules in () if found and found.bound == found.score else sisters(problem.rules):
+        if other := own(Problem(rules, problem.board)):
+            game = played_as(turned(other.game, Problem(rules, canonical(problem).problem.board)), problem.rules)
+            if game and problem.better(game.score, found.value if found else None):
+                found = AtlasEntry(
+                    puzzle=problem.rules.name,
+                    board=game.problem.board.spec,
+                    neighbours=problem.board.neighbours,
+                    score=to_text(game.score),
+                    credit=other.credit,
+                    order=game.moves,
+                )
+    return found
 
 
 @cache

@@ -7,7 +7,7 @@ from itertools import count
 
 from gridhunt_coordinator.schemas.views import Result
 from gridhunt_puzzles.errors import InputError
-from gridhunt_puzzles.orientations import orientations
+from gridhunt_puzzles.orientations import orientations, turned
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.rules import Rules
 
@@ -57,9 +57,9 @@ class Table:
         for result in records:
             if (result.puzzle, result.neighbours) == wanted and result.board.rpartition(":")[0] == kind:
                 for way in orientations(problem := result.problem):
-                    if match := specs.fullmatch(way.problem.board.spec):
+                    if match := specs.fullmatch(way.spec):
                         sides = tuple(map(int, match.groups()))
-                        if way.problem == problem or sides not in known:
+                        if way.spec == problem.board.spec or sides not in known:
                             known[sides] = result
         return cls(sample, pattern, dict(sorted(known.items())))
 
@@ -91,9 +91,7 @@ class Table:
 
     def game(self, sides: Sides) -> Game | None:
         """The record's game, turned to this table's board."""
-        problem, result = self.problem(sides), self.known[sides]
-        way = next(way for way in orientations(problem) if way.problem == result.problem)
-        return (game := result.game) and way.carry_back(game, problem)
+        return (game := self.known[sides].game) and turned(game, self.problem(sides))
 
     def axes(self) -> tuple[list[int], list[int]]:
         """An array's values of m and of n that have a record."""

@@ -1,86 +1,197 @@
-"""Records and proofs. A game for two has one record: its line of best play."""
+"""Records and proofs. A game for two has one record: its line of best play.
+
+All orientations of a problem have one key, and its games are kept in the orientation that was stored first. The key of
+a plug-in's problem ends with a digest of its source, so nothing that was proved under other source counts.
+"""
 
 import json
 import zlib
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic_core import from_json
 
-from gridhunt_coordinator.schemas.views import Credit, Improvement, about
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.schemas.views import Credit
+from gridhunt_coordinator.store import Db
+from gridhunt_plans.sisters import with_sisters
 from gridhunt_puzzles.boards import Board, parse_board
 from gridhunt_puzzles.digits import from_text, to_text
-from gridhunt_puzzles.errors import quoted
+from gridhunt_puzzles.errors import IllegalGame, InputError, quoted
+from gridhunt_puzzles.orientations import canonical, orientations, turned
 from gridhunt_puzzles.puzzles import RULES, warn_once
 from gridhunt_puzzles.referee import Game, Problem
+from gridhunt_puzzles.rules import Rules
 
 if TYPE_CHECKING:
     from gridhunt_plans.manifest import Manifest
 
 MAX_HISTORY = 1000  # improvements kept for one problem
 
+_SOURCE = " source "
+_RECORDS = "SELECT id, score, credit, board, moves FROM records JOIN problems ON key = problem"
 
+
+class Record(NamedTuple):
+    """A stored game, not yet replayed."""
+
+    id: int
+    score: int
+    credit_json: str
+    board: str
+    moves: str
+
+    @property
+    def credit(self) -> Credit:
+        return Credit.model_validate_json(self.credit_json)
+
+    def game(self, problem: Problem) -> Game:
+        written = Problem(problem.rules, parse_board(self.board, problem.board.neighbours))
+        return turned(written.replay(json.loads(self.moves)), problem)
+
+
+class Listed(NamedTuple):
+    """What a listing needs of a problem, with no board built."""
+
+    name: str
+    spec: str
+    neighbours: str | None
+    cells: int
+    rows: int
+
+
+# Problems
+
+
+@lru_cache(maxsize=4096)
 def key(problem: Problem) -> str:
-    rules, board = problem.rules, problem.board
-    return f"{rules.name} {board.name} {board.neighbours}" + f" version {rules.version}" * (rules.version != 1)
+    rules, digest = problem.rules, getattr(problem.rules, "digest", "")
+    version = f" version {rules.version}" * (rules.version != 1)
+    return f"{rules.name} {canonical(problem).name} {problem.board.neighbours}{version}" + (digest and _SOURCE + digest)
+
+
+def _is_current(name: str, rules: Rules) -> bool:
+    """Whether a key is of this version of the rules, whatever their source."""
+    return int(name.partition(_SOURCE)[0].partition(" version ")[2] or 1) == rules.version
+
+
+def _rules(puzzle: str) -> Rules | None:
+    if (rules := RULES.get(puzzle)) is None:
+        warn_once(f"the store keeps records of {quoted(puzzle)}, which are left out until its plug-in works here")
+    return rules
 
 
 def current_problem(name: str, puzzle: str, board: str, neighbours: str | None) -> Problem | None:
-    """None if its plug-in is missing, or now has other rules. Its rows stay in the store."""
-    if puzzle not in RULES:
-        warn_once(f"the store keeps records of {quoted(puzzle)}, which are left out until its plug-in works here")
-        return None
-    version = int(name.partition(" version ")[2] or 1)
-    return Problem.parse(puzzle, board, neighbours) if version == RULES[puzzle].version else None
+    """None if its plug-in is missing, has another version or now refuses the board. Its rows stay in the store."""
+    if (rules := _rules(puzzle)) and _is_current(name, rules):
+        with suppress(*[InputError] * rules.plugin):
+            return Problem.parse(puzzle, board, neighbours)
+    return None
 
 
 def is_about_board(problem_key: str, board: Board) -> bool:
     """In any orientation."""
     _, name, neighbours, *_ = problem_key.split()
-    turned = (parse_board(spec, board.neighbours).name for spec, _ in board.kind.turned(board))
-    return neighbours == str(board.neighbours) and (name == board.name or name in turned)
+    others = (parse_board(spec, board.neighbours).name for spec, _ in board.kind.turned(board))
+    return neighbours == str(board.neighbours) and (name == board.name or name in others)
 
 
-def problems(db: Db) -> list[Problem]:
-    return _parsed(db, "")
+def puzzles(db: Db) -> list[Rules]:
+    return [rules for (name,) in db.execute("SELECT DISTINCT puzzle FROM problems") if (rules := _rules(name))]
 
 
-def problems_of(db: Db, puzzle: str) -> list[Problem]:
-    return _parsed(db, "WHERE puzzle = ?", puzzle)
+def listed(db: Db, rules: Rules) -> dict[str, Listed]:
+    """A puzzle's problems that have a game, by their keys."""
+    rows = db.execute(
+        """SELECT key, substr(names, 1, instr(names, ' ') - 1), board, neighbours, cells, height FROM problems
+           WHERE puzzle = ? AND EXISTS (SELECT 1 FROM records WHERE problem = key) ORDER BY rowid DESC""",
+        (rules.name,),
+    )
+    found = {row[0]: Listed._make(row[1:]) for row in rows if _is_current(row[0], rules)}
+    if not rules.plugin:
+        return found
+    parsed = ((current_problem(name, rules.name, *each[1:3]), each) for name, each in found.items())
+    return {key(problem): each for problem, each in parsed if problem}
 
 
-def shifted_problems(db: Db) -> list[Problem]:
-    """Those on a shape that was drawn with a blank row above it or a blank column beside it."""
-    return _parsed(db, "WHERE board LIKE '%[,%' OR (board LIKE '%[.%' AND board NOT LIKE '%,#%')")
+def spec_named(db: Db, name: str) -> str | None:
+    """The shape or graph with this digest, if it is stored in some orientation."""
+    query = "SELECT key, puzzle, board, neighbours FROM problems WHERE instr(names, ?)"
+    problems = filter(None, (current_problem(*row) for row in db.execute(query, (f"{name} ",))))
+    return next((way.spec for problem in problems for way in orientations(problem) if way.name == name), None)
 
 
-def _parsed(db: Db, clauses: str, *values: object) -> list[Problem]:
-    rows = db.execute(f"SELECT key, puzzle, board, neighbours FROM problems {clauses}", values)
-    return [problem for row in rows if (problem := current_problem(*row))]
+def description(problem: Problem) -> tuple[str, int, int]:
+    """The columns `names`, `cells` and `height`."""
+    return "".join(f"{way.name} " for way in orientations(problem)), problem.board.size, problem.board.rows
 
 
-def _register(db: Db, problem: Problem) -> str:
-    row = (key(problem), problem.rules.name, problem.board.spec, problem.board.neighbours)
-    db.execute("INSERT OR IGNORE INTO problems VALUES (?, ?, ?, ?)", row)
-    return row[0]
+def _register(db: Db, problem: Problem) -> Problem:
+    """Returns it in the orientation in which it is stored."""
+    rules, board = problem.rules, problem.board
+    if row := db.execute("SELECT board FROM problems WHERE key = ?", (key(problem),)).fetchone():
+        return Problem(rules, parse_board(row[0], board.neighbours))
+    row = (key(problem), rules.name, board.spec, board.neighbours, *description(problem))
+    db.execute("INSERT INTO problems VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    return problem
+
+
+def other_sources(db: Db, problem: Problem) -> list[str]:
+    """The problem's keys from before or after an edit of its plug-in."""
+    if not problem.rules.plugin:
+        return []
+    query = "SELECT key FROM problems WHERE puzzle = ? AND board = ? AND neighbours IS ?"
+    rules, neighbours = problem.rules, problem.board.neighbours
+    rows = (row for way in orientations(problem) for row in db.execute(query, (rules.name, way.spec, neighbours)))
+    return [name for (name,) in rows if name != key(problem) and _is_current(name, rules)]
+
+
+# Records
+
+
+def _records(db: Db, name: str, limit: int = -1) -> list[Record]:
+    rows = db.execute(f"{_RECORDS} WHERE key = ? ORDER BY id DESC LIMIT ?", (name, limit))
+    return [Record(number, from_text(score), *rest) for number, score, *rest in rows]
+
+
+@lru_cache(maxsize=4 * MAX_HISTORY)
+def _rescored(record: Record, problem: Problem) -> Record | None:
+    with suppress(IllegalGame):
+        return record._replace(score=record.game(problem).score)
+    return None
+
+
+def _improvements(db: Db, problem: Problem, limit: int) -> Iterator[Record]:
+    """Oldest first. Games that were stored under a plug-in's other source are replayed, and the legal ones count."""
+    found = _records(db, key(problem), limit)
+    for name in other_sources(db, problem) if problem.rules.has_records else ():
+        found += filter(None, (_rescored(record, problem) for record in _records(db, name)))
+    score = None
+    for record in sorted(found):
+        if problem.better(record.score, score):
+            score = record.score
+            yield record
+
+
+def history(db: Db, problem: Problem) -> list[Record]:
+    return list(_improvements(db, problem, -1))
+
+
+def standing(db: Db, problem: Problem) -> Record | None:
+    return max(_improvements(db, problem, 1), default=None)
 
 
 def best(db: Db, problem: Problem) -> tuple[Game, Credit] | None:
-    query = "SELECT moves, credit FROM records WHERE problem = ? ORDER BY id DESC LIMIT 1"
-    row = db.execute(query, (key(problem),)).fetchone()
-    return (problem.replay(json.loads(row[0])), Credit.model_validate_json(row[1])) if row else None
-
-
-def best_score(db: Db, problem: Problem) -> int | None:
-    row = db.execute("SELECT score FROM records WHERE problem = ? ORDER BY id DESC LIMIT 1", (key(problem),)).fetchone()
-    return from_text(row[0]) if row else None
+    return (record.game(problem), record.credit) if (record := standing(db, problem)) else None
 
 
 def offer(db: Db, game: Game, credit: Credit) -> bool:
     """Keeps a game if it beats every stored one."""
-    name = _register(db, game.problem)
-    if not game.problem.better(game.score, best_score(db, game.problem)):
+    name, held = key(game.problem), standing(db, game.problem)
+    if held and not game.problem.better(game.score, held.score):
         return False
+    game = turned(game, _register(db, game.problem))
     db.execute(
         "INSERT INTO records (problem, score, moves, credit) VALUES (?, ?, ?, ?)",
         (name, to_text(game.score), json.dumps(game.order, separators=(",", ":")), credit.model_dump_json()),
@@ -99,44 +210,40 @@ def forget(db: Db, problem: Problem) -> None:
 
 
 def add_finder(db: Db, game: Game, finder: str) -> bool:
-    """Names the finder of the stored record, if it is this game and was submitted without one."""
-    stored = best(db, game.problem)
-    if stored is None or stored[0].values != game.values or stored[1].finder or stored[1].search:
-        return False
-    known, credit = stored
-    named = credit.model_copy(update={"finder": finder})
-    moves = json.dumps(known.order, separators=(",", ":"))
-    query = "UPDATE records SET credit = ? WHERE moves = ? AND credit = ?"  # with its copies under related puzzles
-    return db.execute(query, (named.model_dump_json(), moves, credit.model_dump_json())).rowcount > 0
+    """Names the finder of each stored record that is this game, and was submitted without one."""
+    added = False
+    for each in with_sisters(game):
+        held = standing(db, each.problem)
+        if held and not (held.credit.finder or held.credit.search) and held.game(each.problem).values == each.values:
+            named = held.credit.model_copy(update={"finder": finder})
+            db.execute("UPDATE records SET credit = ? WHERE id = ?", (named.model_dump_json(), held.id))
+            added = True
+    return added
 
 
 def last(db: Db) -> int:
-    """A number that rises with each new record or proof."""
-    query = "SELECT coalesce(max(id), 0) + (SELECT coalesce(max(rowid), 0) FROM proofs) FROM records"
-    return int(db.execute(query).fetchone()[0])
+    """A number that rises with each change to a record or a proof, and with each fault."""
+    return int(db.execute("SELECT revision FROM identity").fetchone()[0])
 
 
-def history(db: Db, problem: Problem, *others: Problem) -> list[Improvement]:
-    """Oldest first, with those of the problem's other orientations among them."""
-    keys = [key(each) for each in (problem, *others)]
-    query = f"SELECT score, credit FROM records WHERE problem IN ({', '.join('?' * len(keys))}) ORDER BY id"
-    return [_improvement(problem, *row) for row in db.execute(query, keys)]
-
-
-def newest(db: Db, limit: int) -> list[Improvement]:
-    """The standing records that were set last, newest first."""
+def newest(db: Db, limit: int) -> list[Problem]:
+    """The problems whose records were set last, newest first."""
     rows = db.execute(
-        """SELECT key, puzzle, board, neighbours, score, credit FROM records JOIN problems ON key = problem
-           WHERE id IN (SELECT (SELECT max(id) FROM records WHERE problem = key) FROM problems)
-           ORDER BY id DESC LIMIT ?""",
+        """SELECT key, puzzle, board, neighbours FROM records AS r CROSS JOIN problems ON key = r.problem
+           WHERE id = (SELECT max(id) FROM records WHERE problem = r.problem) ORDER BY id DESC LIMIT ?""",
         (limit,),
     )
-    return [_improvement(problem, *row[4:]) for row in rows if (problem := current_problem(*row[:4]))]
+    return [problem for row in rows if (problem := current_problem(*row))]
 
 
-def _improvement(problem: Problem, score: str, credit: str) -> Improvement:
-    text = problem.rules.score_text(from_text(score))
-    return Improvement(**about(problem), score=text, credit=Credit.model_validate_json(credit))
+def scores(db: Db, rules: Rules, least_cells: int) -> list[tuple[int, str, str | None]]:
+    """The score, board and neighbours of a puzzle's records on the boards of at least this size."""
+    query = """SELECT (SELECT score FROM records WHERE problem = key ORDER BY id DESC LIMIT 1), board, neighbours
+               FROM problems WHERE puzzle = ? AND cells >= ?"""
+    return [(from_text(score), *rest) for score, *rest in db.execute(query, (rules.name, least_cells)) if score]
+
+
+# Proofs
 
 
 def proved(db: Db, problem: Problem) -> tuple[str, int] | None:
@@ -145,14 +252,25 @@ def proved(db: Db, problem: Problem) -> tuple[str, int] | None:
     return (row[0], from_text(row[1])) if row else None
 
 
+def was_proved_by_other_source(db: Db, problem: Problem) -> bool:
+    query = f"SELECT 1 FROM {'proofs' if problem.rules.has_records else 'records'} WHERE problem = ?"
+    return any(db.execute(query, (name,)).fetchone() for name in other_sources(db, problem))
+
+
+def _stored_manifest(db: Db, problem: Problem) -> bytes:
+    stored: bytes = db.execute("SELECT manifest FROM proofs WHERE problem = ?", (key(problem),)).fetchone()[0]
+    return stored
+
+
 def manifest(db: Db, problem: Problem) -> bytes:
-    return zlib.decompress(db.execute("SELECT manifest FROM proofs WHERE problem = ?", (key(problem),)).fetchone()[0])
+    """It keeps the orientation in which it was proved."""
+    return zlib.decompress(_stored_manifest(db, problem))
 
 
 def proved_at(db: Db, problem: Problem) -> str:
     """From the start of the manifest alone, which may be long."""
-    (stored,) = db.execute("SELECT manifest FROM proofs WHERE problem = ?", (key(problem),)).fetchone()
-    return str(from_json(zlib.decompressobj().decompress(stored, 2**21), allow_partial=True).get("proved_at", ""))
+    start = zlib.decompressobj().decompress(_stored_manifest(db, problem), 2**21)
+    return str(from_json(start, allow_partial=True).get("proved_at", ""))
 
 
 def packed(proof: "Manifest") -> bytes:
@@ -160,21 +278,27 @@ def packed(proof: "Manifest") -> bytes:
 
 
 def put_proof(db: Db, proof: "Manifest") -> None:
-    row = _register(db, proof.problem), proof.proof_version, to_text(proof.bound), packed(proof)
+    row = key(_register(db, proof.problem)), proof.proof_version, to_text(proof.bound), packed(proof)
     db.execute("INSERT OR REPLACE INTO proofs VALUES (?, ?, ?, ?)", row)
 
 
-def proved_problems(db: Db) -> list[Problem]:
-    return _parsed(db, "WHERE key IN (SELECT problem FROM proofs)")
+def proved_problems(db: Db, puzzle: str | None = None) -> list[Problem]:
+    return _proved(db, "?1 IS NULL OR puzzle = ?1", puzzle)
 
 
 def proved_with(db: Db, worker: str) -> list[Problem]:
     """The problems whose stored proof rests on this worker's jobs."""
-    return _parsed(db, "WHERE key IN (SELECT problem FROM proof_workers WHERE worker = ?)", worker)
+    return _proved(db, "key IN (SELECT problem FROM proof_workers WHERE worker = ?)", worker)
+
+
+def _proved(db: Db, condition: str, value: object) -> list[Problem]:
+    query = f"SELECT key, puzzle, board, neighbours FROM proofs CROSS JOIN problems ON key = problem WHERE {condition}"
+    rows = db.execute(query, (value,))
+    return [problem for row in rows if (problem := current_problem(*row)) and key(problem) == row[0]]
 
 
 def take_proof(db: Db, problem: Problem) -> bytes:
     """Deletes it, and returns its manifest as it was stored."""
-    (stored,) = db.execute("SELECT manifest FROM proofs WHERE problem = ?", (key(problem),)).fetchone()
+    stored = _stored_manifest(db, problem)
     db.execute("DELETE FROM proofs WHERE problem = ?", (key(problem),))
-    return bytes(stored)
+    return stored
