@@ -5,12 +5,12 @@ import sqlite3
 import traceback
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import lru_cache
 
+from gridhunt_coordinator.store import Db
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.migrations import FORMAT, format_of, migrate
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, Unavailable
-
-Db = sqlite3.Connection
 
 _MAX_LOG_BYTES = 64 * 2**20
 _LEAST_BYTES = 512  # SQLite's smallest page. It takes a file with no page for a new database
@@ -56,7 +56,7 @@ def naming_damage(home: Home, db: Db) -> Iterator[None]:
         yield
     except Exception as error:
         if _may_be_damage(error):
-            from gridhunt_coordinator.store import damage
+            from gridhunt_coordinator.store import damage  # slow to import, and seldom needed
 
             db.rollback()
             if found := damage.find(db):
@@ -94,13 +94,24 @@ def _create(home: Home) -> None:
 
 
 def _reader(home: Home) -> Db:
-    copy = sqlite3.connect(":memory:")
+    stamp = None
     if exists(home):
         db = _open_to_read(home)
         if _check_version(db, home) == FORMAT:
-            copy.close()
             return db
-        with closing(db):  # a reader may not migrate the file, so it migrates a copy
+        db.close()
+        files = (file.stat() for file in (home.database, home.log) if file.exists())
+        stamp = tuple((file.st_ino, file.st_size, file.st_mtime_ns) for file in files)
+    _migrated(home, stamp).backup(copy := sqlite3.connect(":memory:"))
+    return copy
+
+
+@lru_cache(maxsize=1)
+def _migrated(home: Home, stamp: object) -> Db:
+    """A reader may not migrate the file, so it migrates a copy, once for each state of the file."""
+    copy = sqlite3.connect(":memory:", check_same_thread=False)
+    if stamp:
+        with closing(_open_to_read(home)) as db:
             db.backup(copy)
     migrate(copy)
     return copy

@@ -9,8 +9,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from gridhunt_coordinator.schemas.views import Credit
-from gridhunt_coordinator.store import records
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db, records
 from gridhunt_coordinator.store.goals import Tally
 from gridhunt_coordinator.store.jobs import Recheck
 from gridhunt_coordinator.store.searches import SearchRow
@@ -104,7 +103,9 @@ def _is_consistent(db: Db, table: str, row: Row) -> bool:
     match table:
         case "problems":
             problem = records.current_problem(row["key"], row["puzzle"], row["board"], row["neighbours"])
-            return bool(row["key"] == records.key(problem) if problem else row["key"].startswith(f"{row['puzzle']} "))
+            if problem and not problem.rules.plugin:
+                return bool(row["key"] == records.key(problem))
+            return bool(row["key"].startswith(f"{row['puzzle']} "))
         case "records" if problem := _problem(db, row["problem"]):
             return problem.replay(json.loads(row["moves"])).score == from_text(row["score"])
         case "proofs":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gridhunt_coordinator.schemas.views import Region
 from gridhunt_coordinator.store import jobs
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.store import Db
 
 MAX_REGIONS = 512
 _OVERFLOW = "elsewhere"

@@ -9,7 +9,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from gridhunt_coordinator.store import damage
-from gridhunt_coordinator.store.connection import Db, exists, reading_unmigrated, writing
+from gridhunt_coordinator.store import Db
+from gridhunt_coordinator.store.connection import exists, reading_unmigrated, writing
 from gridhunt_coordinator.store.files import replacing
 from gridhunt_coordinator.store.home import Home
 from gridhunt_puzzles.errors import InputError, NotFound, Unavailable, quoted

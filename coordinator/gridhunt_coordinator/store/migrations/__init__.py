@@ -3,17 +3,14 @@
 import sqlite3
 from collections.abc import Callable
 
-from gridhunt_coordinator.store.migrations import memos, released, searches
+from gridhunt_coordinator.store.migrations import memos, released, results, searches
 
 Step = Callable[[sqlite3.Connection], None]  # it runs inside a transaction, so it may not use `executescript`
-
-# It tells one store's backups from another's.
-_IDENTITY = "CREATE TABLE identity (id TEXT NOT NULL); INSERT INTO identity VALUES (hex(randomblob(8)));"
 
 _MIGRATIONS: list[tuple[str, list[Step]]] = [  # a script, and then steps
     (released.FORMAT_1, []),
     (released.FORMAT_2, []),
-    (_IDENTITY, [searches.upgrade, memos.upgrade]),
+    (results.TABLES, [results.mark_unearned_proofs, searches.upgrade, memos.upgrade, results.merge_orientations]),
 ]
 FORMAT = len(_MIGRATIONS)
 

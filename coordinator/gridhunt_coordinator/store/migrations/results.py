@@ -1,0 +1,152 @@
+"""From format 2 to format 3: problems, records and proofs. A damaged row is left for `repair`."""
+
+import json
+import sqlite3
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+
+from gridhunt_coordinator.schemas.views import now
+from gridhunt_coordinator.store import Db, records
+from gridhunt_plans.protocol import FlawedProof
+from gridhunt_plans.sisters import with_sisters
+from gridhunt_puzzles.boards import parse_board
+from gridhunt_puzzles.digits import from_text
+from gridhunt_puzzles.orientations import turned
+from gridhunt_puzzles.puzzles import is_added, rules_of
+from gridhunt_puzzles.referee import Problem
+
+TABLES = """
+-- The id tells one store's backups from another's. The revision rises with each change to what is known.
+CREATE TABLE identity (id TEXT NOT NULL, revision INTEGER NOT NULL);
+INSERT INTO identity VALUES (hex(randomblob(8)), 1);
+-- The board's name in each orientation, its own first, each followed by a space.
+ALTER TABLE problems ADD COLUMN names TEXT NOT NULL DEFAULT '';
+ALTER TABLE problems ADD COLUMN cells INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE problems ADD COLUMN height INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX problems_by_puzzle ON problems (puzzle, board);
+"""
+
+_IN_GROUP = "problem IN (SELECT value FROM json_each(?))"
+_DAMAGE = (ValueError, TypeError, AttributeError, LookupError, zlib.error, sqlite3.OperationalError)
+
+
+def mark_unearned_proofs(db: Db) -> None:
+    """Format 2 took some bounds on trust. Marked as imported, they count again only after an audit of every job."""
+    imported = db.execute(
+        """SELECT json_extract(ledger, '$.request.puzzle'), json_extract(ledger, '$.bound') FROM searches
+           WHERE json_valid(ledger) AND json_extract(ledger, '$.warnings') LIKE '%taken on trust%'"""
+    ).fetchall()  # even the jobs that ran here began from what the file said
+    query = """SELECT key, puzzle, bound, key IN (SELECT problem FROM proof_workers)
+               FROM proofs JOIN problems ON key = problem"""
+    for name, puzzle, bound, has_workers in db.execute(query).fetchall():
+        with suppress(*_DAMAGE):
+            if _is_built_in(puzzle) and ((puzzle, bound) in imported or not (has_workers or _passes(db, name))):
+                db.execute("INSERT OR IGNORE INTO proof_workers VALUES (?, 'import/manifest')", (name,))
+
+
+def _passes(db: Db, name: str) -> bool:
+    """Its import reran every job, which is enough unless the manifest steered the rerun, as a negative claim did."""
+    from gridhunt_plans.manifest import Manifest  # slow to import, and most stores have no such proof
+
+    (packed,) = db.execute("SELECT manifest FROM proofs WHERE problem = ?", (name,)).fetchone()
+    with suppress(FlawedProof):
+        (proof := Manifest.read(zlib.decompress(packed))).check()
+        return proof.bound >= 0
+    return False
+
+
+def merge_orientations(db: Db) -> None:
+    """A plug-in's rows keep their keys, which name no source: its games are replayed, and its proofs do not count."""
+    db.execute("PRAGMA defer_foreign_keys = ON")
+    groups: dict[str, dict[str, Problem]] = defaultdict(dict)
+    for name, puzzle, spec, neighbours in db.execute("SELECT key, puzzle, board, neighbours FROM problems").fetchall():
+        with suppress(*_DAMAGE):
+            board = parse_board(spec, neighbours)
+            described = f"{board.name} ", board.size, board.rows
+            if _is_built_in(puzzle) and name == f"{puzzle} {board.name} {neighbours}":
+                problem = Problem(rules_of(puzzle), board)
+                groups[records.key(problem)][name], described = problem, records.description(problem)
+            db.execute("UPDATE problems SET (names, cells, height) = (?, ?, ?) WHERE key = ?", (*described, name))
+    for name, group in groups.items():
+        _merge_records(db, group)
+        _merge_proofs(db, group)
+        _rename(db, list(group), name)
+    for first, *_ in (group.values() for group in groups.values()):
+        with suppress(*_DAMAGE):  # format 2 offered a game only to the puzzles that share its bounds
+            if best := records.best(db, first):
+                for game in with_sisters(best[0])[1:]:
+                    records.offer(db, game, best[1])
+    for table in ("records", "proofs", "faults"):
+        for change in ("INSERT", "UPDATE", "DELETE"):
+            rise = "BEGIN UPDATE identity SET revision = revision + 1; END"
+            db.execute(f"CREATE TRIGGER {table}_{change.lower()} AFTER {change} ON {table} {rise}")
+
+
+def _is_built_in(puzzle: str) -> bool:
+    return is_added(puzzle) and not rules_of(puzzle).plugin
+
+
+def _among(names: Iterable[str]) -> tuple[str]:
+    return (json.dumps(list(names)),)
+
+
+def _merge_records(db: Db, group: dict[str, Problem]) -> None:
+    """Turns them to the orientation that was stored first. Of equal games the first stays, with its finder."""
+    first, best = next(iter(group.values())), None
+    query = f"SELECT id, problem, moves FROM records WHERE {_IN_GROUP} ORDER BY id"
+    for number, name, moves in db.execute(query, _among(group)).fetchall() if len(group) > 1 else ():
+        with suppress(*_DAMAGE):
+            game = turned(group[name].replay(json.loads(moves)), first)
+            if first.better(game.score, best):
+                best = game.score
+                db.execute("UPDATE records SET moves = ? WHERE id = ?", (json.dumps(game.order), number))
+            else:
+                db.execute("DELETE FROM records WHERE id = ?", (number,))
+
+
+def _merge_proofs(db: Db, group: dict[str, Problem]) -> None:
+    """Withdraws those that a stored game beats, as format 1 did not, and keeps the tightest of the others."""
+    problem, sound = next(iter(group.values())), {}
+    with suppress(*_DAMAGE):
+        last = db.execute(f"SELECT score FROM records WHERE {_IN_GROUP} ORDER BY id DESC", _among(group)).fetchone()
+        for name, bound in db.execute(f"SELECT problem, bound FROM proofs WHERE {_IN_GROUP}", _among(group)).fetchall():
+            if last and problem.better(from_text(last[0]), from_text(bound)):
+                _withdraw(db, name, group[name], bound, f"a known game of {problem} scores {last[0]}")
+            else:
+                sound[from_text(bound)] = name
+    if len(group) > 1:
+        tightest = next((name for bound, name in sound.items() if bound == problem.tightest(*sound)), "")
+        db.execute(f"DELETE FROM proofs WHERE {_IN_GROUP} AND problem != ?", (*_among(group), tightest))
+
+
+def _withdraw(db: Db, name: str, problem: Problem, bound: str, reason: str) -> None:
+    """One of its goals is false, and format 2 does not say which board a table is of, so none is reused."""
+    db.execute(
+        """INSERT INTO faults (found_at, kind, subject, bound, reason, manifest)
+           SELECT ?, 'bound', problem, bound, ?, manifest FROM proofs WHERE problem = ?""",
+        (now(), reason, name),
+    )
+    db.execute("DELETE FROM proofs WHERE problem = ?", (name,))
+    db.execute("UPDATE goals SET reuse_key = NULL, name = iif(search IS NULL, '', name)")
+    warning = f"the bound {bound} on {name.removesuffix(' None')} was withdrawn: {reason}"
+    for search, ledger in db.execute("SELECT id, ledger FROM searches WHERE json_valid(ledger)").fetchall():
+        row = json.loads(ledger)
+        if row["request"]["board"] == problem.board.spec and bound in (row.get("bound"), row.get("known_bound")):
+            if row.get("bound") == bound:
+                row.update(bound=None, restart_because=warning if row["resumable"] else None)
+            row.update(known_bound=None, warnings=[*row.get("warnings", ()), warning])
+            db.execute("UPDATE searches SET ledger = ? WHERE id = ?", (json.dumps(row), search))
+
+
+def _rename(db: Db, names: list[str], new: str) -> None:
+    """Every row about one of the names comes to be about the first, under its new key."""
+    if names == [new]:
+        return
+    db.execute("DELETE FROM problems WHERE key IN (SELECT value FROM json_each(?))", _among(names[1:]))
+    db.execute("UPDATE problems SET key = ? WHERE key = ?", (new, names[0]))
+    db.execute("UPDATE faults SET subject = ? WHERE subject IN (SELECT value FROM json_each(?))", (new, *_among(names)))
+    tables = "SELECT t.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c WHERE c.name = 'problem'"
+    for (table,) in db.execute(tables).fetchall():
+        db.execute(f"UPDATE {table} SET problem = ? WHERE {_IN_GROUP}", (new, *_among(names)))
