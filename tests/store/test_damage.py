@@ -104,9 +104,9 @@ def test_commands_name_the_row_and_work_after_its_repair(store, machine):
 
 
 def test_a_sound_store_is_not_blamed_and_the_rows_of_missing_or_changed_plug_ins_are_kept(store):
-    change(store, "INSERT INTO problems VALUES ('gone 2x2 king', 'gone', '2x2', 'king')")
+    change(store, "INSERT INTO problems VALUES ('gone 2x2 king', 'gone', '2x2', 'king', '2x2 ', 4, 2)")
     change(store, "INSERT INTO records (problem, score, moves, credit) VALUES ('gone 2x2 king', '1', '[0]', '{}')")
-    change(store, "INSERT INTO problems VALUES ('sums 2x2 king version 7', 'sums', '2x2', 'king')")
+    change(store, "INSERT INTO problems VALUES ('sums 2x2 king version 7', 'sums', '2x2', 'king', '2x2 ', 4, 2)")
     change(store, "UPDATE records SET problem = 'sums 2x2 king version 7' WHERE id = 1")
     change(store, "UPDATE searches SET ledger = json_set(ledger, '$.rules_version', 7, '$.best', json('[0, 0]'))")
     with pytest.raises(ZeroDivisionError), reading(store.home):

@@ -34,7 +34,7 @@ def test_only_improvements_are_kept_and_scores_compare_as_numbers(here, puzzle, 
     with writing(here) as db:
         kept = [game.score for game in games if records.offer(db, game, Credit())]
         assert records.best(db, problem)[0].score == best(game.score for game in games)
-        assert [int(step.score) for step in records.history(db, problem)] == kept
+        assert [step.score for step in records.history(db, problem)] == kept
 
 
 def test_a_long_history_loses_its_oldest_games(here, monkeypatch):
@@ -43,7 +43,7 @@ def test_a_long_history_loses_its_oldest_games(here, monkeypatch):
     with writing(here) as db:
         for game in games:
             records.offer(db, game, Credit())
-        assert [int(step.score) for step in records.history(db, SMALL)] == [game.score for game in games[-3:]]
+        assert [step.score for step in records.history(db, SMALL)] == [game.score for game in games[-3:]]
 
 
 def test_a_record_is_offered_to_the_related_puzzles_through_their_own_referee(here):

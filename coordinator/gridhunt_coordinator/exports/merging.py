@@ -10,11 +10,13 @@ from pydantic import ValidationError
 from gridhunt_coordinator.clients.base import Client
 from gridhunt_coordinator.exports.archive import Entry
 from gridhunt_coordinator.exports.unfinished import import_progress, is_progress
-from gridhunt_coordinator.schemas.views import Credit, Result, Search
+from gridhunt_coordinator.schemas.views import Credit, Search
+from gridhunt_coordinator.store.records import key
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import FlawedProof
 from gridhunt_plans.request import SearchRequest, naming
-from gridhunt_puzzles.digits import from_text, text_or_none, to_text
+from gridhunt_plans.sisters import with_sisters
+from gridhunt_puzzles.digits import number_or_none, text_or_none, to_text
 from gridhunt_puzzles.errors import IllegalGame, InputError, NotFound
 from gridhunt_puzzles.game_rules import start_of
 from gridhunt_puzzles.reading import read_game
@@ -35,39 +37,39 @@ class Outcome(NamedTuple):
     detail: str
 
 
-def merge(client: Client, entries: list[Entry], auditor: Auditor | None) -> Iterator[Outcome]:
-    """Records go first, so that a proof's game is stored under its finder. Without an auditor, proofs are skipped."""
-    known = {result.problem: result for result in client.records()}
-    # A game is also offered to the related puzzles, where the earlier of two equal games keeps the record.
+def merge(client: Client, entries: list[Entry], auditor: Auditor | None, *, trust: bool = False) -> Iterator[Outcome]:
+    """Records go first, so that a proof's game is stored under its finder. Without an auditor, proofs are skipped.
+
+    With `trust`, the finished jobs of an unfinished proof count without being run again.
+    """
+    known = {key(result.problem): result.score for result in client.records()}
+    # Of two equal games the earlier keeps the record, whichever orientation or sister puzzle it was written for.
     for entry in sorted((entry for entry in entries if not _is_proof(entry)), key=_date):
         problem = None
         try:
             game, credit = _record(entry)
             problem = str(game.problem)
-            if game.problem.rules.players == 2:
-                merged = _merge_value(client, game, credit.found_at, auditor)
-            else:
+            if game.problem.rules.has_records:
                 merged = _merge_record(client, known, game, credit)
+            else:
+                merged = _merge_value(client, game, credit.found_at, auditor)
             yield Outcome("record", entry.place, problem, *merged)
         except _ENTRYS_FAULTS as fault:
             yield Outcome("record", entry.place, problem or _claimed_problem(entry), "refused", _reason(fault))
     for entry in filter(_is_proof, entries):
         try:
-            if is_progress(entry.content):
-                yield _merge_progress(client, entry, skip=auditor is None)
-                continue
-            proof = Manifest.model_validate(entry.content)
-            yield Outcome("proof", entry.place, str(proof.problem), *_merge_proof(client, proof, auditor))
+            if not is_progress(entry.content):
+                proof = Manifest.model_validate(entry.content)
+                yield Outcome("proof", entry.place, str(proof.problem), *_merge_proof(client, proof, auditor))
+            elif auditor is None:
+                yield Outcome("proof", entry.place, None, "skipped", "it is an unfinished proof")
+            else:
+                search = import_progress(client, entry.content)  # TRUST
+                jobs = "are taken on trust" if trust else "will run again, unless you import it with --trust"
+                detail = f"unfinished. Its finished jobs {jobs}. Go on with: gridhunt resume {search.id}"
+                yield Outcome("proof", entry.place, str(search.problem), "added", detail)
         except _ENTRYS_FAULTS as fault:
             yield Outcome("proof", entry.place, _claimed_problem(entry), "refused", _reason(fault))
-
-
-def _merge_progress(client: Client, entry: Entry, *, skip: bool) -> Outcome:
-    if skip:
-        return Outcome("proof", entry.place, None, "skipped", "it is an unfinished proof")
-    search = import_progress(client, entry.content)
-    detail = f"unfinished, with {search.jobs.done:,} jobs done on trust. Go on with: gridhunt resume {search.id}"
-    return Outcome("proof", entry.place, str(search.problem), "added", detail)
 
 
 def _is_proof(entry: Entry) -> bool:
@@ -97,13 +99,17 @@ def _record(entry: Entry) -> tuple[Game, Credit]:
     return read_game(puzzle, json.dumps(entry.content)), credit.model_copy(update={"search": None, "job": None})
 
 
-def _merge_record(client: Client, known: dict[Problem, Result], game: Game, credit: Credit) -> tuple[Verdict, str]:
-    problem, score = game.problem, game.problem.rules.score_text(game.score)
-    before = known.get(problem)
-    if before and before.score and not problem.better(game.score, from_text(before.score)):
-        return "known", before.score
-    known[problem] = client.submit(game, credit)
-    return "added", score
+def _merge_record(client: Client, known: dict[str, str | None], game: Game, credit: Credit) -> tuple[Verdict, str]:
+    """`known` spares the store a submission for each game that it has already."""
+    scores = {each.problem: each.score for each in with_sisters(game)}
+    beaten = [each for each in scores if each.better(scores[each], number_or_none(known.get(key(each))))]
+    if not beaten:
+        return "known", str(known[key(game.problem)])
+    client.submit(game, credit)
+    if game.problem not in beaten:
+        return "added", f"as a game of {beaten[0]}"
+    known[key(game.problem)] = to_text(game.score)
+    return "added", to_text(game.score)
 
 
 def _merge_value(client: Client, line: Game, solved_at: str | None, auditor: Auditor | None) -> tuple[Verdict, str]:
@@ -119,7 +125,7 @@ def _merge_value(client: Client, line: Game, solved_at: str | None, auditor: Aud
 
 def _merge_proof(client: Client, proof: Manifest, auditor: Auditor | None) -> tuple[Verdict, str]:
     problem = proof.problem
-    if problem.rules.players == 2 and (line := proof.check()):
+    if not problem.rules.has_records and (line := proof.check()):
         return _merge_value(client, line, proof.proved_at, auditor)
     if proof == _held(client, problem):
         return "known", f"bound {to_text(proof.bound)}"

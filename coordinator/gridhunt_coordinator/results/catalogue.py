@@ -82,7 +82,7 @@ class Catalogue:
     def newest(self, limit: int) -> list[Improvement]:
         """This store's latest records, newest first. A game is listed once, under the puzzle that it came from."""
         found = {}
-        for problem in records.newest(self._db, 5 * limit):
+        for problem in records.problems(self._db, 5 * limit):
             if (leader := self.games.leader(problem)) and isinstance(record := leader[1], records.Record):
                 step = Improvement(**about(problem), score=problem.rules.score_text(record.score), credit=record.credit)
                 found[family_of(problem.rules).puzzles[0].name, problem.board, record.credit_json] = step

@@ -86,8 +86,8 @@ class KnownBounds:
         if (entry := shipped.own(problem)) and entry.bound is not None:
             recorded = faults.about(self._db, records.key(problem))
             failed = any((fault.kind, fault.bound) == ("shipped bound", entry.bound) for fault in recorded)
-            if not (failed or self._objection(problem, entry.proof_version, bound := from_text(entry.bound))):
-                proofs.append(Proof(bound, entry.problem, False))
+            if not (failed or self._objection(problem, entry.proof_version, from_text(entry.bound))):
+                proofs.append(Proof(from_text(entry.bound), entry.problem, False))
         return proofs
 
     def _objection(self, problem: Problem, version: str | None, bound: int) -> str | None:

@@ -14,6 +14,7 @@ from gridhunt_puzzles.errors import NotFound
 from gridhunt_puzzles.orientations import turned
 from gridhunt_puzzles.puzzles import puzzle_names
 from gridhunt_puzzles.referee import Game, Problem, rules_of
+from gridhunt_puzzles.rules import Rules
 
 _KIND_ORDER = {kind: number for number, kind in enumerate(KINDS)}
 
@@ -36,9 +37,14 @@ class KnownGames:
 
     def names(self, puzzle: str) -> list[Name]:
         """A puzzle's boards that have a record, once each and in order. It builds none of the stored ones."""
-        rules = rules_of(puzzle)
-        usual = (None, rules.default_neighbours)
-        found = records.listed(self._db, rules)
+        return [Name._make(each[:3]) for each in self._listed(rules_of(puzzle))]
+
+    def problems(self, puzzle: str | None = None) -> list[Problem]:
+        puzzles = map(rules_of, self.puzzles() if puzzle is None else [puzzle])
+        return [each.problem(rules) for rules in puzzles for each in self._listed(rules)]
+
+    def _listed(self, rules: Rules) -> list[Listed]:
+        usual, found = (None, rules.default_neighbours), records.listed(self._db, rules)
         for problem in shipped.problems(rules):
             board = problem.board
             found[records.key(problem)] = Listed(board.name, board.spec, board.neighbours, board.size, board.rows)
@@ -47,11 +53,7 @@ class KnownGames:
             kind = _KIND_ORDER.get(each.name.partition(":")[0], 0)  # a rectangle has no prefix
             return kind, each.neighbours not in usual, each.cells, each.rows, each.name
 
-        return [Name._make(each[:3]) for each in sorted(found.values(), key=place)]
-
-    def problems(self, puzzle: str | None = None) -> list[Problem]:
-        puzzles = self.puzzles() if puzzle is None else [puzzle]
-        return [Problem.parse(each, name.spec, name.neighbours) for each in puzzles for name in self.names(each)]
+        return sorted(found.values(), key=place)
 
     def named(self, puzzle: str, board: str, neighbours: str | None) -> Problem:
         """Like `Problem.parse`, but a shape or a graph may go by its digest."""

@@ -73,7 +73,8 @@ def best(problem: Problem) -> AtlasEntry | None:
 
 def problems(rules: Rules) -> list[Problem]:
     """Those for which `best` has an answer."""
-    boards = {entry.problem.board: None for each in (rules, *sisters(rules)) for entry in entries(each.name)}
+    names = {each.name for each in (rules, *sisters(rules))}
+    boards = {entry.problem.board: None for entry in entries() if entry.puzzle in names}
     return [problem for board in boards if best(problem := Problem(rules, board))]
 
 

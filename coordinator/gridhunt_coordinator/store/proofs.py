@@ -8,8 +8,7 @@ from typing import overload
 
 from pydantic_core import from_json
 
-from gridhunt_coordinator.store import records
-from gridhunt_coordinator.store import Db
+from gridhunt_coordinator.store import Db, records
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import Evidence, Settled
 from gridhunt_puzzles.digits import from_text

@@ -60,6 +60,9 @@ class Listed(NamedTuple):
     cells: int
     rows: int
 
+    def problem(self, rules: Rules) -> Problem:
+        return Problem.parse(rules.name, self.spec, self.neighbours)
+
 
 # Problems
 
@@ -226,8 +229,8 @@ def last(db: Db) -> int:
     return int(db.execute("SELECT revision FROM identity").fetchone()[0])
 
 
-def newest(db: Db, limit: int) -> list[Problem]:
-    """The problems whose records were set last, newest first."""
+def problems(db: Db, limit: int = -1) -> list[Problem]:
+    """Those with a game, the one whose record was set last first."""
     rows = db.execute(
         """SELECT key, puzzle, board, neighbours FROM records AS r CROSS JOIN problems ON key = r.problem
            WHERE id = (SELECT max(id) FROM records WHERE problem = r.problem) ORDER BY id DESC LIMIT ?""",
@@ -240,7 +243,7 @@ def scores(db: Db, rules: Rules, least_cells: int) -> list[tuple[int, str, str |
     """The score, board and neighbours of a puzzle's records on the boards of at least this size."""
     query = """SELECT (SELECT score FROM records WHERE problem = key ORDER BY id DESC LIMIT 1), board, neighbours
                FROM problems WHERE puzzle = ? AND cells >= ?"""
-    return [(from_text(score), *rest) for score, *rest in db.execute(query, (rules.name, least_cells)) if score]
+    return [(from_text(row[0]), row[1], row[2]) for row in db.execute(query, (rules.name, least_cells)) if row[0]]
 
 
 # Proofs

@@ -4,8 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from gridhunt_coordinator.schemas.views import Region
-from gridhunt_coordinator.store import jobs
-from gridhunt_coordinator.store import Db
+from gridhunt_coordinator.store import Db, jobs
 
 MAX_REGIONS = 512
 _OVERFLOW = "elsewhere"

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from gridhunt_coordinator.store import damage
-from gridhunt_coordinator.store import Db
+from gridhunt_coordinator.store import Db, damage
 from gridhunt_coordinator.store.connection import exists, reading_unmigrated, writing
 from gridhunt_coordinator.store.files import replacing
 from gridhunt_coordinator.store.home import Home

@@ -70,6 +70,8 @@ def merge_orientations(db: Db) -> None:
                 groups[records.key(problem)][name], described = problem, records.description(problem)
             db.execute("UPDATE problems SET (names, cells, height) = (?, ?, ?) WHERE key = ?", (*described, name))
     for name, group in groups.items():
+        if name not in group:
+            _rename(db, [name], f"{name} damaged")  # if a row has that key, it could not be read
         _merge_records(db, group)
         _merge_proofs(db, group)
         _rename(db, list(group), name)
