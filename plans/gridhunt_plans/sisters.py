@@ -6,6 +6,7 @@ from itertools import islice
 
 from gridhunt_plans.registry import family_of
 from gridhunt_puzzles.errors import IllegalGame, InputError
+from gridhunt_puzzles.moves import mapped
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.rules import Rules
 
@@ -34,4 +35,4 @@ def _images(game: Game) -> Iterator[tuple[int, ...]]:
     yield game.order
     board = game.problem.board
     for symmetry in islice(board.kind.symmetries(board), _MAX_SYMMETRIES) if board.lattice else ():
-        yield tuple(symmetry[cell] for cell in game.order)
+        yield mapped(game.order, symmetry)

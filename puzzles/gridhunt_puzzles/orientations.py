@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gridhunt_puzzles.boards import Permutation, parse_board
+from gridhunt_puzzles.moves import mapped
 from gridhunt_puzzles.referee import Game, Problem
 
 
@@ -35,10 +36,18 @@ def orientations(problem: Problem) -> tuple[Orientation, ...]:
     found = {board.spec: Orientation((board.rows, board.columns), board.spec, tuple(range(board.size)), problem)}
     for spec, cells in board.kind.turned(board) if rules.turnable else ():
         index = {cell: number for number, cell in enumerate(sorted(cells))}
-        if spec not in found and rules.keeps(board, image := tuple(index[cell] for cell in cells)):
+        if spec not in found and _turns(problem, spec, image := tuple(index[cell] for cell in cells)):
             rows, columns = (max(places) + 1 for places in zip(*cells, strict=True))
             found[spec] = Orientation((rows, columns), spec, image, problem)
     return tuple(found.values())
+
+
+def _turns(problem: Problem, spec: str, image: Permutation) -> bool:
+    """Only a plug-in's word is tested on the other board."""
+    rules, board = problem.rules, problem.board
+    if rules.plugin:
+        return rules.turns_onto(board, parse_board(spec, board.neighbours), image)
+    return rules.keeps(board, image)
 
 
 def canonical(problem: Problem) -> Orientation:
@@ -51,4 +60,4 @@ def turned(game: Game, problem: Problem) -> Game:
     if game.problem == problem:
         return game
     image, source = canonical(game.problem).image, {there: here for here, there in enumerate(canonical(problem).image)}
-    return problem.replay(source[image[cell]] for cell in game.order)
+    return problem.replay(mapped(mapped(game.order, image), source))

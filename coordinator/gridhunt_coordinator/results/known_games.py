@@ -33,15 +33,18 @@ class KnownGames:
         """Those that have a record, the built-in ones first."""
         known = {rules.name for rules in records.puzzles(self._db)} | shipped.puzzles()
         usual = [name for name in puzzle_names() if name in known and not rules_of(name).plugin]
-        return usual + sorted(known - set(usual))
+        return usual + sorted(
+            known - set(usual), key=lambda name: (name.partition(":")[0], rules_of(name).parameter or 0)
+        )
 
     def names(self, puzzle: str) -> list[Name]:
         """A puzzle's boards that have a record, once each and in order. It builds none of the stored ones."""
         return [Name._make(each[:3]) for each in self._listed(rules_of(puzzle))]
 
     def problems(self, puzzle: str | None = None) -> list[Problem]:
-        puzzles = map(rules_of, self.puzzles() if puzzle is None else [puzzle])
-        return [each.problem(rules) for rules in puzzles for each in self._listed(rules)]
+        """A puzzle that takes a parameter, named without one, stands for all of them."""
+        puzzles = self.puzzles() if puzzle is None else records.with_parameters(self._db, puzzle) or [puzzle]
+        return [each.problem(rules) for rules in map(rules_of, puzzles) for each in self._listed(rules)]
 
     def _listed(self, rules: Rules) -> list[Listed]:
         usual, found = (None, rules.default_neighbours), records.listed(self._db, rules)

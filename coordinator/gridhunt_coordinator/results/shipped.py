@@ -119,6 +119,8 @@ def _read(file: Path) -> AtlasEntry:
 
 def published(problem: Problem) -> Published | None:
     """The best published score that we found."""
+    if found := problem.rules.published_for(problem.board):
+        return Published(score=to_text(found[0]), source=found[1])
     return _published().get(problem)
 
 

@@ -69,7 +69,7 @@ class Listed(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def key(problem: Problem) -> str:
-    rules, digest = problem.rules, getattr(problem.rules, "digest", "")
+    rules, digest = problem.rules, problem.rules.digest
     version = f" version {rules.version}" * (rules.version != 1)
     return f"{rules.name} {canonical(problem).name} {problem.board.neighbours}{version}" + (digest and _SOURCE + digest)
 
@@ -102,6 +102,12 @@ def is_about_board(problem_key: str, board: Board) -> bool:
 
 def puzzles(db: Db) -> list[Rules]:
     return [rules for (name,) in db.execute("SELECT DISTINCT puzzle FROM problems") if (rules := _rules(name))]
+
+
+def with_parameters(db: Db, puzzle: str) -> list[str]:
+    """Such as stones:4 and stones:10 for stones, ascending."""
+    query = "SELECT DISTINCT puzzle FROM problems WHERE instr(puzzle, ?) = 1 ORDER BY length(puzzle), puzzle"
+    return [name for (name,) in db.execute(query, (f"{puzzle}:".encode(errors="replace").decode(),))]
 
 
 def listed(db: Db, rules: Rules) -> dict[str, Listed]:
