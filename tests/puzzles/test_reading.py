@@ -196,6 +196,8 @@ def test_a_brief_reading_refuses_a_long_text_but_not_the_largest_game():
         ("sums", GRID.replace("419", "420").replace("815", "816"), r"cell \(1,2\) holds 420, but should hold 419"),
         ("sums", GRID.replace("2473", "."), r"unfinished: cell \(0,3\) is empty"),
         ("sums", "1 2 1\n3 7 3\n. . .", "unfinished"),
+        ("sums-min-connected", "1 9 1\n9 9 9\n1 9 1", r"cell \(0,2\) holds 1, but no neighbour can have come"),
+        ("sums", "1 2 1 9\n9\n3 7 9 9\n9\n1 1 9 9\n9", r"should hold .* \(read as 3x5\)"),
         ("sums", "1 1\n1 2", "legal with --neighbours edge"),
         ("sums-one-seed", SMALL, "legal as sums$"),
         ("sums", "Score: 2474\n" + GRID, "states the score '2474', but the game scores 2473"),

@@ -31,8 +31,10 @@ def best_order(rules: Rules, board: Board, cells: Sequence[int | None], seeds: i
         order = _order(board, grid, [0] if first_cell_starts else _seeds(board, grid, seeds))
         try:
             played = rules.play(board, order)
-        except IllegalGame as error:
-            return WrongGrid(str(error))
+        except IllegalGame:  # these rules let no later cell be isolated
+            cell = next(c for c in order[seeds:] if order.index(c) < min(map(order.index, board.adjacency[c])))
+            error = WrongGrid(f"cell {board.label(cell)} holds {grid[cell]}, but no neighbour can have come before it")
+            return error.about(cell=board.cells[cell])
         return next((wrong_cell(board, c, grid[c], played[c]) for c in order if played[c] != grid[c]), order)
 
     if not isinstance(first := judged(values), WrongGrid):

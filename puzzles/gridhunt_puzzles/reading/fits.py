@@ -29,7 +29,7 @@ def on_board(table: Table, board: Board) -> Iterator[Fit]:
     flat = _flat(table)
     if len(flat) == board.size:
         shown = list(map(len, table)) == lengths or 1 in (len(table), len(lengths), max(map(len, table)))
-        yield Fit(board.spec, flat, guessed=not shown)
+        yield Fit(board.spec, flat, guessed=not (shown or _wrapped_width(table) == board.columns))
     if (values := _by_position(table, board)) is not None:
         yield Fit(board.spec, values)
     if not is_even(table) and (columns := aligned(table)) and (values := _by_position(columns, board)) is not None:
@@ -69,7 +69,8 @@ def on_any_board(table: Table) -> Iterator[Fit]:
         # Even rows show their shape, unless each row of a square has been wrapped into equal parts.
         wrapped = square and width > len(table[0]) if is_even(table) else _could_wrap(table, width)
         if len(flat) % width == 0 and (listed or wrapped):
-            yield Fit(f"{len(flat) // width}x{width}", flat, guessed=not (listed and square))
+            shown = (listed and square) or _wrapped_width(table) == width
+            yield Fit(f"{len(flat) // width}x{width}", flat, guessed=not shown)
 
 
 def _could_wrap(table: Table, width: int) -> bool:
@@ -80,6 +81,13 @@ def _could_wrap(table: Table, width: int) -> bool:
     usual, count = Counter(map(len, table)).most_common(1)[0]
     one_odd_row = count == len(table) - 1 > 2 and len(table[-1]) >= usual
     return not one_odd_row and (ends[-1] == width * width or ends[-1] > _LEGAL_BY_CHANCE)
+
+
+def _wrapped_width(table: Table) -> int | None:
+    """The width of rows that all wrap in the same way, as in 3, 1, 3, 1, 3, 1, 3, 1."""
+    lengths = list(map(len, table))
+    row = lengths[: lengths.index(min(lengths)) + 1]
+    return sum(row) if 1 < len(row) < len(lengths) and lengths == row * (len(lengths) // len(row)) else None
 
 
 def misfit(table: Table, board: Board | None) -> InputError:
