@@ -15,8 +15,8 @@ from benchmarks.reading import FILLERS
 from gridhunt_coordinator.web.bodies import ClaimedCredit, Launching, Offer, Typed
 from gridhunt_coordinator.web.guard import MAX_VALUES
 from gridhunt_puzzles.boards import MAX_SPEC_LENGTH
-from gridhunt_puzzles.reading import MAX_BYTES
 from gridhunt_puzzles.reading.games import MAX_BRIEF_LENGTH, MAX_BRIEF_PIECES
+from gridhunt_puzzles.text_files import MAX_BYTES
 from tests.processes import Machine
 
 LARGE = 15 * 2**20

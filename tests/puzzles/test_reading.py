@@ -10,8 +10,9 @@ import pytest
 
 from gridhunt_puzzles.drawing import game_record, game_svg
 from gridhunt_puzzles.errors import IllegalGame, InputError
-from gridhunt_puzzles.reading import MAX_BYTES, read_file, read_game
+from gridhunt_puzzles.reading import read_game
 from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.text_files import MAX_BYTES, read_file
 from tests.puzzles.forms import table
 from tests.reference import DATA
 

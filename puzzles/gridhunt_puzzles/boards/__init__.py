@@ -8,6 +8,7 @@ from gridhunt_puzzles.boards.graph import Graph
 from gridhunt_puzzles.boards.polygons import Hexagon, Triangle
 from gridhunt_puzzles.boards.squares import NEIGHBOURS, Cylinder, Rectangle, Shape, Torus
 from gridhunt_puzzles.errors import InputError, check_length, either, quoted
+from gridhunt_puzzles.moves import WrittenMove
 from gridhunt_puzzles.text_files import read_file
 
 __all__ = ["MAX_CELLS", "NEIGHBOURS", "Board", "BoardKind", "Cell", "Order", "Permutation"]
@@ -56,11 +57,12 @@ def inline_spec(board: str) -> str:
         raise InputError(f"{quoted(name, 200)}: {error}") from None
 
 
-def parse_moves(text: str) -> list[Cell]:
-    """Reads cells in order, as in `0,0 0,2 1,1`."""
+def parse_moves(text: str) -> list[WrittenMove]:
+    """Reads moves in order, as in `0,0 0,2 1,1`, or `0,0=2` for one that chooses its value."""
     check_length("the list of moves", text, MAX_MOVES_LENGTH)
-    words = re.sub(r" ?, ?", ",", " ".join(text.split())).split()
-    for word in words:
-        if not re.fullmatch(r"[0-9]{1,6},[0-9]{1,6}", word):
+    moves: list[WrittenMove] = []
+    for word in re.sub(r" ?([,=]) ?", r"\1", " ".join(text.split())).split():
+        if not (move := re.fullmatch(r"([0-9]{1,6}),([0-9]{1,6})(?:=([0-9]{1,9}))?", word)):
             raise InputError(f'{quoted(word)} is not a move: write cells as row,column, as in "0,0 0,2 1,1"')
-    return [(int(row), int(column)) for row, column in (word.split(",") for word in words)]
+        moves.append((int(move[1]), int(move[2]), int(move[3])) if move[3] else (int(move[1]), int(move[2])))
+    return moves

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gridhunt_puzzles.errors import IllegalGame, InputError
+from gridhunt_puzzles.moves import VALUES, WrittenMove, cell_of, choosing
 
 Cell = tuple[int, int]  # row, column
 Order = tuple[int, ...]  # cells by their index in `Board.cells`
@@ -184,13 +185,18 @@ class Board:
         return "({},{})".format(*self.cells[cell])
 
     def order_of(self, cells: Iterable[Sequence[int]]) -> Order:
-        """The indices of cells given as row and column."""
+        """From moves given as row and column, and the value if they choose one."""
         order: list[int] = []
-        for row, column in cells:
+        for row, column, *chosen in cells:
             if (row, column) not in self.index:
                 raise IllegalGame(f"move {len(order) + 1}: cell ({row},{column}) is not on the board {self.name}")
-            order.append(self.index[row, column])
+            if chosen and not (len(chosen) == 1 and 0 <= chosen[0] < VALUES):
+                raise IllegalGame(f"move {len(order) + 1}: a move may choose one value, from 0 to {VALUES - 1:,}")
+            order.append(choosing(self.index[row, column], *chosen) if chosen else self.index[row, column])
         return tuple(order)
 
+    def moves_of(self, order: Iterable[int]) -> list[WrittenMove]:
+        return [self.cells[move] if move < VALUES else (*self.cells[cell_of(move)], move % VALUES) for move in order]
+
     def moves_text(self, order: Iterable[int]) -> str:
-        return " ".join("{},{}".format(*self.cells[cell]) for cell in order)
+        return " ".join(("{},{}={}" if move[2:] else "{},{}").format(*move) for move in self.moves_of(order))

@@ -9,6 +9,7 @@ from gridhunt_puzzles.boards.board import Point
 from gridhunt_puzzles.drawing.geometry import Layout, layout
 from gridhunt_puzzles.drawing.text import game_record, links_of
 from gridhunt_puzzles.game_rules import GameRules, Pair, pair
+from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.referee import Game
 
 _UNIT = 72  # a cell's width
@@ -65,12 +66,17 @@ def _at(centre: Point) -> str:
     return f"{centre[0] * _UNIT:.1f} {centre[1] * _UNIT:.1f}"
 
 
+def _route(game: Game) -> list[int]:
+    """The cells in the order of play, if that means anything."""
+    return [] if game.problem.rules.is_placement else list(map(cell_of, game.order))
+
+
 def _edges(game: Game, plan: Layout) -> Iterator[str]:
     """A graph's edges, with those that the order follows drawn strongly."""
     board = game.problem.board
     if board.lattice:
         return
-    route = [(a, b) for a, b in pairwise(game.order) if b in board.adjacency[a]]
+    route = [(a, b) for a, b in pairwise(_route(game)) if b in board.adjacency[a]]
     edges = board.edges if len(board.edges) <= _MAX_DRAWN_EDGES else ()
     for kind, pairs, colour, width in (("edge", edges, "#c9c6d2", 2), ("route", route, "#23202b", 3)):
         path = "".join(f"M{_at(plan.centres[a])}L{_at(plan.centres[b])}" for a, b in pairs)
@@ -79,8 +85,9 @@ def _edges(game: Game, plan: Layout) -> Iterator[str]:
 
 def _cells(game: Game, plan: Layout) -> Iterator[str]:
     board, rules = game.problem.board, game.problem.rules
-    moves = {cell: move for move, cell in reversed(list(enumerate(game.order, start=1)))}  # when each was first named
-    numbered = any(game.values[cell] != move for cell, move in moves.items())  # else the values are the order
+    moves = {cell_of(move): n for n, move in reversed(list(enumerate(game.order, start=1)))}  # when first named
+    route = _route(game)
+    numbered = any(game.values[cell] != moves[cell] for cell in route)  # else the values are the order
     colours = _colours(game)
     for cell, value in enumerate(game.values):
         move = f' data-move="{moves[cell]}"' if cell in moves else ""
@@ -91,12 +98,12 @@ def _cells(game: Game, plan: Layout) -> Iterator[str]:
             continue
         text, (red, green, blue) = rules.value_text(value), colours[cell]
         ink = "#1d1a24" if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#fff"
-        last = ' class="gh-best" stroke="#23202b" stroke-width="2.5"' if cell == game.order[-1] else ""
+        last = ' class="gh-best" stroke="#23202b" stroke-width="2.5"' if [cell] == route[-1:] else ""
         yield f"<title>{board.label(cell)} = {text}{f', move {moves[cell]}' if cell in moves else ''}</title>"
         yield f'<{plan.outlines[cell].svg} fill="#{red:02x}{green:02x}{blue:02x}"{last}/>'
         if numbered and cell in moves:
             yield f'<text y="-19" font-size="9.5" fill="{ink}" opacity=".7">{moves[cell]}</text>'
-        yield _value(text, ink, 3 if numbered else 0) + "</g>"
+        yield _value(text, ink, 3 if numbered else 0) * (rules.chooses_values or not rules.is_placement) + "</g>"
 
 
 def _has_stones(game: Game) -> bool:
@@ -168,7 +175,7 @@ def _link_moves(game: Game) -> dict[Pair, int]:
 def _steps(game: Game, plan: Layout) -> Iterator[str]:
     """An arrowhead wherever a move is next to the one before. `data-step` is the move that it points to."""
     board = game.problem.board
-    for move, (a, b) in enumerate(pairwise(game.order), start=2):
+    for move, (a, b) in enumerate(pairwise(_route(game)), start=2):
         if b not in board.adjacency[a] or _has_stones(game):
             continue
         (x, y), (to_x, to_y) = plan.centres[a], plan.centres[b]

@@ -18,7 +18,8 @@ def links_of(game: Game) -> tuple[Pair, ...]:
 
 
 def _game_grid(game: Game) -> str:
-    text = game.problem.rules.value_text
+    rules = game.problem.rules
+    text = (lambda _: "#") if rules.is_placement and not rules.chooses_values else rules.value_text
     grid = grid_text(game.problem.board, [None if value is None else text(value) for value in game.values])
     return f"{grid}\nlinks: {pairs_text(game.problem.board, links)}" if (links := links_of(game)) else grid
 

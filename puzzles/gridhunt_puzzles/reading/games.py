@@ -9,14 +9,15 @@ from itertools import islice, pairwise
 from math import isqrt, prod
 from typing import Any
 
-from gridhunt_puzzles.boards import DIGEST, Cell
+from gridhunt_puzzles.boards import DIGEST
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, quoted
 from gridhunt_puzzles.game_rules import GameRules
-from gridhunt_puzzles.puzzles import puzzle_names
 from gridhunt_puzzles.reading import moves, statements
 from gridhunt_puzzles.reading.grids import Setting, check_grid, read_grid, separate_grids
 from gridhunt_puzzles.reading.lines import grid_lines
 from gridhunt_puzzles.reading.markup import plain
+from gridhunt_puzzles.reading.moves import Move
+from gridhunt_puzzles.reading.placements import numbered_marks
 from gridhunt_puzzles.reading.statements import Statements
 from gridhunt_puzzles.referee import Game, rules_of
 from gridhunt_puzzles.text_files import decode
@@ -44,8 +45,9 @@ def read_game(
     With `any_puzzle`, the text may name another puzzle. With `brief`, a text that is slow to read is refused.
     Raises IllegalGame if the game breaks the rules, and InputError if the text cannot be read for certain.
     """
-    rules_of(puzzle)
+    puzzle = (rules := rules_of(puzzle)).name
     stated, text = _open(data if isinstance(data, bytes) else statements.as_lines(data), puzzle, board, brief)
+    text = plain(numbered_marks(text, rules.chooses_values) if rules.is_placement else text)
     if stated.puzzles and puzzle not in stated.puzzles and not any_puzzle:
         error = InputError(f"the input is a game of {quoted(stated.puzzles[0])}, not of {puzzle}")
         raise error.advising("", "puzzle", stated.puzzles[0])
@@ -59,7 +61,7 @@ def read_game(
 def read_named_game(data: bytes | str) -> Game:
     """The game in a text that names its own puzzle, as every export does."""
     puzzles = _open(data, "any puzzle", None)[0].puzzles
-    if len(puzzles) != 1 or puzzles[0] not in puzzle_names():
+    if len(puzzles) != 1 or puzzles[0].partition(":")[0] not in statements.known_names():
         raise InputError("the input names no puzzle known here: store a plain grid with gridhunt submit PUZZLE FILE")
     return read_game(puzzles[0], data)
 
@@ -77,8 +79,7 @@ def _open(data: bytes | str, puzzle: str, board: str | None, brief: bool = False
     stated, text = (None, text) if document is None else statements.from_json(document, puzzle, board)
     if brief:
         _check_brief(text if stated else statements.BOARD_LINE.sub("", text, count=2))
-    stated, text = (stated, text) if stated else statements.from_text(text)
-    return stated, plain(text)
+    return (stated, text) if stated else statements.from_text(text)
 
 
 def _check_brief(text: str) -> None:
@@ -106,12 +107,13 @@ def _setting(asked: Setting, stated: Statements) -> Setting:
 
 
 def _read(setting: Setting, text: str) -> Game:
-    board = setting.named_board
+    board, rules = setting.named_board, rules_of(setting.puzzle)
+    width = 3 if rules.chooses_values else 2
     numbers, rest = moves.split_numbers(text, graph=board is not None and not board.lattice)
-    order, rest = (None, rest) if numbers else moves.split_order(text)
-    if isinstance(rules_of(setting.puzzle), GameRules):  # its grid does not show who wrote what
-        order = order or moves.only_moves(text)
-        if order and not board and len(order) < prod(max(axis) + 1 for axis in zip(*order, strict=True)):
+    order, rest = ([], rest) if numbers else moves.split_order(text, width)
+    if isinstance(rules, GameRules):  # its grid does not show who wrote what
+        order = order or moves.only_moves(text, width)
+        if order and not board and len(order) < prod(max(move[axis] for move in order) + 1 for axis in (0, 1)):
             raise InputError("the moves do not show the size of the board").advising(": give it with --board", "board")
         return _by_numbers(setting, numbers) if numbers else _replay(setting, order)
     if order or numbers:
@@ -120,21 +122,21 @@ def _read(setting: Setting, text: str) -> Game:
             with suppress(GridhuntError):  # the grid shows the board better than the moves do
                 setting = Setting(setting.puzzle, read_grid(setting, lines).problem.board.spec, setting.neighbours)
         return check_grid(_replay(setting, order) if order else _by_numbers(setting, numbers), lines)
-    if not (order := moves.only_moves(text)):
+    if not (order := moves.only_moves(text, width)):
         lines = grid_lines(text)
         if any(moves.unmistakable(line.body) for line in lines if not line.worded):
             raise InputError(f"cannot read the moves: {_HOW_TO_WRITE_MOVES}")
         return read_grid(setting, lines)
-    return _replay(setting, order) if moves.unmistakable(text) else _moves_or_two_columns(setting, order, text)
+    return _replay(setting, order) if moves.unmistakable(text) else _moves_or_grid(setting, order, text)
 
 
-def _moves_or_two_columns(setting: Setting, order: list[Cell], text: str) -> Game:
-    """A list of pairs may be either. Whichever is legal wins; if neither is, its numbers decide."""
-    board = setting.named_board
-    steps = {max(abs(a - c), abs(b - d)) for (a, b), (c, d) in pairwise(order)}
+def _moves_or_grid(setting: Setting, order: list[Move], text: str) -> Game:
+    """A list of pairs or triples may be either. Whichever is legal wins; if neither is, its numbers decide."""
+    board, width = setting.named_board, len(order[0])
+    steps = {max(abs(a - c), abs(b - d)) for (a, b, *_), (c, d, *_) in pairwise(order)}
     from_one = len(order) > 3 and (steps == {1} or len(set(order)) == prod(max(order)))
     unnamed = from_one or any(0 in cell for cell in order)
-    like_moves = (board.size != 2 * len(order) or board.columns != 2) if board else unnamed
+    like_moves = (board.size != width * len(order) or board.columns != width) if board else unnamed
     as_moves = None
     with suppress(GridhuntError):
         as_moves = _replay(setting, order) if like_moves or board else None
@@ -152,12 +154,12 @@ def _moves_or_two_columns(setting: Setting, order: list[Cell], text: str) -> Gam
     ).advising(", or give --board", "board")
 
 
-def _replay(setting: Setting, order: list[Cell]) -> Game:
+def _replay(setting: Setting, order: list[Move]) -> Game:
     if not order:
         raise InputError(f"found no moves in the input: {_HOW_TO_WRITE_MOVES}")
-    rows, columns = (max(coordinates) + 1 for coordinates in zip(*order, strict=True))
+    rows, columns = (max(move[axis] for move in order) + 1 for axis in (0, 1))
     problem = setting.problem(setting.board or f"{rows}x{columns}")
-    no_zero = not any(0 in cell for cell in order)
+    no_zero = not any(0 in move[:2] for move in order)
     try:
         game = problem.replay(problem.board.order_of(order))
     except IllegalGame as error:

@@ -10,11 +10,12 @@ from math import isqrt
 
 from gridhunt_puzzles.boards import KINDS, MAX_CELLS, NEIGHBOURS, Board, parse_board
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, PluginError, quoted
+from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.reading import fits, tables
 from gridhunt_puzzles.reading.fits import Cells, Fit
 from gridhunt_puzzles.reading.lines import SCIENTIFIC, Line, paragraphs
 from gridhunt_puzzles.reading.positions import starting_at
-from gridhunt_puzzles.referee import RULES, Game, Problem
+from gridhunt_puzzles.referee import RULES, Game, Problem, rules_of
 from gridhunt_puzzles.wrong_grids import Undecided, WrongGrid, wrong_cell
 
 _MAX_GRIDS = 64  # in one text
@@ -42,6 +43,7 @@ class Setting:
 
 def game_of(problem: Problem, values: Cells) -> Game:
     """The best game that leaves these values. Raises IllegalGame if there is none."""
+    values = tuple(value or None for value in values) if problem.rules.is_placement else values
     return problem.replay(problem.rules.find_order(problem.board, values))
 
 
@@ -106,7 +108,7 @@ def check_grid(game: Game, lines: list[Line]) -> Game:
         raise _unreadable(lines, board)
 
     def differing(held: Cells) -> list[int]:
-        cells = dict.fromkeys([*game.order, *range(board.size)])
+        cells = dict.fromkeys([*map(cell_of, game.order), *range(board.size)])
         return [cell for cell in cells if held[cell] != due[cell] and (held[cell], due[cell]) != (0, None)]
 
     values = min(readings, key=lambda values: len(differing(values)), default=due)
@@ -168,7 +170,12 @@ def _read_one(setting: Setting, lines: list[Line]) -> Game:
     games: list[Game] = []
     refusals: list[tuple[Fit, WrongGrid]] = []
     undecided = None
-    found = dict.fromkeys(_fits(lines, setting.named_board))
+    found = list(dict.fromkeys(_fits(lines, setting.named_board)))
+    if rules_of(setting.puzzle).is_placement:  # its rules would pass too many misreadings: take it whole, as it stands
+        sizes = {fit: (sum(map(bool, fit.values)), len(fit.values)) for fit in found if not fit.guessed}
+        found = [fit for fit, size in sizes.items() if size == max(sizes.values())]
+        if setting.board is None and 1 < len(paragraphs(lines)) < len(lines):
+            raise InputError("the input may hold several grids: keep one").advising(", or give --board", "board")
     # Most orders are legal, so move numbers need a heading that says so, and rows that show the board.
     numbered = [(fit, _in_move_order) for fit in found if lines[0].ordered and not fit.guessed]
     for fit, read in [*((fit, game_of) for fit in found), *numbered]:
@@ -206,9 +213,9 @@ def _only_game(games: list[Game]) -> Game:
     games = [game for game in games if len(game.order) == most]
 
     def drawing(game: Game) -> tuple[tuple[int, int, int | None], ...]:
-        cells = [game.problem.board.cells[cell] for cell in game.order]
-        top, left = map(min, zip(*cells, strict=True))
-        return tuple((r - top, c - left, game.values[cell]) for (r, c), cell in zip(cells, game.order, strict=True))
+        cells = {game.problem.board.cells[cell]: game.values[cell] for cell in sorted(map(cell_of, game.order))}
+        top, left = (min((cell[axis] for cell in cells), default=0) for axis in (0, 1))
+        return tuple((row - top, column - left, value) for (row, column), value in cells.items())
 
     distinct = {drawing(game): game for game in games}
     if len(distinct) > 1:

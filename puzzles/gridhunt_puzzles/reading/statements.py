@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral, Real
 from typing import Any
 
 from gridhunt_puzzles.boards import DIGEST, KINDS, NEIGHBOURS
@@ -46,14 +45,19 @@ def _agreed(found: list[str]) -> str | None:
     return distinct.pop() if len(distinct) == 1 else None
 
 
+def known_names() -> list[str]:
+    """Without a parameter, the longest first."""
+    return sorted({name.partition(":")[0] for name in puzzle_names()}, key=len, reverse=True)
+
+
 def from_text(text: str) -> tuple[Statements, str]:
     """The statements, and the text without any board's spec, whose numbers could pass for rows."""
     text = _CREDIT_LINE.sub("credit", text)  # a name may look like anything
-    puzzle = "|".join(sorted(puzzle_names(), key=len, reverse=True))
+    puzzle = f"(?:{'|'.join(known_names())})(?::\\d++)?"
     heading = rf"^[ \t>#]*+({puzzle}) (?:on )?({_BOARD})(?: \(({_NEIGHBOURS}) neighbours\))?"
     headings = re.findall(heading, text, re.MULTILINE)
     # A known name, with spaces for its hyphens or not, or else one word, which is no title.
-    name = rf"((?:{puzzle.replace('-', '[-_ ]')})(?![\w-])|[a-z][\w-]*+(?=[\"*,;\t .]*+$))"
+    name = rf"((?:{puzzle.replace('-', '[-_ ]')})(?![\w-])|[a-z][\w:-]*+(?=[\"*,;\t .]*+$))"
     named = [re.sub("[_ ]", "-", found.lower()) for found in re.findall(_LABEL.format("puzzle") + name, text, _FLAGS)]
     statements = Statements(
         tuple(dict.fromkeys(named or [heading[0] for heading in headings])),
@@ -121,9 +125,9 @@ def _order_line(order: Any) -> str:
         return f"order: {order}"
     moves = [re.sub(r'[\[\]" ]|\.0\b', "", json.dumps(cell)) for cell in (order if _is_row(order) else [order])]
     for number, move in enumerate(moves, start=1):
-        if not re.fullmatch(r"[0-9]{1,6},[0-9]{1,6}", move):
+        if not re.fullmatch(r"[0-9]{1,6},[0-9]{1,6}(?:[,=][0-9]{1,7})?", move):
             raise InputError(f"move {number} of the JSON's order is not a row and a column, counted from 0")
-    return "order: " + " ".join(moves)
+    return "order: " + " ".join(re.sub(",(.*),", r",\1=", move) for move in moves)
 
 
 def as_lines(grid: Any) -> str:
@@ -133,8 +137,8 @@ def as_lines(grid: Any) -> str:
     if not _is_row(grid):
         raise InputError(_NO_GRID)
     rows = list(_of_frame(grid))
-    if not any(map(_is_row, rows)):
-        return ("\n" if any(isinstance(row, str) and " " in row for row in rows) else "\t").join(map(_cell, rows))
+    if not any(_is_row(row) or (isinstance(row, str) and re.search(r"[ #]|^[XO*.]{2}", row)) for row in rows):
+        rows = [rows]  # a list of cells, not of lines
     return "\n".join("\t".join(map(_cell, row if _is_row(row) else [row])) for row in rows)
 
 
@@ -144,10 +148,11 @@ def _is_row(item: Any) -> bool:
 
 def _cell(value: Any) -> str:
     """An array holds floats if it has a NaN for an empty cell. Past 2^53 they may have been rounded."""
-    if value is None or isinstance(value, str) or (isinstance(value, Real) and value != value):
+    value = value.item() if getattr(value, "ndim", None) == 0 else value  # from NumPy
+    if value is None or isinstance(value, str) or (isinstance(value, float) and value != value):
         return value if value and isinstance(value, str) else "."
-    if isinstance(value, Integral) or (isinstance(value, Real) and abs(float(value)) < 2**53 and not value % 1):
-        return to_text(int(value))  # type: ignore[call-overload]
+    if isinstance(value, int) or (isinstance(value, float) and abs(value) < 2**53 and value.is_integer()):
+        return to_text(int(value))
     raise InputError(_NO_GRID)
 
 
