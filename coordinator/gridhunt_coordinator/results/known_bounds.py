@@ -112,7 +112,7 @@ class KnownBounds:
     def _refutation_around(self, problem: Problem, bound: int, rules: Rules) -> str | None:
         """By a game on a board that contains the problem's."""
         scores = [(entry.value, entry.board, entry.neighbours) for entry in shipped.entries(rules.name)]
-        for score, spec, neighbours in scores + records.scores(self._db, rules, problem.board.size):
+        for score, spec, neighbours in scores + records.rivals(self._db, problem, rules.name, bound):
             if problem.better(score, bound) and placed_within(problem, board := parse_board(spec, neighbours)):
                 return f"a known game of {Problem(rules, board)}, which contains that board, scores {to_text(score)}"
         return None

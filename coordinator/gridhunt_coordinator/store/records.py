@@ -245,11 +245,13 @@ def problems(db: Db, limit: int = -1) -> list[Problem]:
     return [problem for row in rows if (problem := current_problem(*row))]
 
 
-def scores(db: Db, rules: Rules, least_cells: int) -> list[tuple[int, str, str | None]]:
-    """The score, board and neighbours of a puzzle's records on the boards of at least this size."""
-    query = """SELECT (SELECT score FROM records WHERE problem = key ORDER BY id DESC LIMIT 1), board, neighbours
-               FROM problems WHERE puzzle = ? AND cells >= ?"""
-    return [(from_text(row[0]), row[1], row[2]) for row in db.execute(query, (rules.name, least_cells)) if row[0]]
+def rivals(db: Db, problem: Problem, puzzle: str, score: int) -> list[tuple[int, str, str | None]]:
+    """The score, board and neighbours of a puzzle's games that may beat a score, on boards no smaller than this one."""
+    query = f"""SELECT score, board, neighbours FROM records CROSS JOIN problems ON key = problem
+                WHERE CAST(score AS REAL) {">=" if problem.rules.maximise else "<="} CAST(? AS REAL)
+                AND puzzle = ? AND cells >= ?"""
+    rows = db.execute(query, (to_text(score), puzzle, problem.board.size))
+    return [(from_text(found), board, neighbours) for found, board, neighbours in rows]
 
 
 # Proofs

@@ -26,6 +26,7 @@ ALTER TABLE problems ADD COLUMN names TEXT NOT NULL DEFAULT '';
 ALTER TABLE problems ADD COLUMN cells INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE problems ADD COLUMN height INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX problems_by_puzzle ON problems (puzzle, board);
+CREATE INDEX records_by_score ON records (CAST(score AS REAL));
 """
 
 _IN_GROUP = "problem IN (SELECT value FROM json_each(?))"
