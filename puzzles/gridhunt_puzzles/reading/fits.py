@@ -104,4 +104,6 @@ def misfit(table: Table, board: Board | None) -> InputError:
         return error.advising(", or give --board", "board")
     odd = next(row for row in range(len(table)) if len(table[row]) != usual)
     row = f"row {odd}, which starts with {next((entry.text for entry in table[odd] if entry.text), '')},"
-    return InputError(f"the rows differ in length: {row} has {len(table[odd])} cells and others have {usual}")
+    grouped = any(len(entry.text) == 3 for entry in max(table, key=len)[1:])  # as in 1,1,1,239,2,473
+    advice = ". If one sign parts both cells and thousands, leave it out of the numbers" * grouped
+    return InputError(f"the rows differ in length: {row} has {len(table[odd])} cells and others have {usual}{advice}")

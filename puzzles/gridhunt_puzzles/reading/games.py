@@ -148,10 +148,9 @@ def _moves_or_grid(setting: Setting, order: list[Move], text: str) -> Game:
         raise
     if as_moves is None:
         return as_grid
-    raise InputError(
-        f"the input is ambiguous: it is legal as a {as_grid.problem.board.name} grid and as moves on "
-        f'{as_moves.problem.board.name}; put "order:" before moves'
-    ).advising(", or give --board", "board")
+    both = f"it is legal as a {as_grid.problem.board.name} grid and as moves on {as_moves.problem.board.name}"
+    error = InputError(f'the input is ambiguous: {both}; put "order:" before moves')
+    raise error.advising(", or give --board", "board")
 
 
 def _replay(setting: Setting, order: list[Move]) -> Game:

@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from math import isqrt
 
 from gridhunt_puzzles.boards import KINDS, MAX_CELLS, NEIGHBOURS, Board, parse_board
-from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, PluginError, quoted
+from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, PluginError
 from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.reading import fits, tables
 from gridhunt_puzzles.reading.fits import Cells, Fit
@@ -200,8 +200,6 @@ def _read_one(setting: Setting, lines: list[Line]) -> Game:
         raise _unreadable(lines, setting.named_board)
     fit, fault = min(refusals, key=lambda refusal: (refusal[1].faults / len(refusal[0].values), refusal[0].guessed))
     _check_not_rounded(lines, fit.values, fault)
-    if fault.faults > 1:
-        _check_commas_are_clear(lines)
     shape = "" if setting.board or fit.board.startswith(f"{len(lines)}x") else f" (read as {fit.board})"
     refusal = _illegal(f"{fault}{shape}", fault, setting.problem(fit.board).board, fit.values)
     raise _with_hint(refusal, setting, fit)
@@ -213,9 +211,9 @@ def _only_game(games: list[Game]) -> Game:
     games = [game for game in games if len(game.order) == most]
 
     def drawing(game: Game) -> tuple[tuple[int, int, int | None], ...]:
-        cells = {game.problem.board.cells[cell]: game.values[cell] for cell in sorted(map(cell_of, game.order))}
-        top, left = (min((cell[axis] for cell in cells), default=0) for axis in (0, 1))
-        return tuple((row - top, column - left, value) for (row, column), value in cells.items())
+        cells = [(r, c, value) for r, row in enumerate(game.grid) for c, value in enumerate(row) if value is not None]
+        left = min((column for _, column, _ in cells), default=0)
+        return tuple((row - cells[0][0], column - left, value) for row, column, value in cells)
 
     distinct = {drawing(game): game for game in games}
     if len(distinct) > 1:
@@ -230,24 +228,10 @@ def _only_game(games: list[Game]) -> Game:
 
 def _unreadable(lines: list[Line], board: Board | None) -> InputError:
     _check_not_rounded(lines, (), None)
-    _check_commas_are_clear(lines)
     table = tables.trimmed(tables.table_of(lines, tables.Style()))
     if not any(entry.value is not None for row in table for entry in row):
         return InputError("found no grid and no moves in the input")
     return fits.misfit(table, board)
-
-
-def _check_commas_are_clear(lines: list[Line]) -> None:
-    """Raises if one sign seems to part both cells and thousands, as in 1,1,1,239,2,473."""
-    for sign, name in ((",", "commas"), (" ", "single spaces")):
-        if lines and all(re.fullmatch(rf"[0-9]{{1,3}}(?:{sign}[0-9]{{1,3}})++", line.body.strip()) for line in lines):
-            lengths = [line.body.strip().count(sign) for line in lines]
-            longest = lines[lengths.index(max(lengths))]
-            if len(re.findall(rf"{sign}[0-9]{{3}}", longest.body)) >= max(lengths) - min(lengths) > (sign == " "):
-                raise InputError(
-                    f"line {longest.number}: the rows differ in length, and {quoted(longest.body.strip())} is "
-                    f"ambiguous if {name} part both cells and thousands: leave the thousands separators out"
-                )
 
 
 def _check_not_rounded(lines: list[Line], values: Cells, fault: WrongGrid | None) -> None:

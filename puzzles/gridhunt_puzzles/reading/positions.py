@@ -19,9 +19,9 @@ _MOVER = re.compile(rf"\b(?:(?:to (?:move|play)|turn){_IS}(\w++)|(\w++) to (?:mo
 _LINKS = re.compile(rf"\blinks?{_IS}(none\b|(?:{_CELL} ?- ?{_CELL}[ \t,;\"]*+)++)", re.IGNORECASE)
 _LAST = re.compile(rf"\blast(?: move| stone)?{_IS}(none\b|{_CELL})", re.IGNORECASE)
 _STATEMENT = re.compile(rf"(?:{_MOVER.pattern}|{_LINKS.pattern}|{_LAST.pattern})[ \t,;|\"]*+", re.IGNORECASE)
-_WORD = re.compile(r"(?![NZnz]++(?![^\W\d_]))[^\W\d_]{3}")
-_LIKE_A_STATEMENT = re.compile(
-    r"\b(?:links?|last)\b.*[0-9] ?, ?[0-9]|^(?=.*\b[NZ]\b).*\b(?:mov|play|turn|next|start|first|begin)", re.IGNORECASE
+_WORD = r"(?!(?:{})++(?![^\W\d_]))[^\W\d_]{{3}}"  # three letters, unless they are the players' own
+_LIKE_A_STATEMENT = (
+    r"\b(?:links?|last)\b.*[0-9] ?, ?[0-9]|^(?=.*\b(?:{})\b).*\b(?:mov|play|turn|next|start|first|begin)"
 )
 _RULE = re.compile(r"[\s|+:=~-]*?(?:--|==|~~)[\s|+:=~-]*+")
 _MARK = re.compile(r"[0-9]++|[^\s,;:|&\"'()\[\]{}]")
@@ -43,7 +43,7 @@ def read_position(problem: Problem, drawing: str) -> tuple[Problem, Order]:
         raise InputError(f"{quoted(mover)} cannot be the one to move: write {' or '.join(rules.sides)}")
     ends = _cells(board, links or "")
     diagram = Diagram(
-        marks=_marks(board, _lines(_STATEMENT.sub("", text), links is not None)),
+        marks=_marks(board, _lines(_STATEMENT.sub("", text), sides, links is not None)),
         mover=None if mover is None else sides.index(mover),
         links=tuple(sorted(set(map(pair, ends[::2], ends[1::2])))),
         last=None if last is None else _cells(board, last),
@@ -77,16 +77,16 @@ def _cells(board: Board, text: str) -> Order:
         raise InputError(str(error).partition(": ")[2]) from None
 
 
-def _lines(text: str, links_are_listed: bool) -> list[str]:
+def _lines(text: str, sides: list[str], links_are_listed: bool) -> list[str]:
     """Those that may be rows: not titles, comments or ruled lines. A slash ends a row too."""
-    lines = []
+    lines, stones = [], "|".join(re.escape(side) for side in sides if len(side) == 1) or "(?!)"
     for line in text.split("\n"):
-        if _LIKE_A_STATEMENT.search(line[:200]):
+        if re.search(_LIKE_A_STATEMENT.format(stones), line[:200], re.I):
             raise InputError(f'cannot read {quoted(line.strip())}: write "to move: N", "links: 0,0-1,1" or "last: 1,1"')
         if re.fullmatch(r"\s*+[/\\][/\\\s]*+", line):
             if not links_are_listed:
                 raise InputError('links cannot be read from a drawing: list them, as in "links: 0,0-1,1 1,1-2,0"')
-        elif not (_WORD.search(line := line.partition("#")[0]) or _RULE.fullmatch(line)):
+        elif not (re.search(_WORD.format(stones), line := line.partition("#")[0], re.I) or _RULE.fullmatch(line)):
             lines += re.split(f"[/{ROW_END}]|(?<=\\]), ?(?=\\[)", line)
     return lines
 

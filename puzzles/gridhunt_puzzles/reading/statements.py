@@ -21,10 +21,8 @@ _SCORE_LINE = re.compile(
     _LABEL.format("score") + r'([1-9][0-9]{0,2}(?:,[0-9]{3})++|-?[0-9]++(?:"++&"++[0-9]++)*+)[",;\t ]*+(?:\(.*)?$',
     _FLAGS,
 )
-_TERM_LINE = re.compile(
-    r"\b[aT]\([0-9,]++\) [<>]?= (-?[0-9]++)(?::|, by .{0,80}:)[ \t]*+$", re.MULTILINE
-)  # of the OEIS
-_POSITION_LINE = re.compile(_LABEL.format("position") + r"([NZ./]++; to move: [^\"\n]*+)", _FLAGS)
+_OEIS_TERM = re.compile(r"\b[aT]\([0-9,]++\) [<>]?= (-?[0-9]++)(?::|, by .{0,80}:)[ \t]*+$", re.MULTILINE)
+_POSITION_LINE = re.compile(_LABEL.format("position") + r"([A-Z./]++; to move: [^\"\n]*+)", _FLAGS)
 _CREDIT_LINE = re.compile(_LABEL.format("found (?:by|at)") + ".*", _FLAGS)
 _JSON_OBJECT = re.compile(r'^[ \t]*+((?:\[\s*+)?\{\s*+"[A-Za-z])', re.MULTILINE)
 _NO_GRID = "a game is text, a path, rows of whole numbers, or a list of (row, column)"
@@ -63,7 +61,7 @@ def from_text(text: str) -> tuple[Statements, str]:
         tuple(dict.fromkeys(named or [heading[0] for heading in headings])),
         _agreed(BOARD_LINE.findall(text)) or _agreed([heading[1] for heading in headings]),
         _agreed(_NEIGHBOURS_LINE.findall(text) + [heading[2] for heading in headings]),
-        tuple(re.sub(r"[^-0-9]", "", score) for score in _SCORE_LINE.findall(text) + _TERM_LINE.findall(text)),
+        tuple(re.sub(r"[^-0-9]", "", score) for score in _SCORE_LINE.findall(text) + _OEIS_TERM.findall(text)),
         next(iter(_POSITION_LINE.findall(text)), None),
     )
     return statements, BOARD_LINE.sub(lambda line: "board" + "\n" * line[0].count("\n"), text)
@@ -111,9 +109,8 @@ def _the_result(document: Any, puzzle: str, board: str | None) -> dict[str, Any]
         document = document["records"]
     results = [item for item in document if isinstance(item, dict)]
     if len(results) > 1:
-        results = [
-            r for r in results if r.get("puzzle") == puzzle and board in (None, r.get("board_spec"), r.get("board"))
-        ]
+        results = [each for each in results if each.get("puzzle") == puzzle]
+        results = [each for each in results if board in (None, each.get("board_spec"), each.get("board"))]
     if len(results) != 1:
         error = InputError(f"the JSON lists {len(results)} games of {puzzle}: keep one")
         raise error.advising(", or choose with --board", "board")
