@@ -1,11 +1,13 @@
 """A puzzle's records on a family of boards, written as a board with letters for sides: nxn, 2xn, mxn, hex:n."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 
 from gridhunt_coordinator.schemas.views import Result
+from gridhunt_puzzles.boards import parse_board
+from gridhunt_puzzles.digits import from_text
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.orientations import orientations, turned
 from gridhunt_puzzles.referee import Game, Problem
@@ -48,7 +50,9 @@ class Table:
     known: dict[Sides, Result]  # ascending. A record may be of the same board on its side
 
     @classmethod
-    def of(cls, puzzle: str, pattern: str, neighbours: str | None, records: Iterable[Result]) -> "Table":
+    def of(cls, puzzle: str, pattern: str, neighbours: str | None, records: Sequence[Result]) -> "Table":
+        if records and all(result.puzzle.startswith(f"{puzzle}:") for result in records):
+            return ParameterTable.of(puzzle, pattern, neighbours, records)
         sample = Problem.parse(puzzle, _LETTER.sub(str(_USUAL_SIDE), pattern), neighbours)
         if not has_scores(sample.rules):
             raise InputError(f"{puzzle} has a winner rather than a score, so it makes no sequence")
@@ -106,3 +110,24 @@ class Table:
         if self.is_array:
             return ((m, total - m) for total in count(2 * first) for m in range(first, total - first + 1))
         return ((n,) for n in count(first))
+
+
+class ParameterTable(Table):
+    """For each value of a puzzle's parameter, its best record on any board. No one board proves such a term."""
+
+    @classmethod
+    def of(cls, puzzle: str, pattern: str, neighbours: str | None, records: Sequence[Result]) -> "Table":
+        rules = replace(records[0].problem.rules, name=puzzle)
+        known: dict[Sides, Result] = {}
+        sample = Problem(rules, parse_board(str(_USUAL_SIDE), neighbours, rules.default_neighbours))
+        for result in sorted(records, key=lambda each: from_text(str(each.score)), reverse=rules.maximise):
+            if result.neighbours == sample.board.neighbours:
+                unproved = result.model_copy(update={"status": "best-known", "bound": None})
+                known.setdefault((result.problem.rules.parameter or 0,), unproved)
+        return cls(sample, "all", dict(sorted(known.items())))
+
+    def spec(self, sides: Sides) -> str:
+        return self.problem(sides).board.name
+
+    def problem(self, sides: Sides) -> Problem:
+        return self.known[sides].problem if sides in self.known else self.sample

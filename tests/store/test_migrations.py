@@ -1,0 +1,99 @@
+"""Stores that the releases wrote.
+
+The one of format 2 holds records in both orientations, shapes, a plug-in's records, solved games, withdrawn bounds, a
+batch, an open search, paused proofs of each family, and proofs that were made there or imported, one of them false.
+"""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from gridhunt_coordinator.clients.local import LocalClient
+from gridhunt_coordinator.store import damage
+from gridhunt_coordinator.store.connection import reading, writing
+from gridhunt_coordinator.store.home import Home
+from gridhunt_puzzles.referee import Problem
+from tests.plugins.installing import WORKING, installed
+from tests.reference import DATA
+
+pytestmark = pytest.mark.whole_atlas
+
+
+def released(version, *changes):
+    (home := Home.find()).prepare()
+    with closing(sqlite3.connect(home.database)) as db:
+        db.executescript((DATA / f"store-format-{version}.sql").read_text() + ";".join(changes))
+    return LocalClient(home)
+
+
+@pytest.fixture(params=["read", "written"])
+def store(request):
+    """A reader migrates a copy, and the owner the file."""
+    client = released(2)
+    if request.param == "written":
+        with writing(client.home):
+            pass
+    return client
+
+
+def record(client, puzzle, board):
+    result = client.record(Problem.parse(puzzle, board))
+    return result.score, result.status, result.credit.finder
+
+
+def test_every_record_is_there_once_under_its_first_finder(store):
+    for board in ("13x4", "4x13"):
+        assert (
+            record(store, "sums", board) == record(store, "sums-one-seed", board) == ("641303833", "best-known", "Ada")
+        )
+    assert record(store, "sums", "shape:[.###,##,.#]") == ("5", "best-known", "Bo")
+    assert record(store, "sums", "shape:[.#,.##,###]")[0] == "7"
+    history = store.history(Problem.parse("sums", "2x13"))
+    assert [(step.score, step.credit.finder) for step in history] == [("37", "Cy"), ("708588", "Di")]
+    assert record(store, "sums-two-seeds", "4x5") == ("22634", "optimal", None)
+    assert record(store, "differences-product", "2x13")[2] == "Eve"
+    assert record(store, "sums-duel", "2x5") == ("-5", "optimal", None)
+    boards = [result.board for result in store.records("sums")]
+    assert [boards.count(board) for board in ("13x4", "4x13", "2x13", "13x2")] == [1, 0, 1, 0]
+    with reading(store.home) as db:
+        assert damage.find(db) == []
+
+
+def test_earned_proofs_count_and_withdrawn_ones_are_still_told_of(store):
+    earned = {"differences 2x11": "141", "sums-min 3x5": "8", "differences 9x3": "270", "sums 2x14": "2125764"}
+    for problem, score in earned.items():
+        assert record(store, *problem.split())[:2] == (score, "optimal")
+    assert record(store, "sums-two-seeds", "shape:[###,####,##]")[:2] == ("57", "optimal")
+    assert sum("a known game of differences" in fault.text for fault in store.faults()) == 2
+
+
+def test_proofs_of_both_orientations_leave_the_tighter():
+    client = released(
+        2,
+        "INSERT INTO problems VALUES ('differences 2x11 edge', 'differences', '2x11', 'edge')",
+        "INSERT INTO proofs SELECT 'differences 2x11 edge', version, '150', manifest FROM proofs WHERE bound = '141'",
+        "INSERT INTO proof_workers VALUES ('differences 2x11 edge', 'loose'), ('differences 11x2 edge', 'tight')",
+    )
+    assert record(client, "differences", "2x11")[:2] == ("141", "optimal")
+    with reading(client.home) as db:
+        workers = db.execute("SELECT problem, worker FROM proof_workers WHERE problem LIKE '%11%'").fetchall()
+    assert workers == [("differences 2x11 edge", "tight")]
+
+
+def test_a_damaged_row_does_not_stop_the_migration():
+    client = released(
+        2,
+        "UPDATE records SET moves = '[' WHERE problem = 'sums 4x13 king'",
+        "UPDATE problems SET board = x'00' WHERE key = 'sums 2x13 king'",
+        "UPDATE proofs SET manifest = x'00' WHERE bound = '270'",
+    )
+    with writing(client.home) as db:
+        assert {each.table for each in damage.find(db)} == {"records", "problems", "proofs"}
+
+
+def test_a_plug_ins_games_count_and_its_proofs_wait_since_their_source_is_not_known(store, tmp_path):
+    with installed(tmp_path, WORKING):
+        assert record(store, "grundy", "2x3") == ("4", "best-known", "Flo")
+        assert record(store, "grundy", "2x2") == ("4", "best-known", None)
+        assert [result.board for result in store.records("grundy")] == ["2x2", "3x2", "3x4"]
