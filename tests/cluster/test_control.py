@@ -1,13 +1,20 @@
 """Priorities, pausing, time limits and reuse."""
 
+import sqlite3
+import threading
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
+from gridhunt_coordinator.scheduler import decisions
+from gridhunt_coordinator.schemas.requests import Steer
 from gridhunt_coordinator.store import goals
-from gridhunt_puzzles.errors import GridhuntError
+from gridhunt_plans.protocol import Decision, Goal, Part
+from gridhunt_puzzles.errors import GridhuntError, InputError
 from gridhunt_puzzles.referee import Problem
 from tests.cluster import toy
+from tests.processes import wait_until
 
 
 def hand_back(stage, worker):
@@ -134,15 +141,116 @@ def test_a_proof_that_ran_out_of_time_resumes_with_a_new_limit(stage):
     assert stage.client.search(search).result.status == "optimal"
 
 
-def test_a_proof_is_not_resumed_under_another_proof_version(stage, proof, monkeypatch):
-    stage.steer(proof, "pause")
-    monkeypatch.setattr(toy.ProofChecker, "version", "toy-2")
+@pytest.mark.parametrize("paused", [True, False])
+def test_under_another_proof_version_a_proof_is_kept_and_not_resumed(stage, proof, monkeypatch, paused):
+    stage.take("a")
+    stage.finish("a")
+    if paused:
+        stage.steer(proof, "pause")
+    with monkeypatch.context() as upgraded:
+        upgraded.setattr(toy.ProofChecker, "version", "toy-2")
+        stage.restart()
+        stage.wait()
+        with pytest.raises(InputError, match="begun with proof version toy,"):
+            stage.steer(proof, "resume")
+        afresh = stage.launch()
+        assert afresh != proof
+        stage.steer(afresh, "cancel")
     stage.restart()
     assert stage.launch() == proof
-    search = stage.client.search(proof)
-    assert (search.state, search.result.bound, stage.queue) == ("failed", None, [])
-    assert "begun with proof version toy," in search.reason
-    assert stage.launch() != proof
+    assert len(stage.work("a")) == toy.PIECES - 1
+    assert stage.client.search(proof).outcome == "proved"
+
+
+@pytest.mark.parametrize("place", [(toy.ProofPlan, "decide"), (toy.ProofChecker, "conclude")])
+def test_an_error_in_a_plan_loses_no_work(stage, proof, monkeypatch, place):
+    def fail(*_):
+        raise MemoryError
+
+    for _ in range(toy.PIECES - 1):
+        stage.take("a")
+        stage.finish("a")
+    with monkeypatch.context() as short_of_memory:
+        short_of_memory.setattr(*place, fail)
+        stage.work("a")
+    failed = stage.client.search(proof)
+    assert (failed.state, failed.resumable, "MemoryError" in failed.reason) == ("failed", True, True)
+    assert stage.launch() == proof
+    assert (stage.queue, stage.client.search(proof).outcome) == ([], "proved")
+
+
+@pytest.mark.parametrize("parts", [(), (Part([0, 1]),)])
+def test_no_plan_opens_goals_that_lead_nowhere_for_ever(stage, monkeypatch, parts):
+    def decide(self, memo, closed, situation):
+        number = (memo or 0) + 1
+        return Decision(number, [] if situation.open else [Goal(str(number), "sums.exact", {}, parts, exact=True)])
+
+    monkeypatch.setattr(toy.ProofPlan, "decide", decide)
+    monkeypatch.setattr(decisions, "_MAX_FUTILE_GOALS", 5)
+    search = stage.launch()
+    stage.join("a")
+    for _ in range(30):
+        if stage.queue:
+            stage.take("a")
+            stage.finish("a", games=[])
+    ended = stage.client.search(search)
+    assert (ended.state, "led nowhere" in ended.reason) == ("failed", True)
+
+
+def test_it_waits_for_a_write_lock_and_says_so(stage, proof):
+    seen = []
+
+    def browse():
+        with closing(sqlite3.connect(stage.home.database)) as browser:
+            browser.execute("BEGIN IMMEDIATE")
+            locked.set()
+            seen.append(wait_until(lambda: stage.client.live().trouble and stage.client.health()))
+
+    stage.take("a")
+    locked = threading.Event()
+    (thread := threading.Thread(target=browse)).start()
+    locked.wait()
+    stage.finish("a")
+    thread.join()
+    assert (seen[0].title, "write lock" in seen[0].advice) == ("The store is locked", True)
+    assert len(stage.work("a")) == toy.PIECES - 1
+    assert stage.client.search(proof).outcome == "proved"
+
+
+def test_time_between_spells_of_compiling_leaves_a_short_search_its_game(stage):
+    search = stage.launch("search", time=1)
+    stage.join("a")
+    job = stage.take("a")
+    del stage.running["a"]
+    for compiling in [True] * 4 + [False] * 8 + [True] * 4 + [False] * 2:
+        stage.say("beat", "a", job, compiling=compiling)
+        stage.wait()
+    stage.say("beat", "a", job, games=[toy.POOR], seconds=0.2)
+    stage.wait()
+    assert stage.client.search(search).state == "running"
+    stage.running["a"] = job
+    stage.wait(1)
+    assert (stage.client.search(search).reason, stage.client.search(search).result.score) == ("time", "36")
+
+
+@pytest.mark.parametrize(("options", "limit"), [({}, None), ({"sets_time": True, "time": 60}, 60)])
+def test_the_limit_that_a_resumed_search_shows_is_the_one_that_holds(stage, options, limit):
+    search = stage.launch(time=1)
+    stage.join("a")
+    stage.take("a")
+    stage.wait(1)
+    spent = stage.client.search(search).seconds
+    stage.ask(Steer(id=search, action="resume", **options))
+    resumed = stage.client.search(search)
+    assert resumed.time_limit == (limit and pytest.approx(spent + limit))
+    assert ("--time" in resumed.command, "--time 60s" in resumed.command) == (bool(limit), bool(limit))
+
+
+def test_searches_are_listed_by_when_they_ended(stage):
+    first, second, third = (stage.launch("search") for _ in range(3))
+    for search in (second, third, first):
+        stage.steer(search, "cancel")
+    assert [search.id for search in stage.client.searches()] == [first, third, second]
 
 
 def test_a_table_is_reused_unless_the_proof_is_cold(stage, proof):
@@ -157,7 +265,7 @@ def test_a_table_is_reused_unless_the_proof_is_cold(stage, proof):
 def test_a_cold_search_prunes_with_no_stored_score(stage, proof):
     stage.work("a")
     warm = stage.launch("search", "24x24", cold=False)
-    assert {job.to_beat for job in stage.queue} == {stage.client.record(Problem.parse("sums", "24x24")).score}
+    assert {str(job.to_beat) for job in stage.queue} == {stage.client.record(Problem.parse("sums", "24x24")).score}
     stage.steer(warm, "cancel")
     stage.launch("search")
     assert {job.to_beat for job in stage.queue} == {None}

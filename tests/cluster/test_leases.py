@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from gridhunt_coordinator.scheduler.search import MAX_ATTEMPTS
+from gridhunt_coordinator.scheduler.open_goals import MAX_ATTEMPTS
 from gridhunt_coordinator.scheduler.timeouts import Timeouts
 from gridhunt_coordinator.store import upkeep
 from gridhunt_coordinator.store.connection import reading

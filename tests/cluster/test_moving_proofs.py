@@ -8,7 +8,7 @@ import pytest
 
 from gridhunt_coordinator.exports.archive import read_archive
 from gridhunt_coordinator.exports.merging import merge
-from gridhunt_coordinator.exports.unfinished import write_progress
+from gridhunt_coordinator.exports.unfinished import import_progress, write_progress
 from gridhunt_coordinator.schemas.requests import ImportProgress
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.progress import Progress
@@ -28,7 +28,7 @@ def begun(stage, proof):
 
 def test_it_goes_on_where_it_stood(begun, tmp_path):
     with closing(Stage(Home(tmp_path / "other"))) as other:
-        search = other.ask(ImportProgress(progress=Progress.model_validate_json(begun)))
+        search = other.ask(ImportProgress(progress=Progress.model_validate_json(begun), trust=True))
         assert other.client.search(search).state == "paused"
         assert other.launch() == search
         other.join("c")
@@ -38,13 +38,39 @@ def test_it_goes_on_where_it_stood(begun, tmp_path):
     assert "on trust" in ended.warnings[0]
 
 
+def test_without_trust_only_its_game_counts(begun, tmp_path):
+    file = json.loads(begun)
+    file["goals"][1]["finished"][0]["bound"] = "1"
+    with closing(Stage(Home(tmp_path / "other"))) as other:
+        search = other.ask(ImportProgress(progress=Progress.model_validate(file)))
+        paused = other.client.search(search)
+        assert (paused.result.score, paused.result.bound, paused.jobs.done) == (str(toy.OPTIMUM), None, 0)
+        assert other.launch() == search
+        other.join("c")
+        assert [job.scope for job in other.work("c")] == [None, [0, 2], [2, 4], [4, 6], [6, 8]]
+        assert other.client.search(search).outcome == "proved"
+
+
+def test_a_forged_file_from_the_last_release_proves_nothing():
+    file = json.loads((DATA / "sums-10x10-forged-progress.json").read_text())
+    with closing(Stage(Home.find())) as stage:
+        stage.client._answer_if_unowned = stage.wait
+        search = import_progress(stage.client, file).id
+        stage.join("a")
+        stage.steer(search, "resume")
+        stage.wait(2)
+        resumed = stage.client.search(search)
+        assert (resumed.state, resumed.result.status) == ("running", "best-known")
+        assert stage.db.execute("SELECT count(*) FROM results").fetchone() == (0,)
+
+
 @pytest.mark.parametrize(
     ("damage", "complaint"),
     [
         (lambda file: file["goals"][0]["waiting"].pop(), "lost or gained jobs"),
         (lambda file: file["search"].update(best=[0, 0]), "already filled"),
         (lambda file: file["search"]["details"].update(proof_version="other"), "another proof version"),
-        (lambda file: file.update(format_version=2), "newer gridhunt"),
+        (lambda file: file.update(format_version=3), "newer gridhunt"),
         (lambda file: file["goals"].append(file["goals"][0]), "stands twice"),
     ],
 )

@@ -6,6 +6,7 @@ import pytest
 
 from gridhunt_coordinator.schemas.requests import Launch
 from gridhunt_plans.request import SearchRequest
+from gridhunt_puzzles.puzzles import RULES
 from gridhunt_worker.messages import Restart
 from tests.cluster.cluster import Cluster, logged
 from tests.plugins.installing import WORKING, install, installed
@@ -14,12 +15,16 @@ from tests.processes import wait_until
 GRUNDY = {"grundy": WORKING["grundy"]}
 
 
+def grundy():
+    return f"grundy@{RULES['grundy'].digest}"
+
+
 @pytest.fixture
 def launch(stage, tmp_path):
     """The worker `able` has the plug-in."""
     say = stage.say
     stage.say = lambda kind, worker, job, **fields: say(
-        kind, worker, job, plugins=["grundy"] * (worker == "able"), **fields
+        kind, worker, job, plugins=[grundy()] * (worker == "able"), **fields
     )
     with installed(tmp_path, GRUNDY):
         yield lambda puzzle, **options: stage.ask(
@@ -39,7 +44,7 @@ def test_a_search_waits_for_its_plugin_says_so_and_holds_up_no_other(stage, laun
     stage.wait(40)
     assert (stage.queue, stage.client.live().stall_seconds) == ([], 0)
     assert "No worker has the plug-in for grundy" in stage.client.health().advice
-    assert stage.client.workers()[0].note == "it lacks the plug-in for grundy"
+    assert stage.client.workers()[0].note == f"it lacks the plug-in for {grundy()}"
     launch("sums")
     job = take(stage, "plain", None)
     stage.wait(2)
@@ -49,8 +54,8 @@ def test_a_search_waits_for_its_plugin_says_so_and_holds_up_no_other(stage, laun
 def test_a_worker_without_the_plugin_is_not_blamed_for_the_jobs_that_wait(stage, launch):
     launch("grundy")
     stage.join("able", "plain")
-    assert [job.plugin for job in stage.queue] == ["grundy"] * 2
-    take(stage, "able", "grundy")
+    assert [job.plugin for job in stage.queue] == [grundy()] * 2
+    take(stage, "able", grundy())
     waiting = list(stage.queue)
     stage.wait(40)
     assert (stage.queue, stage.client.health().level) == (waiting, "good")
@@ -66,7 +71,7 @@ def test_an_urgent_plugin_search_preempts_only_workers_that_can_run_it(stage, la
     assert stage.stopped(on_able) and not stage.stopped(on_plain)
     stage.finish("able")
     stage.finish("plain")
-    take(stage, "able", "grundy")
+    take(stage, "able", grundy())
     take(stage, "plain", None)
 
 
@@ -76,7 +81,7 @@ def test_real_workers_run_a_plugins_jobs_or_say_that_they_lack_it(machine, tmp_p
     plain = machine.start("worker", "--workers", 1, "--redis", cluster.redis_url, env=plain_environment)
     machine.json("search", "grundy", "3x3", "--detach", "--coordinator", cluster.coordinator.url)
     wait_until(lambda: "a search needs the plug-in for grundy" in plain.log.read_text())
-    assert cluster.store.live().missing_plugins == ["grundy"]
+    assert [name.partition("@")[0] for name in cluster.store.live().missing_plugins] == ["grundy"]
     machine.start("worker", "--workers", 1)
     wait_until(lambda: cluster.store.live().counters.nodes)
     assert [worker.jobs_done for worker in cluster.store.workers() if worker.note] == [0]

@@ -5,15 +5,17 @@ from contextlib import closing
 
 import pytest
 
+from gridhunt_coordinator.scheduler import rechecks
 from gridhunt_coordinator.schemas.requests import Launch
+from gridhunt_coordinator.store import faults, records, repeats
 from gridhunt_coordinator.store.home import Home
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.request import SearchRequest
-from gridhunt_puzzles.digits import number_or_none
 from gridhunt_puzzles.referee import Problem
+from gridhunt_worker.messages import Job, Restart
 from gridhunt_worker.names import is_among
 from tests.cluster import toy
-from tests.cluster.scripted import Stage
+from tests.cluster.scripted import Stage, honest
 from tests.inline import as_sent, run_job
 
 
@@ -24,8 +26,8 @@ def cluster():
 
 
 def searched(job):
-    task = Task(Problem.parse(job.puzzle, job.board), job.args, job.scope, claim=number_or_none(job.claim))
-    outcome = run_job(job.solver, task, number_or_none(job.to_beat))
+    task = Task(Problem.parse(job.puzzle, job.board), job.args, job.scope, claim=job.claim)
+    outcome = run_job(job.solver, task, job.to_beat)
     return {
         "games": [list(map(int, game)) for game in outcome.games],
         "bound": None if outcome.bound is None else str(outcome.bound),
@@ -136,6 +138,106 @@ def test_two_workers_that_disagree_without_a_game_get_the_looser_bound(recheckin
     assert "check both machines" in ended.warnings[0]
 
 
+def test_a_worker_that_must_leave_the_jobs_to_another_has_not_stalled(rechecking):
+    stage, search = rechecking, rechecking.launch()
+    stage.join("a", "b")
+    stage.running["b"] = Job(
+        token="other", search="", solver="", puzzle="", board="", neighbours=None, args=0, memory=0
+    )
+    for _ in range(100):
+        job = stage.take("a")
+        stage.finish("a", **({"untouched": True} if job.avoid else {}))
+    assert not any(isinstance(message, Restart) for message in stage.controls)
+    assert (stage.client.health().level, stage.client.search(search).state) == ("good", "running")
+
+
+def test_a_suspect_does_not_recheck_its_own_jobs_after_a_restart(rechecking):
+    stage, search = rechecking, rechecking.launch()
+    stage.join("host-x-1/100", "host-y-1/200")
+    while not stage.queue[0].avoid:
+        stage.take("host-x-1/100")
+        stage.finish("host-x-1/100")
+    stage.take("host-y-1/200")
+    stage.finish("host-y-1/200", seconds=60)
+    for worker in stage.running:
+        stage.say("beat", worker, None, leaving=True)
+    stage.running = {"host-x-1/101": None}
+    while stage.queue:
+        job = stage.take("host-x-1/101")
+        stage.finish("host-x-1/101", **({"untouched": True} if is_among("host-x-1/101", job.avoid) else {}))
+    stage.wait(40)
+    assert stage.client.search(search).waiting_for.startswith("another worker")
+    assert not any(isinstance(message, Restart) for message in stage.controls)
+    assert run(stage, search, {"host-y-1/201": honest, "host-x-1/101": honest}).outcome == "proved"
+
+
+def test_a_worker_that_gets_a_known_answer_wrong_stays_refused_after_a_restart(stage, proof):
+    stage.join("host-x-1/100")
+    stage.take("host-x-1/100")
+    stage.finish("host-x-1/100", error="it reported no game", blame="worker")
+    stage.restart()
+    stage.join("host-x-1/101")
+    assert "got a known answer wrong: it reported no game" in stage.client.faults()[0].text
+    assert {each.state for each in stage.client.workers() if each.name.startswith("host")} == {"refused"}
+
+
+def test_a_proof_starts_again_if_a_faulty_worker_gave_parts_to_others(stage, proof):
+    job = stage.take("a")
+    stage.finish("a", games=[], bound=None, settled=None, rest=[{"scope": job.scope, "share": 1}])
+    stage.take("a")
+    stage.finish("a", error="it reported no game", blame="worker")
+    assert "where the faulty worker a left off" in stage.client.search(proof).warnings[-1]
+    assert stage.work("b")[0].scope is None  # the table
+    assert stage.client.search(proof).outcome == "proved"
+
+
+@pytest.fixture
+def repeating(stage, monkeypatch):
+    """The search that repeats a proof whose four jobs `a` ran, with the bound 60. One was rechecked."""
+    monkeypatch.setattr(rechecks, "_FIRST_SECONDS", rechecks._LEAST_JOB_SECONDS)
+    stage.recheck_share = 1e-9
+    stage.restart()
+    proof = stage.launch()
+    stage.join("a", "b")
+    while stage.client.search(proof).state == "running":
+        job = stage.take(name := "b" if stage.queue[0].avoid else "a")
+        stage.finish(name, **{"games": [], **claiming(60)(job)})
+    return stage.client.searches()[0]
+
+
+def test_idle_workers_repeat_the_rest_of_a_proof_that_has_ended(stage, repeating):
+    shares = [repeats.share(stage.db, repeating.problem)]
+    stage.restart()
+    while stage.queue:
+        assert stage.take("b").avoid == ["a"]
+        stage.finish("b")
+        shares.append(repeats.share(stage.db, repeating.problem))
+    assert shares == [0.25, 0.5, 0.75, 1]
+    assert stage.client.search(repeating.id).outcome == "passed"
+
+
+def test_repeats_give_way_to_any_other_search_and_wait_for_another_worker(stage, repeating):
+    job, other = stage.take("b"), stage.launch(board="3x4")
+    assert stage.stopped(job) and {each.search for each in stage.queue} == {other}
+    stage.running = {"a": None}
+    stage.wait(12)
+    stage.steer(other, "cancel")
+    stage.wait(2)
+    assert (stage.queue, stage.client.search(repeating.id).waiting_for[:14]) == ([], "another worker")
+
+
+@pytest.mark.parametrize("third", [None, 60, 70])
+def test_a_repeat_that_disagrees_withdraws_the_proof_unless_a_third_worker_upholds_it(stage, repeating, third):
+    stage.join(*["c"] * bool(third))
+    job = stage.take("b")
+    stage.finish("b", games=[], **claiming(70)(job))
+    while third and stage.client.search(repeating.id).state == "running":
+        job = stage.take("c")
+        stage.finish("c", **{"games": [], **claiming(third if len(job.avoid) == 2 else 60)(job)})
+    assert (records.proved(stage.db, repeating.problem) is not None) == (third == 60)
+    assert list(faults.faulty_workers(stage.db)) == {None: [], 60: ["b"], 70: ["a"]}[third]
+
+
 def test_the_stored_proofs_of_a_faulty_worker_are_audited(stage):
     stage.launch()
     stage.join("a", "b")
@@ -147,8 +249,8 @@ def test_the_stored_proofs_of_a_faulty_worker_are_audited(stage):
     while not stage.client.faults():
         name = "b" if stage.queue[0].avoid else "a"
         job = stage.take(name)
-        honest = {"games": [list(range(12))], "bound": "900", "settled": job.scope}
-        stage.finish(name, **({"games": [], **claiming(1)(job)} if name == "a" else honest))
+        better = {"games": [list(range(12))], "bound": "900", "settled": job.scope}
+        stage.finish(name, **({"games": [], **claiming(1)(job)} if name == "a" else better))
         assert stage.client.search(search).state == "running"
     (audit,) = [each for each in stage.client.searches() if each.kind == "audit"]
     assert audit.board == "3x3"

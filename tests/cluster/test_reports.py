@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from gridhunt_coordinator.scheduler.search import MAX_ATTEMPTS, MAX_SET_ASIDE
+from gridhunt_coordinator.scheduler.open_goals import MAX_ATTEMPTS
+from gridhunt_coordinator.scheduler.search import MAX_SET_ASIDE
 from gridhunt_plans.manifest import Manifest
 from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.messages import MAX_MESSAGE_BYTES, PROTOCOL, Better, Refusal
@@ -64,7 +65,7 @@ def test_only_the_worker_that_started_an_attempt_can_finish_it(stage, proof):
         '{"kind": "beat", "worker": "a", "nodes": -1}',
         '{"kind": "beat", "worker": "a", "seconds": NaN}',
         '{"kind": "beat", "worker": "\\ud800"}',
-        '{"kind": "final", "worker": "a", "bound": 57}',
+        '{"kind": "final", "worker": "a", "bound": 57.0}',
         '{"kind": "final", "worker": "a", "rest": [{"scope": 0, "share": 1e308}]}',
         pytest.param("[" * 100_000, id="deep"),
         pytest.param(json.dumps({"kind": "final", "worker": "a", "data": "x" * MAX_MESSAGE_BYTES}), id="long"),

@@ -61,7 +61,7 @@ def nothing():
 def test_a_stop_hands_the_rest_back_after_the_present_step(bench):
     bench.result = Outcome(bound=7, settled=[0, 1], rest=[Part([1, 2], 0.5)])
     final = bench.run(nothing, lambda: bench.runner.hear(Stop(token="t")), nothing)
-    assert (len(bench.heard), final.bound, [part.scope for part in final.rest]) == (2, "7", [[1, 2]])
+    assert (len(bench.heard), final.bound, [part.scope for part in final.rest]) == (2, 7, [[1, 2]])
 
 
 @pytest.mark.parametrize("asked", [True, False])
@@ -80,7 +80,7 @@ def test_a_split_is_reported_and_the_job_goes_on_under_a_new_token(bench, asked)
     bench.run(ask, nothing, settle, nothing)
     first, second = (report for report in bench.reports if report.kind == "final")
     assert (first.token, first.nodes, len(first.rest), len(bench.heard)) == ("t", 30, 2, 4)
-    assert (second.token, second.nodes, second.bound, second.successor) == (first.successor, 20, "7", None)
+    assert (second.token, second.nodes, second.bound, second.successor) == (first.successor, 20, 7, None)
 
 
 def test_a_solver_that_cannot_split_goes_on(bench):

@@ -6,7 +6,6 @@ from typing import Any
 
 from gridhunt_plans import registry
 from gridhunt_plans.protocol import Outcome, Solver, Splitting, Task, as_json
-from gridhunt_puzzles.digits import from_text, number_or_none, text_or_none
 from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.messages import Beat, Better, Control, Final, HandBack, Job, Split, Stop
 
@@ -17,7 +16,7 @@ class Attempt:
     def __init__(self, worker: str, job: Job) -> None:
         self._worker, self.job, self.token = worker, job, job.token
         self.problem: Problem | None = None
-        self.to_beat = number_or_none(job.to_beat)
+        self.to_beat = job.to_beat
         self.stopped_at: float | None = None
         self.reporting = False  # it may be waiting for Redis
         self.steps, self._seconds = 0, 0.0
@@ -33,13 +32,13 @@ class Attempt:
             case Split() if self.token in message.tokens:
                 self._parts_wanted = message.parts
             case Better() if self.problem and message.search == self.job.search:
-                if self.problem.better(score := from_text(message.score), self.to_beat):
-                    self.to_beat = score
+                if self.problem.better(message.score, self.to_beat):
+                    self.to_beat = message.score
 
     def solver(self, memory: int) -> Solver:
         job = self.job
         assert self.problem
-        task = Task(self.problem, job.args, job.scope, min(job.memory, memory), number_or_none(job.claim))
+        task = Task(self.problem, job.args, job.scope, min(job.memory, memory), job.claim)
         return registry.solver_for(job.solver, task)
 
     def note_step(self, outcome: Outcome, seconds: float) -> None:
@@ -65,18 +64,20 @@ class Attempt:
         return best if best != self.streamed else []
 
     def describe(self, beat: Beat) -> None:
-        beat.token, beat.to_beat, beat.games = self.token, text_or_none(self.to_beat), self.unsent_games
+        beat.token, beat.to_beat, beat.games = self.token, self.to_beat, self.unsent_games
         beat.steps, beat.nodes, beat.seconds = self.steps, self._nodes, self._seconds
+        beat.warning = getattr(self._outcome, "warning", "")[:2000]
         beat.progress = min(max(0.0, self._outcome.progress), 1.0)
 
     def result(self) -> Final:
         outcome = self._outcome
         return self.final(
             games=_games(outcome),
-            bound=text_or_none(None if outcome.bound is None else int(outcome.bound)),
+            bound=None if outcome.bound is None else int(outcome.bound),
             settled=as_json(outcome.settled),
             rest=[HandBack(scope=as_json(p.scope), share=p.share, label=p.label[:200]) for p in outcome.rest],
             data=as_json(outcome.data),
+            warning=getattr(outcome, "warning", "")[:2000],
         )
 
     def final(self, **fields: Any) -> Final:

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from gridhunt_plans.protocol import Json
 from gridhunt_puzzles.boards import MAX_CELLS
-from gridhunt_puzzles.digits import MAX_DIGITS
+from gridhunt_puzzles.scores import Score
 
 # Raise this whenever a message, or a solver's args or scopes, changes its meaning. It names the job queue.
 PROTOCOL = 4
@@ -17,9 +17,6 @@ Name = Annotated[str, Field(max_length=200)]
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 Seconds = Annotated[float, Field(ge=0, lt=1e9)]
 Moves = Annotated[list[Annotated[int, Field(ge=0, lt=MAX_CELLS)]], Field(max_length=MAX_CELLS)]
-
-
-Score = Annotated[str, Field(pattern=r"^-?[0-9]+$", max_length=MAX_DIGITS)]
 
 
 class Message(BaseModel):
@@ -104,6 +101,7 @@ class Work(Sender):
     games: Annotated[list[Moves], Field(max_length=64)] = Field(default_factory=list)
     nodes: Count = 0
     seconds: Seconds = 0  # inside the solver's steps, compilation left out
+    warning: Annotated[str, Field(max_length=2000)] = ""  # for the user
 
 
 class Beat(Work):
@@ -134,7 +132,7 @@ class Final(Work):
     rest: Annotated[list[HandBack], Field(max_length=MAX_HAND_BACKS)] = Field(default_factory=list)
     data: Json = None
     error: Annotated[str, Field(max_length=2000)] | None = None
-    unsound: bool = False  # the error is that it got a known answer wrong
+    blame: Literal["worker", "rules"] | None = None  # for the error: a known answer was wrong, or a plug-in is
     untouched: bool = False  # stopped before its first step
     successor: Name | None = None  # a new token, under which the worker is going on with the first part of `rest`
 

@@ -5,8 +5,8 @@ from gridhunt_puzzles.rules import Rules
 
 
 def plugin_of(rules: Rules) -> str | None:
-    """The puzzle's name, with any version after the first. None if every worker has it."""
-    return rules.name + f".v{rules.version}" * (rules.version != 1) if rules.plugin else None
+    """The puzzle's name without its parameter, and the digest of its source. None if every worker has it."""
+    return f"{rules.name.partition(':')[0]}@{rules.digest}" if rules.plugin else None
 
 
 def installed_plugins() -> list[str]:

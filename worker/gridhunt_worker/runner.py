@@ -11,6 +11,7 @@ from typing import Protocol
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_plans import registry
 from gridhunt_plans.protocol import Solver
+from gridhunt_puzzles.errors import PluginError
 from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.attempt import Attempt
 from gridhunt_worker.messages import MAX_MESSAGE_BYTES, Beat, Control, Final, Job, Refusal, Stop
@@ -68,6 +69,8 @@ class Runner:
         attempt = self._attempt = Attempt(self.name, job)
         try:
             report = _text(self._work(attempt))
+        except PluginError as error:
+            report = attempt.final(error=str(error)[:2000], blame="rules").model_dump_json()
         except Exception as error:  # whatever a job raises belongs in its report
             report = attempt.final(error=f"{type(error).__name__}: {error}"[:2000]).model_dump_json()
         attempt.reporting = True

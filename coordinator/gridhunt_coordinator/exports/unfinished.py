@@ -1,9 +1,12 @@
 """Moves one unfinished proof between stores."""
 
+from typing import Any
+
 from pydantic import ValidationError
 
 from gridhunt_coordinator.clients.base import Client, all_searches
 from gridhunt_coordinator.schemas.views import Search
+from gridhunt_coordinator.store.migrations.searches import upgrade_progress
 from gridhunt_coordinator.store.progress import FORMAT, Progress
 from gridhunt_puzzles.errors import InputError, NotFound
 from gridhunt_puzzles.referee import Problem
@@ -22,8 +25,8 @@ def is_progress(content: object) -> bool:
     return isinstance(content, dict) and content.get("format") == FORMAT
 
 
-def import_progress(client: Client, content: object) -> Search:
+def import_progress(client: Client, content: dict[str, Any], trust: bool = False) -> Search:
     try:
-        return client.import_progress(Progress.model_validate(content))
+        return client.import_progress(Progress.model_validate(upgrade_progress(content)), trust)
     except ValidationError as error:
         raise InputError(f"it is damaged, or from a newer gridhunt: {first_complaint(error.errors())}") from None

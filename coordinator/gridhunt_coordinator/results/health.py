@@ -15,7 +15,8 @@ def health(live: Live | None, searches: list[Search]) -> Health:
         return Health(level="bad", title="No scheduler", advice=advice, stalled=True)
     if live.trouble:
         advice = f"The coordinator is {live.trouble.rstrip('.')}. Searches carry on once this is mended."
-        return Health(level="bad", title="Cut off from the workers", advice=advice, stalled=True)
+        title = "Cut off from the workers" if "Redis" in live.trouble else "The store is locked"
+        return Health(level="bad", title=title, advice=advice, stalled=True)
     if fault := stall(live):
         advice = f"{fault.capitalize()}. Those workers keep restarting their pools, and their logs may say why."
         return Health(level="bad", title="Stalled", advice=advice, stalled=True)

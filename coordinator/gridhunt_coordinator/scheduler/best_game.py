@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from gridhunt_coordinator.results.known_bounds import KnownBounds
-from gridhunt_coordinator.results.known_games import KnownGames
-from gridhunt_coordinator.scheduler.storing import keep_game
+from gridhunt_coordinator.scheduler.endings import keep_game
 from gridhunt_coordinator.schemas.views import Credit, Moment, now
 from gridhunt_coordinator.store import Db, searches
 from gridhunt_coordinator.store.searches import SearchRow
-from gridhunt_puzzles.digits import number_or_none, text_or_none, to_text
+from gridhunt_plans.request import Named, naming
+from gridhunt_puzzles.digits import number_or_none, text_or_none
 from gridhunt_puzzles.referee import Game
 
 
@@ -16,30 +16,37 @@ class BestGame:
     def __init__(self, db: Db, row: SearchRow, on_improvement: Callable[[], None]) -> None:
         self._db, self._row, self._problem, self._on_improvement = db, row, row.request.problem, on_improvement
         self.game = row.best_game
-        self.to_beat = self._score_for_jobs()
 
-    def _score_for_jobs(self) -> str | None:
-        return to_text(self.game.score) if self.game and self._row.request.policy.uses_best_game else None
+    @property
+    def to_beat(self) -> int | None:
+        return self.game.score if self.game and self._row.request.policy.uses_best_game else None
 
     def consider(self, game: Game, job: int | None = None, seed: int | None = None) -> None:
         if not self._problem.better(game.score, self.game.score if self.game else None):
             return
         self.adopt(game, credit := self.credit(job, seed))
-        known = KnownGames(self._db).best_score(self._problem)
-        if not self._row.beat_record and self._problem.better(game.score, known):
-            self._row.beat_record, self._row.previous_record = True, text_or_none(known)
+        self._compare_with_known(game.score)
         keep_game(self._db, game, credit)
         self.check_own_bound()
         self.note_moment()
         self._on_improvement()
 
+    def _compare_with_known(self, score: int) -> None:
+        row, bounds = self._row, KnownBounds(self._db)
+        known, row.equalled = bounds.games.best_score(self._problem), None
+        if score == known:
+            row.equalled = "optimum" if score == bounds.bound(self._problem) else "record"
+        elif not row.beat_record and self._problem.better(score, known):
+            row.beat_record, row.previous_record = True, text_or_none(known)
+            if row.campaign and (board := Named(**naming(self._problem))) not in row.improved:
+                row.improved = [*row.improved, board]
+
     def credit(self, job: int | None = None, seed: int | None = None) -> Credit:
-        return Credit(found_at=now(), origin=self._row.request.command, search=self._row.id, job=job, seed=seed)
+        return Credit(found_at=now(), origin=self._row.command, search=self._row.id, job=job, seed=seed)
 
     def adopt(self, game: Game, credit: Credit) -> None:
         row = self._row
         self.game, row.best, row.credit, row.seconds_to_best = game, list(game.order), credit, row.seconds
-        self.to_beat = self._score_for_jobs()
 
     def take_up_known(self) -> None:
         """Takes up a better game or a bound that was stored meanwhile. A game that beats its own bound restarts it."""
@@ -47,7 +54,7 @@ class BestGame:
         if row.state != "running":
             return
         self.check_own_bound()
-        if request.cold or not request.policy.uses_best_game or self._problem.rules.players == 2:
+        if request.cold or not request.policy.uses_best_game or not self._problem.rules.has_records:
             return
         if request.warm_start:
             row.known_bound = text_or_none(bounds.bound(self._problem))
@@ -69,5 +76,5 @@ class BestGame:
             row.bound, row.restart_because = None, f"it had reached the bound {row.bound}, but {reason}"
 
     def note_moment(self) -> None:
-        moment = Moment(seconds=round(self._row.seconds, 3), score=self.to_beat, bound=self._row.bound)
+        moment = Moment(seconds=round(self._row.seconds, 3), score=text_or_none(self.to_beat), bound=self._row.bound)
         searches.add_moment(self._db, self._row.id, moment)

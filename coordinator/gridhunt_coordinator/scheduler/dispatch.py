@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 
-from gridhunt_coordinator.scheduler.leases import Lease, Leases, plugin_for
+from gridhunt_coordinator.scheduler.leases import Lease, Leases
 from gridhunt_coordinator.scheduler.search import ActiveSearch
 from gridhunt_coordinator.scheduler.workers import Workers
 from gridhunt_coordinator.store import Db, jobs
@@ -49,10 +49,11 @@ def dispatch(db: Db, leases: Leases, active: Iterable[ActiveSearch], now: float)
     held = Counter(lease.search for lease in leases.held.values())
 
     def room_for(search: ActiveSearch) -> int:
-        return max(0, room.get(plugin_for(search), 0))
+        return max(0, room.get(search.plugin, 0))
 
     for equals in ranks:
-        ready = {search: jobs.waiting(db, search.row.id, room_for(search))[::-1] for search in equals}
+        waiting = {search: jobs.waiting(db, search.row.id, room_for(search)) for search in equals}
+        ready = {search: list(filter(search.rechecks.can_run, waiting[search][::-1])) for search in equals}
         while able := [search for search in equals if ready[search] and room_for(search)]:
             search = min(able, key=lambda each: (held[each], each.served_at))
             lease = leases.grant(search, ready[search].pop(), now)
@@ -95,13 +96,13 @@ def preempt(leases: Leases, active: Iterable[ActiveSearch], now: float) -> None:
                 if waiting > coming_free and lease.search in equals and not lease.stopping:
                     coming_free += lease.started
                     leases.stop(lease)
-            own = [search for search in equals if plugin_for(search) == plugin]
+            own = [search for search in equals if search.plugin == plugin]
             unfinished = sum(search.row.jobs_open - search.row.jobs_failed for search in own)
             waiting += unfinished - sum(lease.started for lease in delaying if lease.search in own)
 
 
 def _queues(ranks: list[list[ActiveSearch]], workers: Workers) -> dict[str | None, _Queue]:
-    plugins = {plugin_for(search) for equals in ranks for search in equals}
+    plugins = {search.plugin for equals in ranks for search in equals}
     return {plugin: _Queue(plugin, workers) for plugin in plugins}
 
 
@@ -109,5 +110,5 @@ def _by_priority(active: Iterable[ActiveSearch]) -> list[list[ActiveSearch]]:
     def rank(search: ActiveSearch) -> int:
         return -search.row.request.priority
 
-    running = sorted((search for search in active if search.running), key=rank)
+    running = sorted((search for search in active if search.wants_workers), key=rank)
     return [list(equals) for _, equals in groupby(running, key=rank)]

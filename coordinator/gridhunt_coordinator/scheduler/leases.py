@@ -5,22 +5,18 @@ import secrets
 from collections import defaultdict
 from dataclasses import dataclass
 
-from gridhunt_coordinator.scheduler.search import MAX_ATTEMPTS, ActiveSearch
+from gridhunt_coordinator.scheduler.open_goals import MAX_ATTEMPTS
+from gridhunt_coordinator.scheduler.search import ActiveSearch
 from gridhunt_coordinator.scheduler.stalls import Stalls
 from gridhunt_coordinator.scheduler.timeouts import Timeouts
-from gridhunt_coordinator.scheduler.workers import Workers
+from gridhunt_coordinator.scheduler.workers import Workers, WorkerState
 from gridhunt_coordinator.schemas.views import JOB_SECONDS_LIMITS, Counters
 from gridhunt_coordinator.store import Db, jobs
 from gridhunt_coordinator.store.jobs import JobRow
 from gridhunt_coordinator.transports.base import Departure, Purge
 from gridhunt_worker.messages import Final, Stop
-from gridhunt_worker.plugins import plugin_of
 
 _FEW_WORKERS = 16
-
-
-def plugin_for(search: ActiveSearch) -> str | None:
-    return plugin_of(search.problem.rules)
 
 
 @dataclass
@@ -42,7 +38,7 @@ class Lease:
     parts_asked: int = 0  # for other workers
 
     def __post_init__(self) -> None:
-        self.plugin = plugin_for(self.search)
+        self.plugin = self.search.plugin
 
     @property
     def started(self) -> bool:
@@ -52,7 +48,7 @@ class Lease:
     def weight(self) -> float:
         """The job's share of its whole search, as the plan guesses it."""
         goal = self.search.goals.get(self.job.goal)
-        return goal.tally.weight * self.job.share if goal else 0.0
+        return goal.weight * self.job.share if goal else 0.0
 
     @property
     def work_left(self) -> float:
@@ -78,8 +74,8 @@ class Leases:
         job.token = token = secrets.token_hex(12)
         jobs.save_lease(self._db, job)
         self.held[token] = lease = Lease(token, search, job, now, now, now)
-        message = search.message(job, token, beat_every_step=len(self.workers.members) <= _FEW_WORKERS)
-        message.plugin = lease.plugin
+        message = search.message(job, token)
+        message.beat_every_step = len(self.workers.members) <= _FEW_WORKERS
         self.outbox.append(message)
         return lease
 
@@ -107,6 +103,12 @@ class Leases:
         self._moved.add(lease.plugin)
         jobs.save_lease(self._db, lease.job)
 
+    def decline(self, lease: Lease, member: WorkerState, now: float) -> None:
+        """A worker that leaves a job to others, as it must a recheck of its own work, has not stalled."""
+        self.release(lease, ended=True)
+        member.idle_since = now
+        self.stalls.clear(member.name)
+
     def stop(self, lease: Lease) -> None:
         """A started attempt stays leased, to hand its work back."""
         if not lease.started:
@@ -121,7 +123,7 @@ class Leases:
             search = lease.search
             if not search.row.resumable or lease.job.goal not in search.goals:
                 self.release(lease)
-            elif everything or not search.running:
+            elif everything or not search.wants_workers:
                 self.stop(lease)
 
     def excuse(self, seconds: float) -> None:
@@ -186,9 +188,13 @@ class Leases:
         self.counters.jobs_failed += 1
         self.evicted.append(lease.job.worker or "")
         self.release(lease)
-        lease.search.fail(lease.job, cause)
+        self.fail(lease, cause)
         if lease.search.running and lease.job.attempts < MAX_ATTEMPTS:
             self.grant(lease.search, lease.job, now)
+
+    def fail(self, lease: Lease, error: str) -> None:
+        lease.search.goals.fail(lease.job, error)
+        lease.search.changed = True
 
     def release(self, lease: Lease, *, ended: bool = False) -> None:
         """The job waits again, and its old token is void. An attempt that has not `ended` is told so."""

@@ -1,24 +1,27 @@
 """The scheduler's loop. Each turn is one transaction, and nothing is sent until it has committed."""
 
+import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
-from gridhunt_coordinator.scheduler.commands import abandoned, answer_commands, take_next_board
+from gridhunt_coordinator.scheduler import campaigns
+from gridhunt_coordinator.scheduler.commands import answer_commands, is_busy
 from gridhunt_coordinator.scheduler.dispatch import dispatch, preempt
-from gridhunt_coordinator.scheduler.leases import Leases, plugin_for
-from gridhunt_coordinator.scheduler.open_search import has_ended_a_turn
+from gridhunt_coordinator.scheduler.endings import stop_search
+from gridhunt_coordinator.scheduler.launches import abandoned
+from gridhunt_coordinator.scheduler.leases import Leases
 from gridhunt_coordinator.scheduler.reports import ReportHandler
 from gridhunt_coordinator.scheduler.search import ActiveSearch
-from gridhunt_coordinator.scheduler.storing import stop_search
 from gridhunt_coordinator.scheduler.timeouts import Timeouts
-from gridhunt_coordinator.scheduler.withdrawing import withdraw_refuted
+from gridhunt_coordinator.scheduler.withdrawals import withdraw_refuted
 from gridhunt_coordinator.schemas.views import Live
-from gridhunt_coordinator.store import Db, faults, goals, mailbox, records, searches
+from gridhunt_coordinator.store import Db, faults, goals, jobs, mailbox, records
 from gridhunt_coordinator.store.home import Home, write_whole
 from gridhunt_coordinator.store.upkeep import trim_log
 from gridhunt_coordinator.transports.base import MAX_BATCH, Arrival, Transport
+from gridhunt_worker.logs import log
 from gridhunt_worker.messages import Better, Wanted
 
 _WAIT_SECONDS = 0.05  # for reports, before looking at the clock and the mailbox
@@ -33,6 +36,7 @@ _TURN_SECONDS_PER_WORKER = 50e-6
 _PUBLISH_SECONDS_PER_WORKER = 1e-3
 _LONGEST_SPACING = 0.25
 _LONGEST_UNPUBLISHED = 5.0
+_LOCKED = "waiting for another program to release its write lock on the store"
 
 
 class Scheduler:
@@ -46,15 +50,19 @@ class Scheduler:
         serving: bool,
         recheck_share: float = 0,
         clock: Callable[[], float] = time.monotonic,
+        ending: Callable[[], bool] = bool,
     ) -> None:
         """One that is not serving runs only the searches that a command is waiting for."""
         self._home, self._db, self._transport, self._serving = home, db, transport, serving
         self._leases = Leases(db, timeouts)
         self._searches: dict[str, ActiveSearch] = {}
         self._clock, self._now = clock, clock()
+        self._running: list[ActiveSearch] = []  # as they were last loaded
         self._clock_rates: dict[ActiveSearch, float] = {}
         self._next_review = self._next_publication = self._next_turn = self._next_wanted = 0.0
-        self._recheck_share = recheck_share
+        self._recheck_share, self._ending = recheck_share, ending
+        db.execute("PRAGMA busy_timeout = 1000")
+        self._lock_store()
         withdraw_refuted(db)
         self._leases.workers.faulty.update(faults.faulty_workers(db))
         self._last_fault, self._last_record = faults.last(db), 0
@@ -67,24 +75,25 @@ class Scheduler:
     def turn(self, *, closing: bool = False) -> None:
         reports = self._transport.receive(_WAIT_SECONDS)
         behind = len(reports) >= MAX_BATCH
+        self._lock_store()
         self._tick(behind)
         leases, scores = self._leases, {search: search.best.to_beat for search in self._searches.values()}
         out_of_date = self._hear(reports)
         if files := mailbox.waiting(self._home):
             self._save(everything=True)
             answer_commands(self._home, self._db, files)
+            self._lock_store()
             self._load(attempts_alive=False)
         self._heed_faults()
         if reviewing := self._now >= self._next_review:
             self._review()
         slots = leases.workers.slots
         for name, search in self._searches.items():
-            plugin = plugin_for(search)
-            search.advance(max(1, len(leases.workers.able(plugin)) if plugin else slots))
-            if search.best.to_beat and (search in out_of_date or search.best.to_beat != scores.get(search)):
-                leases.outbox.append(Better(search=name, score=search.best.to_beat))
+            search.advance(max(1, len(leases.workers.able(search.plugin)) if search.plugin else slots))
+            if (score := search.best.to_beat) is not None and (search in out_of_date or score != scores.get(search)):
+                leases.outbox.append(Better(search=name, score=score))
         leases.recall(everything=closing)
-        self._take_next_boards()
+        self._follow_endings()
         if slots and not closing and not self._transport.trouble:
             if reviewing:
                 preempt(leases, self._searches.values(), self._now)
@@ -108,8 +117,24 @@ class Scheduler:
         self._save(everything=True)
         self._db.commit()
 
+    def _lock_store(self) -> None:
+        """Waits for as long as another program, such as a database browser, holds the write lock."""
+        has_waited = False
+        while not self._db.in_transaction:
+            try:
+                self._db.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                if not is_busy(error) or self._ending():
+                    raise
+                if not has_waited:
+                    log.warning(_LOCKED, store=str(self._home.database))
+                has_waited = True
+                self._publish(_LOCKED)
+        if has_waited:
+            log.info("the store is free again")
+
     def _hear(self, reports: list[Arrival]) -> set[ActiveSearch]:
-        handler = ReportHandler(self._leases, self._now, workers_alike=self._transport.name == "local")
+        handler = ReportHandler(self._db, self._leases, self._now, workers_alike=self._transport.name == "local")
         for report in reports:
             handler.hear(report)
         return handler.out_of_date
@@ -118,18 +143,25 @@ class Scheduler:
         """Brings the active in line with the store, which commands change."""
         for search in self._searches.values():
             search.reload()
-        for row in searches.active(self._db):
-            if row.state == "running" and row.id not in self._searches and (self._serving or row.holder):
+        for row in campaigns.due(self._db):
+            if row.id not in self._searches and (self._serving or row.holder):
                 self._searches[row.id] = search = ActiveSearch(self._db, row, self._leases.workers, self._recheck_share)
                 self._leases.inherit(search, self._now, alive=attempts_alive)
         self._pause_abandoned()
+        self._running = [search for search in self._searches.values() if search.running]
+        top = max((search.row.request.priority for search in self._running), default=0)
+        for search in self._running:  # a search that is short of workers shares out its jobs only among idle ones
+            search.gives_way = search.row.repeats and search.row.request.priority < top
         self._leases.recall()
 
-    def _take_next_boards(self) -> None:
-        for row in [search.row for search in self._searches.values() if has_ended_a_turn(search.row)]:
+    def _follow_endings(self) -> None:
+        """After a search has stopped, it may be another board's turn, or time to repeat its jobs."""
+        if stopped := [search.row for search in self._running if not search.running]:
             self._save(everything=True)
-            del self._searches[row.id]
-            take_next_board(self._db, row)
+            for row in stopped:
+                if row.campaign and not row.resumable:
+                    self._searches.pop(row.id, None)
+                    campaigns.take_next_board(self._db, row)
             self._load(attempts_alive=False)
 
     def _heed_faults(self) -> None:
@@ -157,6 +189,9 @@ class Scheduler:
         self._clock_rates = {}
         for search in self._searches.values():
             search.row.jobs_running, search.row.compiling = started[search], compiling[search] > 0
+            search.has_compiled |= search.row.compiling
+            if search.row.compiling and not search.row.worker_seconds:  # its clock starts after the last spell
+                search.row.seconds = search.row.turn_began
             search.share_running = 0.0
             search.row.waiting_for = self._awaited(search, started)
             if search.running:
@@ -170,10 +205,12 @@ class Scheduler:
             return "Redis"
         if started[search] or self._now < search.heard_at + _LATE_BEAT_SECONDS:
             return None
-        if not self._leases.workers.able(plugin := plugin_for(search)):
+        if not self._leases.workers.able(plugin := search.plugin):
             return f"a worker that has the plug-in for {plugin}" if plugin else "a worker"
         if any(other.row.request.priority > search.row.request.priority for other in started):
             return "searches of a higher priority"
+        if not all(map(search.rechecks.can_run, jobs.waiting(self._db, search.row.id, 1))):
+            return "another worker, to run again what these have done"
         return "a worker to take its jobs" if self._leases.workers.idle(self._now, plugin) else "a worker to come free"
 
     def _review(self) -> None:
@@ -196,7 +233,7 @@ class Scheduler:
                 del self._searches[name]
 
     def _wanted_plugins(self) -> set[str]:
-        return {plugin for search in self._searches.values() if search.running and (plugin := plugin_for(search))}
+        return {plugin for search in self._searches.values() if search.running and (plugin := search.plugin)}
 
     def _pause_abandoned(self) -> None:
         for search in self._searches.values():
@@ -219,14 +256,14 @@ class Scheduler:
             self._transport.evict(worker)
         leases.outbox, leases.evicted = [], []
 
-    def _publish(self) -> None:
+    def _publish(self, trouble: str | None = None) -> None:
         leases, wanted = self._leases, self._wanted_plugins()
         queued = [lease for lease in leases.held.values() if not lease.started]
         live = Live(
             at=time.time(),
             serving=self._serving,
             transport=self._transport.name,
-            trouble=self._transport.trouble,
+            trouble=trouble or self._transport.trouble,
             queue_depth=len(queued),
             retries_queued=sum(lease.job.attempts > 0 for lease in queued),
             stall_seconds=round(leases.stalls.seconds, 1),

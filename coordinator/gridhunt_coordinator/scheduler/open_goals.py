@@ -4,59 +4,76 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gridhunt_coordinator.store import Db, goals, jobs
-from gridhunt_coordinator.store.goals import GoalRow, Tally
+from gridhunt_coordinator.store.goals import FinishedJob, GoalRow
 from gridhunt_coordinator.store.jobs import JobRow, Recheck
 from gridhunt_coordinator.store.regions import RegionMap
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.protocol import Goal, Part, as_json
-from gridhunt_puzzles.digits import from_text, text_or_none, to_text
+from gridhunt_puzzles.digits import number_or_none, to_text
 from gridhunt_puzzles.referee import Game
+from gridhunt_worker.logs import log
 from gridhunt_worker.messages import Final
+from gridhunt_worker.names import identity_of
+
+MAX_ATTEMPTS = 5
+RECHECKS = "rechecks"  # their label on the map
 
 
 class OpenGoals(dict[int, GoalRow]):
     """By their numbers in the store. It keeps the search's counts of jobs, and its map, in step with them."""
 
     def __init__(self, db: Db, row: SearchRow) -> None:
-        super().__init__((goal.id, goal) for goal in goals.unheard(db, row.id))
         self._db, self._row, self._problem = db, row, row.request.problem
-        self._regions = RegionMap(db, row.id)
+        self.load()
+
+    def load(self) -> None:
+        self.clear()
+        self.update((goal.id, goal) for goal in goals.unheard(self._db, self._row.id))
+        self._regions = RegionMap(self._db, self._row.id)
         self._unsaved: set[int] = set()
 
     def open(self, wanted: Goal) -> GoalRow:
         """A stored goal that asked the same gives its results, unless the search is cold."""
-        db, args = self._db, as_json(wanted.args)
+        args = as_json(wanted.args)
         key = goals.reuse_key(self._problem, wanted.solver, args, wanted.exact) if wanted.reusable else None
-        stored = goals.reusable(db, key) if key and not self._row.request.cold else None
-        tally = Tally(
-            exact=wanted.exact,
-            independent_jobs=wanted.independent_jobs,
-            weight=wanted.weight,
-            claim=text_or_none(wanted.claim),
-            unfinished=0,
-        )
+        stored = goals.reusable(self._db, key) if key and not self._row.request.cold else None
+        terms = {field: getattr(wanted, field) for field in ("solver", "exact", "independent_jobs", "claim")}
+        goal = stored.model_copy() if stored else GoalRow(**terms, args=args, reuse_key=key)
+        goal.name, goal.weight, goal.closed = wanted.id, wanted.weight, False
+        self._add(goal)
         if stored:
-            tally = stored.tally.model_copy(update={"weight": wanted.weight})
-        goal = goals.add(db, self._row.id, wanted.id, key, wanted.solver, args, tally)
-        self[goal.id] = goal
-        if stored:
-            goals.copy_results(db, stored, goal)
+            goals.copy_results(self._db, stored, goal)
         else:
             self.add_jobs(goal, 0, wanted.parts)
         return goal
 
+    def repeat(self, closed: GoalRow, worker: str | None = None) -> GoalRow:
+        """Opens a goal that rechecks a closed one: this worker's jobs, or else all that have had no recheck."""
+        goal = GoalRow(name=f"redo/{closed.id}/{worker}", solver=closed.solver, args=closed.args, bound=closed.bound)
+        goal.repeats = True
+        self._add(goal)
+        goal.unfinished = jobs.add_repeats(self._db, self._row.id, goal.id, closed, worker, RECHECKS)
+        self._regions.change(RECHECKS).open += goal.unfinished
+        self._row.jobs_open += goal.unfinished
+        return goal
+
+    def _add(self, goal: GoalRow) -> None:
+        goals.insert(self._db, self._row.id, goal)
+        self[goal.id] = goal
+        self._unsaved.add(goal.id)
+
     def add_jobs(self, goal: GoalRow, depth: int, parts: Sequence[Part], recheck: Recheck | None = None) -> None:
         placed = (replace(part, label=self._regions.place(part.label)) for part in parts)
         jobs.add(self._db, self._row.id, goal.id, depth, placed, recheck)
-        goal.tally.unfinished += len(parts)
+        goal.unfinished += len(parts)
         self._row.jobs_open += len(parts)
         self._unsaved.add(goal.id)
 
     def note_game(self, job: JobRow, game: Game) -> None:
-        tally, region = self[job.goal].tally, self._regions.change(job.label)
-        if tally.best_score is None or self._problem.better(game.score, from_text(tally.best_score)):
-            tally.best, tally.best_score = list(game.order), to_text(game.score)
-        if region.best is None or self._problem.better(game.score, from_text(region.best)):
+        goal, region = self[job.goal], self._regions.change(job.label)
+        if self._problem.better(game.score, goal.best_score):
+            goal.best, goal.best_score = list(game.order), game.score
+        if self._problem.better(game.score, number_or_none(region.best)):
             region.best = to_text(game.score)
 
     def finish(self, job: JobRow, report: Final) -> JobRow | None:
@@ -65,7 +82,6 @@ class OpenGoals(dict[int, GoalRow]):
         A recheck adds nothing to its goal's results.
         """
         goal = self[job.goal]
-        tally = goal.tally
         jobs.delete(self._db, job)
         region = self._regions.change(job.label)
         region.open -= 1
@@ -78,28 +94,39 @@ class OpenGoals(dict[int, GoalRow]):
         parts = [Part(part.scope, part.share * scale, part.label or job.label) for part in report.rest]
         self.add_jobs(goal, job.depth + 1, parts, job.recheck)
         kept = jobs.first_of_newest(self._db, len(parts)) if parts and report.successor else None
-        tally.share_done += job.share - handed_back * scale
-        tally.unfinished -= 1
+        goal.share_done += job.share - handed_back * scale
+        goal.unfinished -= 1
         self._row.jobs_open -= 1
         self._row.jobs_done += 1
         if job.recheck:
             return kept
-        tally.nodes += report.nodes
-        tally.seconds += report.seconds
+        goal.nodes += report.nodes
+        goal.seconds += report.seconds
         self.loosen(goal, report.bound)
-        if report.data is not None or (tally.exact and report.bound is not None):
-            goals.add_result(self._db, goal, report.settled, report.bound, report.nodes, report.data, report.worker)
+        # Parts may start from their giver's work, so one that only gives is noted too.
+        if report.data is not None or (goal.exact and (report.bound is not None or not goal.independent_jobs)):
+            done = FinishedJob(report.settled, report.bound, report.nodes, report.data)
+            goals.add_result(self._db, goal, done, identity_of(report.worker))
         return kept
 
-    def loosen(self, goal: GoalRow, *bounds: str | None) -> None:
+    def fail(self, job: JobRow, error: str) -> None:
+        job.attempts += 1
+        set_aside = job.attempts >= MAX_ATTEMPTS
+        jobs.record_failure(self._db, job, error, set_aside=set_aside)
+        if set_aside:
+            self._row.jobs_failed += 1
+            self._row.reason = self._row.reason or " ".join(f"a job failed {MAX_ATTEMPTS} times: {error}".split())
+        log.warning("job failed", search=self._row.id, job=job.id, attempt=job.attempts, error=error)
+
+    def loosen(self, goal: GoalRow, *bounds: int | None) -> None:
         """Makes the goal's bound hold for jobs with these bounds too."""
-        if given := {bound for bound in (goal.tally.bound, *bounds) if bound is not None}:
-            goal.tally.bound = given.pop() if len(given) == 1 else to_text(self._problem.loosest(map(from_text, given)))
+        if given := [bound for bound in (goal.bound, *bounds) if bound is not None]:
+            goal.bound = self._problem.loosest(given)
 
     def reweigh(self, weights: Mapping[str, float]) -> None:
         for goal in self.values():
             if goal.name in weights:
-                goal.tally.weight = weights[goal.name]
+                goal.weight = weights[goal.name]
                 self._unsaved.add(goal.id)
 
     def close(self, goal: GoalRow) -> None:
@@ -119,7 +146,7 @@ class OpenGoals(dict[int, GoalRow]):
     @property
     def share_done(self) -> float:
         """Of the whole search."""
-        return sum(goal.tally.weight * goal.tally.share_done for goal in self.values())
+        return sum(goal.weight * goal.share_done for goal in self.values())
 
     def save(self) -> None:
         for number in self._unsaved & self.keys():

@@ -8,7 +8,7 @@ from gridhunt_worker.messages import Restart
 
 _NOTICE_SECONDS = 3
 _RESTART_SECONDS = 10
-_RESTARTING_SECONDS = 15  # a worker restarts under new names, so a stall that is back this soon is the same one
+_RESTARTING_SECONDS = 15  # a worker restarts as new processes, so a stall that is back this soon is the same one
 
 
 class Stalls:
@@ -36,6 +36,9 @@ class Stalls:
             self._restarted[name] = now
             log.warning("worker takes no jobs", worker=name, seconds=round(waits[name]))
         return [Restart(worker=name) for name in due]
+
+    def clear(self, worker: str) -> None:
+        self._idle_since.pop(worker, None)
 
     def excuse(self, seconds: float) -> None:
         self._idle_since = {name: since + seconds for name, since in self._idle_since.items()}

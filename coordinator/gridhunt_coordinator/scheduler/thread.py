@@ -51,7 +51,15 @@ class SchedulerThread:
     def _schedule(self) -> None:
         with writing(self._home) as db, closing(self._connect()) as transport:
             share = 0 if transport.name == "local" else self._recheck_share  # one machine cannot check itself
-            scheduler = Scheduler(self._home, db, transport, self._timeouts, serving=self._serving, recheck_share=share)
+            scheduler = Scheduler(
+                self._home,
+                db,
+                transport,
+                self._timeouts,
+                serving=self._serving,
+                recheck_share=share,
+                ending=self._ending.is_set,
+            )
             try:
                 scheduler.turn()
                 self.ready.set()

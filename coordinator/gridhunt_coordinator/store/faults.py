@@ -4,11 +4,13 @@ from typing import Literal, NamedTuple
 
 from gridhunt_coordinator.store import Db
 
+Kind = Literal["bound", "shipped bound", "worker"]
+
 
 class FaultRow(NamedTuple):
     id: int
     found_at: str
-    kind: Literal["bound", "shipped bound", "worker"]
+    kind: Kind
     subject: str  # a problem's key, or a worker's name
     bound: str | None
     reason: str

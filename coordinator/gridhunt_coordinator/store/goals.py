@@ -2,18 +2,23 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
+from pydantic.dataclasses import dataclass
 from pydantic_core import to_json
 
 from gridhunt_coordinator.store import Db, faults
 from gridhunt_plans.protocol import Json
 from gridhunt_plans.registry import checker_for
+from gridhunt_puzzles.digits import from_text, text_or_none, to_text
 from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.scores import Score
 
 SWEEP_ROWS = 10_000
-REDO = "redo/"  # begins the name of a goal that reruns a faulty worker's part of a closed one. No plan hears of it
+_COLUMNS = ("id", "name", "closed", "reuse_key", "solver", "args")  # the other fields share the column `tally`
+
+Count = Annotated[int, Field(ge=0, lt=2**53)]
 
 
 class Disagreement(BaseModel):
@@ -21,54 +26,75 @@ class Disagreement(BaseModel):
 
     by: str
     scope: Json
-    bound: str
-    confirmed: bool  # by a replayed game, or by a third worker
+    bound: Score
+    confirmed: bool  # by a replayed game or a third worker, or because the first is known to be faulty
     third_asked: bool = False
 
 
-class Tally(BaseModel):
-    """A goal's terms, and its finished jobs merged."""
+class GoalRow(BaseModel):
+    """A plan's `Goal`, with its finished jobs merged."""
 
-    exact: bool
+    id: int = Field(default=0, exclude=True)
+    name: str = ""
+    closed: bool = False  # the plan has heard of its end
+    reuse_key: str | None = Field(default=None, exclude=True)
+    solver: str = ""
+    args: Json = None
+    exact: bool = False
     independent_jobs: bool = False
-    weight: float
-    claim: str | None
-    unfinished: int  # jobs
+    repeats: bool = False  # it rechecks the jobs of a closed goal, and no plan hears of it
+    weight: float = 0
+    claim: Score | None = None
+    unfinished: int = 0  # jobs
     share_done: float = 0
     best: list[int] | None = None
-    best_score: str | None = None
-    bound: str | None = None
+    best_score: Score | None = None
+    bound: Score | None = None
     nodes: int = 0
     seconds: float = 0
     disagreements: dict[str, Disagreement] = {}  # by the worker that made the claim
 
 
+Tally = GoalRow
+
+
 @dataclass
-class GoalRow:
-    id: int
-    name: str
-    reuse_key: str | None
-    solver: str
-    args: Json
-    tally: Tally
+class FinishedJob:
+    """With no bound it settled nothing, and is kept for its data or for the parts that it gave to others."""
+
+    scope: Json
+    bound: Score | None
+    nodes: Count
+    data: Json = None
 
 
 def _select(db: Db, clauses: str, *values: object) -> list[GoalRow]:
-    rows = db.execute(f"SELECT id, name, reuse_key, solver, args, tally FROM goals {clauses}", values)
+    rows = db.execute(f"SELECT tally, args, {', '.join(_COLUMNS[:-1])} FROM goals {clauses}", values)
     return [
-        GoalRow(number, name, reuse_key, solver, json.loads(args), Tally.model_validate_json(tally))
-        for number, name, reuse_key, solver, args, tally in rows
+        GoalRow(**json.loads(tally), args=json.loads(args), **dict(zip(_COLUMNS, others, strict=False)))
+        for tally, args, *others in rows
     ]
 
 
-def add(db: Db, search: str, name: str, reuse_key: str | None, solver: str, args: Json, tally: Tally) -> GoalRow:
-    query = "INSERT INTO goals (search, name, closed, reuse_key, solver, args, tally) VALUES (?, ?, 0, ?, ?, ?, ?)"
-    cursor = db.execute(query, (search, name, reuse_key, solver, json.dumps(args), tally.model_dump_json()))
-    return GoalRow(cursor.lastrowid or 0, name, reuse_key, solver, args, tally)
+def _tally(goal: GoalRow) -> str:
+    return goal.model_dump_json(exclude=set(_COLUMNS))
+
+
+def add(db: Db, search: str, name: str, _key: None, solver: str, args: Json, goal: GoalRow) -> GoalRow:
+    goal.name, goal.solver, goal.args = name, solver, args
+    insert(db, search, goal)
+    return goal
+
+
+def insert(db: Db, search: str, goal: GoalRow) -> None:
+    """Gives the goal its id."""
+    values = (search, goal.name, goal.closed, goal.reuse_key, goal.solver, json.dumps(goal.args), _tally(goal))
+    goal.id = db.execute("INSERT INTO goals VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid or 0
 
 
 def save(db: Db, goal: GoalRow) -> None:
-    db.execute("UPDATE goals SET tally = ? WHERE id = ?", (goal.tally.model_dump_json(), goal.id))
+    values = (goal.closed, goal.reuse_key, _tally(goal), goal.id)
+    db.execute("UPDATE goals SET closed = ?, reuse_key = ?, tally = ? WHERE id = ?", values)
 
 
 def unheard(db: Db, search: str) -> list[GoalRow]:
@@ -76,10 +102,8 @@ def unheard(db: Db, search: str) -> list[GoalRow]:
     return _select(db, "WHERE search = ? AND NOT closed ORDER BY id", search)
 
 
-def of(db: Db, search: str) -> list[tuple[GoalRow, bool]]:
-    """All a search's goals, and whether each has closed."""
-    still_open = {goal.id for goal in unheard(db, search)}
-    return [(goal, goal.id not in still_open) for goal in _select(db, "WHERE search = ? ORDER BY id", search)]
+def of(db: Db, search: str) -> list[GoalRow]:
+    return _select(db, "WHERE search = ? ORDER BY id", search)
 
 
 def closed(db: Db, search: str, name: str) -> GoalRow | None:
@@ -87,11 +111,9 @@ def closed(db: Db, search: str, name: str) -> GoalRow | None:
 
 
 def close(db: Db, goal: GoalRow) -> None:
-    """After the plan has heard of it. A goal that nothing can need again is deleted."""
-    if goal.tally.exact or goal.reuse_key:
-        db.execute("UPDATE goals SET closed = 1, tally = ? WHERE id = ?", (goal.tally.model_dump_json(), goal.id))
-    else:
-        delete(db, goal)
+    """A goal that nothing can need again is deleted."""
+    goal.closed = True
+    (save if goal.exact or goal.reuse_key else delete)(db, goal)
 
 
 def delete(db: Db, goal: GoalRow) -> None:
@@ -99,7 +121,8 @@ def delete(db: Db, goal: GoalRow) -> None:
 
 
 def reuse_key(problem: Problem, solver: str, args: Json, exact: bool) -> str:
-    version = checker_for(problem).version if problem.rules.players == 1 else problem.rules.name
+    rules = problem.rules
+    version = checker_for(problem).version if rules.has_records and not rules.digest else rules.name + rules.digest
     terms = (version, problem.board.spec, problem.board.neighbours, solver, args, exact)
     return hashlib.sha256(json.dumps(terms, sort_keys=True).encode()).hexdigest()
 
@@ -115,7 +138,7 @@ def has_reusable(db: Db, search: str) -> bool:
 def forget_reusable(db: Db, problem: Problem) -> None:
     """No search will reuse the goals that have closed on this problem's board."""
     for goal in _select(db, "WHERE reuse_key IS NOT NULL AND closed"):
-        if goal.reuse_key == reuse_key(problem, goal.solver, goal.args, goal.tally.exact):
+        if goal.reuse_key == reuse_key(problem, goal.solver, goal.args, goal.exact):
             _forget(db, "id = ?", goal.id)
 
 
@@ -128,7 +151,8 @@ def _forget(db: Db, condition: str, value: object) -> None:
 
 
 def copy_results(db: Db, source: GoalRow, goal: GoalRow) -> None:
-    query = "INSERT INTO results SELECT ?, scope, bound, nodes, data, worker FROM results WHERE goal = ? ORDER BY rowid"
+    query = """INSERT INTO results SELECT ?, scope, bound, nodes, data, worker, rechecked FROM results WHERE goal = ?
+               ORDER BY rowid"""
     db.execute(query, (goal.id, source.id))
 
 
@@ -156,9 +180,25 @@ def sweep(db: Db) -> None:
         db.execute("DELETE FROM goals WHERE id = ?", (goal,))
 
 
-def add_result(db: Db, goal: GoalRow, scope: Json, bound: str | None, nodes: int, data: Json, worker: str) -> None:
-    row = (goal.id, to_json(scope).decode(), bound, nodes, None if data is None else json.dumps(data), worker)
-    db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)", row)
+def add_result(db: Db, goal: GoalRow, job: FinishedJob, worker: str) -> None:
+    said = None if job.data is None else json.dumps(job.data)
+    row = (goal.id, to_json(job.scope).decode(), text_or_none(job.bound), job.nodes, said, worker)
+    db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, 0)", row)
+
+
+def newest_result(db: Db) -> int:
+    return int(db.execute("SELECT max(rowid) FROM results").fetchone()[0])
+
+
+def mark_rechecked(db: Db, goal: GoalRow, result: int, scope: Json) -> None:
+    """If this scope is the whole of that result's. The number finds it quickly, but may have passed to another."""
+    query = "UPDATE results SET rechecked = 1 WHERE rowid = ? AND goal = ? AND scope = ?"
+    db.execute(query, (result, goal.id, to_json(scope).decode()))
+
+
+def results(db: Db, goal: GoalRow) -> list[FinishedJob]:
+    rows = db.execute("SELECT scope, bound, nodes, data FROM results WHERE goal = ? ORDER BY rowid", (goal.id,))
+    return [FinishedJob(json.loads(row[0]), row[1], row[2], row[3] and json.loads(row[3])) for row in rows]
 
 
 def data(db: Db, goal: GoalRow) -> list[Json]:
@@ -166,22 +206,36 @@ def data(db: Db, goal: GoalRow) -> list[Json]:
     return [json.loads(row[0]) for row in db.execute(query, (goal.id,))]
 
 
-def bounds(db: Db, goal: GoalRow) -> list[str | None]:
-    return [row[0] for row in db.execute("SELECT DISTINCT bound FROM results WHERE goal = ?", (goal.id,))]
+def bounds(db: Db, goal: GoalRow) -> list[int]:
+    query = "SELECT DISTINCT bound FROM results WHERE goal = ? AND bound IS NOT NULL"
+    return [from_text(row[0]) for row in db.execute(query, (goal.id,))]
+
+
+def count_settled(db: Db, goal: GoalRow) -> tuple[int, int]:
+    """How many of its jobs have settled something, and how many of those were rechecked."""
+    query = "SELECT count(bound), total(rechecked) FROM results WHERE goal = ?"
+    settled, rechecked = db.execute(query, (goal.id,)).fetchone()
+    return settled, int(rechecked)
 
 
 def worked_on_by(db: Db, search: str, worker: str) -> list[GoalRow]:
-    """The search's goals of which this worker has settled a part."""
-    settled = "SELECT 1 FROM results WHERE goal = goals.id AND worker = ? AND bound IS NOT NULL"
-    return _select(db, f"WHERE search = ? AND EXISTS ({settled})", search, worker)
+    """The search's exact goals that rest on this worker."""
+    worked = "SELECT 1 FROM results WHERE goal = goals.id AND worker = ?"
+    return [goal for goal in _select(db, f"WHERE search = ? AND EXISTS ({worked})", search, worker) if goal.exact]
+
+
+def has_parts_from(db: Db, goal: GoalRow, worker: str) -> bool:
+    query = "SELECT 1 FROM results WHERE goal = ? AND worker = ? AND bound IS NULL"
+    return bool(db.execute(query, (goal.id, worker)).fetchone())
 
 
 _SETTLED_BY = "goal = ? AND worker = ? AND bound IS NOT NULL"
 
 
-def settled_by(db: Db, goal: GoalRow, worker: str) -> list[tuple[str, str]]:
-    """Each scope, as JSON, and its bound."""
-    return db.execute(f"SELECT scope, bound FROM results WHERE {_SETTLED_BY}", (goal.id, worker)).fetchall()
+def settled_by(db: Db, goal: GoalRow, worker: str) -> list[tuple[int, Json, int]]:
+    """Each result's number, scope and bound."""
+    rows = db.execute(f"SELECT rowid, scope, bound FROM results WHERE {_SETTLED_BY}", (goal.id, worker))
+    return [(number, json.loads(scope), from_text(bound)) for number, scope, bound in rows]
 
 
 def delete_results(db: Db, goal: GoalRow, worker: str) -> None:
@@ -192,12 +246,12 @@ def disown_results(db: Db, goal: GoalRow, worker: str) -> None:
     db.execute(f"UPDATE results SET worker = NULL WHERE {_SETTLED_BY}", (goal.id, worker))
 
 
-def loosen_results(db: Db, goal: GoalRow, worker: str, bound: str) -> None:
-    db.execute(f"UPDATE results SET bound = ? WHERE {_SETTLED_BY}", (bound, goal.id, worker))
+def loosen_results(db: Db, goal: GoalRow, worker: str, bound: int) -> None:
+    db.execute(f"UPDATE results SET bound = ? WHERE {_SETTLED_BY}", (to_text(bound), goal.id, worker))
 
 
 def worked_on_by_faulty(db: Db, search: str) -> bool:
-    """Whether a faulty worker's part of the search's closed goals has yet to be redone."""
-    if any(goal.name.startswith(REDO) for goal in unheard(db, search)):
+    """Whether a faulty worker's part of the search's goals has yet to be redone."""
+    if any(goal.repeats for goal in unheard(db, search)):
         return True
     return any(worked_on_by(db, search, worker) for worker in faults.faulty_workers(db))

@@ -2,40 +2,50 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from gridhunt_coordinator.schemas.views import TroubledJob
 from gridhunt_coordinator.store import Db
-from gridhunt_plans.protocol import Part, as_json
+from gridhunt_coordinator.store.goals import Count, GoalRow
+from gridhunt_plans.protocol import Json, Part, as_json
+from gridhunt_puzzles.digits import text_or_none
+from gridhunt_puzzles.scores import Score
 
 
 class Recheck(BaseModel):
     """Marks a job that searches again what another has settled."""
 
-    workers: list[str]  # who has searched it already; the first made the claim
-    claim: str
+    workers: Annotated[list[str], Field(min_length=1)]  # who has searched it already; the first made the claim
+    claim: Score
     seconds: float | None = None  # that the first says it took
+    result: Count | None = None  # the number of the row that it checks
 
 
-@dataclass
-class JobRow:
-    id: int
-    goal: int
-    depth: int  # of hand-backs; the deepest run first, which keeps few waiting
-    scope: str  # as JSON
-    share: float  # of its goal
-    label: str
-    attempts: int
-    token: str | None
-    worker: str | None
-    recheck: Recheck | None
+class JobRow(BaseModel):
+    """A progress file has the first five fields."""
+
+    scope: Json
+    depth: Count  # of hand-backs; the deepest run first, which keeps few waiting
+    share: Annotated[float, Field(ge=0, le=1e100)]  # of its goal
+    label: Annotated[str, Field(max_length=20_000)]
+    recheck: Recheck | None = None
+    id: int = Field(default=0, exclude=True)
+    goal: int = Field(default=0, exclude=True)
+    attempts: int = Field(default=0, exclude=True)
+    token: str | None = Field(default=None, exclude=True)
+    worker: str | None = Field(default=None, exclude=True)
+
+
+_FIELDS = ("depth", "share", "label", "id", "goal", "attempts", "token", "worker")
 
 
 def _select(db: Db, clauses: str, *values: object) -> list[JobRow]:
-    query = f"SELECT id, goal, depth, scope, share, label, attempts, token, worker, recheck FROM jobs {clauses}"
-    return [JobRow(*row[:-1], row[-1] and Recheck.model_validate_json(row[-1])) for row in db.execute(query, values)]  # type: ignore[call-arg]
+    return [
+        JobRow(scope=json.loads(scope), recheck=mark and json.loads(mark), **dict(zip(_FIELDS, row, strict=True)))
+        for scope, mark, *row in db.execute(f"SELECT scope, recheck, {', '.join(_FIELDS)} FROM jobs {clauses}", values)
+    ]
 
 
 def add(db: Db, search: str, goal: int, depth: int, parts: Iterable[Part], recheck: Recheck | None = None) -> None:
@@ -44,6 +54,14 @@ def add(db: Db, search: str, goal: int, depth: int, parts: Iterable[Part], reche
         "INSERT INTO jobs (search, goal, depth, scope, share, label, recheck) VALUES (?, ?, ?, ?, ?, ?, ?)",
         ((search, goal, depth, json.dumps(as_json(part.scope)), part.share, part.label, mark) for part in parts),
     )
+
+
+def add_repeats(db: Db, search: str, goal: int, closed: GoalRow, worker: str | None, label: str) -> int:
+    """Rechecks of this worker's jobs in a closed goal, or else of those that have had none. Returns how many."""
+    query = """INSERT INTO jobs (search, goal, depth, scope, share, label, recheck)
+               SELECT ?1, ?2, 0, scope, 1, ?3, json_object('workers', json_array(coalesce(worker, '')), 'claim', ?4)
+               FROM results WHERE goal = ?5 AND bound IS NOT NULL AND iif(?6 IS NULL, NOT rechecked, worker = ?6)"""
+    return db.execute(query, (search, goal, label, text_or_none(closed.bound), closed.id, worker)).rowcount
 
 
 def first_of_newest(db: Db, count: int) -> JobRow:

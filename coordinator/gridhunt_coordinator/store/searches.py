@@ -1,15 +1,20 @@
 """Searches: their rows, their plans' memos, and their progress over time."""
 
 import json
+import math
+import shlex
 from collections.abc import Sequence
-from typing import Any
+from datetime import UTC, datetime
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from gridhunt_coordinator.schemas.views import Credit, Moment, State
 from gridhunt_coordinator.store import Db
+from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.protocol import Json
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.registry import checker_for
+from gridhunt_plans.request import Named, SearchRequest
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import NotFound, quoted
 from gridhunt_puzzles.puzzles import RULES
@@ -18,6 +23,8 @@ from gridhunt_puzzles.referee import Game
 MAX_ENDED_SEARCHES = 500
 MAX_MOMENTS = 1000
 MAX_WARNINGS = 20
+ACTIVE = ("running", "paused")
+_LAST_ENDED_FIRST = "ended_at DESC, number DESC"
 
 
 class SearchRow(BaseModel):
@@ -26,7 +33,9 @@ class SearchRow(BaseModel):
     id: str
     request: SearchRequest
     created_at: str
+    ended_at: str | None = None
     rules_version: int = 1
+    rules_digest: str | None = None  # of a plug-in's source
     holder: str | None = None
     state: State = "running"
     reason: str | None = None
@@ -41,6 +50,7 @@ class SearchRow(BaseModel):
     bound: str | None = None  # proved by this search
     known_bound: str | None = None  # proved before it; None if it is cold
     share: float | None = None
+    highest_share: float | None = None  # so far. The share falls when the plan finds more work than it had guessed
     pace_from: tuple[float, float] = (0, 0)  # its seconds and share when it began the goal that is most of its work
     details: dict[str, Any] = {}
     compiling: bool = False
@@ -53,9 +63,14 @@ class SearchRow(BaseModel):
     suspects: list[str] = []  # workers whose exact jobs are all rechecked
     restart_because: str | None = None  # its work so far rests on something false
     restarts: int = 0
+    imported: bool = False  # its goals came from a file that is not trusted, and go when it is resumed
+    repeats: bool = False  # it has no plan, and runs the jobs of a proof that has ended on other workers
     beat_record: bool = False  # it found a game better than every one known
     previous_record: str | None = None  # the best score known until then
+    equalled: Literal["record", "optimum"] | None = None  # by a game that it found
     # Of a search of the open boards:
+    campaign: Campaign | None = None
+    improved: list[Named] = []  # the boards on which it has set a record
     turn_began: float = 0  # on the clock of `seconds`
     charged: dict[str, float] = {}  # seconds, by problem
     records_set: int = 0  # in its earlier turns
@@ -67,7 +82,40 @@ class SearchRow(BaseModel):
     @property
     def has_its_rules(self) -> bool:
         """False while its plug-in is missing or has other rules. It is then kept, but neither listed nor run."""
-        return self.request.puzzle in RULES and RULES[self.request.puzzle].version == self.rules_version
+        rules = RULES.get(self.request.puzzle)
+        return rules is not None and rules.version == self.rules_version and self.rules_digest in (None, rules.digest)
+
+    @property
+    def proof_version(self) -> str | None:
+        """This release's, if the meaning of its jobs depends on that."""
+        return checker_for(self.request.problem).version if self.request.policy.runs_proof_jobs else None
+
+    @property
+    def outdated(self) -> str | None:
+        """Why its stored jobs mean nothing to this release, if that is so."""
+        if (begun := self.details.get("proof_version")) in (None, self.proof_version):
+            return None
+        return (
+            f"it was begun with proof version {begun}, and this is {self.proof_version}. Its work is kept for a "
+            "gridhunt that has that version, until you cancel it. Run the command again to start afresh"
+        )
+
+    @property
+    def command(self) -> str:
+        if self.campaign:
+            return shlex.join(filter(None, ["gridhunt", "search", self.campaign.puzzle, "--open"]))
+        return self.request.command
+
+    def limit_time(self, seconds: float | None) -> None:
+        """From now. Its request shows the limit that holds."""
+        self.request = self.request.model_copy(update={"time": seconds})
+        self.deadline = seconds and self.seconds + seconds
+
+    @property
+    def stops_at(self) -> float:
+        """The end of its time, or of its present turn."""
+        turn = self.campaign.turn if self.campaign else None
+        return min(self.deadline or math.inf, self.turn_began + (turn or math.inf))
 
     @property
     def is_out_of_time(self) -> bool:
@@ -84,23 +132,26 @@ class SearchRow(BaseModel):
 
 
 def add(db: Db, row: SearchRow, manifest: Json) -> None:
-    row.rules_version = row.request.problem.rules.version
-    values = (row.id, row.state, row.request.identity, row.model_dump_json())
-    db.execute("INSERT INTO searches (id, state, identity, ledger) VALUES (?, ?, ?, ?)", values)
+    db.execute("INSERT INTO searches (id, state, ledger) VALUES (?, '', '')", (row.id,))
+    save(db, row)
     if manifest is not None:
         db.execute("INSERT INTO audited VALUES (?, ?)", (row.id, json.dumps(manifest)))
     db.execute(
-        """DELETE FROM searches WHERE number IN (
-               SELECT number FROM searches WHERE state NOT IN ('running', 'paused') AND identity IS NULL
-               ORDER BY number DESC LIMIT -1 OFFSET ?)""",
+        f"""DELETE FROM searches WHERE number IN (
+               SELECT number FROM searches WHERE state NOT IN {ACTIVE} AND identity IS NULL
+               ORDER BY {_LAST_ENDED_FIRST} LIMIT -1 OFFSET ?)""",
         (MAX_ENDED_SEARCHES,),
     )
 
 
 def save(db: Db, row: SearchRow) -> None:
+    rules = RULES[row.request.puzzle]
+    row.rules_version, row.rules_digest = rules.version, rules.digest
     identity = row.request.identity if row.resumable else None
-    values = (row.state, identity, row.model_dump_json(), row.id)
-    db.execute("UPDATE searches SET state = ?, identity = ?, ledger = ? WHERE id = ?", values)
+    row.ended_at = None if row.state in ACTIVE else row.ended_at or datetime.now(UTC).isoformat(timespec="milliseconds")
+    row.highest_share = None if row.share is None else max(row.share, row.highest_share or 0)
+    values = (row.state, identity, row.ended_at, row.model_dump_json(), row.id)
+    db.execute("UPDATE searches SET state = ?, identity = ?, ended_at = ?, ledger = ? WHERE id = ?", values)
 
 
 def _select(db: Db, clauses: str, *values: object) -> list[SearchRow]:
@@ -123,11 +174,18 @@ def get(db: Db, search: str) -> SearchRow:
 
 
 def unfinished_equal(db: Db, request: SearchRequest) -> SearchRow | None:
-    return next(iter(_select(db, "WHERE identity = ? ORDER BY number DESC LIMIT 1", request.identity)), None)
+    equals = _select(db, "WHERE identity = ? ORDER BY number DESC", request.identity)
+    return next((row for row in equals if not row.outdated), None)
 
 
-def active(db: Db) -> list[SearchRow]:
-    return _select(db, "WHERE state IN ('running', 'paused') ORDER BY number")
+def running(db: Db) -> list[SearchRow]:
+    return _select(db, "WHERE state = 'running' ORDER BY number")
+
+
+def latest_batch(db: Db, prefix: str) -> list[SearchRow]:
+    batch = "json_extract(ledger, '$.request.batch')"
+    latest = f"SELECT {batch} FROM searches WHERE {batch} LIKE ? ORDER BY number DESC LIMIT 1"
+    return _select(db, f"WHERE {batch} = ({latest})", f"{prefix}/%")
 
 
 def with_bounds(db: Db) -> list[SearchRow]:
@@ -137,8 +195,9 @@ def with_bounds(db: Db) -> list[SearchRow]:
 
 
 def page(db: Db, limit: int, offset: int) -> list[SearchRow]:
-    """Running and paused searches first, then the newest."""
-    return _select(db, "ORDER BY state IN ('running', 'paused') DESC, number DESC LIMIT ? OFFSET ?", limit, offset)
+    """Running searches, then paused ones, and then the last to have ended."""
+    order = f"state = 'running' DESC, state = 'paused' DESC, {_LAST_ENDED_FIRST}"
+    return _select(db, f"ORDER BY {order} LIMIT ? OFFSET ?", limit, offset)
 
 
 def count(db: Db) -> int:

@@ -1,5 +1,6 @@
 """Worker processes on this machine, joined by pipes. No server is needed."""
 
+import os
 import queue
 import subprocess
 import threading
@@ -23,6 +24,7 @@ class _Child:
 
     def __init__(self, memory: int) -> None:
         self.process = processes.start("gridhunt_worker.local", memory, stdout=subprocess.PIPE)
+        self.plugin_files = os.environ.get("GRIDHUNT_PLUGINS")
         self.name: str | None = None  # known once it has started
         self.token: str | None = None
         self.outbox: queue.SimpleQueue[Job | Control | None] = queue.SimpleQueue()
@@ -63,6 +65,8 @@ class LocalTransport:
                 elif not isinstance(message, Purge):  # their stops have removed them
                     for child in self._children:
                         child.outbox.put(message)
+                        if child.name and not child.token and child.plugin_files != os.environ.get("GRIDHUNT_PLUGINS"):
+                            child.process.terminate()  # its successor will have the plug-ins that were loaded since
             self._hand_out()
 
     def receive(self, timeout: float) -> list[Arrival]:

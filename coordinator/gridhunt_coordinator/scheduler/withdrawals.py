@@ -1,10 +1,11 @@
 """Takes a false bound out of the store, with everything that rests on it."""
 
 from gridhunt_coordinator.results.known_bounds import KnownBounds
+from gridhunt_coordinator.scheduler.workers import Workers
 from gridhunt_coordinator.schemas.requests import new_search_id
 from gridhunt_coordinator.schemas.views import now
 from gridhunt_coordinator.store import Db, faults, goals, records, searches
-from gridhunt_coordinator.store.faults import FaultRow
+from gridhunt_coordinator.store.faults import FaultRow, Kind
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.request import SearchRequest, naming
@@ -18,50 +19,37 @@ def withdraw_refuted(db: Db, problems: list[Problem] | None = None) -> None:
     bounds = KnownBounds(db)
     for problem in records.proved_problems(db) if problems is None else problems:
         if (proved := records.proved(db, problem)) and (reason := bounds.refutation(problem, proved[1])):
-            _withdraw_stored(db, problem, reason)
+            withdraw_stored(db, problem, reason)
 
 
 def withdraw_audited(db: Db, proof: Manifest, reason: str) -> None:
     """Withdraws a proof whose audit has failed, if it is the store's or the atlas's, and not just somebody's file."""
     problem = proof.problem
-    if problem.rules.players == 2:
-        _withdraw_value(db, proof, reason)
+    solved = None if problem.rules.has_records else records.best(db, problem)
+    if solved and Manifest.of_solved(solved[0]).same_proof(proof):  # its record is its proof
+        records.forget(db, problem)
+        _record(db, "bound", proof, reason, records.packed(proof))
     for held, is_stored in KnownBounds(db).manifests(problem):
         if Manifest.read(held).same_proof(proof):
-            if is_stored:
-                _withdraw_stored(db, problem, reason)
-            else:
-                _record(
-                    db, problem, FaultRow(0, now(), "shipped bound", records.key(problem), to_text(proof.bound), reason)
-                )
+            withdraw_stored(db, problem, reason) if is_stored else _record(db, "shipped bound", proof, reason)
 
 
-def _withdraw_value(db: Db, proof: Manifest, reason: str) -> None:
-    """A solved game's record is its proof, so that goes, and makes room for another `solve`."""
-    problem, stored = proof.problem, records.best(db, proof.problem)
-    held = stored and Manifest.of_solved(stored[0])
-    if held and held.same_proof(proof) and held.order == proof.order:
-        records.forget(db, problem)
-        fault = FaultRow(0, now(), "bound", records.key(problem), to_text(proof.bound), reason)
-        _record(db, problem, fault, records.packed(proof))
-
-
-def _withdraw_stored(db: Db, problem: Problem, reason: str) -> None:
+def withdraw_stored(db: Db, problem: Problem, reason: str) -> None:
     """One of its goals is false and nobody knows which, so the board's tables go too, and proofs that share a goal."""
     proof = Manifest.read(records.manifest(db, problem))
-    fault = FaultRow(0, now(), "bound", records.key(problem), to_text(proof.bound), reason)
-    _record(db, problem, fault, records.take_proof(db, problem))
+    _record(db, "bound", proof, reason, records.take_proof(db, problem))
     goals.forget_reusable(db, problem)
     for other in records.proved_problems(db):
         if other.board == problem.board and records.proved(db, other):
             shared = [goal for goal in Manifest.read(records.manifest(db, other)).goals if goal in proof.goals]
             if shared:
-                _withdraw_stored(db, other, f"it rests on a goal of the withdrawn proof for {problem}")
+                withdraw_stored(db, other, f"it rests on a goal of the withdrawn proof for {problem}")
 
 
-def _record(db: Db, problem: Problem, fault: FaultRow, manifest: bytes | None = None) -> None:
+def _record(db: Db, kind: Kind, proof: Manifest, reason: str, manifest: bytes | None = None) -> None:
+    fault = FaultRow(0, now(), kind, records.key(proof.problem), to_text(proof.bound), reason)
     faults.add(db, fault, manifest)
-    log.error("bound withdrawn", problem=str(problem), bound=fault.bound, reason=fault.reason)
+    log.error("bound withdrawn", problem=str(proof.problem), bound=fault.bound, reason=reason)
     for row in searches.with_bounds(db):
         apply_withdrawal(db, row, fault)
         searches.save(db, row)
@@ -81,15 +69,21 @@ def apply_withdrawal(db: Db, row: SearchRow, fault: FaultRow) -> None:
         row.bound, row.restart_because = None, fault.text if row.resumable else None
 
 
-def condemn_worker(db: Db, worker: str, reason: str) -> None:
+def condemn_worker(db: Db, workers: Workers, worker: str, reason: str) -> None:
     """Its tables go, and each stored proof that it worked on gets a full audit. Searches redo its jobs themselves."""
+    if worker in workers.faulty:
+        return
+    workers.faulty[worker] = reason
     faults.add(db, FaultRow(0, now(), "worker", worker, None, reason))
     log.error("worker is faulty", worker=worker, reason=reason)
     goals.forget_reusable_of(db, worker)
     for problem in records.proved_with(db, worker):
-        manifest = Manifest.read(records.manifest(db, problem)).model_dump()
-        request = SearchRequest(**naming(problem), kind="audit", seed=0)
-        searches.add(db, SearchRow(id=new_search_id(), request=request, created_at=now()), manifest)
+        searches.add(db, new_audit(problem), Manifest.read(records.manifest(db, problem)).model_dump())
+
+
+def new_audit(problem: Problem, priority: int = 0) -> SearchRow:
+    request = SearchRequest(**naming(problem), kind="audit", seed=0, priority=priority)
+    return SearchRow(id=new_search_id(), request=request, created_at=now())
 
 
 def doubt(db: Db, proof: Manifest, *, every_job: bool) -> str | None:

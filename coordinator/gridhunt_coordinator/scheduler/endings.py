@@ -1,0 +1,106 @@
+"""What outlives a search: its records and its proof."""
+
+from gridhunt_coordinator.results.known_bounds import KnownBounds
+from gridhunt_coordinator.results.known_games import KnownGames
+from gridhunt_coordinator.results.provenance import commit, version
+from gridhunt_coordinator.scheduler import repeats
+from gridhunt_coordinator.scheduler.withdrawals import withdraw_refuted
+from gridhunt_coordinator.schemas.views import Credit, State, now
+from gridhunt_coordinator.store import Db, goals, proofs, records, regions, searches
+from gridhunt_coordinator.store.goals import GoalRow
+from gridhunt_coordinator.store.searches import SearchRow
+from gridhunt_plans.manifest import Manifest
+from gridhunt_plans.protocol import Evidence, FlawedProof
+from gridhunt_plans.registry import checker_for
+from gridhunt_plans.request import naming
+from gridhunt_puzzles.digits import from_text, to_text
+from gridhunt_puzzles.referee import Game, Problem
+from gridhunt_worker.logs import log
+
+
+def keep_game(db: Db, game: Game, credit: Credit) -> list[Problem]:
+    """Returns the problems whose record it has become. Any bound that it beats is withdrawn."""
+    stored = KnownGames(db).keep(game, credit)
+    bounds = KnownBounds(db)
+    withdraw_refuted(db, list(dict.fromkeys(source for problem in stored for source in bounds.sources(problem))))
+    return stored
+
+
+def stop_search(
+    db: Db, row: SearchRow, state: State, reason: str | None = None, *, keep: bool = False, workers: int | None = None
+) -> None:
+    """Stores what it has proved so far. Unless it can be resumed or is to be kept, its goals and jobs go.
+
+    Given the number of a cluster's `workers`, the jobs of a proof that has ended are repeated.
+    """
+    row.resumable = keep or state == "paused" or (reason == "time" and row.request.identity is not None)
+    if row.outdated:
+        row.bound = None
+    if row.request.policy.stores_proof and row.bound is not None and not goals.worked_on_by_faulty(db, row.id):
+        try:
+            evidence = _keep_own_proof(db, row, from_text(row.bound), state == "done")
+            if workers is not None and not row.resumable:
+                repeats.begin(db, row.request.problem, evidence, workers)
+        except FlawedProof as flaw:
+            state, reason = "failed", f"its own proof fails the audit's checks: {flaw}"
+            row.bound, row.resumable = None, False
+    row.state, row.reason = state, reason
+    if not row.resumable:
+        goals.clear(db, row.id)
+        regions.close_all(db, row.id)
+        searches.forget_plan(db, row.id)
+        row.jobs_open = row.jobs_failed = 0
+    searches.save(db, row)
+    log.info("search stopped", search=row.id, state=state, reason=reason)
+
+
+def keep_proof(db: Db, proof: Manifest) -> None:
+    """Stores a proof unless a tighter one is stored. Raises FlawedProof if its jobs do not add up to its bound."""
+    game, problem = proof.check(), proof.problem
+    if game:
+        keep_game(db, game, Credit(found_at=proof.proved_at[:40] or None, origin="a proof"))
+    stored = KnownBounds(db).stored_bound(problem)
+    if problem.rules.has_records and problem.tightest(proof.bound, stored) == proof.bound:
+        records.put_proof(db, proof)
+
+
+def _keep_own_proof(db: Db, row: SearchRow, bound: int, done: bool) -> list[GoalRow]:
+    """As `keep_proof`, but its jobs, which may be millions, stay in the store. Returns the goals that it stored."""
+    problem, game, stored = row.request.problem, row.best_game, KnownBounds(db).stored_bound(row.request.problem)
+    if bound == stored and not done:
+        return []  # a pause, with nothing new to show
+    closed = [_closed(db, row, name) for name in dict.fromkeys(searches.load_plan(db, row.id)[1])]
+    evidence = [Evidence(goal.name, goal.solver, goal.args, proofs.SettledJobs(db, goal.id)) for goal in closed]
+    try:
+        concluded = checker_for(problem).conclude(problem, evidence)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise FlawedProof(f"a job is malformed ({error!r:.200})") from None
+    if concluded != bound:
+        raise FlawedProof(f"its jobs give the bound {to_text(concluded)}, not {to_text(bound)}")
+    if reason := KnownBounds(db).refutation(problem, bound):
+        raise FlawedProof(reason)
+    if problem.tightest(bound, stored) != bound:
+        return []
+    proofs.put(db, _heading(problem, game, bound), evidence)
+    return closed
+
+
+def _closed(db: Db, row: SearchRow, name: str) -> GoalRow:
+    if (goal := goals.closed(db, row.id, name)) is None:
+        raise FlawedProof(f"the goal {name!r} has not closed")
+    return goal
+
+
+def _heading(problem: Problem, game: Game | None, bound: int) -> Manifest:
+    return Manifest(
+        **naming(problem),
+        rules=problem.rules.summary,
+        proof_version=checker_for(problem).version,
+        gridhunt=version(),
+        commit=commit(),
+        proved_at=now(),
+        bound=bound,
+        score=game.score if game else None,
+        order=[problem.board.cells[cell] for cell in game.order] if game else None,
+        goals=[],
+    )
