@@ -5,12 +5,13 @@ batch, an open search, paused proofs of each family, and proofs that were made t
 """
 
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
 
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.store import damage
+from gridhunt_coordinator.store import connection, damage
 from gridhunt_coordinator.store.connection import reading, writing
 from gridhunt_coordinator.store.home import Home
 from gridhunt_puzzles.referee import Problem
@@ -97,3 +98,13 @@ def test_a_plug_ins_games_count_and_its_proofs_wait_since_their_source_is_not_kn
         assert record(store, "grundy", "2x3") == ("4", "best-known", "Flo")
         assert record(store, "grundy", "2x2") == ("4", "best-known", None)
         assert [result.board for result in store.records("grundy")] == ["2x2", "3x2", "3x4"]
+
+
+def test_a_migration_waits_for_a_held_write_lock_and_says_so(monkeypatch):
+    home, said = released(2).home, threading.Event()
+    with closing(sqlite3.connect(home.database)) as browser:
+        browser.execute("PRAGMA journal_mode = WAL")
+        browser.execute("BEGIN IMMEDIATE")
+        monkeypatch.setattr(connection, "warn_once", lambda line: (said.set(), browser.rollback()))
+        with writing(home) as db:
+            assert (said.is_set(), db.execute("PRAGMA user_version").fetchone()) == (True, (3,))

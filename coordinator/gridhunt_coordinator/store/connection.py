@@ -11,10 +11,12 @@ from gridhunt_coordinator.store import Db
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.migrations import FORMAT, format_of, migrate
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, Unavailable
+from gridhunt_puzzles.puzzles import warn_once
 
 _MAX_LOG_BYTES = 64 * 2**20
+_TIMEOUT_SECONDS = 30
 _LEAST_BYTES = 512  # SQLite's smallest page. It takes a file with no page for a new database
-_RESTORE = "restore a backup, or move it away to start afresh"
+_RESTORE = "restore a backup with gridhunt restore, or move it away to start afresh"
 _ROW_READERS = ("gridhunt_coordinator.store.", "gridhunt_coordinator.results.search_views")
 
 
@@ -32,14 +34,29 @@ def writing(home: Home) -> Iterator[Db]:
     with _explained(home, "write"):
         if not exists(home):
             _create(home)
-        with closing(sqlite3.connect(home.database, timeout=30)) as db:
+        with closing(sqlite3.connect(home.database, timeout=_TIMEOUT_SECONDS)) as db:
             _check_version(db, home)
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = FULL")
             db.execute(f"PRAGMA journal_size_limit = {_MAX_LOG_BYTES}")
+            if format_of(db) < FORMAT:
+                begin(db)
             migrate(db)
             with naming_damage(home, db):
                 yield db
+
+
+def begin(db: Db) -> None:
+    """Takes the write lock, for however long another program holds it."""
+    db.execute("PRAGMA busy_timeout = 1000")
+    while not db.in_transaction:
+        try:
+            db.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                raise
+            warn_once("waiting for another program, such as a database browser, to release the store's write lock")
+    db.execute(f"PRAGMA busy_timeout = {_TIMEOUT_SECONDS * 1000}")
 
 
 @contextmanager
@@ -131,7 +148,7 @@ def _open_to_read(home: Home) -> Db:
 
 
 def _open(home: Home, options: str, locking: str = "NORMAL") -> Db:
-    db = sqlite3.connect(f"{home.database.as_uri()}?{options}", uri=True, timeout=30)
+    db = sqlite3.connect(f"{home.database.as_uri()}?{options}", uri=True, timeout=_TIMEOUT_SECONDS)
     try:
         db.execute(f"PRAGMA locking_mode = {locking}")
         format_of(db)

@@ -116,7 +116,9 @@ def _merge_proofs(db: Db, group: dict[str, Problem]) -> None:
         last = db.execute(f"SELECT score FROM records WHERE {_IN_GROUP} ORDER BY id DESC", _among(group)).fetchone()
         for name, bound in db.execute(f"SELECT problem, bound FROM proofs WHERE {_IN_GROUP}", _among(group)).fetchall():
             if last and problem.better(from_text(last[0]), from_text(bound)):
-                _withdraw(db, name, group[name], bound, f"a known game of {problem} scores {last[0]}")
+                withdraw(db, name, group[name].board.spec, bound, f"a known game of {problem} scores {last[0]}")
+                # One of its goals is false, and format 2 does not say which board a table is of.
+                db.execute("UPDATE goals SET reuse_key = NULL, name = iif(search IS NULL, '', name)")
             else:
                 sound[from_text(bound)] = name
     if len(group) > 1:
@@ -124,19 +126,18 @@ def _merge_proofs(db: Db, group: dict[str, Problem]) -> None:
         db.execute(f"DELETE FROM proofs WHERE {_IN_GROUP} AND problem != ?", (*_among(group), tightest))
 
 
-def _withdraw(db: Db, name: str, problem: Problem, bound: str, reason: str) -> None:
-    """One of its goals is false, and format 2 does not say which board a table is of, so none is reused."""
+def withdraw(db: Db, name: str, board: str, bound: str, reason: str) -> None:
+    """Moves a proof to the faults, and takes its bound from the searches that show it."""
     db.execute(
         """INSERT INTO faults (found_at, kind, subject, bound, reason, manifest)
            SELECT ?, 'bound', problem, bound, ?, manifest FROM proofs WHERE problem = ?""",
         (now(), reason, name),
     )
     db.execute("DELETE FROM proofs WHERE problem = ?", (name,))
-    db.execute("UPDATE goals SET reuse_key = NULL, name = iif(search IS NULL, '', name)")
     warning = f"the bound {bound} on {name.removesuffix(' None')} was withdrawn: {reason}"
     for search, ledger in db.execute("SELECT id, ledger FROM searches WHERE json_valid(ledger)").fetchall():
         row = json.loads(ledger)
-        if row["request"]["board"] == problem.board.spec and bound in (row.get("bound"), row.get("known_bound")):
+        if row["request"]["board"] == board and bound in (row.get("bound"), row.get("known_bound")):
             if row.get("bound") == bound:
                 row.update(bound=None, restart_because=warning if row["resumable"] else None)
             row.update(known_bound=None, warnings=[*row.get("warnings", ()), warning])
