@@ -47,6 +47,7 @@ class BoardKind(ABC):
     name: str
     example: str  # how a user writes one
     pattern: str  # a regular expression for its specs
+    outlines: tuple[Outline, ...]  # of the cells, which take them in turn along a row
     remark: str = ""  # what a picture of it does not show
     lattice: str | None = None  # the pattern of its neighbours, unless the user chooses them
     chooses_neighbours = False
@@ -91,9 +92,6 @@ class BoardKind(ABC):
 
     @abstractmethod
     def centres(self, board: "Board") -> list[Point]: ...
-
-    @abstractmethod
-    def outline(self, cell: Cell) -> Outline: ...
 
     @abstractmethod
     def grid_text(self, board: "Board", texts: Sequence[str]) -> str:

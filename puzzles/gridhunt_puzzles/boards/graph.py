@@ -1,6 +1,5 @@
 """Any connected graph. Cell i is in row 0 and column i."""
 
-import cmath
 import math
 import re
 from collections.abc import Sequence
@@ -15,13 +14,18 @@ _MAX_GRAPH_EDGES = 600
 _MAX_MATCHING_WORK = 100_000  # in neighbours looked at; counted, not timed, since a proof's jobs must all agree
 _NODES_A_LINE = 10
 _NODE_SPACING = 1.45
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _MAX_SPRINGS = 100  # cells; settling takes quadratic time
 _MAX_SPAN = 60  # of a picture, in cells
 
 
+class _TooHard(Exception):
+    pass
+
+
 class Graph(BoardKind):
     name, example, pattern = "graph", "graph:FILE", r"graph:\[[-,0-9\s]*+\]"
-    solid = False
+    solid, outlines = False, (Outline('circle r="35"'),)
 
     @staticmethod
     def read_file(data: bytes) -> str:
@@ -50,13 +54,49 @@ class Graph(BoardKind):
         return self.board(spec, [(0, cell) for cell in range(len(used))], lambda _, cell: around[cell])
 
     def symmetries(self, board: Board) -> list[Permutation]:
-        return _automorphisms(board)
+        """All the automorphisms that fix the first few cells, with as few fixed as keeps the group small."""
+        identity = [tuple(range(board.size))]
+        if board.size > _MAX_GRAPH_CELLS or len(board.edges) > _MAX_GRAPH_EDGES:
+            return identity
+        import networkx as nx
+
+        graph = nx.Graph(board.edges)
+        work = fixed = 0
+
+        class Matcher(nx.isomorphism.GraphMatcher):  # type: ignore[misc]
+            def syntactic_feasibility(self, a: int, b: int) -> bool:
+                nonlocal work
+                work += 1 + len(board.adjacency[a])
+                if work > _MAX_MATCHING_WORK:
+                    raise _TooHard
+                return (a == b or min(a, b) >= fixed) and super().syntactic_feasibility(a, b)
+
+        try:
+            while True:
+                matches = islice(Matcher(graph, graph).isomorphisms_iter(), MAX_GRAPH_SYMMETRIES + 1)
+                group = [tuple(match[cell] for cell in identity[0]) for match in matches]
+                if len(group) <= MAX_GRAPH_SYMMETRIES:
+                    return group
+                fixed += 1
+        except _TooHard:
+            return identity
 
     def centres(self, board: Board) -> list[Point]:
-        return [(place.real, place.imag) for place in _places(board)]
+        """As springs settle, if the graph is small and they stay compact. Otherwise a sunflower round its hub."""
+        if board.size <= _MAX_SPRINGS:
+            import networkx as nx
 
-    def outline(self, cell: Cell) -> Outline:
-        return Outline('circle r="35"')
+            settled = nx.spring_layout(nx.Graph(board.edges), iterations=300, seed=1)
+            places = [complex(*settled[cell]) for cell in range(board.size)]
+            spans = [a - b for a, b in combinations(places, 2)]
+            closest, longest = min(spans, key=abs), max(spans, key=abs)
+            if abs(longest) < _MAX_SPAN * abs(closest):
+                level = abs(longest) / longest * _NODE_SPACING / abs(closest)  # turns the longest span horizontal
+                return [((place * level).real, (place * level).imag) for place in places]
+        hub = max(range(board.size), key=lambda cell: len(board.adjacency[cell]))
+        rank = {cell: place for place, cell in enumerate(board.distances(hub))}
+        spiral = ((_NODE_SPACING * math.sqrt(rank[cell]), _GOLDEN_ANGLE * rank[cell]) for cell in range(board.size))
+        return [(radius * math.cos(angle), radius * math.sin(angle)) for radius, angle in spiral]
 
     def grid_text(self, board: Board, texts: Sequence[str]) -> str:
         """Each line starts with the number of its first cell."""
@@ -72,52 +112,3 @@ class Graph(BoardKind):
             f"{board.label(cell):>8}  {text or '.':>{width}}  touches {' '.join(map(str, board.adjacency[cell]))}"
             for cell, text in enumerate(texts)
         )
-
-
-class _TooHard(Exception):
-    pass
-
-
-def _automorphisms(board: Board) -> list[Permutation]:
-    """All the automorphisms that fix the first few cells, with as few fixed as keeps the group small."""
-    identity = [tuple(range(board.size))]
-    if board.size > _MAX_GRAPH_CELLS or len(board.edges) > _MAX_GRAPH_EDGES:
-        return identity
-    import networkx as nx
-
-    graph = nx.Graph(board.edges)
-    work = fixed = 0
-
-    class Matcher(nx.isomorphism.GraphMatcher):  # type: ignore[misc]
-        def syntactic_feasibility(self, a: int, b: int) -> bool:
-            nonlocal work
-            work += 1 + len(board.adjacency[a])
-            if work > _MAX_MATCHING_WORK:
-                raise _TooHard
-            return (a == b or min(a, b) >= fixed) and super().syntactic_feasibility(a, b)
-
-    try:
-        while True:
-            matches = islice(Matcher(graph, graph).isomorphisms_iter(), MAX_GRAPH_SYMMETRIES + 1)
-            group = [tuple(match[cell] for cell in identity[0]) for match in matches]
-            if len(group) <= MAX_GRAPH_SYMMETRIES:
-                return group
-            fixed += 1
-    except _TooHard:
-        return identity
-
-
-def _places(board: Board) -> list[complex]:
-    """As springs settle, if the graph is small and the result is not far larger than a sunflower round its hub."""
-    if board.size <= _MAX_SPRINGS:
-        import networkx as nx
-
-        settled = nx.spring_layout(nx.Graph(board.edges), iterations=300, seed=1)
-        places = [complex(*settled[cell]) for cell in range(board.size)]
-        spans = [a - b for a, b in combinations(places, 2)]
-        closest, longest = min(spans, key=abs), max(spans, key=abs)
-        if abs(longest) < _MAX_SPAN * abs(closest):
-            return [place * abs(longest) / longest * _NODE_SPACING / abs(closest) for place in places]  # turned level
-    hub = max(range(board.size), key=lambda cell: len(board.adjacency[cell]))
-    rank, turn = {cell: place for place, cell in enumerate(board.distances(hub))}, math.pi * (3 - math.sqrt(5))
-    return [cmath.rect(_NODE_SPACING * math.sqrt(rank[cell]), turn * rank[cell]) for cell in range(board.size)]

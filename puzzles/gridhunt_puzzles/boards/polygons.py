@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 
-from gridhunt_puzzles.boards.board import Board, BoardKind, Cell, Outline, Permutation, Point
+from gridhunt_puzzles.boards.board import Board, BoardKind, Outline, Permutation, Point
 from gridhunt_puzzles.errors import InputError, quoted
 
 _HEX_STEPS = ((-1, -1), (-1, 0), (0, -1), (0, 1), (1, 0), (1, 1))
@@ -23,6 +23,7 @@ def _side(body: str, shape: str, example: str) -> int:
 class Hexagon(BoardKind):
     name, example, pattern = "hex", "hex:3", r"hex:[0-9]++"
     lattice, ragged = "hex", True
+    outlines = (Outline('polygon points="0,-39.3 34,-19.6 34,19.6 0,39.3 -34,19.6 -34,-19.6"', 0.5, 3**-0.5, 3**-0.5),)
 
     def build(self, body: str, neighbours: str) -> Board:
         side = _side(body, "hexagon", self.example)
@@ -39,10 +40,6 @@ class Hexagon(BoardKind):
 
     def centres(self, board: Board) -> list[Point]:
         return [(column - row / 2, row * math.sqrt(3) / 2) for row, column in board.cells]
-
-    def outline(self, cell: Cell) -> Outline:
-        corner = 1 / math.sqrt(3)
-        return Outline('polygon points="0,-39.3 34,-19.6 34,19.6 0,39.3 -34,19.6 -34,-19.6"', 0.5, corner, corner)
 
     def grid_text(self, board: Board, texts: Sequence[str]) -> str:
         half = max(map(len, texts)) // 2 + 2
@@ -61,7 +58,7 @@ class Triangle(BoardKind):
     """Row r has the columns 0 to 2r, and the cells in even columns point up."""
 
     name, example, pattern = "tri", "tri:4", r"tri:[0-9]++"
-    lattice, ragged = "tri", True
+    lattice, ragged, outlines = "tri", True, (_UP, _DOWN)
 
     def build(self, body: str, neighbours: str) -> Board:
         side = _side(body, "triangle", self.example)
@@ -80,9 +77,6 @@ class Triangle(BoardKind):
 
     def centres(self, board: Board) -> list[Point]:
         return [((column - row) * _HALF_SIDE, 1.5 * row - column % 2 / 2) for row, column in board.cells]
-
-    def outline(self, cell: Cell) -> Outline:
-        return _DOWN if cell[1] % 2 else _UP
 
     def grid_text(self, board: Board, texts: Sequence[str]) -> str:
         """A cell that points up stands over its neighbour below."""

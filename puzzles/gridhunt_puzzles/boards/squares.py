@@ -28,6 +28,7 @@ NEIGHBOURS = {
 
 class _Squares(BoardKind):
     chooses_neighbours = True
+    outlines = (Outline('rect x="-34" y="-34" width="68" height="68" rx="8"'),)
 
     def _board(self, spec: str, cells: list[Cell], neighbours: str) -> Board:
         def around(row: int, column: int) -> Iterator[Cell]:
@@ -57,9 +58,6 @@ class _Squares(BoardKind):
 
     def centres(self, board: Board) -> list[Point]:
         return [(column, row) for row, column in board.cells]
-
-    def outline(self, cell: Cell) -> Outline:
-        return Outline('rect x="-34" y="-34" width="68" height="68" rx="8"')
 
     def grid_text(self, board: Board, texts: Sequence[str]) -> str:
         widths = [0] * board.columns

@@ -15,7 +15,7 @@ class Layout(NamedTuple):
 
 @lru_cache(maxsize=64)
 def layout(board: Board) -> Layout:
-    outlines = tuple(map(board.kind.outline, board.cells))
+    outlines = tuple(board.kind.outlines[column % len(board.kind.outlines)] for _, column in board.cells)
     cells = list(zip(board.kind.centres(board), outlines, strict=True))
     left, top = min(x - cell.half_width for (x, _), cell in cells), min(y - cell.above for (_, y), cell in cells)
     right, bottom = max(x + cell.half_width for (x, _), cell in cells), max(y + cell.below for (_, y), cell in cells)
