@@ -172,7 +172,7 @@ def _read_one(setting: Setting, lines: list[Line]) -> Game:
     undecided = None
     found = list(dict.fromkeys(_fits(lines, setting.named_board)))
     if rules_of(setting.puzzle).is_placement:  # its rules would pass too many misreadings: take it whole, as it stands
-        sizes = {fit: (sum(map(bool, fit.values)), len(fit.values)) for fit in found if not fit.guessed}
+        sizes = {fit: _extent(fit.values) for fit in found if not fit.guessed}
         found = [fit for fit, size in sizes.items() if size == max(sizes.values())]
         if setting.board is None and 1 < len(paragraphs(lines)) < len(lines):
             raise InputError("the input may hold several grids: keep one").advising(", or give --board", "board")
@@ -203,6 +203,11 @@ def _read_one(setting: Setting, lines: list[Line]) -> Game:
     shape = "" if setting.board or fit.board.startswith(f"{len(lines)}x") else f" (read as {fit.board})"
     refusal = _illegal(f"{fault}{shape}", fault, setting.problem(fit.board).board, fit.values)
     raise _with_hint(refusal, setting, fit)
+
+
+def _extent(values: Cells) -> tuple[int, ...]:
+    """The fullest reading is the greatest. Blank fields are padding if empty cells are written out, and else cells."""
+    return sum(map(bool, values)), values.count(0), -len(values) if 0 in values else len(values)
 
 
 def _only_game(games: list[Game]) -> Game:
