@@ -40,7 +40,7 @@ class Result:
     score: int | None  # for a game for two, its value: in NZ, 1 if N wins, -1 if Z does, and 0 for a draw
     status: str  # optimal or best-known
     bound: int | None
-    order: list[tuple[int, int]] | None
+    order: list[tuple[int, ...]] | None  # row and column, and the value if a move chooses one
     grid: Grid | None
     nodes: int
     seconds: float
@@ -68,7 +68,7 @@ def from_view(view: views.Result) -> Result:
         score=game.score if game else None,
         status=view.status,
         bound=game.score if game and view.status == "optimal" else view.bound_value,
-        order=[game.problem.board.cells[cell] for cell in game.order] if game else None,
+        order=list(map(tuple, game.moves)) if game else None,
         grid=Grid(game) if game else None,
         nodes=view.nodes,
         seconds=view.seconds,

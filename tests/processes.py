@@ -53,7 +53,7 @@ def _run_here(words, env, folder, typed):
         mock.patch.dict(os.environ, env, clear=True),
         mock.patch.multiple(sys, stdin=stdin, stdout=stdout, stderr=stderr),
         mock.patch.object(arguments, "on_board_file"),
-        mock.patch.object(output, "_NAMES", {}),
+        mock.patch.multiple(output, _NAMES={}, _WARNED=set()),
     ):
         status = cli.run(words)
     return subprocess.CompletedProcess(words, status, *(file.buffer.getvalue().decode() for file in (stdout, stderr)))

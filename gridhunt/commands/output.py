@@ -17,6 +17,7 @@ from gridhunt_puzzles.errors import NotFound, printable
 _QUIET_SECONDS = 1  # the least time between two lines in a file
 _REMIND_SECONDS = 10
 _NAMES: dict[str, Sequence[str]] = {}  # by spec: what the board's file calls its cells
+_WARNED: set[str] = set()
 
 
 def print_json(value: BaseModel | Sequence[BaseModel]) -> None:
@@ -47,8 +48,11 @@ def note(text: str) -> None:
 
 
 def warn(warnings: Iterable[str]) -> None:
+    """Each is said once."""
     for warning in warnings:
-        note(f"gridhunt: warning: {warning}")
+        if warning not in _WARNED:
+            _WARNED.add(warning)
+            note(f"gridhunt: warning: {warning}")
 
 
 @contextmanager
@@ -82,6 +86,9 @@ class ProgressLine:
             self._announced = True
             note(f"{search.kind} {search.id}: {search.command}")
         result, now = search.result, time.monotonic()
+        if warning := result and (result.model_extra or {}).get("warning"):
+            self._clear()
+            warn([warning])
         news = (label, search.state, search.waiting_for, search.compiling, result and (result.score, result.bound))
         if self._terminal:
             width = shutil.get_terminal_size().columns - 1
@@ -97,5 +104,8 @@ class ProgressLine:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._clear()
+
+    def _clear(self) -> None:
         if self._terminal:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)

@@ -13,12 +13,14 @@ from gridhunt_puzzles.boards import Order, parse_moves
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError
 from gridhunt_puzzles.game_rules import GameRules, Position, for_two, pairs_text
+from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.referee import Game, Problem
 
 
 def help_text(problem: Problem) -> str:
     pairs = " For a link or a swap, type its two cells, such as 0,0 1,1." * problem.rules.repeats_cells
-    return f"Type a cell as row,column, such as 0,2.{pairs} Or type hint, undo, help or quit."
+    form = "row,column=value, such as 0,2=1" if problem.rules.chooses_values else "row,column, such as 0,2"
+    return f"Type a cell as {form}.{pairs} Or type hint, undo, help or quit."
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,7 @@ class Round:
             self._terminal.say("There is no move to undo.")
 
     def _cells(self, answer: str, most: int) -> Order:
-        answer = re.sub(r"^\(?([0-9]+)[ ,]+([0-9]+)\)?$", r"\1,\2", answer)
+        answer = re.sub(r"^\(?([0-9]+)[ ,]+([0-9]+)\)? *(=|$) *", r"\1,\2\3", answer)
         cells = parse_moves(re.sub(r"^(?:link|swap)\b|[()]|(?<=[0-9) ])-", " ", answer) if most > 1 else answer)
         if not 1 <= len(cells) <= most:
             raise InputError("type one cell at a time" + ", or the two of a link or a swap" * (most > 1))
@@ -140,11 +142,11 @@ class Round:
 
     def _with_move(self, answer: str) -> Order:
         turn = self._cells(answer, most=2 if self._problem.rules.repeats_cells else 1)
-        label = self._problem.board.label(turn[0])
+        label = self._problem.board.label(cell := cell_of(turn[0]))
         if len(turn) == 2 and not any(turn[0] in cells for cells in self._position(self.order).pairs):
             raise IllegalGame(f"no link or swap is open at cell {label}")
         # The referee might read a filled cell as a choice of fill, or as half a pair.
-        if len(turn) == 1 and self._problem.play(self.order)[turn[0]] is not None:
+        if len(turn) == 1 and self._problem.play(self.order)[cell] is not None:
             raise IllegalGame(f"cell {label} is already filled")
         self._problem.play(self.order + turn)
         return self.order + turn

@@ -14,6 +14,7 @@ from gridhunt_plans.protocol import DEFAULT_MEMORY
 from gridhunt_puzzles.boards import MAX_CELLS, parse_moves
 from gridhunt_puzzles.digits import MAX_DIGITS, from_text, to_text
 from gridhunt_puzzles.errors import InputError, quoted
+from gridhunt_puzzles.moves import WrittenMove
 
 MIN_MEMORY = 32 * 2**20
 MAX_MOVES = 3 * MAX_CELLS  # a link or a swap names two cells again
@@ -88,7 +89,7 @@ def _score(value: object) -> str | None:
     return to_text(int(number))
 
 
-Cells = Annotated[list[tuple[int, int]], Field(max_length=MAX_MOVES)]
+Cells = Annotated[list[WrittenMove], Field(max_length=MAX_MOVES)]
 Moves = Annotated[
     Cells,
     _written(

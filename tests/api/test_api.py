@@ -6,6 +6,7 @@ from pathlib import Path
 
 import httpx2 as httpx
 import numpy as np
+import pandas as pd
 import pytest
 
 import gridhunt
@@ -13,17 +14,20 @@ from gridhunt_plans.options import SearchOptions
 from gridhunt_plans.planner import plan_for
 from tests.reference import DATA
 
+pytestmark = pytest.mark.whole_atlas
+
+BOARD = "shape:[####,####,###.]"  # the atlas has no game for it, and its optimum is 192
 EXAMPLE = [[1, 3, 5], [36, 2, 11], [16, 14, 1]]
 
 
 def test_search_works_inside_a_running_event_loop_and_returns_integers():
     async def notebook_cell():
-        return gridhunt.search("sums", "3x4", target=300, cold=True, workers=1)
+        return gridhunt.search("sums", BOARD, target=192, cold=True, workers=1)
 
     result = asyncio.run(notebook_cell())
-    assert result.score == 300
-    assert max(map(max, result.grid)) == 300
-    assert gridhunt.best("sums", "3x4").order == result.order
+    assert result.score == 192
+    assert max(max(filter(None, row)) for row in result.grid) == 192
+    assert gridhunt.best("sums", BOARD).order == result.order
 
 
 def test_prove_and_solve():
@@ -35,6 +39,10 @@ def test_prove_and_solve():
 @pytest.mark.parametrize("game", [EXAMPLE, "1 3 5\n36 2 11\n16 14 1", "0,0 2,2 1,1 0,1 0,2 1,2 2,1 2,0 1,0"])
 def test_verify_takes_rows_text_or_moves(game):
     assert gridhunt.verify("sums", game).grid == EXAMPLE
+
+
+def test_verify_takes_a_data_frame():
+    assert gridhunt.verify("sums", pd.DataFrame(EXAMPLE)).score == 36
 
 
 def test_verify_takes_a_path_and_a_results_own_order():
@@ -63,15 +71,15 @@ def test_errors_are_the_public_ones():
     with pytest.raises(gridhunt.InputError):
         gridhunt.search("sums", "0x5")
     with pytest.raises(gridhunt.NotFound):
-        gridhunt.best("sums", "3x17")
+        gridhunt.best("sums", "3x170")
 
 
 def test_the_calls_work_on_a_coordinator(machine, monkeypatch, tmp_path):
     url = machine.serve("--workers", "1").url
     monkeypatch.setenv("GRIDHUNT_HOME", str(tmp_path / "elsewhere"))
     monkeypatch.setenv("XDG_STATE_HOME", machine.env["XDG_STATE_HOME"])
-    assert gridhunt.search("sums", "3x4", target=300, coordinator=url).score == 300
-    assert gridhunt.best("sums", "3x4", coordinator=url).score == 300
+    assert gridhunt.search("sums", BOARD, target=192, coordinator=url).score == 192
+    assert gridhunt.best("sums", BOARD, coordinator=url).score == 192
     assert gridhunt.submit("sums", EXAMPLE, coordinator=url).score == 36
     assert not (tmp_path / "elsewhere").exists()
 

@@ -10,6 +10,8 @@ from nbclient import NotebookClient
 import gridhunt
 from tests.processes import wait_until
 
+pytestmark = pytest.mark.whole_atlas
+
 
 def test_pandas_keeps_every_digit():
     rows = gridhunt.records()
@@ -42,7 +44,7 @@ def test_two_started_searches_share_the_store():
 
 @pytest.mark.parametrize(
     ("kind", "options", "complaint"),
-    [("hunt", {}, "unknown kind"), ("prove", {"prefix": "0,0"}, "no option"), ("solve", {}, "is a solitaire")],
+    [("hunt", {}, "unknown kind"), ("prove", {"prefix": "0,0"}, "prefix"), ("solve", {}, "is a solitaire")],
 )
 def test_a_bad_start_is_refused_at_once(kind, options, complaint):
     with pytest.raises(gridhunt.InputError, match=complaint):

@@ -7,6 +7,8 @@ import pytest
 from tests.processes import free_port
 from tests.reference import DATA
 
+pytestmark = pytest.mark.whole_atlas
+
 
 @pytest.mark.parametrize(
     ("command", "cause"),
@@ -34,6 +36,10 @@ from tests.reference import DATA
         ("worker", "--redis"),
         ("worker --redis localhost:6379", "Redis URL is malformed"),
         ("serve --redis redis://:hunter2@127.0.0.1:port", "Redis URL is malformed"),
+        ("play sums 3 --moves 9,9", "not on the board"),
+        ("play nz-quax 3 --pie --moves 0,0", "takes no"),
+        ("restore missing.sqlite", "missing.sqlite"),
+        ("--coordinator http://127.0.0.1:1 restore any", "on its own machine"),
         ("best --coordinator nonsense", "URL is malformed"),
     ],
 )
@@ -78,7 +84,7 @@ def test_an_illegal_game_exits_with_1_and_names_the_cell(machine):
 
 
 def test_best_says_when_it_knows_nothing(machine):
-    done = machine.run("best", "sums", "3x17")
+    done = machine.run("best", "sums", "3x170")
     assert done.returncode == 1
     assert "no record is known" in done.stderr
 

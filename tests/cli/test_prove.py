@@ -4,17 +4,22 @@ import subprocess
 
 import pytest
 
+import gridhunt
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.store.home import Home
 from tests.processes import Machine, wait_until
 
+pytestmark = pytest.mark.whole_atlas
+
+BOARD = "cylinder:3x5"  # the atlas has no game for it
+
 
 @pytest.fixture(scope="module")
 def proved(tmp_path_factory):
-    """A store in which 4x5 has been proved, with the result and the manifest."""
+    """A store in which the board has been proved, with the result and the manifest."""
     machine = Machine(tmp_path_factory.mktemp("proved"))
-    result = machine.json("prove", "sums", "4x5", "--cold", "--no-warm-start", "--workers", "2")
-    return machine, result, machine.run("export", "sums", "4x5", "--format", "proof").stdout
+    result = machine.json("prove", "sums", BOARD, "--cold", "--no-warm-start", "--workers", "2")
+    return machine, result, machine.run("export", "sums", BOARD, "--format", "proof").stdout
 
 
 def audit(machine, manifest, *options, status):
@@ -24,21 +29,30 @@ def audit(machine, manifest, *options, status):
 
 def test_a_finished_proof_is_optimal_and_stored(proved):
     machine, result, _ = proved
-    for shown in (result, machine.json("best", "sums", "4x5")):
-        assert (shown["score"], shown["bound"], shown["status"]) == ("22634", "22634", "optimal")
-    assert machine.json("prove", "sums", "4x5")["nodes"] == 0
+    for shown in (result, machine.json("best", "sums", BOARD)):
+        assert (shown["score"], shown["bound"], shown["status"]) == ("1591", "1591", "optimal")
+    assert machine.json("prove", "sums", BOARD)["nodes"] == 0
 
 
 def test_its_bound_carries_to_the_related_forms(proved):
-    result = proved[0].json("search", "sums-one-seed", "4x5", "--target", "22297", "--workers", "1")
-    assert (result["bound"], result["status"]) == ("22634", "best-known")
+    result = proved[0].json("search", "sums-one-seed", BOARD, "--target", "1333", "--workers", "1")
+    assert (result["bound"], result["status"]) == ("1591", "best-known")
 
 
 def test_someone_else_can_audit_its_manifest(proved, machine):
-    report = audit(machine, json.loads(proved[2]), "--all", status=0)
-    assert report["passed"]
+    report = audit(machine, json.loads(proved[2]), status=0)
+    assert (report["passed"], report["complete"], report["status"]) == (True, True, "optimal")
     assert report["rerun_jobs"] == report["jobs"] > 0
-    assert machine.run("best", "sums", "4x5").returncode == 1
+    assert machine.run("best", "sums", BOARD).returncode == 1
+
+
+def test_a_sample_never_says_optimal(proved, machine):
+    report = audit(machine, json.loads(proved[2]), "--sample", "0", status=0)
+    assert (report["passed"], report["complete"], report["status"]) == (True, False, "best-known")
+    text = machine.run("audit", "proof.json", "--sample", "0", "--workers", "1").stdout
+    assert "sample passed" in text and "optimal" not in text
+    assert gridhunt.audit(machine.folder / "proof.json", sample=0, workers=1)["status"] == "best-known"
+    assert "optimal" not in json.dumps(machine.json("status")["searches"])  # as HTTP gives them too
 
 
 def remove_a_job(manifest):
@@ -51,11 +65,11 @@ def lower_a_table_entry(manifest):
 
 
 def change_the_score(manifest):
-    manifest["score"] = "22635"
+    manifest["score"] = "1592"
 
 
 def change_the_score_and_the_bound(manifest):
-    manifest["score"] = manifest["bound"] = "22633"
+    manifest["score"] = manifest["bound"] = "1590"
 
 
 def break_the_game(manifest):
@@ -91,16 +105,18 @@ def test_an_altered_manifest_fails_before_any_job_is_rerun(proved, machine, tamp
 
 
 def test_a_proof_that_runs_out_of_time_gives_a_bound_and_is_not_optimal(machine):
-    result = machine.json("prove", "sums", "8x7", "--cold", "--time", "1s", "--workers", "1", status=1)
+    result = machine.json("prove", "sums", "cylinder:8x7", "--cold", "--time", "1s", "--workers", "1", status=1)
     assert result["status"] == "best-known"
     assert int(result["bound"]) > int(result["score"])
     assert result["gap"] > 0
-    assert machine.json("audit", "sums", "8x7", "--sample", "1", "--workers", "1")["bound"] == result["bound"]
+    assert machine.json("audit", "sums", "cylinder:8x7", "--sample", "1", "--workers", "1")["bound"] == result["bound"]
+    machine.json("resume", result["id"], "--time", "0.2s", "--workers", "1", status=1)
+    assert machine.json("status", result["id"])["outcome"] == "out of time"
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_the_same_command_resumes_a_proof(machine, ending):
-    command = ("prove", "sums", "7x7", "--cold", "--no-warm-start", "--workers", "1")
+    command = ("prove", "sums", "6x7", "--cold", "--no-warm-start", "--workers", "1")
     process = machine.start(*command, stdout=subprocess.DEVNULL)
     store = LocalClient(Home(machine.home))  # a status command may take longer to start than the proof lasts
     wait_until(lambda: any(search.jobs.done for search in store.searches()))
@@ -110,11 +126,15 @@ def test_the_same_command_resumes_a_proof(machine, ending):
     assert stopped["state"] == "paused"
     assert stopped["result"]["status"] == "best-known"
     result = machine.json(*command)
-    assert (result["id"], result["score"], result["status"]) == (stopped["id"], "177453149747", "optimal")
+    assert (result["id"], result["score"], result["status"]) == (
+        stopped["id"],
+        machine.json("best", "sums", "6x7")["bound"],
+        "optimal",
+    )
 
 
 def test_an_estimate_gives_core_hours_and_proves_nothing(machine):
-    result = machine.json("prove", "differences", "5x6", "--estimate", "--workers", "1")
+    result = machine.json("prove", "differences", "5x9", "--estimate", "--workers", "1")
     assert 0 < result["core_hours"] < 1
     assert (result["status"], result["bound"]) == ("best-known", None)
 

@@ -96,8 +96,8 @@ class LocalClient:
             return catalogue.manifest(problem)
 
     def submit(self, game: Game, credit: Credit) -> Submission:
-        order = [game.problem.board.cells[cell] for cell in game.order]
-        return Submission.model_validate(self._ask(Submit(**naming(game.problem), order=order, credit=credit)))
+        command = Submit.model_validate({**naming(game.problem), "order": game.moves, "credit": credit})
+        return Submission.model_validate(self._ask(command))
 
     def launch(self, request: SearchRequest, key: str | None = None) -> Search:
         """Starts a search, or resumes the unfinished proof that the same request started.
