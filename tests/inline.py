@@ -51,7 +51,7 @@ def run_goal(request, goal, run, max_steps=None):
     scopes = deque(part.scope for part in goal.parts)
     best, nodes, data, settled = None, 0, [], []
     while scopes:
-        task = Task(problem, as_sent(goal.args), as_sent(scopes.popleft()), request.memory)
+        task = Task(problem, as_sent(goal.args), as_sent(scopes.popleft()), request.memory, goal.claim)
         outcome = run_job(goal.solver, task, run.best and run.best.score, max_steps)
         for game in map(problem.replay, outcome.games):
             if problem.better(game.score, best and best.score):

@@ -26,13 +26,14 @@ class AuditPlan:
         }
         if request.sample is not None and request.sample < len(jobs):
             jobs = random.Random(request.seed).sample(jobs, request.sample)
-        self._chosen = jobs
+        self._chosen, self._checked = jobs, False
 
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
         opened = memo if isinstance(memo, int) else 0
         try:
-            if memo is None:
+            if not self._checked:  # again after a restart, which may be under a release that refuses more
                 self._manifest.check()
+                self._checked = True
             for name, rerun in closed.items():
                 self._compare(int(name), rerun)
         except FlawedProof as flaw:

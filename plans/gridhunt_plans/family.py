@@ -52,6 +52,8 @@ class Family(ABC):
 class SolitaireFamily(Family):
     anneal: str  # the solver that improves a game
     beam: str  # the solver that builds one
+    effort_growth: float = 0.1  # a record job's extra effort, as a share of what each slot has been given so far
+    last_effort: float = 4.0  # the most, on a small board
 
     def cycle(self, request: SearchRequest) -> Sequence[Step]:
         """The jobs of a record search, unless the user chooses one method. This one is mostly annealing."""

@@ -1,6 +1,7 @@
 """A proof as one file: its claim, its best game, and every job that the claim rests on."""
 
-from typing import Annotated, Literal
+import json
+from typing import Annotated, Literal, cast
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -10,11 +11,13 @@ from gridhunt_plans.registry import checker_for, family_of
 from gridhunt_plans.request import naming
 from gridhunt_puzzles.digits import text_or_none, to_text
 from gridhunt_puzzles.errors import IllegalGame, InputError
+from gridhunt_puzzles.moves import WrittenMove
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.scores import Score
 from gridhunt_puzzles.validation import first_complaint
 
 MAX_MANIFEST_BYTES = 256 * 2**20
+_UNAUDITED = {"rules", "gridhunt", "commit", "proved_at"}
 
 
 class Manifest(BaseModel):
@@ -30,7 +33,7 @@ class Manifest(BaseModel):
     proved_at: str = ""
     bound: Score
     score: Score | None
-    order: Annotated[list[tuple[int, int]], Field(fail_fast=True)] | None
+    order: Annotated[list[WrittenMove], Field(fail_fast=True)] | None
     goals: Annotated[list[Evidence], Field(fail_fast=True)]
 
     @classmethod
@@ -51,7 +54,7 @@ class Manifest(BaseModel):
             proved_at=solved_at or "",
             bound=game.score,
             score=game.score,
-            order=[problem.board.cells[cell] for cell in game.order],
+            order=cast(list[WrittenMove], game.moves),
             goals=evidence_of(game),
         )
 
@@ -65,7 +68,9 @@ class Manifest(BaseModel):
         return self.proof_version == checker_for(self.problem).version
 
     def same_proof(self, other: "Manifest") -> bool:
-        return (self.problem, self.bound, self.goals) == (other.problem, other.bound, other.goals)
+        """Whether an audit of one is an audit of the other. They are compared as text, in which `true` is not `1`."""
+        mine, theirs = (each.model_dump(mode="json", exclude=_UNAUDITED) for each in (self, other))
+        return json.dumps(mine, sort_keys=True) == json.dumps(theirs, sort_keys=True)
 
     def check(self) -> Game | None:
         """Everything in an audit but rerunning jobs. Returns the best game, or raises FlawedProof."""
@@ -84,7 +89,7 @@ class Manifest(BaseModel):
         if concluded != bound:
             raise FlawedProof(f"its jobs give the bound {to_text(concluded)}, not {to_text(self.bound)}")
         game = self._best_game(problem, bound)
-        if not problem.rules.has_records and not (game and self.same_proof(self.of_solved(game))):
+        if not problem.rules.has_records and not (game and list(self.goals) == evidence_of(game)):
             raise FlawedProof("its game is not the line that its jobs are about")
         return game
 

@@ -15,6 +15,7 @@ from pydantic import FailFast, GetPydanticSchema, JsonValue
 from pydantic_core import to_jsonable_python
 from typing_extensions import TypeVar
 
+from gridhunt_plans.known_answers import KnownAnswer
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.scores import Score
@@ -79,6 +80,7 @@ class Outcome:
     data: Payload = None  # for the plan
     progress: float = 0.0  # a guess at the share of its scope that a running job has done, for the time left
     wants_split: bool = False  # call `split` now, though no worker may be idle
+    warning: str = ""  # for the user, such as why the rules run slowly
 
 
 @dataclass(frozen=True)
@@ -199,4 +201,8 @@ class Checker(Protocol):
         """The bound that follows if every job's claim is true. Raises FlawedProof.
 
         It checks that each goal's jobs cover its space, and that each goal assumes only what others establish.
+        It accepts args and scopes that state a question, and nothing that could steer its search or spare any of it.
         """
+
+    def known_answers(self, problem: Problem, solver: str, best: Game | None) -> list[KnownAnswer]:
+        """Tests of a worker that is to run this solver: none, unless proofs rest on it. `best` may be a poor game."""

@@ -2,6 +2,8 @@
 
 import json
 import random
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,9 +13,10 @@ from gridhunt_families.sums.proof.terms import FORMS, SOLVER, Question
 from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Evidence, Goal, Part, Settled, Situation
 from gridhunt_puzzles.referee import Problem
+from tests import inline
 from tests.inline import Run, as_sent, request_for, run_goal, run_plan
 from tests.reference import random_shape
-from tests.sums_proof.helpers import finish_in_any_order, plain_optimum, plain_peaks
+from tests.sums_proof.helpers import finish_in_any_order, plain_optimum, plain_peaks, prove
 
 UNFINISHED = json.loads((Path(__file__).parents[1] / "data/sums-6x6-unfinished-0.1.json").read_text())
 SIX, SIX_OPTIMUM = Problem.parse("sums", "6x6"), 150941453
@@ -82,3 +85,27 @@ def test_what_version_0_1_left_unfinished_ends_right(stop):
     still_open = Goal(goal["id"], SOLVER, goal["args"], list(map(Part, goal["scopes"])), goal["exact"])
     *_, last = finish_in_any_order(request, random.Random(0), run, memo, [still_open])
     assert last.details["estimated_nodes"] > 0 if stop == "estimate" else last.bound == SIX_OPTIMUM
+
+
+@pytest.mark.parametrize("guessed", [True, False])
+def test_a_looser_bound_that_no_game_accounts_for_is_never_asked_again(guessed, false_guesses, monkeypatch):
+    """Where two workers disagree, a goal closes with one's bound and the other's data. The store then reuses it."""
+    monkeypatch.setattr(tuning, "can_guess", lambda board: guessed)
+    monkeypatch.setattr(tuning, "draft_budget", lambda board: 10)
+    asked, honest = Counter(), inline.run_goal
+
+    def without_peaks(request, goal, run, max_steps):
+        asked[json.dumps(as_sent(goal.args))] += goal.exact
+        assert max(asked.values()) <= 2
+        closed = honest(request, goal, run)
+        return replace(closed, data=[[1] * len(job) if isinstance(job, list) else job for job in closed.data])
+
+    monkeypatch.setattr(inline, "run_goal", without_peaks)
+    assert prove(Problem.parse("sums", "4x4")).decision.bound == 2473
+
+
+def test_a_score_that_never_comes_with_its_game_ends_the_proof(monkeypatch):
+    honest = inline.run_job
+    monkeypatch.setattr(inline, "run_job", lambda *job: replace(honest(*job), games=()))
+    decision = prove(Problem.parse("sums", "4x5")).decision
+    assert "22634 without a game" in decision.failure and decision.bound == 22634

@@ -100,8 +100,8 @@ def test_a_lucky_length_raises_its_own_entry_and_no_other():
         board, Table(bonus=Bonus(), one_sink=False).extended((1000 * 2**moves for moves in range(16)), board), 10_000
     )
     claims = chooser.question().tables[0].entries[16:]
-    peaks = [[0, claims[1] * 5 // 4, 0, 0], [0, claims[1] * 9 // 8, 0, 0]]
-    again = chooser.after(SCALE_UNIT * 5 // 4, 5000, peaks).question()
+    peaks = [[0, claims[1] * 5 // 4 + 1, 0, 0], [0, claims[1] * 9 // 8, 0, 0]]
+    again = chooser.after(Closed(bound=SCALE_UNIT * 5 // 4, nodes=5000, data=peaks)).question()
     assert again.first == 17
     assert again.tables[0].entries[16:] == pytest.approx([claims[0], peaks[0][1], *claims[2:]], rel=0.01)
 

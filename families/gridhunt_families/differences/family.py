@@ -8,7 +8,7 @@ from gridhunt_families.differences.bounds import is_product, upper_bound
 from gridhunt_families.differences.paths import rings
 from gridhunt_families.differences.rules import DIFFERENCES
 from gridhunt_plans.family import Step
-from gridhunt_plans.protocol import ONE_GAME
+from gridhunt_plans.protocol import ONE_GAME, Checker
 from gridhunt_plans.request import SearchRequest
 from gridhunt_plans.symmetry import symmetries
 from gridhunt_plans.tree_proof.family import TreeFamily
@@ -20,6 +20,11 @@ from gridhunt_puzzles.referee import Problem
 class _Differences(TreeFamily):
     def cycle(self, request: SearchRequest) -> Sequence[Step]:
         return self.beam_cycle()
+
+    def checker(self) -> Checker:
+        from gridhunt_families.differences.checker import PathChecker
+
+        return PathChecker(self.tree)
 
     def tree(self, problem: Problem) -> TreeSpec:
         """Chooses the order of the search. docs/differences.md says where each is quickest."""

@@ -23,6 +23,7 @@ GAMES_FAMILY = _Games(
         "minimax": "gridhunt_kernels.games.minimax.solver:Minimax",
         "minimax.opponent": "gridhunt_kernels.games.minimax.opponent:Opponent",
         "games.audit": "gridhunt_kernels.games.audit.solver:Audit",
+        "games.strategy": "gridhunt_kernels.games.minimax.strategist:StrategyWriter",
     },
     exact="minimax",
     oeis_facts=Path(__file__).with_name("oeis.json"),

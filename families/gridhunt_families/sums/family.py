@@ -85,9 +85,9 @@ class _Minimising(TreeFamily):
         return ProofPlan(request, self.anneal, super().proof)
 
     def checker(self) -> Checker:
-        from gridhunt_families.sums.min_proof.checker import ProofChecker
+        from gridhunt_families.sums.min_proof.checker import MinimisingChecker
 
-        return ProofChecker(super().checker())
+        return MinimisingChecker(self.tree)
 
     def certificate(self, game: Game, bound: str, manifest: Json) -> Mapping[str, Json]:
         from gridhunt_families.sums.min_proof.refutation import refutation_for

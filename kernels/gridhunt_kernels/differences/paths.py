@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_families.differences.paths import finished, inmost_first
+from gridhunt_families.differences.paths import finished
 from gridhunt_families.differences.rules import DifferencesRules
+from gridhunt_families.distances import inmost_first
 from gridhunt_kernels.arrays import degrees, neighbour_table
 from gridhunt_kernels.bits import Array, random_state
 from gridhunt_kernels.jit import inline

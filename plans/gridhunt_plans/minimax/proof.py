@@ -5,15 +5,17 @@ such turn is a job, whose bound is the greatest lead that the side which left ca
 """
 
 from collections.abc import Iterator, Sequence
-from pkgutil import resolve_name
-from typing import Protocol
+from typing import cast
 
+from gridhunt_plans.known_answers import KnownAnswer
 from gridhunt_plans.minimax.messages import HoldArgs, HoldScope
 from gridhunt_plans.minimax.symmetry import distinct
-from gridhunt_plans.protocol import DEFAULT_MEMORY, Evidence, FlawedProof, Settled, as_json
-from gridhunt_puzzles.boards import Order
+from gridhunt_plans.protocol import Evidence, FlawedProof, Settled, Task, as_json
+from gridhunt_plans.registry import family_of, solver_for
 from gridhunt_puzzles.game_rules import FIRST, SECOND, Position, for_two
 from gridhunt_puzzles.referee import Game, Problem
+
+AUDIT, STRATEGY = "games.audit", "games.strategy"
 
 
 def least_leads(game: Game) -> dict[int, int]:
@@ -28,7 +30,7 @@ def evidence_of(game: Game) -> list[Evidence]:
     return [
         Evidence(
             f"{for_two(game.problem.rules).sides[side]} holds",
-            "games.audit",
+            AUDIT,
             as_json(HoldArgs(side=side, least=least, line=list(game.order))),
             [Settled(as_json(HoldScope(order=list(to.order))), -least) for mover, to in departures if mover != side],
         )
@@ -36,31 +38,15 @@ def evidence_of(game: Game) -> list[Evidence]:
     ]
 
 
-class Strategist(Protocol):
-    """Suggests the turns with which one side is sure of a lead. Nothing that it says is trusted."""
-
-    def turn(self, position: Position) -> tuple[Order, list[int | None]] | None: ...
-
-    def lines(self, start: Position) -> Iterator[str]: ...
-
-
-def strategist_for(problem: Problem, side: int, least: int, memory: int) -> Strategist:
-    """Loads numba."""
-    build = resolve_name("gridhunt_kernels.games.minimax.strategist:Strategist")
-    strategist: Strategist = build(problem, side, least, memory)
-    return strategist
-
-
 def strategies_of(game: Game) -> dict[str, list[str]]:
     """By side, for the independent checker. Loads numba, and takes a few times as long as a solve."""
-    problem, rules = game.problem, for_two(game.problem.rules)
-    if not rules.has_strategies:
-        return {}
-    start = rules.position(problem.board, ())
-    return {
-        rules.sides[side]: list(strategist_for(problem, side, least, DEFAULT_MEMORY).lines(start))
-        for side, least in least_leads(game).items()
-    }
+    rules, strategies = for_two(game.problem.rules), {}
+    for side, least in least_leads(game).items() if rules.has_strategies else ():
+        writer = solver_for(STRATEGY, Task(game.problem, HoldArgs(side=side, least=least, line=list(game.order))))
+        while writer.step(None):
+            pass
+        strategies[rules.sides[side]] = cast(list[str], writer.outcome().data)
+    return strategies
 
 
 def _departures(game: Game) -> Iterator[tuple[int, Position]]:
@@ -98,3 +84,18 @@ class ProofChecker:
         if list(evidence) != evidence_of(game):
             raise FlawedProof("its jobs are not the turns that leave its line")
         return game.score
+
+    def known_answers(self, problem: Problem, solver: str, best: Game | None) -> list[KnownAnswer]:
+        """In a position where every turn ends the game, each side claims to be sure of one more than its value."""
+        rules, board = for_two(problem.rules), problem.board
+        position = rules.position(board, ())
+        if solver not in (AUDIT, family_of(rules).exact) or position.mover is None or rules.past_limit(position):
+            return []
+        while later := next((after for after in rules.successors(board, position) if after.mover is not None), None):
+            position = later
+        value = (max if position.mover == FIRST else min)(after.lead for after in rules.successors(board, position))
+        scope = HoldScope(order=list(position.order))
+        return [
+            KnownAnswer.of(AUDIT, HoldArgs(side=side, least=lead + 1, line=[]), scope, -lead, reports_game=False)
+            for side, lead in ((FIRST, value), (SECOND, -value))
+        ]

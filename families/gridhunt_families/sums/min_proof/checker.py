@@ -6,24 +6,52 @@ from itertools import pairwise
 
 from pydantic import TypeAdapter, ValidationError
 
-from gridhunt_families.sums.min_proof.questions import SOLVER, Cube, Question
-from gridhunt_families.sums.min_proof.tree import clique_bound
-from gridhunt_plans.protocol import Checker, Evidence, FlawedProof
+from gridhunt_families.distances import by_distance, inmost_first
+from gridhunt_families.sums.min_proof.questions import SOLVER, Cube, Question, max_limit
+from gridhunt_families.sums.min_proof.tree import clique_bound, edge_order
+from gridhunt_plans.known_answers import KnownAnswer
+from gridhunt_plans.protocol import Evidence, FlawedProof
+from gridhunt_plans.tree_proof.checker import ProofChecker
+from gridhunt_plans.tree_proof.intervals import Key
+from gridhunt_plans.tree_proof.specs import TreeSpec
 from gridhunt_puzzles.errors import InputError, quoted
-from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.referee import Game, Problem
 
 _CUBES = TypeAdapter(list[Cube])
+_QUICK_CELLS, _QUICK_LIMIT = 25, 16  # the formula of a question within these is built in a few milliseconds
 
 
-class ProofChecker:
-    def __init__(self, depth_first: Checker) -> None:
-        self._depth_first_checker, self.version = depth_first, depth_first.version  # its rounds mean the same here
+class MinimisingChecker(ProofChecker):
+    """A proof may have questions for SAT, and rounds of the depth-first search."""
 
     def conclude(self, problem: Problem, evidence: Sequence[Evidence]) -> int:
         bounds = [_bound_of_question(problem, goal) for goal in evidence if goal.solver == SOLVER]
         if rounds := [goal for goal in evidence if goal.solver != SOLVER]:
-            bounds.append(self._depth_first_checker.conclude(problem, rounds))
+            bounds.append(super().conclude(problem, rounds))
         return max([clique_bound(problem), *bounds])
+
+    def known_answers(self, problem: Problem, solver: str, best: Game | None) -> list[KnownAnswer]:
+        """For SAT, the cube of one game on some of the cells. Leaving out the others raises no number."""
+        if solver != SOLVER:
+            return super().known_answers(problem, solver, best)
+        board, game = problem.board, best or self.any_game(problem)
+        limit = min(game.score, max_limit(board), _QUICK_LIMIT)
+        cells = [cell for cell in inmost_first(board) if (game.values[cell] or 0) <= limit][:_QUICK_CELLS]
+        question = Question(limit=limit, cells=cells)
+        cube = _directions(game, question.edges(board))
+        return [KnownAnswer.of(SOLVER, question, cube, limit, reports_game=len(cells) == board.size)]
+
+    def any_game(self, problem: Problem) -> Game:
+        return problem.replay(by_distance(problem.board, [0]))
+
+    def key_of(self, spec: TreeSpec, game: Game) -> Key:
+        return tuple(1 - forward for forward in _directions(game, edge_order(game.problem.board)))
+
+
+def _directions(game: Game, edges: Sequence[tuple[int, int]]) -> list[int]:
+    """For each edge, 1 if its first cell is filled first."""
+    turn = {cell: move for move, cell in enumerate(game.order)}
+    return [int(turn[a] < turn[b]) for a, b in edges]
 
 
 def _bound_of_question(problem: Problem, goal: Evidence) -> int:

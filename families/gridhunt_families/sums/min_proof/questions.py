@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
-from gridhunt_families.differences.paths import inmost_first
+from gridhunt_families.distances import inmost_first
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.errors import InputError
 

@@ -2,9 +2,11 @@
 
 from itertools import product
 
+from gridhunt_families.distances import inmost_first
 from gridhunt_plans.family import SolitaireFamily
 from gridhunt_plans.protocol import ONE_GAME
 from gridhunt_plans.tree_proof.specs import TreeSpec, check_size
+from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.referee import Problem
 
 MAX_SUMS_AIM = 2**55  # so that a cell's neighbours add up within 64 bits
@@ -28,3 +30,21 @@ def clique_bound(problem: Problem) -> int:
             size += 1
         largest = max(largest, size)
     return 1 << (largest - 2)
+
+
+def edge_order(board: Board) -> list[tuple[int, int]]:
+    """Grows a dense core from the middle, so that a limit that cannot be met fails within few edges.
+
+    The keys of a proof depend on this order.
+    """
+    links = dict.fromkeys(inmost_first(board), 0)  # to the core, for each cell outside it
+    edges = []
+    while links:
+        cell = max(links, key=lambda cell: (links[cell], len(board.adjacency[cell])))
+        del links[cell]
+        for other in board.adjacency[cell]:
+            if other in links:
+                links[other] += 1
+            else:
+                edges.append((other, cell))
+    return edges

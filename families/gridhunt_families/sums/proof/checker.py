@@ -5,13 +5,17 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
+from gridhunt_families.sums.proof.known_answers import known_answer
 from gridhunt_families.sums.proof.scopes import KEY_END, Cut, Scope
 from gridhunt_families.sums.proof.terms import MAX_CELLS, SOLVER, VERSION, Question, Table, formula_bound, require
 from gridhunt_families.sums.rules import SumsRules
+from gridhunt_plans.known_answers import KnownAnswer
 from gridhunt_plans.protocol import Evidence, FlawedProof
 from gridhunt_puzzles.boards import Board
-from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.validation import first_complaint
+
+_ASKED = {"tables", "form", "threshold", "first"}  # any other argument of the solver must have its default
 
 
 class ProofChecker:
@@ -37,18 +41,23 @@ class ProofChecker:
                 bounds.append(table.board_bound(board))
         return min(bounds)
 
+    def known_answers(self, problem: Problem, solver: str, best: Game | None) -> list[KnownAnswer]:
+        return [known_answer(problem, best)] if solver == SOLVER else []
+
 
 def _question_of(goal: Evidence, board: Board) -> Question:
     try:
         question = Question.model_validate(goal.args)
     except ValidationError as error:
         raise FlawedProof(f"the args of {goal.id!r} are malformed: {first_complaint(error.errors())}") from None
+    require(not question.model_dump(exclude=_ASKED, exclude_defaults=True), f"{goal.id!r} changes how it is searched")
     question.check(board)
     return question
 
 
 def _bound_of(goal: Evidence, question: Question) -> int:
     require(goal.solver == SOLVER, f"{goal.id!r} is not an exact search of the Grid of Sums")
+    require(all(isinstance(job.scope, str) for job in goal.jobs), f"a scope of {goal.id!r} is more than its cuts")
     scopes = [Scope.model_validate(job.scope).cuts for job in goal.jobs]
     require(tiles(scopes), f"the jobs of {goal.id!r} do not cover its space exactly once")
     require(

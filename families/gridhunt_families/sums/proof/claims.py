@@ -11,6 +11,7 @@ from itertools import zip_longest
 from pydantic import BaseModel
 
 from gridhunt_families.sums.proof.terms import ENTRY_UNIT, SCALE_UNIT, Question, Table
+from gridhunt_plans.protocol import Closed
 from gridhunt_puzzles.boards import Board
 
 BLOCK = 4
@@ -52,12 +53,13 @@ class Claims:
         claims = map(max, zip_longest(map(int, self._levels()), self.trend.floors, fillvalue=0))
         return Question(tables=(self.table.extended(claims, self.board),), first=self._block()[0])
 
-    def after(self, scale: int, nodes: int, peaks: Sequence[Sequence[int]]) -> "Claims":
-        """Takes the result of `question`, with each job's best game for each entry."""
-        block, proved = self._block(), self.question().proved_table(scale, self.board)
-        floors = list(map(max, zip_longest([0] * len(block), self.trend.floors, *peaks, fillvalue=0)))
+    def after(self, answer: Closed) -> "Claims":
+        """Takes the result of `question`."""
+        block, question, scale = self._block(), self.question(), answer.bound or SCALE_UNIT
+        proved, peaks = question.proved_table(scale, self.board), question.least_entries(answer, self.board)
+        floors = list(map(max, zip_longest(peaks, self.trend.floors, fillvalue=0)))
         entries, lowest = (table.entries[-len(block) :] for table in (proved, self.table.extended(floors, self.board)))
-        spent = max(nodes, 1) / self._block_budget()
+        spent = max(answer.nodes, 1) / self._block_budget()
         correction = min(1.1, spent ** (1 / (_STEEPNESS if block[0] > _SHORT else _SHORT_STEEPNESS)))
         tight = all(entry <= low * _NEAR for entry, low in zip(entries, lowest, strict=True))
         if not tight and (spent < 0.4 or scale > SCALE_UNIT * _NEAR):

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from gridhunt_families.sums.proof import tuning
 from gridhunt_families.sums.proof.claims import BLOCK
 from gridhunt_families.sums.proof.scopes import Scope
-from gridhunt_families.sums.proof.terms import SCALE_UNIT, SOLVER, Peaks, Question, Table
+from gridhunt_families.sums.proof.terms import SCALE_UNIT, SOLVER, Question, Table
 from gridhunt_plans.protocol import Closed, Goal, Part
 from gridhunt_puzzles.boards import Board
 
@@ -46,27 +46,30 @@ class GuessedWork(BaseModel):
     def goals(self, board: Board, still_open: frozenset[str]) -> list[Goal]:
         """Those that have not been asked for yet."""
         if self.claimed is None:
-            return [] if self._survey in still_open else [self._ask_survey(board)]
+            part = Part(Scope(), label="table survey")
+            survey = Goal(self._survey, SOLVER, self._survey_question(board), [part], reusable=True)
+            return [] if survey.id in still_open else [survey]
         goals = []
         for first in range(len(self.table.entries) + 1, board.size + 1, BLOCK):
             if first not in self.checks:
                 self.asked += 1
                 self.checks[first] = name = f"{self.name}.{self.asked}"
-                question = Question(tables=(self.claimed.head(first + BLOCK - 1),), first=first)
+                question = _check_of(self.claimed, first)
                 part = Part(Scope(), label=f"table {first}-{question.lengths[-1]}")
                 goals.append(Goal(name, SOLVER, question, [part], exact=True, reusable=True))
         return goals
 
     def take(self, closed: Mapping[str, Closed], board: Board) -> None:
         if survey := closed.get(self._survey):
-            self.claimed = self._raised(tuning.guessed_levels(self.table, board), 1, survey, board)
+            levels, question = tuning.guessed_levels(self.table, board), self._survey_question(board)
+            self.claimed = _raised(levels, question, survey, board)
         if self.claimed is None:
             return
         for first, name in sorted(self.checks.items(), reverse=True):
             if name in closed and closed[name].bound == SCALE_UNIT:
                 self.passed.append(name)
             elif name in closed:  # it met a better game, so the later checks assume too little
-                self.claimed = self._raised(self.claimed, first, closed[name], board)
+                self.claimed = _raised(self.claimed, _check_of(self.claimed, first), closed[name], board)
                 self.checks = {earlier: goal for earlier, goal in self.checks.items() if earlier < first}
         while self.checks.get(first := len(self.table.entries) + 1) in self.passed:
             self.evidence.append(self.checks.pop(first))
@@ -77,14 +80,15 @@ class GuessedWork(BaseModel):
     def _survey(self) -> str:
         return f"{self.name}.survey"
 
-    def _ask_survey(self, board: Board) -> Goal:
+    def _survey_question(self, board: Board) -> Question:
         """One search of a table that grows evenly serves every length at once, and meets most of the best games."""
-        question = Question(tables=(tuning.survey_table(self.table, board),))
-        return Goal(self._survey, SOLVER, question, [Part(Scope(), label="table survey")], reusable=True)
+        return Question(tables=(tuning.survey_table(self.table, board),))
 
-    @staticmethod
-    def _raised(table: Table, first: int, goal: Closed, board: Board) -> Table:
-        peaks = (
-            [0] * (first - 1) + [int(peak * _SPARE) for peak in Peaks.model_validate(job).root] for job in goal.data
-        )
-        return table.head(0).extended(map(max, zip_longest(table.entries, *peaks, fillvalue=0)), board)
+
+def _check_of(claimed: Table, first: int) -> Question:
+    return Question(tables=(claimed.head(first + BLOCK - 1),), first=first)
+
+
+def _raised(table: Table, question: Question, answer: Closed, board: Board) -> Table:
+    least = [0] * (question.first - 1) + [int(entry * _SPARE) for entry in question.least_entries(answer, board)]
+    return table.head(0).extended(map(max, zip_longest(table.entries, least, fillvalue=0)), board)

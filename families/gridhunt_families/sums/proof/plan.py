@@ -67,7 +67,12 @@ class ProofPlan:
         if (search := closed.get(state.board_goal)) and search.bound is not None:
             state.unproved = search.bound, search.nodes
         if state.unproved and not state.building:
-            self._take_search(state, *state.unproved, best)
+            bound, nodes = state.unproved
+            if bound > max(best, int(state.threshold)) and not state.reusable:
+                state.unproved = None
+                failure = f"its workers report the score {bound} without a game that has it"
+                return Decision(state, bound=state.bound, evidence=state.evidence, failure=failure)
+            self._take_search(state, bound, nodes, best)
         done = best == state.bound
         needed = set() if done else {state.board_goal}.union(*(work.needed() for work in state.tables))
         left = self._nodes_left(state, best)

@@ -9,7 +9,7 @@ from gridhunt_families.sums.proof import tuning
 from gridhunt_families.sums.proof.claims import BLOCK, Claims, Trend, blocks
 from gridhunt_families.sums.proof.guesses import GuessedWork
 from gridhunt_families.sums.proof.scopes import KEY_END, Cut, Scope
-from gridhunt_families.sums.proof.terms import SOLVER, Draft, Peaks, Question, Table
+from gridhunt_families.sums.proof.terms import SOLVER, Draft, Question, Table
 from gridhunt_plans.protocol import Closed, Goal, Part
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.referee import Problem
@@ -84,9 +84,7 @@ class TableWork(BaseModel):
         if self.budget and self.trend is None:
             return
         if self.budget:
-            claims = self._claims(board).after(
-                closed.bound, closed.nodes, [Peaks.model_validate(job).root for job in closed.data]
-            )
+            claims = self._claims(board).after(closed)
             table, self.trend = claims.table, claims.trend
         else:
             table = self._question(board).proved_table(closed.bound, board)

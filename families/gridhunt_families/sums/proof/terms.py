@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from math import ceil, prod
 from typing import Annotated, Literal, get_args
 
@@ -23,7 +23,7 @@ from pydantic import (
 )
 
 from gridhunt_families.sums.rules import SUMS
-from gridhunt_plans.protocol import FlawedProof
+from gridhunt_plans.protocol import Closed, FlawedProof
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.errors import InputError
 
@@ -33,6 +33,7 @@ MAX_CELLS = 100
 MAX_TABLES = 8
 MAX_PATTERN = 8  # a cell with more neighbours than this has no factor
 MAX_SUPPORT = 16
+MAX_STEP = 2**32  # from one entry of a table to the next, so that single precision holds their ratio
 
 FORMS = {rules.name: rules for rules in SUMS if rules.maximise}  # their `seeds` is how many sinks count, or 0 for all
 Rule = Literal["symmetry", "sorted", "dominance", "scaled", "windows", "regions", "omission"]
@@ -147,6 +148,7 @@ class Table(BaseModel, frozen=True, extra="forbid"):
         largest = self.bonus.largest(board)
         for moves, (before, entry) in enumerate(pairwise([ENTRY_UNIT, *self.entries]), start=1):
             require(before * largest <= entry, f"table entry {moves} is too low for the one before it")
+            require(entry <= before * MAX_STEP, f"table entry {moves} is too high for the one before it")
 
     def head(self, length: int) -> "Table":
         return self.model_copy(update={"entries": self.entries[:length]})
@@ -205,6 +207,20 @@ class Question(BaseModel, frozen=True, extra="forbid"):
         scaled = (-(-entry * millionths // SCALE_UNIT) for entry in table.entries[self.first - 1 :])
         return table.head(self.first - 1).extended(scaled, board)
 
+    def least_entries(self, answer: Closed, board: Board) -> list[int]:
+        """For each length of a table goal that has closed, the least entry that is worth claiming next.
+
+        Where two workers disagreed, the games that the jobs met need not account for the bound. The same claims would
+        then get the same answer for ever, so they rise by the bound.
+        """
+        claims = self.tables[0].entries[self.first - 1 :]
+        met = (Peaks.model_validate(job).root for job in answer.data)
+        peaks = list(map(max, zip_longest([0] * len(claims), *met, fillvalue=0)))
+        bound = answer.bound or SCALE_UNIT
+        if bound == SCALE_UNIT or any(p * SCALE_UNIT >= c * (bound - 1) for p, c in zip(peaks, claims, strict=False)):
+            return peaks
+        return list(self.proved_table(bound, board).entries[self.first - 1 :])
+
 
 class Peaks(RootModel[list[Whole]]):
     """The data of a job of a table goal: for each length, the least entry that the games which it met would pass."""
@@ -222,6 +238,11 @@ class Sample(BaseModel, frozen=True):
 
     sample: Question
     width: int
+
+
+def doubling_table(board: Board) -> Table:
+    """It holds without a proof: a move at most doubles the total of the weights."""
+    return Table(bonus=Bonus(), one_sink=False).extended((ENTRY_UNIT << moves for moves in range(board.size)), board)
 
 
 def formula_bound(board: Board) -> int:

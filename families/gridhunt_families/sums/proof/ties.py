@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from gridhunt_families.sums.proof.scopes import Scope
 from gridhunt_families.sums.proof.tables import Work
-from gridhunt_families.sums.proof.terms import ENTRY_UNIT, Bonus, Question, Rule, Table
+from gridhunt_families.sums.proof.terms import Question, Rule, doubling_table
 from gridhunt_families.sums.rules import SumsRules
 from gridhunt_plans.optima import MAX_OPTIMA
 from gridhunt_plans.protocol import Json, Listing
@@ -26,18 +26,15 @@ def listing(problem: Problem, memo: Json, optimum: int) -> Listing:
     board = problem.board
     tables = tuple(work.table for work in _Proof.model_validate(memo).tables if work.finished(board))
     off: tuple[Rule, ...] = ("dominance", "symmetry") if _has_twins(board) else ("dominance",)
-    question = Question(tables=tables or (_doubling(board),), form=problem.rules.name, threshold=optimum - 1, off=off)
+    question = Question(
+        tables=tables or (doubling_table(board),), form=problem.rules.name, threshold=optimum - 1, off=off
+    )
     return Listing("sums.ties", question, Scope())
 
 
 def _has_twins(board: Board) -> bool:
     closed = {frozenset((cell, *around)) for cell, around in enumerate(board.adjacency)}
     return min(len(closed), len(set(board.adjacency))) < board.size
-
-
-def _doubling(board: Board) -> Table:
-    """For a proof that needed no table: a move at most doubles the total of the weights."""
-    return Table(bonus=Bonus(), one_sink=False).extended((ENTRY_UNIT << moves for moves in range(board.size)), board)
 
 
 def completions(games: Iterable[Game]) -> list[Order]:

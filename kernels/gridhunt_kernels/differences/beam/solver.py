@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gridhunt_families.differences.paths import by_distance, colours, inmost_first
+from gridhunt_families.differences.paths import colours
+from gridhunt_families.distances import by_distance, inmost_first
 from gridhunt_kernels.differences.beam.beam import PathBeam, PathLayers, PathMoves, grow
 from gridhunt_kernels.differences.paths import EMPTY, PathSearch
 from gridhunt_plans.protocol import Task

@@ -12,6 +12,7 @@ from functools import lru_cache
 import numpy as np
 
 from gridhunt_families.differences.bounds import LengthBound, is_product, length_bound
+from gridhunt_families.differences.checker import NAMED_EMPTY
 from gridhunt_families.differences.paths import colours
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.cells import CAPACITY, pack
@@ -21,7 +22,6 @@ from gridhunt_plans.tree_proof.intervals import Key
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.referee import Problem
 
-NAMED_EMPTY = 2
 _SCALE = 2**32  # of logarithms
 
 
@@ -49,7 +49,7 @@ def worths(problem: Problem) -> Array:
 
 def need(problem: Problem, limit: int) -> int:
     """No game that beats the limit is worth less."""
-    return math.floor(math.log(max(limit + 1, 1)) * _SCALE) - 1 if is_product(problem) else limit + 1
+    return math.floor(math.log(max(limit + 1, 1)) * _SCALE) - 1 if is_product(problem) else max(limit + 1, 0)
 
 
 @lru_cache(maxsize=2**14)  # a worker's jobs share it

@@ -4,7 +4,7 @@ from collections.abc import Generator, Hashable
 from functools import lru_cache
 
 from gridhunt_families.games.nz import PLAYERS
-from gridhunt_plans.minimax.proof import strategist_for
+from gridhunt_kernels.games.minimax.strategist import Strategist
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.game_rules import FIRST, Position, for_two
 from gridhunt_puzzles.referee import Problem
@@ -21,7 +21,7 @@ def _replayed(problem: Problem, side: int, least: int) -> set[Hashable]:
 class Replay:
     def __init__(self, problem: Problem, side: int, least: int, memory: int) -> None:
         self._board, self._rules, self._side, self._least = problem.board, for_two(problem.rules), side, least
-        self._strategist, self._symmetries = strategist_for(problem, side, least, memory), kept_symmetries(problem)
+        self._strategist, self._symmetries = Strategist(problem, side, least, memory), kept_symmetries(problem)
         self._held, self._most_held = (
             _replayed(problem, side, least),
             memory // (2 * _KEY_BYTES_A_CELL * self._board.size),

@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Generator, Iterator
 
-from gridhunt_kernels.games.audit.replay import Replay
 from gridhunt_plans.minimax.messages import HoldArgs, HoldScope, Progress, QuestionArgs
 from gridhunt_plans.protocol import Outcome, Part, Task
 from gridhunt_plans.registry import family_of, solver_for
@@ -35,6 +34,8 @@ class Audit:
         task, args = self._task, self._task.args
         bound = yield from self._search()
         if bound <= -args.least and self._rules.has_strategies:
+            from gridhunt_kernels.games.audit.replay import Replay  # a plug-in's audit has no need of numba
+
             start = self._rules.position(task.problem.board, tuple(task.scope.order))
             holds = yield from Replay(task.problem, args.side, args.least, task.memory).holds(start)
             bound = -args.least if holds else 1 - args.least

@@ -1,19 +1,21 @@
 """The strategy kernels of one game of NZ on one board, behind plain Python methods."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from gridhunt_kernels.games.minimax.engine import model_of, set_up, shared_table
 from gridhunt_kernels.games.minimax.nz_pairs import NzPairsGame
 from gridhunt_kernels.games.minimax.playouts import new_playouts
-from gridhunt_kernels.games.minimax.search import NODES, new_stack
+from gridhunt_kernels.games.minimax.search import new_stack
 from gridhunt_kernels.games.minimax.stones import EMPTY
 from gridhunt_kernels.games.minimax.strategy import NO_MOVE, Searches, Walk, choose, walk_on
 from gridhunt_kernels.games.minimax.table import new_table
-from gridhunt_plans.protocol import FlawedProof
+from gridhunt_plans.minimax.messages import HoldArgs
+from gridhunt_plans.protocol import FlawedProof, Outcome, Task
 from gridhunt_puzzles.boards import Order
-from gridhunt_puzzles.game_rules import FIRST, Position
+from gridhunt_puzzles.game_rules import FIRST, Position, for_two
 from gridhunt_puzzles.referee import Problem
 
 _BATCH = 2**12  # positions
@@ -36,10 +38,6 @@ class Strategist:
             new_playouts(moves, seed=0),
             aim=float(least if side == FIRST else 1 - least),
         )
-
-    @property
-    def nodes(self) -> int:
-        return int(self._searches.stack.counters[NODES])
 
     def turn(self, position: Position) -> tuple[Order, list[int | None]] | None:
         """The side's turn, and the colours that it leaves in the cells. None if no turn will do."""
@@ -70,3 +68,21 @@ class Strategist:
                 marks = stones.tobytes().decode()
                 pairs = (names[number] for number in range(cells, moves) if marks[number] != ".")
                 yield " ".join((marks[:cells], names[move], *pairs))
+
+
+class StrategyWriter:
+    """Its data is one side's whole strategy from the empty board."""
+
+    args_type, scope_type = HoldArgs, None
+
+    def __init__(self, task: Task[HoldArgs, None]) -> None:
+        start = for_two(task.problem.rules).position(task.problem.board, ())
+        self._unwritten = Strategist(task.problem, task.args.side, task.args.least, task.memory).lines(start)
+        self._lines: list[str] = []
+
+    def step(self, to_beat: int | None) -> bool:
+        self._lines += (batch := list(islice(self._unwritten, _BATCH)))
+        return bool(batch)
+
+    def outcome(self) -> Outcome:
+        return Outcome(data=self._lines)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gridhunt_families.sums.proof.claims import Claims
 from gridhunt_families.sums.proof.terms import SCALE_UNIT, Draft
 from gridhunt_kernels.sums.exact.sweep import Sweep, capacity_within
-from gridhunt_plans.protocol import Outcome, Part, Task
+from gridhunt_plans.protocol import Closed, Outcome, Part, Task
 
 _SWEEPS_A_STEP = 25
 _MOST_STATES = 400_000
@@ -28,7 +28,9 @@ class Drafting:
                 yield from sweep.deepen()
                 if sweep.overflowed:  # a draft may be too low, since its check then raises it
                     sweep.keep(slice(sweep.width // 2))
-            self._claims = self._claims.after(sweep.scale(SCALE_UNIT), sweep.nodes, [sweep.peaks()])
+            self._claims = self._claims.after(
+                Closed(None, sweep.scale(SCALE_UNIT), sweep.nodes, data=[[*sweep.peaks()]])
+            )
             self._nodes += sweep.nodes
             effort += 1 + sweep.nodes // 5000
             if effort >= _SWEEPS_A_STEP:

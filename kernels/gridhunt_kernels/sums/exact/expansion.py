@@ -29,7 +29,10 @@ class SumsLayer(NamedTuple):
 
 @kernel
 def advance(layouts: Array, scratches: Array, symmetries: SumsSymmetries, layer: SumsLayer, new: SumsLayer) -> bool:
-    """Expands groups until the layer ends or `scratch.work` reaches 0. Returns False if `new` is too small."""
+    """Expands groups until the layer ends or `scratch.work` reaches 0. Returns False if `new` is too small.
+
+    It then stands at the start of a group, and can go on from there into a larger copy of `new`.
+    """
     return _advance(layouts[0], scratches[0], symmetries, layer, new)
 
 
@@ -37,9 +40,10 @@ def advance(layouts: Array, scratches: Array, symmetries: SumsSymmetries, layer:
 def _advance(layout: Record, scratch: Record, symmetries: SumsSymmetries, layer: SumsLayer, new: SumsLayer) -> bool:
     while scratch.cursor < len(layer.order) and scratch.work < 0:
         end = _gather_group(layer, scratch.cursor)
-        scratch.rival_count = 0
+        scratch.rival_count, made, kept = 0, scratch.made, scratch.kept
         for place in range(scratch.cursor, end):
             if scratch.made + MOST_CHILDREN > len(new.states):
+                scratch.made, scratch.kept = made, kept
                 return False
             state = _state_at(layer, place)
             image = symmetries.images[state.symmetry]

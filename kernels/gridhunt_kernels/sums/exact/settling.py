@@ -21,8 +21,7 @@ class Settling:
         self._problem, self._question, self._scope = task.problem, task.args, task.scope
         self._bound = task.args.threshold if task.claim is None else task.claim
         self._lengths = _lengths_in(task.args.lengths, task.scope.cuts)
-        self._capacity = capacity_within(task.memory, 3 * JOB_WIDTH)
-        self._sweep = Sweep(task.problem.board, task.args, self._capacity, self._lengths)
+        self._sweep = Sweep(task.problem.board, task.args, capacity_within(task.memory, 3 * JOB_WIDTH), self._lengths)
         self._rest: list[Part] = []
         self._share = 1.0  # of the job's scope that is not in `_rest`
         self._nodes_before = 0  # the last split
@@ -37,8 +36,8 @@ class Settling:
 
     def run(self) -> Iterator[None]:
         sweep, layer = self._sweep, self._scope.layer
-        if layer and layer.states < self._capacity and layer.depth < sweep.lengths[-1]:
-            yield from sweep.rebuild(layer.depth, decoded(layer))
+        if layer and layer.depth < sweep.lengths[-1]:
+            yield from sweep.rebuild(layer.depth, layer.states, decoded(layer))
         while sweep.running and self._lengths:
             if self._too_wide():
                 yield  # for a call of `split`
@@ -97,7 +96,7 @@ class Settling:
 
     def _too_wide(self) -> bool:
         sweep = self._sweep
-        crowded = sweep.width > JOB_WIDTH or sweep.width * sweep.growth * 1.1 > self._capacity
+        crowded = sweep.width > JOB_WIDTH or sweep.width * sweep.growth * 1.1 > sweep.capacity
         return sweep.overflowed or (crowded and not sweep.layer_done)
 
     def _nodes_left(self) -> float:

@@ -16,6 +16,7 @@ STEP_WORK = 400_000  # states compared and moves tried
 _STEEPNESS = 6  # a state has descendants about as this power of its bound
 _BONUS_POWER = 12  # and on the board, of the bonus that it has collected, since what is left is then easier to fill
 _LEAST_CAPACITY = 4096
+_FIRST_ROOM, _ROOM_GROWTH = 32_000, 4
 BYTES_A_STATE = 2 * (STATE.itemsize + 8) + 64  # two layers, and what sorting and splitting them needs
 
 
@@ -30,6 +31,10 @@ def _aligned(records: Array) -> Array:
     start = -space.ctypes.data % 64
     space[start : start + records.nbytes] = records.view(np.uint8)
     return space[start : start + records.nbytes].view(records.dtype)
+
+
+def _new_layer(room: int) -> SumsLayer:
+    return SumsLayer(np.empty(room + MOST_CHILDREN, STATE), np.empty(room + MOST_CHILDREN, np.uint64))
 
 
 class Sweep:
@@ -52,9 +57,9 @@ class Sweep:
         self._scratch["opened"][: board.size, :WINDOWS] = np.maximum(
             0, depths - (depths - np.arange(WINDOWS)) % WINDOWS
         )
-        capacity = min(capacity + MOST_CHILDREN, 2**INDEX_BITS)
-        self._layer, self._spare = (SumsLayer(np.empty(capacity, STATE), np.empty(capacity, np.uint64)) for _ in "ab")
-        self._layer.states[0], self._layer.order[0] = np.zeros((), STATE), 0  # clearing the rest could take a second
+        self.capacity = min(capacity, 2**INDEX_BITS - MOST_CHILDREN)  # which its layers take only as they need it
+        self._layer, self._spare = (_new_layer(min(capacity, _FIRST_ROOM)) for _ in "ab")
+        self._layer.states[0], self._layer.order[0] = np.zeros((), STATE), 0
         self._order = self._layer.order[:1]
         bonuses = [float(table.bonus.of_board(board)) if question.form else 1 for table in question.tables]
         self._layer.states["bonus"][0] = np.resize(bonuses, self._layer.states["bonus"].shape[1])
@@ -125,9 +130,11 @@ class Sweep:
     def deepen(self) -> Iterator[None]:
         """Moves on to the next layer, yielding after each step's work, unless that layer overflows."""
         self._scratch["depth"] = self.depth
+        self._make_room(self.width * min(self.growth, 2))
         while self._scratch["cursor"] < self.width:
             layer = SumsLayer(self._layer.states, self._order)
-            self.overflowed = not advance(self._layouts, self._scratches, self._symmetries, layer, self._spare)
+            fits = advance(self._layouts, self._scratches, self._symmetries, layer, self._spare)
+            self.overflowed = not (fits or self._make_room(len(self._spare.states)))
             if self.overflowed:
                 return
             if self._scratch["cursor"] < self.width:
@@ -135,8 +142,11 @@ class Sweep:
         self.growth = int(self._scratch["made"]) / max(self.width, 1)
         self._take_layer(self.depth + 1)
 
-    def rebuild(self, depth: int, coded: Array) -> Iterator[None]:
-        """Goes from the empty board straight to a layer that another job handed over."""
+    def rebuild(self, depth: int, states: int, coded: Array) -> Iterator[None]:
+        """Goes from the empty board straight to a layer that another job handed over, unless it has no room for it."""
+        self._make_room(states)
+        if states >= self.capacity:
+            return
         self._scratch["depth"] = -1
         while self._scratch["cursor"] < len(coded):
             if not follow(
@@ -151,6 +161,21 @@ class Sweep:
         if self._scratch["work"] >= (share - 1) * STEP_WORK:
             self._scratch["work"] = -STEP_WORK
             yield
+
+    def _make_room(self, states: float) -> bool:
+        """Enlarges the next layer if it cannot hold so many and may grow. Returns whether it did."""
+        old, made = self._spare, int(self._scratch["made"])
+        room = len(old.states) - MOST_CHILDREN
+        if room >= min(states, self.capacity):
+            return False
+        wanted = max(int(states), room * _ROOM_GROWTH)
+        try:  # the last step is a long one too, since the old layer and the new must fit in memory together
+            self._spare = _new_layer(wanted if 2 * wanted < self.capacity else self.capacity)
+        except MemoryError:
+            self.capacity = room
+            return False
+        self._spare.states[:made], self._spare.order[:made] = old.states[:made], old.order[:made]
+        return True
 
     def _take_layer(self, depth: int) -> None:
         self._layer, self._spare, self.depth = self._spare, self._layer, depth

@@ -4,15 +4,14 @@ from graphlib import TopologicalSorter
 
 import numpy as np
 
-from gridhunt_families.differences.paths import inmost_first
-from gridhunt_families.sums.min_proof.tree import MAX_SUMS_AIM, clique_bound
+from gridhunt_families.sums.min_proof.tree import MAX_SUMS_AIM, clique_bound, edge_order
 from gridhunt_families.sums.rules import SumsRules
 from gridhunt_kernels.arrays import degrees
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.sums.min_exact.search import MinBoard, MinScratch, MinStack, search
 from gridhunt_plans.tree_proof.intervals import Key
 from gridhunt_plans.tree_proof.walk import TreeSolver, TreeTask
-from gridhunt_puzzles.boards import Board, Order
+from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.errors import InputError
 
 _CALL_WORK = 40_000
@@ -21,24 +20,6 @@ _CALL_WORK = 40_000
 class ExactSearch(TreeSolver):
     def __init__(self, task: TreeTask) -> None:
         super().__init__(task, MinTree(task))
-
-
-def edge_order(board: Board) -> list[tuple[int, int]]:
-    """Grows a dense core from the middle, so that a limit that cannot be met fails within few edges.
-
-    The keys of a proof depend on this order.
-    """
-    links = dict.fromkeys(inmost_first(board), 0)  # to the core, for each cell outside it
-    edges = []
-    while links:
-        cell = max(links, key=lambda cell: (links[cell], len(board.adjacency[cell])))
-        del links[cell]
-        for other in board.adjacency[cell]:
-            if other in links:
-                links[other] += 1
-            else:
-                edges.append((other, cell))
-    return edges
 
 
 class MinTree:
