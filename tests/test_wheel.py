@@ -28,4 +28,4 @@ def test_the_wheel_holds_every_file_and_works_outside_the_checkout(machine):
     assert str(unpacked) in subprocess.check_output(where, env=machine.env, cwd=machine.folder, text=True)
     assert machine.json("best", "sums", "7x7")["score"] == "177453149747"
     assert machine.run("export", "sums", "2x2", "--format", "bundle", "--output", "bundle").returncode == 0
-    assert (machine.folder / "bundle/docs/proofs.md").read_bytes() == (ROOT / "docs/proofs.md").read_bytes()
+    assert (machine.folder / "bundle/docs/proofs/sums.md").read_bytes() == (ROOT / "docs/proofs/sums.md").read_bytes()

@@ -1,4 +1,4 @@
-"""Upper bounds for the Game of Differences by formula, in exact integers. docs/differences.md has the arguments.
+"""Upper bounds for the Game of Differences by formula, in exact integers. docs/proofs/differences.md has the arguments.
 
 A chord is an edge between two cells of the path that are not consecutive in it.
 """

@@ -1,1 +1,1 @@
-"""Proofs of the minimising forms of Sums: by SAT, and depth first where numbers are large. See docs/minimising.md."""
+"""Proofs of the minimising forms of Sums: by SAT, or depth first for large numbers. See docs/proofs/minimising.md."""

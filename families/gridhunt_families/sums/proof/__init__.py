@@ -1,1 +1,1 @@
-"""Proofs for the maximising forms of the Grid of Sums. docs/proofs.md has the arguments."""
+"""Proofs for the maximising forms of the Grid of Sums. docs/proofs/sums.md has the arguments."""

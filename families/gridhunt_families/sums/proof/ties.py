@@ -1,4 +1,4 @@
-"""How to list the best games of the maximising forms of Sums. docs/optima.md has the argument."""
+"""How to list the best games of the maximising forms of Sums. docs/proofs/optima.md has the argument."""
 
 from collections.abc import Iterable, Iterator
 
