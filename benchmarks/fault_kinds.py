@@ -17,6 +17,7 @@ from gridhunt_coordinator.store.home import Home
 from gridhunt_puzzles.errors import InputError
 from gridhunt_worker.broker import Broker
 from gridhunt_worker.messages import Beat
+from gridhunt_worker.names import identity_of
 from tests.hosts import Loopback, Namespaces
 from tests.processes import wait_until
 
@@ -32,7 +33,7 @@ def _group_of(worker: str) -> int | None:
 
 
 def _process_of(worker: str) -> int:
-    return int(worker.split("-")[-2])
+    return int(worker.partition("/")[2].partition(".")[0])
 
 
 class FaultyCluster:
@@ -80,7 +81,7 @@ class FaultyCluster:
         def joined() -> list[str]:
             return [worker.name for worker in self.client.workers() if _group_of(worker.name) == liar.pid]
 
-        yield wait_until(joined)[0]
+        yield identity_of(wait_until(joined)[0])
         liar.terminate()
         liar.wait(120)
 

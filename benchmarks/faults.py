@@ -188,7 +188,7 @@ def _is_compiling(live: Live) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faults", type=int, default=18, help="the long form has 200")
+    parser.add_argument("--faults", type=int, default=18)
     parser.add_argument("--seed", type=int, default=1, help="fixes the faults and their order, but not what they meet")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -3,7 +3,6 @@
 The workers first run long jobs, which shows what a beat costs, and then finish jobs as fast as they are fed.
 """
 
-import argparse
 import os
 import re
 import sys
@@ -24,6 +23,7 @@ from gridhunt_plans.request import SearchRequest
 from gridhunt_worker.broker import Broker
 from tests.processes import Machine, free_port, wait_until
 
+WORKERS, JOBS = 1000, 100_000
 REAL_JOB_SECONDS = 2  # the shortest that a proof's jobs usually are
 HEADROOM = 2
 _QUICK_JOB_SECONDS = 0.1
@@ -94,7 +94,7 @@ class Load:
         """Until the proof ends, and the coordinator has caught up."""
         while self._client.search(self._search).state == "running":
             assert self._coordinator.poll() is None, self._coordinator.log.read_text()[-2000:]
-            statuses.append(timed(lambda: self._machine.json("status")))
+            statuses.append(timed(lambda: self._machine.run_process("status", "--json")))
             self._largest_store = max(self._largest_store, store_bytes(self._client.home))
             for _ in range(min(100, self._jobs // 5000 + 1)):
                 if self._client.search(self._search).state == "running":
@@ -121,15 +121,11 @@ class Load:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--workers", type=int, default=1000)
-    parser.add_argument("--jobs", type=int, default=100_000, help="the long form has 1000000")
-    options = parser.parse_args()
-    print(f"{options.workers:,} workers and {options.jobs:,} jobs", flush=True)
+    print(f"{WORKERS:,} workers and {JOBS:,} jobs", flush=True)
     with ExitStack() as stack:
         machine = Machine(Path(stack.enter_context(tempfile.TemporaryDirectory())))
         stack.callback(machine.stop_all)
-        return 0 if Load(machine, options.workers, options.jobs).run() else 1
+        return 0 if Load(machine, WORKERS, JOBS).run() else 1
 
 
 if __name__ == "__main__":

@@ -23,9 +23,10 @@ from benchmarks.harness import run_cold, verdict
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results.search_views import final_result, search_view
 from gridhunt_coordinator.scheduler.loop import Scheduler
-from gridhunt_coordinator.scheduler.timeouts import Timeouts
+from gridhunt_coordinator.scheduler.settings import Settings
+from gridhunt_coordinator.schemas.requests import Launch
 from gridhunt_coordinator.schemas.views import Result
-from gridhunt_coordinator.store import searches
+from gridhunt_coordinator.store import mailbox, searches
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.transports.base import Arrival, Departure, Purge
@@ -36,7 +37,9 @@ from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.attempt import Attempt
 from gridhunt_worker.messages import Beat, Control, Final, Job, Report, Stop, read_report
-from gridhunt_worker.runner import BEAT_SECONDS
+from gridhunt_worker.names import is_among
+from gridhunt_worker.runner import BEAT_SECONDS, GLANCE_SECONDS
+from gridhunt_worker.trials import Trials
 
 MESSAGE_SECONDS = 0.0005  # one way, on a local network
 BYTES_PER_SECOND = 100e6
@@ -71,11 +74,12 @@ class _Stopwatch:
 class SimulatedTransport:
     """Runs the workers while the scheduler waits for them. Jobs wait in one queue, as they do in Redis."""
 
-    name: Literal["local", "redis"] = "local"
     workers_survive = False
     trouble: str | None = None
 
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, *, checked: bool) -> None:
+        """A checked cluster has its jobs rechecked and repeated, as one on Redis does."""
+        self.name: Literal["local", "redis"] = "redis" if checked else "local"
         self.now = 0.0  # of the event that is being run, or of the start of the scheduler's turn
         self.messages = 0
         self.scheduler_seconds = 0.0
@@ -85,7 +89,7 @@ class SimulatedTransport:
         self._arrivals: list[str] = []
         self._queue: dict[str, Job] = {}
         self._turn = _Stopwatch()
-        self._workers = [_Worker(f"simulated-{number}", self) for number in range(workers)]
+        self._workers = [_Worker(f"host{number // 4}-simulated-{number}", self) for number in range(workers)]
         self._idle = deque(self._workers)
 
     def clock(self) -> float:
@@ -169,6 +173,7 @@ class _Worker:
     def __init__(self, name: str, cluster: SimulatedTransport) -> None:
         self._name, self._cluster = name, cluster
         self._attempt: Attempt | None = None
+        self._trials = Trials()
         self._beat_for_ever()
 
     def start(self, job: Job) -> None:
@@ -181,10 +186,16 @@ class _Worker:
             self._attempt.hear(message)
 
     def _build(self, attempt: Attempt) -> None:
+        if is_among(self._name, attempt.job.avoid):
+            self._cluster.report(attempt.final(untouched=True))
+            self._attempt = None
+            return self._cluster.after(GLANCE_SECONDS, partial(self._cluster.free, self))
         self._beat()
         assert attempt.problem
         solver_class(attempt.job.solver, attempt.problem)
         watch = _Stopwatch()
+        if mistake := self._trials.mistake(attempt, attempt.job.memory):
+            raise RuntimeError(mistake)
         solver = attempt.solver(attempt.job.memory)
         self._cluster.after(watch.seconds(), partial(self._step, attempt, solver))
 
@@ -223,23 +234,26 @@ class _Worker:
         self._cluster.after(BEAT_SECONDS, self._beat_for_ever)
 
 
-def simulate(request: SearchRequest, workers: int) -> Run:
-    """Runs the request in an empty home. A record search needs a time or a target."""
+def simulate(request: SearchRequest, workers: int, settings: Settings | None = None, times: int = 1) -> Run:
+    """Runs the request in an empty home, so many times in a row. A record search needs a time or a target."""
     forecasts = []
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder))
         home.prepare()
         name = LocalClient(home).launch(request).id
         with writing(home) as db:
-            cluster = SimulatedTransport(workers)
-            scheduler = Scheduler(home, db, cluster, Timeouts(), serving=True, clock=cluster.clock)
+            cluster = SimulatedTransport(workers, checked=settings is not None)
+            scheduler = Scheduler(home, db, cluster, settings or Settings(), serving=True, clock=cluster.clock)
             while True:
                 scheduler.turn()
                 with cluster.pause(scheduler.seconds_to_next_turn):
                     search = search_view(searches.get(db, name))
                     forecasts.append((search.seconds, search.seconds_left))
-                    if search.state != "running":
+                    if search.state == "running":
+                        continue
+                    if not (times := times - 1):
                         break
+                name = str(mailbox.ask(home, Launch(request=request), scheduler.turn))
     if search.state != "done":
         raise RuntimeError(f"{search.command} failed: {search.reason}")
     result = final_result(search)

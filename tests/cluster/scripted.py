@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.scheduler.loop import Scheduler
-from gridhunt_coordinator.scheduler.timeouts import Timeouts
+from gridhunt_coordinator.scheduler.settings import Settings
 from gridhunt_coordinator.schemas.requests import Launch, Steer
 from gridhunt_coordinator.store import mailbox
 from gridhunt_coordinator.store.connection import writing
@@ -54,9 +54,8 @@ class Stage:
         """As after a kill: whatever was not committed is gone."""
         self.close()
         self.db = self._open.enter_context(writing(self.home))
-        self.scheduler = Scheduler(
-            self.home, self.db, self, Timeouts(), serving=True, recheck_share=self.recheck_share, clock=lambda: self.now
-        )
+        settings = Settings(recheck_share=self.recheck_share)
+        self.scheduler = Scheduler(self.home, self.db, self, settings, serving=True, clock=lambda: self.now)
 
     def wait(self, seconds=TICK):
         for _ in range(round(seconds / TICK)):

@@ -22,6 +22,29 @@ def test_proofs_end_right_and_pass_their_audits_after_one_fault_of_each_kind(mac
     assert tally.proofs >= len(PROOFS)
 
 
+FAULTY = """
+from gridhunt_kernels.sums.exact.settling import Settling
+
+def search_nothing(self):
+    self._finished = True
+    yield from ()
+
+Settling.run = search_nothing
+"""
+
+
+def test_a_lone_faulty_worker_proves_nothing_and_the_proof_goes_on_once_it_is_mended(machine, tmp_path):
+    (tmp_path / "faulty").mkdir()
+    (tmp_path / "faulty/sitecustomize.py").write_text(FAULTY)
+    command = ("prove", "sums", "shape:[###,###,##]", "--no-warm-start", "--workers", 1)
+    sound, machine.env = machine.env, {**machine.env, "PYTHONPATH": str(tmp_path / "faulty")}
+    failed = machine.run(*command)
+    assert (failed.returncode, "got a known answer wrong" in failed.stderr) == (1, True)
+    machine.env = sound
+    assert machine.json(*command)["status"] == "optimal"
+    assert len(machine.json("status")["searches"]) == 1
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 def test_a_store_that_cannot_grow_ends_the_coordinator_with_a_clear_error_and_stays_whole(machine):
     cluster = Cluster(machine)

@@ -6,7 +6,7 @@ import sqlite3
 import pytest
 
 from gridhunt_coordinator.scheduler.open_goals import MAX_ATTEMPTS
-from gridhunt_coordinator.scheduler.timeouts import Timeouts
+from gridhunt_coordinator.scheduler.settings import Settings
 from gridhunt_coordinator.store import upkeep
 from gridhunt_coordinator.store.connection import reading
 from gridhunt_puzzles.errors import InputError
@@ -167,4 +167,4 @@ def test_the_log_is_trimmed_once_a_long_reader_has_gone(stage, proof, monkeypatc
 def test_a_bad_lease_time_is_refused(monkeypatch, text):
     monkeypatch.setenv("GRIDHUNT_LEASE_SECONDS", text)
     with pytest.raises(InputError, match="GRIDHUNT_LEASE_SECONDS"):
-        Timeouts.from_environment()
+        Settings.from_environment()

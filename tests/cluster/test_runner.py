@@ -2,11 +2,16 @@
 
 import gc
 import weakref
+from dataclasses import replace
 
 import pytest
 
+from gridhunt_kernels.differences.exact.solver import ExactSearch
 from gridhunt_plans import registry
-from gridhunt_plans.protocol import Outcome, Part
+from gridhunt_plans.protocol import Outcome, Part, as_json
+from gridhunt_plans.tree_proof.intervals import Interval
+from gridhunt_puzzles.errors import PluginError
+from gridhunt_puzzles.referee import Problem
 from gridhunt_worker import runner
 from gridhunt_worker.messages import MAX_MESSAGE_BYTES, Better, Job, Split, Stop, read_report
 
@@ -52,6 +57,27 @@ def bench(monkeypatch):
     bench = Bench()
     monkeypatch.setattr(registry, "solver_class", lambda name, problem: bench.build)
     return bench
+
+
+@pytest.mark.parametrize("loses", [None, "games", "everything"])
+def test_a_worker_runs_a_proofs_job_only_if_it_gets_known_answers_right(monkeypatch, loses):
+    def outcome(self, true=ExactSearch.outcome):
+        found = true(self)
+        return replace(found, games=(), bound=0 if loses == "everything" else found.bound) if loses else found
+
+    monkeypatch.setattr(ExactSearch, "outcome", outcome)
+    problem = Problem.parse("differences", "3x3")
+    terms = {"board": "3x3", "solver": "paths.exact", "args": {"aim": "1000"}, "scope": as_json(Interval())}
+    final = Bench().run(job=JOB.model_copy(update={**terms, "proof_version": registry.checker_for(problem).version}))
+    assert (final.blame, final.bound) == (("worker", None) if loses else (None, 1000))
+
+
+def test_a_mistake_in_a_plugins_rules_is_blamed_on_them(bench):
+    def mistake():
+        raise PluginError("forest.py, line 12")
+
+    final = bench.run(mistake)
+    assert (final.blame, final.error) == ("rules", "forest.py, line 12")
 
 
 def nothing():

@@ -66,7 +66,7 @@ class Attempt:
     def describe(self, beat: Beat) -> None:
         beat.token, beat.to_beat, beat.games = self.token, self.to_beat, self.unsent_games
         beat.steps, beat.nodes, beat.seconds = self.steps, self._nodes, self._seconds
-        beat.warning = getattr(self._outcome, "warning", "")[:2000]
+        beat.warning = self._outcome.warning[:2000]
         beat.progress = min(max(0.0, self._outcome.progress), 1.0)
 
     def result(self) -> Final:
@@ -77,7 +77,7 @@ class Attempt:
             settled=as_json(outcome.settled),
             rest=[HandBack(scope=as_json(p.scope), share=p.share, label=p.label[:200]) for p in outcome.rest],
             data=as_json(outcome.data),
-            warning=getattr(outcome, "warning", "")[:2000],
+            warning=outcome.warning[:2000],
         )
 
     def final(self, **fields: Any) -> Final:

@@ -73,8 +73,6 @@ class Broker:
         """Channels are shared by all of a server's databases, so this one names its own."""
         return f"{self.namespace}:control:{int(urlsplit(self.url).path.strip('/') or 0)}"
 
-    without_secret = None
-
     def connect(self) -> "Redis":
         """A client that fails at once, since its callers know what is safe to repeat."""
         from redis import Redis

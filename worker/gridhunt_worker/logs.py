@@ -25,7 +25,7 @@ def without_secret(text: object) -> str:
     return re.sub(r"(?<=://)\S*(?=@)|(?<=with args beginning with: ).*", "***", str(text))
 
 
-def start_logging(*_: object) -> None:
+def start_logging() -> None:
     """Sends our logs and our libraries' warnings to standard error, with secrets taken out."""
 
     def scrub(_logger: object, _method: str, event: Any) -> Any:

@@ -16,7 +16,7 @@ MAX_HAND_BACKS = 4096
 Name = Annotated[str, Field(max_length=200)]
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 Seconds = Annotated[float, Field(ge=0, lt=1e9)]
-Moves = Annotated[list[Annotated[int, Field(ge=0, lt=MAX_CELLS)]], Field(max_length=MAX_CELLS)]
+Moves = Annotated[list[Count], Field(max_length=MAX_CELLS)]
 
 
 class Message(BaseModel):

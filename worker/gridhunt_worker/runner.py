@@ -17,10 +17,11 @@ from gridhunt_worker.attempt import Attempt
 from gridhunt_worker.messages import MAX_MESSAGE_BYTES, Beat, Control, Final, Job, Refusal, Stop
 from gridhunt_worker.names import is_among
 from gridhunt_worker.plugins import installed_plugins
+from gridhunt_worker.trials import Trials
 
 BEAT_SECONDS = 1.0
 _CLOSEST_BEATS = 0.15  # seconds, unless there is news
-_GLANCE_SECONDS = 0.04  # how soon the coordinator hears that compiling began or ended
+GLANCE_SECONDS = 0.04  # how soon the coordinator hears that compiling began or ended
 _STUCK_SECONDS = 30.0  # a step that ignores a stop for this long ends its process, and the pool starts another
 _STOPS_REMEMBERED = 4096
 
@@ -43,6 +44,7 @@ class Runner:
         self.plugins = frozenset(installed_plugins())
         self._link = link
         self._memory = memory
+        self._trials = Trials()
         self._attempt: Attempt | None = None
         self._solver: weakref.ref[Solver] | None = None
         self._dropped = 0
@@ -79,7 +81,7 @@ class Runner:
         if self._solver and self._solver():
             self._collect()
         while time.monotonic() < self._rest_until and not self._link.leaving():
-            time.sleep(_GLANCE_SECONDS)
+            time.sleep(GLANCE_SECONDS)
 
     def _collect(self) -> None:
         """Frees a solver that is caught in a cycle, since the next job needs its memory."""
@@ -93,7 +95,7 @@ class Runner:
         if self._link.leaving() or job.token in self._stopped:
             return attempt.final(untouched=True)
         if is_among(self.name, job.avoid):
-            self._rest_until = time.monotonic() + _GLANCE_SECONDS  # so that another worker can take it next
+            self._rest_until = time.monotonic() + GLANCE_SECONDS  # so that another worker can take it next
             return attempt.final(untouched=True)
         self.beat()
         attempt.problem = Problem.parse(job.puzzle, job.board, job.neighbours)
@@ -101,6 +103,8 @@ class Runner:
             registry.solver_class(job.solver, attempt.problem)
             if job.proof_version and job.proof_version != (ours := registry.checker_for(attempt.problem).version):
                 raise ValueError(f"the job is of proof version {job.proof_version}, and this worker has {ours}")
+        if mistake := self._trials.mistake(attempt, self._memory):
+            return attempt.final(error=mistake[:2000], blame="worker")
         if attempt.stopped_at:
             return attempt.final(untouched=True)
         solver = attempt.solver(self._memory)
@@ -139,7 +143,7 @@ class Runner:
                 self.beat()
             if attempt and not attempt.reporting:
                 self._watch(attempt, now, compiling)
-            time.sleep(_GLANCE_SECONDS)
+            time.sleep(GLANCE_SECONDS)
 
     def _watch(self, attempt: Attempt, now: float, compiling: bool) -> None:
         """Nothing can interrupt a kernel or the compiler, so the only way out of one is to end the process."""

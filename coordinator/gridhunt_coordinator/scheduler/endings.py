@@ -1,12 +1,14 @@
 """What outlives a search: its records and its proof."""
 
+from typing import cast
+
 from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.results.known_games import KnownGames
 from gridhunt_coordinator.results.provenance import commit, version
-from gridhunt_coordinator.scheduler import repeats
-from gridhunt_coordinator.scheduler.withdrawals import withdraw_refuted
+from gridhunt_coordinator.scheduler.open_goals import OpenGoals
+from gridhunt_coordinator.scheduler.withdrawals import new_audit, withdraw_refuted
 from gridhunt_coordinator.schemas.views import Credit, State, now
-from gridhunt_coordinator.store import Db, goals, proofs, records, regions, searches
+from gridhunt_coordinator.store import Db, goals, proofs, records, regions, repeats, searches
 from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
@@ -14,8 +16,11 @@ from gridhunt_plans.protocol import Evidence, FlawedProof
 from gridhunt_plans.registry import checker_for
 from gridhunt_plans.request import naming
 from gridhunt_puzzles.digits import from_text, to_text
+from gridhunt_puzzles.moves import WrittenMove
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_worker.logs import log
+
+_REPEATS_PRIORITY = -5  # below a user's searches, and above one of the open boards, which never ends
 
 
 def keep_game(db: Db, game: Game, credit: Credit) -> list[Problem]:
@@ -39,8 +44,8 @@ def stop_search(
     if row.request.policy.stores_proof and row.bound is not None and not goals.worked_on_by_faulty(db, row.id):
         try:
             evidence = _keep_own_proof(db, row, from_text(row.bound), state == "done")
-            if workers is not None and not row.resumable:
-                repeats.begin(db, row.request.problem, evidence, workers)
+            if evidence and workers is not None and not row.resumable:
+                _begin_repeats(db, row.request.problem, evidence, workers)
         except FlawedProof as flaw:
             state, reason = "failed", f"its own proof fails the audit's checks: {flaw}"
             row.bound, row.resumable = None, False
@@ -69,7 +74,9 @@ def _keep_own_proof(db: Db, row: SearchRow, bound: int, done: bool) -> list[Goal
     problem, game, stored = row.request.problem, row.best_game, KnownBounds(db).stored_bound(row.request.problem)
     if bound == stored and not done:
         return []  # a pause, with nothing new to show
-    closed = [_closed(db, row, name) for name in dict.fromkeys(searches.load_plan(db, row.id)[1])]
+    by_name = {goal.name: goal for goal in goals.of(db, row.id) if goal.closed}
+    names = dict.fromkeys(searches.load_plan(db, row.id)[1])
+    closed = [by_name[name] for name in names if name in by_name]  # the checker misses any that it needs
     evidence = [Evidence(goal.name, goal.solver, goal.args, proofs.SettledJobs(db, goal.id)) for goal in closed]
     try:
         concluded = checker_for(problem).conclude(problem, evidence)
@@ -81,18 +88,7 @@ def _keep_own_proof(db: Db, row: SearchRow, bound: int, done: bool) -> list[Goal
         raise FlawedProof(reason)
     if problem.tightest(bound, stored) != bound:
         return []
-    proofs.put(db, _heading(problem, game, bound), evidence)
-    return closed
-
-
-def _closed(db: Db, row: SearchRow, name: str) -> GoalRow:
-    if (goal := goals.closed(db, row.id, name)) is None:
-        raise FlawedProof(f"the goal {name!r} has not closed")
-    return goal
-
-
-def _heading(problem: Problem, game: Game | None, bound: int) -> Manifest:
-    return Manifest(
+    heading = Manifest(
         **naming(problem),
         rules=problem.rules.summary,
         proof_version=checker_for(problem).version,
@@ -101,6 +97,23 @@ def _heading(problem: Problem, game: Game | None, bound: int) -> Manifest:
         proved_at=now(),
         bound=bound,
         score=game.score if game else None,
-        order=[problem.board.cells[cell] for cell in game.order] if game else None,
+        order=cast(list[WrittenMove], game.moves) if game else None,
         goals=[],
     )
+    proofs.put(db, heading, evidence)
+    return closed
+
+
+def _begin_repeats(db: Db, problem: Problem, evidence: list[GoalRow], workers: int) -> None:
+    """Starts a search that runs the jobs that have had no recheck, each on another worker, if there is another."""
+    settled, rechecked = repeats.count(db, evidence)
+    row = new_audit(problem, priority=_REPEATS_PRIORITY)
+    row.repeats, row.share, row.pace_from = True, rechecked / settled, (0, rechecked / settled)
+    repeats.add(db, problem, row.id, rechecked / settled)
+    if workers > 1 and rechecked < settled:
+        searches.add(db, row, None)
+        open_goals = OpenGoals(db, row)
+        for goal in evidence:
+            open_goals.repeat(goal).weight = 1 / settled  # each of its jobs has a share of 1
+        open_goals.save()
+        searches.save(db, row)

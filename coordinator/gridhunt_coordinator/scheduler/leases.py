@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from gridhunt_coordinator.scheduler.open_goals import MAX_ATTEMPTS
 from gridhunt_coordinator.scheduler.search import ActiveSearch
+from gridhunt_coordinator.scheduler.settings import Settings
 from gridhunt_coordinator.scheduler.stalls import Stalls
-from gridhunt_coordinator.scheduler.timeouts import Timeouts
 from gridhunt_coordinator.scheduler.workers import Workers, WorkerState
 from gridhunt_coordinator.schemas.views import JOB_SECONDS_LIMITS, Counters
 from gridhunt_coordinator.store import Db, jobs
@@ -58,9 +58,9 @@ class Lease:
 class Leases:
     """Only the attempt that holds a job's token can finish it, so a late or repeated report counts for nothing."""
 
-    def __init__(self, db: Db, timeouts: Timeouts) -> None:
+    def __init__(self, db: Db, settings: Settings) -> None:
         self._db = db
-        self._timeouts = timeouts
+        self._settings = settings
         self._newest_started: dict[str | None, float] = {}  # for each queue, when that job was sent
         self._moved: set[str | None] = set()  # the queues from which a job has started since the last review
         self.held: dict[str, Lease] = {}
@@ -143,20 +143,20 @@ class Leases:
 
     def review(self, now: float) -> None:
         """Ends the leases that have run out. Only a failure after a start counts as an attempt."""
-        timeouts = self._timeouts
-        self.workers.review(now, timeouts.silence)
+        settings = self._settings
+        self.workers.review(now, settings.silence)
         queues: dict[str | None, list[Lease]] = defaultdict(list)
         for lease in list(self.held.values()):
             worker = lease.job.worker
             if worker is None:
                 queues[lease.plugin].append(lease)
-            elif now - lease.heard > timeouts.silence:
+            elif now - lease.heard > settings.silence:
                 if self.workers.is_live(worker):  # it went on to other work, and its report was lost
                     self.counters.leases_expired += 1
                     self.release(lease)
                 else:
-                    self._expire(lease, f"its worker {worker} was silent for {timeouts.silence:g} s", now)
-            elif lease.heard - lease.progressed > timeouts.stall * (5 if lease.compiling else 1):
+                    self._expire(lease, f"its worker {worker} was silent for {settings.silence:g} s", now)
+            elif lease.heard - lease.progressed > settings.stall * (5 if lease.compiling else 1):
                 self._expire(lease, f"it made no progress on {worker} for {now - lease.progressed:.0f} s", now)
         self._look_for_stalls(queues, now)
         for plugin, waiting in queues.items():
@@ -175,11 +175,11 @@ class Leases:
     def _review_queue(self, plugin: str | None, waiting: list[Lease], now: float) -> None:
         """Jobs that seem lost are sent again. If idle workers leave any, the whole queue starts afresh."""
         idle = max(self.workers.idle(now, plugin), default=0.0)
-        untaken = min(idle, now - min(lease.sent for lease in waiting)) > self._timeouts.unstarted
+        untaken = min(idle, now - min(lease.sent for lease in waiting)) > self._settings.unstarted
         if untaken:
             self.outbox.insert(0, Purge(plugin))  # ahead of the jobs that this turn has granted
         for lease in waiting:
-            if untaken or self._newest_started.get(plugin, 0) - lease.sent > self._timeouts.silence:
+            if untaken or self._newest_started.get(plugin, 0) - lease.sent > self._settings.silence:
                 self.release(lease)
 
     def _expire(self, lease: Lease, cause: str, now: float) -> None:

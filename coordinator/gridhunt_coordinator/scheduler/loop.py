@@ -14,13 +14,13 @@ from gridhunt_coordinator.scheduler.launches import abandoned
 from gridhunt_coordinator.scheduler.leases import Leases
 from gridhunt_coordinator.scheduler.reports import ReportHandler
 from gridhunt_coordinator.scheduler.search import ActiveSearch
-from gridhunt_coordinator.scheduler.timeouts import Timeouts
+from gridhunt_coordinator.scheduler.settings import Settings
 from gridhunt_coordinator.scheduler.withdrawals import withdraw_refuted
 from gridhunt_coordinator.schemas.views import Live
 from gridhunt_coordinator.store import Db, faults, goals, jobs, mailbox, records
 from gridhunt_coordinator.store.home import Home, write_whole
 from gridhunt_coordinator.store.upkeep import trim_log
-from gridhunt_coordinator.transports.base import MAX_BATCH, Arrival, Transport
+from gridhunt_coordinator.transports.base import MAX_BATCH, Transport
 from gridhunt_worker.logs import log
 from gridhunt_worker.messages import Better, Wanted
 
@@ -45,22 +45,22 @@ class Scheduler:
         home: Home,
         db: Db,
         transport: Transport,
-        timeouts: Timeouts,
+        settings: Settings,
         *,
         serving: bool,
-        recheck_share: float = 0,
         clock: Callable[[], float] = time.monotonic,
         ending: Callable[[], bool] = bool,
     ) -> None:
         """One that is not serving runs only the searches that a command is waiting for."""
         self._home, self._db, self._transport, self._serving = home, db, transport, serving
-        self._leases = Leases(db, timeouts)
+        self._leases = Leases(db, settings)
         self._searches: dict[str, ActiveSearch] = {}
         self._clock, self._now = clock, clock()
         self._running: list[ActiveSearch] = []  # as they were last loaded
         self._clock_rates: dict[ActiveSearch, float] = {}
         self._next_review = self._next_publication = self._next_turn = self._next_wanted = 0.0
-        self._recheck_share, self._ending = recheck_share, ending
+        self._is_local, self._ending = transport.name == "local", ending
+        self._recheck_share = 0 if self._is_local else settings.recheck_share  # one machine cannot check itself
         db.execute("PRAGMA busy_timeout = 1000")
         self._lock_store()
         withdraw_refuted(db)
@@ -78,7 +78,9 @@ class Scheduler:
         self._lock_store()
         self._tick(behind)
         leases, scores = self._leases, {search: search.best.to_beat for search in self._searches.values()}
-        out_of_date = self._hear(reports)
+        handler = ReportHandler(self._db, leases, self._now, workers_alike=self._is_local)
+        for report in reports:
+            handler.hear(report)
         if files := mailbox.waiting(self._home):
             self._save(everything=True)
             answer_commands(self._home, self._db, files)
@@ -90,7 +92,8 @@ class Scheduler:
         slots = leases.workers.slots
         for name, search in self._searches.items():
             search.advance(max(1, len(leases.workers.able(search.plugin)) if search.plugin else slots))
-            if (score := search.best.to_beat) is not None and (search in out_of_date or score != scores.get(search)):
+            score = search.best.to_beat
+            if score is not None and (search in handler.out_of_date or score != scores.get(search)):
                 leases.outbox.append(Better(search=name, score=score))
         leases.recall(everything=closing)
         self._follow_endings()
@@ -132,12 +135,6 @@ class Scheduler:
                 self._publish(_LOCKED)
         if has_waited:
             log.info("the store is free again")
-
-    def _hear(self, reports: list[Arrival]) -> set[ActiveSearch]:
-        handler = ReportHandler(self._db, self._leases, self._now, workers_alike=self._transport.name == "local")
-        for report in reports:
-            handler.hear(report)
-        return handler.out_of_date
 
     def _load(self, *, attempts_alive: bool) -> None:
         """Brings the active in line with the store, which commands change."""

@@ -4,16 +4,15 @@ import math
 import sqlite3
 from collections.abc import Sequence
 
-from gridhunt_coordinator.scheduler import repeats
 from gridhunt_coordinator.scheduler.best_game import BestGame
 from gridhunt_coordinator.scheduler.decisions import Decisions
 from gridhunt_coordinator.scheduler.endings import stop_search
 from gridhunt_coordinator.scheduler.open_goals import OpenGoals
 from gridhunt_coordinator.scheduler.rechecks import Rechecks
-from gridhunt_coordinator.scheduler.withdrawals import apply_withdrawal
+from gridhunt_coordinator.scheduler.withdrawals import apply_withdrawal, withdraw_stored
 from gridhunt_coordinator.scheduler.workers import Workers
 from gridhunt_coordinator.schemas.views import State
-from gridhunt_coordinator.store import Db, goals, searches
+from gridhunt_coordinator.store import Db, goals, repeats, searches
 from gridhunt_coordinator.store.faults import FaultRow
 from gridhunt_coordinator.store.jobs import JobRow
 from gridhunt_coordinator.store.searches import SearchRow
@@ -42,7 +41,7 @@ class ActiveSearch:
         self.rechecks = Rechecks(db, row, self.goals, workers, recheck_share)
         self._decisions = Decisions(db, row, self.goals, self.best)
         self._slots = 0  # as the plan last heard
-        self._has_news = True
+        self._has_news = self._has_its_proof = True
         self.changed = False  # in a way that must be saved with this transaction
         self.has_compiled = False
         self.gives_way = False  # it only wants workers that nothing else does
@@ -158,7 +157,9 @@ class ActiveSearch:
         """From now on a cluster rechecks every exact job."""
         row = self.row
         if row.repeats:
-            return self.stop("failed", repeats.refute(self._db, row, reason))
+            if repeats.save(self._db, row.id, row.share or 0):
+                withdraw_stored(self._db, self.problem, f"when its jobs were repeated, {reason}")
+            return self.stop("failed", f"the proof does not hold: {reason}")
         log.error("proof restarted", search=row.id, reason=reason)
         row.warn(f"it started again: {reason}")
         row.restarts += 1
@@ -190,7 +191,7 @@ class ActiveSearch:
             self.stop("done", "time")
         elif row.jobs_failed >= MAX_SET_ASIDE or (row.jobs_open == row.jobs_failed and not self._has_news):
             self.stop("failed", row.reason or "its plan ran out of goals", keep=row.jobs_failed > 0)
-        elif row.repeats and not repeats.has_its_proof(self._db, row):
+        elif row.repeats and not self._has_its_proof:
             self.stop("cancelled", "the store no longer has its proof")
 
     def _is_owed_a_game(self, overtime: float) -> bool:
@@ -209,11 +210,11 @@ class ActiveSearch:
         stop_search(self._db, self.row, state, " ".join(reason.split()), keep=keep, workers=workers)
 
     def save(self) -> None:
-        row, closed = self.row, self._decisions.share_closed
-        if row.repeats:
-            repeats.note_share(self._db, row, self.goals)
-        elif closed is not None and self.running and row.share != 1:
-            row.share = min(0.9999, closed + self.goals.share_done + self.share_running)
+        row = self.row
+        closed = row.pace_from[1] if row.repeats else self._decisions.share_closed
+        if closed is not None and self.running and row.share != 1:
+            row.share = min(0.9999, closed + self.goals.share_done + (0 if row.repeats else self.share_running))
+        self._has_its_proof = row.repeats and repeats.save(self._db, row.id, row.share or 0)
         self.goals.save()
         searches.save(self._db, row)
         self.changed = False

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 
 from gridhunt_coordinator.scheduler.loop import Scheduler
-from gridhunt_coordinator.scheduler.timeouts import Timeouts, recheck_share
+from gridhunt_coordinator.scheduler.settings import Settings
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.transports.base import Transport
@@ -16,7 +16,7 @@ class SchedulerThread:
 
     def __init__(self, home: Home, connect: Callable[[], Transport], *, serving: bool) -> None:
         self._home, self._connect, self._serving = home, connect, serving
-        self._timeouts, self._recheck_share = Timeouts.from_environment(), recheck_share()
+        self._settings = Settings.from_environment()
         self._thread = threading.Thread(target=self._run, name="scheduler", daemon=True)
         self._ending = threading.Event()
         self._error: Exception | None = None
@@ -50,16 +50,8 @@ class SchedulerThread:
 
     def _schedule(self) -> None:
         with writing(self._home) as db, closing(self._connect()) as transport:
-            share = 0 if transport.name == "local" else self._recheck_share  # one machine cannot check itself
-            scheduler = Scheduler(
-                self._home,
-                db,
-                transport,
-                self._timeouts,
-                serving=self._serving,
-                recheck_share=share,
-                ending=self._ending.is_set,
-            )
+            ending = self._ending.is_set
+            scheduler = Scheduler(self._home, db, transport, self._settings, serving=self._serving, ending=ending)
             try:
                 scheduler.turn()
                 self.ready.set()

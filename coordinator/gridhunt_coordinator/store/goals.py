@@ -106,10 +106,6 @@ def of(db: Db, search: str) -> list[GoalRow]:
     return _select(db, "WHERE search = ? ORDER BY id", search)
 
 
-def closed(db: Db, search: str, name: str) -> GoalRow | None:
-    return next(iter(_select(db, "WHERE search = ? AND name = ? AND closed", search, name)), None)
-
-
 def close(db: Db, goal: GoalRow) -> None:
     """A goal that nothing can need again is deleted."""
     goal.closed = True
@@ -209,13 +205,6 @@ def data(db: Db, goal: GoalRow) -> list[Json]:
 def bounds(db: Db, goal: GoalRow) -> list[int]:
     query = "SELECT DISTINCT bound FROM results WHERE goal = ? AND bound IS NOT NULL"
     return [from_text(row[0]) for row in db.execute(query, (goal.id,))]
-
-
-def count_settled(db: Db, goal: GoalRow) -> tuple[int, int]:
-    """How many of its jobs have settled something, and how many of those were rechecked."""
-    query = "SELECT count(bound), total(rechecked) FROM results WHERE goal = ?"
-    settled, rechecked = db.execute(query, (goal.id,)).fetchone()
-    return settled, int(rechecked)
 
 
 def worked_on_by(db: Db, search: str, worker: str) -> list[GoalRow]:

@@ -1,7 +1,14 @@
 """For each proof that a cluster made, the share of its jobs that a second worker has run."""
 
 from gridhunt_coordinator.store import Db, records
+from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_puzzles.referee import Problem
+
+
+def count(db: Db, evidence: list[GoalRow]) -> tuple[int, int]:
+    """How many of these goals' jobs have settled something, and how many of those were rechecked."""
+    query = f"SELECT count(bound), sum(rechecked) FROM results WHERE goal IN ({', '.join('?' * len(evidence))})"
+    return db.execute(query, [goal.id for goal in evidence]).fetchone()  # type: ignore[no-any-return]
 
 
 def add(db: Db, problem: Problem, search: str, repeated: float) -> None:
@@ -9,12 +16,9 @@ def add(db: Db, problem: Problem, search: str, repeated: float) -> None:
     db.execute("INSERT OR REPLACE INTO proof_repeats VALUES (?, ?, ?)", (records.key(problem), search, repeated))
 
 
-def save(db: Db, search: str, repeated: float) -> None:
-    db.execute("UPDATE proof_repeats SET share = ? WHERE search = ?", (repeated, search))
-
-
-def is_for(db: Db, search: str) -> bool:
-    return bool(db.execute("SELECT 1 FROM proof_repeats WHERE search = ?", (search,)).fetchone())
+def save(db: Db, search: str, repeated: float) -> bool:
+    """Returns whether the store still has that search's proof."""
+    return db.execute("UPDATE proof_repeats SET share = ? WHERE search = ?", (repeated, search)).rowcount > 0
 
 
 def share(db: Db, problem: Problem) -> float | None:

@@ -4,8 +4,10 @@ import json
 import sqlite3
 import zlib
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Any
+
+from gridhunt_coordinator.schemas.views import now
+from gridhunt_coordinator.store.migrations.results import withdraw
 
 Row = dict[str, Any]
 
@@ -27,15 +29,15 @@ _RUNS_AGAIN = (
 def upgrade(db: sqlite3.Connection) -> None:
     for statement in _STATEMENTS:
         db.execute(statement)
-    doubted = _audit_imported_proofs(db)
+    _audit_imported_proofs(db)
     for number, ledger in db.execute("SELECT number, ledger FROM searches").fetchall():
         with suppress(*_DAMAGE):
-            row = _upgraded(json.loads(ledger), doubted)
+            row = _upgraded(json.loads(ledger))
             values = (row["state"], row.get("ended_at"), json.dumps(row), number)
             db.execute("UPDATE searches SET state = ?, ended_at = ?, ledger = ? WHERE number = ?", values)
 
 
-def _upgraded(row: Row, doubted: set[str]) -> Row:
+def _upgraded(row: Row) -> Row:
     request, warnings = row["request"], row.get("warnings", [])
     if boards := request.pop("open", None):
         options = {name: request[name] for name in ("method", "time", "warm_start", "memory", "priority")}
@@ -46,29 +48,25 @@ def _upgraded(row: Row, doubted: set[str]) -> Row:
         row["bound"] = None
         if row["resumable"]:
             row |= {"imported": True, "state": "paused", "ended_at": None, "share": None, "warnings": [_RUNS_AGAIN]}
-    return row | {name: None for name in ("bound", "known_bound") if row.get(name) in doubted}
+    return row
 
 
-def _audit_imported_proofs(db: sqlite3.Connection) -> set[str]:
-    """Withdraws each proof that rests on jobs that never ran here, for a paused audit to adopt. Returns the bounds."""
-    now, bounds = datetime.now(UTC).isoformat(timespec="seconds"), set()
+def _audit_imported_proofs(db: sqlite3.Connection) -> None:
+    """Withdraws each proof that rests on jobs that never ran here, for a paused audit to adopt."""
     query = """SELECT proofs.rowid, key, puzzle, board, neighbours, bound, manifest
                FROM proofs JOIN problems ON key = problem
                WHERE key IN (SELECT problem FROM proof_workers WHERE worker LIKE 'import/%')"""
     for number, key, puzzle, board, neighbours, bound, packed in db.execute(query).fetchall():
         name = f"audit{number}"
         reason = f"it rests on imported jobs that have not run here. To check and restore it: gridhunt resume {name}"
-        db.execute("INSERT INTO faults VALUES (NULL, ?, 'bound', ?, ?, ?, ?)", (now, key, bound, reason, packed))
-        db.execute("DELETE FROM proofs WHERE problem = ?", (key,))
-        bounds.add(bound)
+        withdraw(db, key, board, bound, reason)
         with suppress(*_DAMAGE):
             manifest = zlib.decompress(packed).decode()
             request = {"puzzle": puzzle, "board": board, "neighbours": neighbours, "kind": "audit", "adopt": True}
-            row: Row = {"id": name, "request": {**request, "seed": 0}, "created_at": now, "state": "paused"}
+            row: Row = {"id": name, "request": {**request, "seed": 0}, "created_at": now(), "state": "paused"}
             row["rules_version"] = int(key.partition(" version ")[2] or 1)
             db.execute("INSERT INTO searches (id, state, ledger) VALUES (?, 'paused', ?)", (name, json.dumps(row)))
             db.execute("INSERT INTO audited VALUES (?, ?)", (name, manifest))
-    return bounds
 
 
 def upgrade_progress(file: Row) -> Row:

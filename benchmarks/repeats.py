@@ -1,0 +1,38 @@
+"""What testing a cluster's workers and repeating their jobs add to the time to a result. It is simulated.
+
+Each run is two proofs in a row, so that the second meets the repeats of the first. The baseline has rechecks alone.
+"""
+
+import sys
+from statistics import median
+from unittest.mock import patch
+
+from benchmarks.harness import verdict
+from benchmarks.simulated_cluster import simulate
+from gridhunt_coordinator.scheduler.settings import Settings
+from gridhunt_plans.request import SearchRequest
+
+PUZZLE, BOARD, WORKERS, PAIRS = "differences", "8x8", 8, 7
+
+
+def seconds(seed: int) -> float:
+    request = SearchRequest(kind="prove", puzzle=PUZZLE, board=BOARD, cold=True, seed=seed)
+    return simulate(request, WORKERS, Settings(), times=2).seconds
+
+
+def main() -> int:
+    seconds(0)  # fills the caches
+    ratios = []
+    for seed in range(PAIRS):
+        with (
+            patch("gridhunt_worker.trials.Trials.mistake", return_value=None),
+            patch("gridhunt_coordinator.scheduler.endings._begin_repeats"),
+        ):
+            before = seconds(seed)
+        ratios.append((after := seconds(seed)) / before)
+        print(f"two proofs of {PUZZLE} {BOARD} on {WORKERS} simulated workers: {before:.3f} s, then {after:.3f} s")
+    return 0 if verdict("the median ratio of the times to the result", median(ratios), at_most=1.05) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
