@@ -15,12 +15,15 @@ from collections.abc import Iterable, Iterator
 
 from gridhunt import arguments
 from gridhunt_coordinator.results import shipped
+from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.results.known_games import KnownGames
-from gridhunt_coordinator.store import records
-from gridhunt_coordinator.store.connection import Db, reading
+from gridhunt_coordinator.store import Db, records
+from gridhunt_coordinator.store.connection import reading
 from gridhunt_coordinator.store.home import Home
+from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.request import SearchRequest, naming
 from gridhunt_puzzles.digits import number_or_none, to_text
+from gridhunt_puzzles.orientations import canonical
 from gridhunt_puzzles.referee import Problem
 
 _BOUND_SECONDS = 600  # for a proof that is shipped unfinished
@@ -29,6 +32,7 @@ _IMPROVING_SECONDS = 60
 
 def ship(db: Db, problem: Problem) -> bool:
     """Keeps the better game and the tighter proof. Of two equally tight proofs, the store's is the newer."""
+    problem = canonical(problem).problem
     old, best = shipped.entry(problem), KnownGames(db).best(problem)
     if best is None:
         return False
@@ -41,10 +45,12 @@ def ship(db: Db, problem: Problem) -> bool:
         credit=credit.model_copy(update={"search": None, "job": None}),
         order=game.moves,
     )
-    proved = records.proved(db, problem)
+    proved = records.proved(db, problem) if KnownBounds(db).stored_bound(problem) is not None else None
     if proved and problem.tightest(proved[1], number_or_none(entry.bound)) == proved[1]:
+        if Manifest.read(manifest := records.manifest(db, problem)).problem != problem:
+            sys.exit(f"the atlas keeps {problem} that way round, and the store's proof is of the other")
         entry.proof_version, entry.bound = proved[0], to_text(proved[1])
-        _write("proofs", problem, records.manifest(db, problem))
+        _write("proofs", problem, manifest)
     _write("atlas", problem, entry.model_dump_json(exclude_defaults=True).encode())
     return entry != old
 
@@ -53,6 +59,7 @@ def _write(folder: str, problem: Problem, data: bytes) -> None:
     file = shipped.path(folder, problem)
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(data + b"\n")
+    shipped.forget()
 
 
 def commands(entry: shipped.AtlasEntry) -> Iterator[str]:
@@ -97,10 +104,10 @@ def improve(entry: shipped.AtlasEntry) -> bool:
 
 
 def main(action: str = "", puzzle: str | None = None, board: str | None = None) -> None:
-    name = puzzle and board and arguments.problem(puzzle, board, None).board.name
+    name = puzzle and board and canonical(arguments.problem(puzzle, board, None)).problem.board.name
 
     def chosen(problem: Problem) -> bool:
-        return puzzle in (None, problem.rules.name) and name in (None, problem.board.name)
+        return puzzle in (None, problem.rules.name) and name in (None, canonical(problem).problem.board.name)
 
     if action == "rebuild":
         rebuild([entry for entry in shipped.entries() if chosen(entry.problem)])

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.whole_atlas
 
 ENTRIES = shipped.entries()
 PROVED = [entry for entry in ENTRIES if entry.bound is not None]
-SOLITAIRES = [name for name, rules in RULES.items() if rules.players == 1]
+SOLITAIRES = [name for name, rules in RULES.items() if rules.has_records]
 
 
 def record(*naming):
@@ -52,7 +52,7 @@ def test_a_shipped_bound_follows_from_its_manifest(entry):
 def test_the_atlas_covers_squares_to_16_and_hexagons_to_6(puzzle):
     first = 2 if puzzle == "sums-two-seeds" else 1
     wanted = {*(f"{n}x{n}" for n in range(first, 17)), *(f"hex:{n}" for n in range(first, 7))}
-    wanted |= {"24x24", "32x32"} if puzzle == "sums" else set()
+    wanted |= {*(f"{n}x{n}" for n in range(17, 25)), "32x32", "hex:7"} if puzzle == "sums" else set()
     assert not [board for board in wanted if shipped.entry(Problem.parse(puzzle, board)) is None]
 
 
@@ -61,6 +61,13 @@ def test_every_rectangle_to_8x8_is_proved_and_shipped_once(puzzle):
     for m, n in itertools.combinations(range(1, 9), 2):
         assert record(puzzle, f"{n}x{m}").status == "optimal"
         assert shipped.entry(Problem.parse(puzzle, f"{n}x{m}")) is None
+
+
+def test_every_sums_rectangle_to_12x12_is_shipped_and_no_worse_than_one_inside_it():
+    known = {(m, n): record("sums", f"{m}x{n}") for m in range(1, 13) for n in range(1, 13)}
+    for (m, n), result in known.items():
+        assert n == 1 or int(result.score) >= int(known[m, n - 1].score)
+        assert result.status == "optimal" or min(m, n) > 5
 
 
 def test_the_atlas_agrees_with_the_reference_values():
@@ -93,7 +100,6 @@ def test_a_weak_entry_is_improved_and_then_stands(monkeypatch, tmp_path):
     (file := shipped.path("atlas", problem)).parent.mkdir(parents=True)
     file.write_text(weak.model_dump_json())
     for beaten in (True, False):
-        shipped._read.cache_clear()
         assert atlas.improve(shipped.entry(problem)) == beaten
         assert shipped.AtlasEntry.model_validate_json(file.read_text()).score == "57"
 
