@@ -1,45 +1,75 @@
-"""`best` on a store of 2,000 records, beside the same commands on an empty one."""
+"""The Records page and `best` on stores of 2,000 and 20,000 records."""
 
 import statistics
 import sys
 import tempfile
-from itertools import islice, product
+import time
+from collections.abc import Iterator
+from itertools import chain, islice, product
 from pathlib import Path
+
+from starlette.testclient import TestClient
 
 from benchmarks.harness import GRIDHUNT, environment, verdict
 from benchmarks.startup import timed
+from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.schemas.views import submitted_by
 from gridhunt_coordinator.store import records
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.home import Home
-from gridhunt_puzzles.referee import Problem
+from gridhunt_coordinator.web.app import create_app
+from gridhunt_puzzles.referee import Game, Problem
 
-RECORDS = 2000
 PUZZLES = ("sums", "sums-two-seeds", "sums-one-seed", "sums-min", "sums-min-connected")
-QUERIES = ("sums 8x8", "sums 13x4", "sums 11..16", "")  # the last lists every record
+REFRESHES = 5
 
 
-def fill(home: Home) -> None:
-    home.prepare()
+def games() -> Iterator[Game]:
+    """Rectangles, which fill the page's arrays, and then as many small shapes as are wanted."""
+    rectangles = (f"{rows}x{columns}" for rows in range(1, 21) for columns in range(max(2, rows), 31))
+    teeth = ("".join(row) for row in product("#.", repeat=12))
+    for board in chain(rectangles, (f"shape:[{'#' * 14},#{row}#,#]" for row in teeth)):
+        for puzzle in PUZZLES:
+            problem = Problem.parse(puzzle, board)
+            yield problem.replay(range(problem.board.size))
+
+
+def add(home: Home, new: Iterator[Game], count: int) -> None:
     with writing(home) as db:
-        for rows, columns, puzzle in islice(product(range(1, 21), range(2, 22), PUZZLES), RECORDS):
-            problem = Problem.parse(puzzle, f"{rows}x{columns}")
-            records.offer(db, problem.replay(range(problem.board.size)), submitted_by(None))
+        for game in islice(new, count):
+            records.offer(db, game, submitted_by(None))
         db.commit()
 
 
-def seconds(home: Path, query: str) -> float:
-    return statistics.median(timed([*GRIDHUNT, "best", *query.split()], environment(home)) for _ in range(5))
+def refresh_seconds(home: Home, new: Iterator[Game], http: TestClient, page: str) -> float:
+    """CPU time. A record is added before each refresh, as if a search were running."""
+    times = []
+    for _ in range(1 + REFRESHES):
+        add(home, new, 1)
+        start = time.process_time()
+        http.get(page).raise_for_status()
+        times.append(time.process_time() - start)
+    print(f"       {page}: first visit {times[0]:.3f} CPU-seconds, then {statistics.median(times[1:]):.3f}")
+    return statistics.median(times[1:])
 
 
 def main() -> bool:
     with tempfile.TemporaryDirectory() as folder:
-        fill(Home(full := Path(folder, "full")))
-        empty = seconds(Path(folder, "empty"), QUERIES[0])
-        times = {query: seconds(full, query) for query in QUERIES}
-    print(f"best {QUERIES[0]} takes {times[QUERIES[0]] / empty:.2f} times as long as on an empty store")
-    print(f"listing all the records takes {times.pop(''):.2f} s")
-    return all([verdict(f"seconds for best {query}", time, at_most=0.5) for query, time in times.items()])  # noqa: C419
+        home, new, met, costs = Home(Path(folder)), games(), [], []
+        home.prepare()
+        http = TestClient(create_app(LocalClient(home), "token", loopback=True), base_url="http://localhost")
+        for total, count in ((2000, 2000), (20_000, 18_000)):
+            add(home, new, count)
+            print(f"       {total:,} records")
+            costs.append(refresh_seconds(home, new, http, "/records"))
+            for page in ("/", "/records/sums", "/records/sums/8x8"):
+                met.append(verdict(f"CPU-seconds for {page}", refresh_seconds(home, new, http, page), at_most=0.2))
+            for query in ("sums 8x8", "sums 13x4", "sums 11..16") if total == 2000 else ():
+                seconds = min(timed([*GRIDHUNT, "best", *query.split()], environment(folder)) for _ in range(3))
+                met.append(verdict(f"seconds for best {query}", seconds, at_most=0.5))
+    met.append(verdict("CPU-seconds for /records with 2,000 records", costs[0], at_most=0.2))
+    met.append(verdict("the same with 20,000, as a ratio", costs[1] / costs[0], at_most=1.5, goal=1))
+    return all(met)
 
 
 if __name__ == "__main__":

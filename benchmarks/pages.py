@@ -1,6 +1,5 @@
 """How quickly the dashboard answers beside a million jobs, and how much its readers slow the search."""
 
-import argparse
 import statistics
 import sys
 import tempfile
@@ -14,7 +13,7 @@ from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.schemas.views import Credit, Moment
 from gridhunt_coordinator.store import goals, jobs, searches
 from gridhunt_coordinator.store.connection import writing
-from gridhunt_coordinator.store.goals import Tally
+from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.regions import MAX_REGIONS, RegionMap
 from gridhunt_plans.protocol import Part, as_json
@@ -23,7 +22,7 @@ from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.referee import Problem
 from tests.processes import Machine, wait_until
 
-PHASE_SECONDS = 5
+JOBS, ROUNDS, PHASE_SECONDS = 1_000_000, 4, 3
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -36,8 +35,8 @@ def fill(client: LocalClient, count: int) -> str:
     labels = [board.moves_text(opening) for opening in islice(permutations(range(board.size), 3), MAX_REGIONS)]
     args = as_json(SearchArgs(seed=1, effort=0.2))
     with writing(client.home) as db:
-        tally = Tally(exact=False, weight=0, claim=None, unfinished=count)
-        goal, regions = goals.add(db, search.id, "backlog", None, "sums.anneal", args, tally), RegionMap(db, search.id)
+        goals.insert(db, search.id, goal := GoalRow(name="backlog", solver="sums.anneal", args=args, unfinished=count))
+        regions = RegionMap(db, search.id)
         jobs.add(db, search.id, goal.id, 0, (Part(label=regions.place(labels[n % MAX_REGIONS])) for n in range(count)))
         regions.save()
         for number in range(searches.MAX_MOMENTS - 50):
@@ -71,17 +70,17 @@ def pace(client: LocalClient, search: str, open_pages: list[str]) -> float:
     return (nodes() - before) / (time.monotonic() - start)
 
 
-def measure(client: LocalClient, url: str, search: str, rounds: int) -> bool:
+def measure(client: LocalClient, url: str, search: str) -> bool:
     wait_until(lambda: client.search(search).jobs.done >= 4)
     watched = ["/", f"/searches/{search}", "/records/sums/12x12"]
-    others = ["/searches", "/records", "/records/sums/32x32", "/api/v1/records", f"/api/v1/searches/{search}/detail"]
+    others = ["/searches", "/records/sums/32x32", "/api/v1/records", f"/api/v1/searches/{search}/detail"]
     met = []
     for page in (*watched, *others):
-        first, *later = (milliseconds(url + page) for _ in range(21))
+        first, *later = (milliseconds(url + page) for _ in range(11))
         print(f"       {page}: first visit {first:.0f} ms, then a median of {statistics.median(later):.0f} ms")
-        met.append(verdict(f"{page}, 95th percentile in ms", sorted(later)[-2], at_most=200))
+        met.append(verdict(f"{page}, 90th percentile in ms", sorted(later)[-2], at_most=200))
     tabs = [url + page for page in watched]
-    alone, read = zip(*((pace(client, search, []), pace(client, search, tabs)) for _ in range(rounds)), strict=True)
+    alone, read = zip(*((pace(client, search, []), pace(client, search, tabs)) for _ in range(ROUNDS)), strict=True)
     met.append(
         verdict("the search's pace with three open pages, over its pace alone", sum(read) / sum(alone), at_least=0.95)
     )
@@ -89,19 +88,14 @@ def measure(client: LocalClient, url: str, search: str, rounds: int) -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, default=1_000_000)
-    parser.add_argument("--workers", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=6, help=f"each takes {2 * PHASE_SECONDS} s")
-    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         machine = Machine(Path(folder))
         try:
             client = LocalClient(Home(machine.home))
-            search = fill(client, options.jobs)
-            server = machine.serve("--workers", options.workers)
+            search = fill(client, JOBS)
+            server = machine.serve("--workers", 1)
             print(f"{client.search(search).jobs.waiting:,} jobs waiting, {len(client.records())} records")
-            return 0 if measure(client, server.url, search, options.rounds) else 1
+            return 0 if measure(client, server.url, search) else 1
         finally:
             machine.stop_all()
 

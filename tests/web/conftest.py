@@ -1,4 +1,5 @@
 import shutil
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -8,6 +9,7 @@ from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.web.app import create_app
+from gridhunt_coordinator.web.server import listen, web_server
 
 _PATIENCE_MS = 180_000  # only stops a hang: a first job compiles its kernels
 
@@ -34,6 +36,14 @@ def web(store):
         return TestClient(app, base_url="http://localhost:8000", headers={} if token else headers)
 
     return connect
+
+
+@pytest.fixture
+def site(store):
+    """The pages on a real port, served by this process with no scheduler: a `url`, and a `link` that signs in."""
+    store.home.prepare()
+    with listen("127.0.0.1", 0, None) as listener, web_server(store.home, listener, None) as (url, sign_in):
+        yield SimpleNamespace(url=url, link=f"{url}/{sign_in}", token=sign_in.removeprefix("#token="))
 
 
 @pytest.fixture(scope="module")

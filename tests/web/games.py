@@ -3,6 +3,7 @@
 from gridhunt_puzzles.referee import Problem
 
 HOSTILE = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>"\'&{{7*7}}'
+UNSHIPPED = "shape:[####,#..#,####,.##.]"
 
 
 def in_reading_order(puzzle, board, neighbours=None):

@@ -5,15 +5,17 @@ import shlex
 from html import unescape
 from urllib.parse import urljoin
 
+import pytest
+
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_puzzles.referee import Problem
-from tests.web.games import snake
+from tests.web.games import UNSHIPPED, snake
 
-SHAPE = "shape:[####,#..#,####,.##.]"
+pytestmark = pytest.mark.whole_atlas
 
 
 def start(http, **fields):
-    return http.post("/api/v1/searches", json={"puzzle": "sums", "board": SHAPE, **fields}).json()
+    return http.post("/api/v1/searches", json={"puzzle": "sums", "board": UNSHIPPED, **fields}).json()
 
 
 def test_a_repeated_proof_says_which_settings_apply(web, store):
@@ -25,7 +27,7 @@ def test_a_repeated_proof_says_which_settings_apply(web, store):
 
 
 def test_a_name_can_be_added_once(store):
-    game = snake("sums", "9x11", thickness=2)
+    game = snake("sums", "9x15", thickness=2)
     assert store.submit(game, Credit()).improved
     assert [store.submit(game, Credit(finder=name)).finder_added for name in ("Ada", "Bob")] == [True, False]
     assert store.record(game.problem).credit.finder == "Ada"
@@ -35,7 +37,7 @@ def test_a_shapes_command_names_its_board(web):
     http = web()
     html = http.get(f"/searches/{start(http)['id']}").text
     words = shlex.split(unescape(re.sub("<.*?>", "", re.search('<code class="command">(.*?)</code>', html)[1])))
-    assert Problem.parse(*words[2:4]) == Problem.parse("sums", SHAPE)
+    assert Problem.parse(*words[2:4]) == Problem.parse("sums", UNSHIPPED)
 
 
 def test_links_stay_under_a_proxys_path(web):
@@ -48,7 +50,7 @@ def test_links_stay_under_a_proxys_path(web):
 
 def test_a_wrong_cell_is_marked(web):
     refusal = web().post("/verify", json={"puzzle": "sums", "text": "1 1\n2 5"}).json()
-    assert "the marked cell" in refusal["marked"]
+    assert "the cell in row 2, column 2" in refusal["detail"]
     assert re.search(r"at-fault.*?>(\d+)</text>", refusal["picture"], re.DOTALL)[1] == "5"
 
 

@@ -11,7 +11,7 @@ from gridhunt_coordinator.results import words
 from gridhunt_coordinator.schemas.views import Counters, Credit, Live, Moment, Worker
 from gridhunt_coordinator.store import goals, jobs, records, searches
 from gridhunt_coordinator.store.connection import writing
-from gridhunt_coordinator.store.goals import Tally
+from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.regions import RegionMap
 from gridhunt_coordinator.web import pictures, progress
 from gridhunt_plans.protocol import Part
@@ -20,7 +20,7 @@ from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.referee import RULES
 from tests.web.games import HOSTILE, first_legal_moves, in_reading_order, snake
 
-pytestmark = pytest.mark.usefixtures("no_atlas")
+pytestmark = [pytest.mark.whole_atlas, pytest.mark.usefixtures("no_atlas")]
 
 
 def text_of(answer):
@@ -76,9 +76,7 @@ def test_names_and_errors_stay_text(web, store):
     search = store.launch(SearchRequest(puzzle="sums", board="4")).id
     publish(store, ["busy"], trouble=HOSTILE, name=HOSTILE)
     with writing(store.home) as db:
-        goal = goals.add(
-            db, search, "goal", None, "sums.anneal", {}, Tally(exact=False, weight=0, claim=None, unfinished=1)
-        )
+        goals.insert(db, search, goal := GoalRow(name="goal", solver="sums.anneal", args={}, unfinished=1))
         regions = RegionMap(db, search)
         jobs.add(db, search, goal.id, 0, [Part(label=regions.place(HOSTILE))])
         jobs.record_failure(db, jobs.waiting(db, search, 1)[0], HOSTILE, set_aside=True)
@@ -165,3 +163,13 @@ def test_the_map_ranks_regions_by_their_best_game(store, puzzle, ranked):
 def test_a_shortened_score_says_that_it_is():
     assert words.short("123456789", 9) == "123456789"
     assert words.short("123456789", 8) == "1.23456… \xd7 10⁸"
+    assert words.short("-123456789", 8) == "-1.23456… \xd7 10⁸"
+
+
+@pytest.mark.parametrize(
+    ("score", "rounded"),
+    [("177453149747", "1.8e11"), ("9960000", "1.0e7"), ("-1250000", "-1.3e6"), ("1" + "0" * 50_000, "1.0e50000")],
+    ids=len,
+)
+def test_a_tables_score_is_rounded(score, rounded):
+    assert words.rounded(score) == rounded

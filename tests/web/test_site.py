@@ -7,7 +7,7 @@ from gridhunt_coordinator.web.static_site import write_site
 from gridhunt_puzzles.errors import InputError
 from tests.web.games import in_reading_order
 
-pytestmark = pytest.mark.usefixtures("no_atlas")
+pytestmark = [pytest.mark.whole_atlas, pytest.mark.usefixtures("no_atlas")]
 
 
 def test_every_file_is_reached_by_a_relative_link_and_every_link_has_its_file(store, tmp_path):
@@ -40,7 +40,16 @@ def test_writing_again_keeps_other_files(store, tmp_path):
     assert (tmp_path / "site" / "CNAME").read_text() == "mine"
 
 
+@pytest.mark.parametrize("name", ["index.html", "static/base.css"])
+def test_another_site_is_not_written_over(store, tmp_path, name):
+    (file := tmp_path / "site" / name).parent.mkdir(parents=True)
+    file.write_text("mine")
+    with pytest.raises(InputError, match="no part of an atlas"):
+        write_site(store, tmp_path / "site")
+    assert [each.read_text() for each in (tmp_path / "site").rglob("*.*")] == ["mine"]
+
+
 def test_a_folder_that_cannot_be_made_is_named(store, tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(InputError, match="cannot write the site"):
+    with pytest.raises(InputError, match=r"cannot write .*file"):
         write_site(store, tmp_path / "file")

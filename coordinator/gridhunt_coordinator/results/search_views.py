@@ -1,15 +1,15 @@
 """How a search stands, from its row."""
 
 from gridhunt_coordinator.results.fields import result_fields
-from gridhunt_coordinator.schemas.views import LAST_TELLING_SHARE, JobCounts, Result, Search, SearchDetail, about
-from gridhunt_coordinator.store import jobs, regions, searches
-from gridhunt_coordinator.store.connection import Db
+from gridhunt_coordinator.schemas.views import LAST_TELLING_SHARE, About, JobCounts, Result, Search, SearchDetail, about
+from gridhunt_coordinator.store import Db, jobs, regions, searches
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_puzzles.digits import number_or_none
 
 _LEAST_TELLING_SHARE = 0.002
 _LEAST_TELLING_SECONDS = 2.0  # until then a plan's guesses rest on jobs of a few milliseconds
 _LEAST_SHARE_FOR_A_PACE = 0.01
+_MOST_SHARE_OVERSTATED = 0.05
 _STOPPED = {"time": "out of time", "target": "target reached"}
 
 
@@ -30,21 +30,26 @@ def search_view(row: SearchRow) -> Search:
         beat_record=row.beat_record,
         previous_record=row.previous_record,
         batch=request.batch,
-        open=request.open is not None,
-        records_set=row.records_set + row.beat_record if request.open else 0,
+        open=row.campaign is not None,
+        records_set=row.records_set + row.beat_record if row.campaign else 0,
+        equalled=row.equalled,
+        improved=[About(**about(each.problem)) for each in row.improved],
+        repeats=row.repeats,
         opening=request.problem.board.moves_text(request.problem.board.order_of(request.prefix)) or None,
         position=request.position,
         cold=request.cold and request.kind != "audit",
+        sample=request.sample,
         resumable=row.resumable,
-        command=request.command,
+        command=row.command,
         priority=request.priority,
         created_at=row.created_at,
+        ended_at=row.ended_at,
         target=request.target,
         time_limit=row.deadline,
         seconds=round(row.seconds, 3),
         stops_in=stops_in,
         seconds_left=stops_in if request.kind == "search" else _seconds_left(row) if running else None,
-        share_done=row.share if row.share in (None, 1) else min(row.share or 0, LAST_TELLING_SHARE),
+        share_done=_share_done(row),
         compiling=row.compiling and running,
         jobs=JobCounts(
             waiting=row.jobs_open - jobs_running - row.jobs_failed,
@@ -57,9 +62,10 @@ def search_view(row: SearchRow) -> Search:
 
 
 def search_detail(db: Db, row: SearchRow) -> SearchDetail:
+    moments = searches.timeline(db, row.id)
     return SearchDetail(
         **dict(search_view(row)),
-        timeline=searches.timeline(db, row.id),
+        timeline=[each.model_copy(update={"seconds": each.seconds - row.turn_began}) for each in moments],
         regions=regions.read(db, row.id),
         troubled_jobs=jobs.troubled(db, row.id),
     )
@@ -74,7 +80,9 @@ def _outcome(row: SearchRow, result: Result | None) -> str:
     if row.state != "done":
         return "waiting" if row.state == "running" and row.waiting_for else row.state
     if row.reason == "finished" and not row.request.policy.ends_when_optimal:
-        return "passed" if row.request.kind == "audit" else "done"
+        return "done" if row.request.kind != "audit" else "passed" if row.request.sample is None else "sample passed"
+    if row.equalled == "optimum" and row.request.kind == "search" and row.reason == "time" and not row.campaign:
+        return "equalled the optimum"
     if row.reason in _STOPPED:
         return _STOPPED[row.reason]
     if result is None or result.status != "optimal":
@@ -83,20 +91,30 @@ def _outcome(row: SearchRow, result: Result | None) -> str:
 
 
 def _result(row: SearchRow) -> Result | None:
+    """A campaign's is that of its present board, with the time spent there."""
     problem = row.request.problem
-    bound = problem.tightest(number_or_none(row.bound), number_or_none(row.known_bound))
+    bounds = (row.bound, row.known_bound) if row.request.sample is None else ()  # a sample proves nothing
+    bound = problem.tightest(*map(number_or_none, bounds))
     if row.best is None and bound is None and not row.details:
         return None
     fields = {
         **result_fields(problem, row.best_game, bound),
         "nodes": row.nodes,
-        "seconds": round(row.seconds, 3),
-        "seconds_to_best": round(row.seconds_to_best, 3),
+        "seconds": round(row.seconds - row.turn_began, 3),
+        "seconds_to_best": round(max(0, row.seconds_to_best - row.turn_began), 3),
         "worker_seconds": round(row.worker_seconds, 3),
         "credit": row.credit,
         "warnings": row.warnings,
     }
     return Result(**{**row.details, **fields})
+
+
+def _share_done(row: SearchRow) -> float | None:
+    """It never steps back. While the plan's best guess is well below what was shown before, there is none."""
+    if row.share is None or row.share == 1:
+        return row.share
+    shown = min(max(row.share, row.highest_share or 0), LAST_TELLING_SHARE)
+    return shown if shown - row.share <= _MOST_SHARE_OVERSTATED else None
 
 
 def _seconds_left(row: SearchRow) -> float | None:

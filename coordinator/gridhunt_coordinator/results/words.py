@@ -8,11 +8,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from gridhunt_coordinator.schemas.durations import LONG_UNITS, in_units
-from gridhunt_coordinator.schemas.views import LAST_TELLING_SHARE, About, Result, Search, instant
+from gridhunt_coordinator.schemas.views import LAST_TELLING_SHARE, Result, Search, instant
 from gridhunt_puzzles.digits import counted as counted
 from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.game_rules import for_two
-from gridhunt_puzzles.referee import RULES
+from gridhunt_puzzles.referee import Problem
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _TITLE_MOVES = 6
@@ -54,7 +54,12 @@ def duration(seconds: float) -> str:
 def cost(core_hours: float) -> str:
     if core_hours >= 1:
         return f"{detail(core_hours)} core-hours"
-    return "Under a second" if core_hours * 3600 < 1 else f"About {duration(core_hours * 3600)}"
+    return ("Under a second" if core_hours * 3600 < 1 else f"About {duration(core_hours * 3600)}") + " on one core"
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that only the whole is 100%."""
+    return f"{math.floor(round(1000 * share, 6)) / 10:g}%"
 
 
 def gap(fraction: float) -> str:
@@ -94,26 +99,30 @@ def ago(text: str) -> str:
     return "just now" if abs(seconds) < 60 else f"{time.day} {time:%b %Y}"
 
 
-def board_title(about: About) -> str:
-    usual = about.neighbours in (None, RULES[about.puzzle].default_neighbours)
-    return about.board if usual else f"{about.board} ({about.neighbours})"
+def board_title(problem: Problem) -> str:
+    board = problem.board
+    return (
+        board.name
+        if board.neighbours in (None, problem.rules.default_neighbours)
+        else f"{board.name} ({board.neighbours})"
+    )
 
 
 def title(search: Search) -> str:
     """What it is about. With an opening, that is not the whole board."""
     moves = (search.opening or "").split()
     after = f" after {' '.join(moves)}" if len(moves) <= _TITLE_MOVES else f" after {counted(len(moves), 'move')}"
-    about = f"{search.puzzle} {board_title(search)}{' from a drawn position' * bool(search.position)}"
+    about = f"{search.puzzle} {board_title(search.problem)}{' from a drawn position' * bool(search.position)}"
     if search.open:
         return f"search open boards, {'now' if search.state in ('running', 'paused') else 'last'} {about}"
-    return f"{search.kind} {about}{after * bool(moves)}"
+    return f"{'repeat the proof of' if search.repeats else search.kind} {about}{after * bool(moves)}"
 
 
 def pace(search: Search) -> list[str]:
     """How much is done, how much work is left and when its time is up, as far as each is known."""
     parts, share, left = [], search.share_done, search.seconds_left
     if share is not None:
-        parts.append(f"{'over ' * (share == LAST_TELLING_SHARE)}{math.floor(1000 * share) / 10:g}% done")
+        parts.append(f"{'over ' * (share == LAST_TELLING_SHARE)}{percent(share)} done")
     if left is not None and search.kind != "search":
         parts.append(f"about {duration(left)} left")
     if search.stops_in is not None:
@@ -126,7 +135,7 @@ def outcome(result: Result) -> str:
     score = result.score or ""
     if score in ("0", "draw"):
         return "a draw"
-    if score in (sides := for_two(RULES[result.puzzle]).sides):
+    if score in (sides := for_two(result.problem.rules).sides):
         return f"{score}, the {'first' if score == sides[0] else 'second'} player, wins"
     return f"the {'second' if score.startswith('-') else 'first'} player wins by {short(score.lstrip('-'))}"
 

@@ -28,6 +28,10 @@ def instant(text: str) -> datetime | None:
         return None
 
 
+def is_within(time: str | None, days: int) -> bool:
+    return time is not None and datetime.now(UTC) - datetime.fromisoformat(time) < timedelta(days=days)
+
+
 class View(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
@@ -117,7 +121,7 @@ class Result(About):
 
     @property
     def bound_value(self) -> int | None:
-        return number_or_none(self.bound) if self.problem.rules.players == 1 else None
+        return number_or_none(self.bound) if self.problem.rules.has_records else None
 
 
 class Improvement(About):
@@ -151,7 +155,7 @@ class Fault(View):
 
     @property
     def is_recent(self) -> bool:
-        return datetime.now(UTC) - datetime.fromisoformat(self.found_at) < timedelta(days=7)
+        return is_within(self.found_at, days=7)
 
 
 class JobCounts(View):
@@ -180,6 +184,8 @@ class Search(About):
     opening: str | None = None  # the moves that all its games begin with
     position: str | None = None  # drawn, if its games do not begin from the empty board
     cold: bool = False
+    repeats: bool = False  # an audit that runs a cluster's ended proof again, each job on another worker
+    sample: int | None = None  # how many jobs an audit reruns, if not all
     resumable: bool  # it still has its unfinished work
     command: str
     priority: int
@@ -191,7 +197,6 @@ class Search(About):
     stops_in: float | None = None  # seconds until its time limit, while it runs
     seconds_left: float | None  # a forecast of its work, if one can be made. A record search has only its time limit
     share_done: float | None  # estimated, and held at LAST_TELLING_SHARE until the end
-    share_repeated: float | None = None  # of a cluster's proof: the jobs that a second worker has run again
     compiling: bool
     jobs: JobCounts
     result: Result | None

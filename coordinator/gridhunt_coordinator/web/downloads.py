@@ -24,7 +24,7 @@ FORMATS = {
 
 
 def file_stem(problem: Problem) -> str:
-    return f"{problem.rules.name}-{shipped.path('atlas', problem).stem}"
+    return f"{problem.rules.name.replace(':', '_')}-{shipped.path('atlas', problem).stem}"
 
 
 def file_name(problem: Problem, kind: str) -> str:

@@ -1,11 +1,10 @@
 """A plot of how a puzzle's records grow with the number of cells, as coordinates for the Records page to draw."""
 
 import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
+from gridhunt_coordinator.results.catalogue import Standing
 from gridhunt_coordinator.results.words import log10
-from gridhunt_coordinator.schemas.views import Result
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 548, 10, 210  # of the plotting area, in the picture's units
 
@@ -14,7 +13,7 @@ class Point(NamedTuple):
     x: float
     y: float
     value: float
-    record: Result
+    record: Standing
 
 
 class Plot(NamedTuple):
@@ -24,16 +23,16 @@ class Plot(NamedTuple):
     y_ticks: list[tuple[float, str]]
 
 
-def plot(series: dict[str, Iterable[Result]]) -> Plot | None:
+def plot(series: dict[str, list[Standing]]) -> Plot | None:
     """Cells go on a logarithmic scale. None if the boards are all of one size."""
     sized = {name: [(record.problem.board.size, record) for record in records] for name, records in series.items()}
-    scores = [(cells, log10(str(record.score))) for each in sized.values() for cells, record in each]
+    scores = [(cells, log10(record.score)) for each in sized.values() for cells, record in each]
     if len({cells for cells, _ in scores}) < 2:
         return None
     is_exponential = any(cells > 1 and digits > 3 * math.log10(cells) for cells, digits in scores)
 
-    def value(cells: int, record: Result) -> float:
-        return 10 ** (log10(str(record.score)) / cells) if is_exponential else float(str(record.score)) / cells
+    def value(cells: int, record: Standing) -> float:
+        return 10 ** (log10(record.score) / cells) if is_exponential else float(record.score) / cells
 
     values = [value(*pair) for each in sized.values() for pair in each]
     ticks, most = _ticks(min(values), max(values)), max(cells for cells, _ in scores)

@@ -113,7 +113,7 @@ def _standings(searches: list[Search]) -> Iterator[Metric]:
 
 def _figures(search: Search) -> dict[str, float | None]:
     figures = {"progress_ratio": search.share_done}
-    if (result := search.result) and search.problem.rules.players == 1:
+    if (result := search.result) and search.problem.rules.has_records:
         figures["gap_ratio"] = result.gap
         for name, text in (("best_score", result.score), ("bound", result.bound)):
             if text is not None:

@@ -1,25 +1,27 @@
 """The dashboard's pages. A page keeps itself up to date by fetching its own address again."""
 
 import mimetypes
-import re
 import zlib
 from functools import cache
+from itertools import islice
 from typing import Annotated, Any
-from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Query, Request, Response
-from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 
 from gridhunt_coordinator.clients.local import LocalClient
+from gridhunt_coordinator.results import shipped
+from gridhunt_coordinator.results.catalogue import Catalogue, Standing
 from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.results.health import by_urgency, health
-from gridhunt_coordinator.schemas.views import About, Result
+from gridhunt_coordinator.schemas.views import Improvement, Result, is_within
 from gridhunt_coordinator.web import pictures, progress
 from gridhunt_coordinator.web.bodies import Typed, Upload
-from gridhunt_coordinator.web.record_cache import RecordCache, by_puzzle
-from gridhunt_coordinator.web.rendering import record_page, render, static_files
+from gridhunt_coordinator.web.record_cache import RecordCache
+from gridhunt_coordinator.web.record_lists import RecordList
+from gridhunt_coordinator.web.rendering import Links, record_page, render, static_files
 from gridhunt_puzzles.errors import GridhuntError, NotFound
-from gridhunt_puzzles.referee import rules_of
+from gridhunt_puzzles.referee import RULES, Problem, rules_of
 from gridhunt_puzzles.text_files import decode
 
 PageNumber = Annotated[int, Query(ge=1, le=10**6)]
@@ -27,30 +29,34 @@ PageNumber = Annotated[int, Query(ge=1, le=10**6)]
 _SCANNED_SEARCHES = 500  # unfinished ones come first
 _NEWEST_RECORDS = 6
 _SEARCHES_A_PAGE = 25
-_WORKERS_A_PAGE = 200
+_RECORDS_A_PUZZLE = 50  # on the page of all puzzles
+_ROWS_A_PAGE = 200
 _KEEP = {"Cache-Control": "max-age=86400"}  # for addresses that change with their content
 
 
-class ServedLinks:
+class ServedLinks(Links):
     """Relative to the page that was asked for, so that a proxy may serve the pages under any path."""
 
     served = True
 
     def __init__(self, request: Request) -> None:
-        self.root = "../" * (request.scope["raw_path"].partition(b"?")[0].count(b"/") - 1) or "./"
-        self.records = f"{self.root}records"
+        super().__init__("../" * (request.scope["raw_path"].partition(b"?")[0].count(b"/") - 1) or "./")
+
+    @property
+    def records(self) -> str:
+        return f"{self.root}records"
 
     def static(self, name: str) -> str:
         return f"{self.root}static/{name}?v={_static_version()}"
 
-    def record(self, about: About) -> str:
-        return self.root + _address(about)
+    def record(self, problem: Problem) -> str:
+        return self.root + _address(problem)
 
-    def thumbnail(self, record: Result) -> str:
-        return self.root + _address(record, "/thumbnail.svg", f"v={zlib.crc32((record.score or '').encode())}")
+    def thumbnail(self, record: Standing) -> str:
+        return self.root + _address(record.problem, "/thumbnail.svg", f"v={zlib.crc32(record.score.encode())}")
 
-    def download(self, about: About, kind: str) -> str:
-        return f"{self.root}api/v1/" + _address(about, "/proof" if kind == "proof" else f"/export/{kind}")
+    def download(self, problem: Problem, kind: str) -> str:
+        return f"{self.root}api/v1/" + _address(problem, "/proof" if kind == "proof" else f"/export/{kind}")
 
 
 Here = Annotated[ServedLinks, Depends()]
@@ -61,10 +67,11 @@ def _static_version() -> int:
     return zlib.crc32(b"".join(static_files().values()))
 
 
-def _address(about: About, tail: str = "", *query: str) -> str:
-    if about.neighbours not in (None, rules_of(about.puzzle).default_neighbours):
-        query = (f"neighbours={about.neighbours}", *query)
-    return f"records/{about.puzzle}/{quote(about.board, safe=':')}{tail}{'?' if query else ''}{'&'.join(query)}"
+def _address(problem: Problem, tail: str = "", *query: str) -> str:
+    rules, board = problem.rules, problem.board
+    if board.neighbours not in (None, rules.default_neighbours):
+        query = (f"neighbours={board.neighbours}", *query)
+    return f"records/{rules.name}/{board.name}{tail}{'?' if query else ''}{'&'.join(query)}"
 
 
 def page(links: ServedLinks, template: str, status_code: int = 200, **values: Any) -> HTMLResponse:
@@ -73,8 +80,8 @@ def page(links: ServedLinks, template: str, status_code: int = 200, **values: An
 
 def page_routes(client: LocalClient, cache: RecordCache) -> APIRouter:
     router = APIRouter(include_in_schema=False)
-    router.include_router(_cluster_pages(client, cache))
-    router.include_router(_record_pages(client, cache))
+    router.include_router(_cluster_pages(client))
+    router.include_router(_record_pages(client))
 
     @router.get("/static/{name:path}")
     def static(name: str) -> Response:
@@ -85,14 +92,14 @@ def page_routes(client: LocalClient, cache: RecordCache) -> APIRouter:
     return router
 
 
-def _cluster_pages(client: LocalClient, cache: RecordCache) -> APIRouter:
+def _cluster_pages(client: LocalClient) -> APIRouter:
     router = APIRouter()
 
     @router.get("/")
     def overview(links: Here) -> Response:
         live, searches = client.live(), client.searches(_SCANNED_SEARCHES)
         with client.catalogue() as catalogue:
-            newest = cache.newest(catalogue, _NEWEST_RECORDS)
+            newest = _newest(catalogue)
             faults = [fault for fault in catalogue.bounds.faults() if fault.is_recent][-5:]
         workers = by_urgency(live.workers if live else [])
         return page(
@@ -105,6 +112,7 @@ def _cluster_pages(client: LocalClient, cache: RecordCache) -> APIRouter:
             workers=workers,
             newest=newest,
             faults=faults,
+            failures=[each for each in searches if each.state == "failed" and is_within(each.ended_at, days=3)][:3],
         )
 
     @router.get("/searches")
@@ -122,31 +130,44 @@ def _cluster_pages(client: LocalClient, cache: RecordCache) -> APIRouter:
     @router.get("/workers")
     def workers(links: Here, number: PageNumber = 1) -> Response:
         live = client.live()
-        rest = by_urgency(live.workers if live else [])[(number - 1) * _WORKERS_A_PAGE :]
-        listed, more = rest[:_WORKERS_A_PAGE], len(rest) > _WORKERS_A_PAGE
+        rest = by_urgency(live.workers if live else [])[(number - 1) * _ROWS_A_PAGE :]
+        listed, more = rest[:_ROWS_A_PAGE], len(rest) > _ROWS_A_PAGE
         return page(links, "workers", live=live, health=health(live, []), workers=listed, number=number, more=more)
 
     return router
 
 
-def _record_pages(client: LocalClient, cache: RecordCache) -> APIRouter:
+def _newest(catalogue: Catalogue) -> list[Standing]:
+    """This store's latest records, and then those of the atlas that still stand."""
+    atlas = sorted(shipped.entries(), key=lambda entry: entry.credit.found_at or "", reverse=True)
+    latest: list[Improvement | shipped.AtlasEntry] = [*catalogue.newest(_NEWEST_RECORDS), *atlas]
+    standing = (row for each in latest if (row := catalogue.standing(each.problem)) and row.credit == each.credit)
+    return list(islice(standing, _NEWEST_RECORDS))
+
+
+def _list(catalogue: Catalogue, puzzle: str) -> RecordList:
+    return RecordList(rules_of(puzzle), catalogue.games.names(puzzle), catalogue.standing)
+
+
+def _record_pages(client: LocalClient) -> APIRouter:
     router = APIRouter()
 
     @router.get("/records")
     def records(links: Here) -> Response:
         with client.catalogue() as catalogue:
-            return page(links, "records", by_puzzle=by_puzzle(cache.records(catalogue, catalogue.games.problems())))
+            lists = [_list(catalogue, puzzle) for puzzle in dict.fromkeys([*RULES, *catalogue.games.puzzles()])]
+            return page(links, "records", lists=lists, number=None, limit=_RECORDS_A_PUZZLE)
 
     @router.get("/records/{puzzle}")
-    def puzzle(puzzle: str) -> Response:
-        return RedirectResponse(f"../records#{rules_of(puzzle).name}")
+    def puzzle(links: Here, puzzle: str, number: PageNumber = 1) -> Response:
+        with client.catalogue() as catalogue:
+            return page(links, "records", lists=[_list(catalogue, puzzle)], number=number, limit=_ROWS_A_PAGE)
 
     @router.get("/records/{puzzle}/{board}")
     def record(links: Here, puzzle: str, board: str, neighbours: str | None = None) -> Response:
         with client.catalogue() as catalogue:
             record = catalogue.record(catalogue.games.named(puzzle, board, neighbours))
-            history, kin = catalogue.history(record.problem), catalogue.games.problems(puzzle)
-        return HTMLResponse(record_page(record, history, kin, links))
+            return HTMLResponse(record_page(record, catalogue.history(record.problem), _list(catalogue, puzzle), links))
 
     @router.get("/records/{puzzle}/{board}/thumbnail.svg")
     def thumbnail(puzzle: str, board: str, neighbours: str | None = None) -> Response:
@@ -169,14 +190,11 @@ def _record_pages(client: LocalClient, cache: RecordCache) -> APIRouter:
         try:
             game = typed.game()
         except GridhuntError as error:
-            if marked := pictures.marked_grid(error.facts):
-                row, column = error.facts["cell"]
-                said = re.sub(
-                    rf"(?i)(the )?(cell )?\({row},{column}\)", "the marked cell", error.facts.get("cause", str(error))
-                )
-                picture = render("marked_grid", links, grid=marked)
-                return JSONResponse({**error.facts, "detail": str(error), "marked": said, "picture": picture}, 409)
-            raise
+            if (marked := pictures.marked_grid(error.facts)) is None:
+                raise
+            said = {"detail": str(error), "cause": error.facts.get("cause", str(error))}
+            said = {name: marked.spell_out(text) for name, text in said.items()}
+            return JSONResponse({**error.facts, **said, "picture": render("marked_grid", links, grid=marked)}, 409)
         with client.catalogue() as catalogue:
             record = catalogue.find(game.problem)
         return page(

@@ -15,6 +15,7 @@ from gridhunt_puzzles.drawing import game_svg
 from gridhunt_puzzles.drawing.svg import PLAYER_COLOURS
 from gridhunt_puzzles.errors import Facts
 from gridhunt_puzzles.game_rules import GameRules, Position
+from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.referee import Game
 
 _MAX_NARRATED_MOVES = 128  # narrating a game for two replays each of its openings
@@ -42,6 +43,12 @@ class MarkedGrid(NamedTuple):
     board: Board
     values: list[str | None]
     cell: int
+
+    def spell_out(self, message: str) -> str:
+        """Names a square cell as a reader would count to it."""
+        row, column = self.board.cells[self.cell]
+        name = f"the cell in row {row + 1}, column {column + 1}" if self.board.neighbours else "the marked cell"
+        return re.sub(rf"(?i)(the )?(cell )?\({row},{column}\)", name, message)
 
 
 def marked_grid(facts: Facts) -> MarkedGrid | None:
@@ -72,19 +79,17 @@ def frames(game: Game) -> list[Frame]:
     return list(_turns(game, rules) if isinstance(rules, GameRules) else _solitaire_moves(game))
 
 
-def _filled_neighbours(game: Game) -> Iterator[tuple[int, list[int]]]:
-    filled: set[int] = set()
-    for cell in game.order:
-        yield cell, [other for other in game.problem.board.adjacency[cell] if other in filled]
-        filled.add(cell)
-
-
 def _solitaire_moves(game: Game) -> Iterator[Frame]:
-    rules, values = game.problem.rules, [value or 0 for value in game.values]
-    for cell, sources in _filled_neighbours(game):
-        text = f"{game.problem.board.label(cell)} gets {rules.value_text(values[cell])}"
-        text += rules.explain_move(values[cell], [values[other] for other in sources])
-        yield Frame(cell=cell, sources=sources, fills=[cell], text=text)
+    rules, board, filled = game.problem.rules, game.problem.board, set[int]()
+    for cell in (cells := list(map(cell_of, game.order))):
+        sources, value = [other for other in board.adjacency[cell] if other in filled], game.values[cell]
+        if value is None or cells.count(cell) > 1:  # the grid does not show what this move wrote
+            yield Frame(cell=cell, sources=[], fills=[cell], text=f"{board.label(cell)} is played")
+        else:
+            why = rules.explain_move(value, [game.values[other] or 0 for other in sources])
+            text = f"{board.label(cell)} gets {rules.value_text(value)}{why}"
+            yield Frame(cell=cell, sources=sources if why else [], fills=[cell], text=text)
+        filled.add(cell)
 
 
 def _turns(game: Game, rules: GameRules) -> Iterator[Frame]:

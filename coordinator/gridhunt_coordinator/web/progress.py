@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 from gridhunt_coordinator.results.words import log10, short
 from gridhunt_coordinator.schemas.views import Moment, Region, SearchDetail
 from gridhunt_puzzles.boards import Board, parse_moves
+from gridhunt_puzzles.digits import from_text
 from gridhunt_puzzles.drawing import layout
 from gridhunt_puzzles.errors import GridhuntError
+from gridhunt_puzzles.moves import cell_of
 
 HEAT_LEVELS = 6
 _REMEMBERED_LABELS = 4096  # those of several full maps
@@ -21,9 +23,9 @@ _DISTANT_GAP = 9  # a record search's chart starts without a bound that would fl
 def chart(search: SearchDetail) -> dict[str, Any] | None:
     """Each series has logarithms to plot and texts to show. None if there is nothing to plot."""
     result = search.result
-    if result is None or search.problem.rules.players == 2 or search.kind == "audit":
+    if result is None or not search.problem.rules.has_records or search.kind == "audit":
         return None
-    moments = [*search.timeline, Moment(seconds=search.seconds, score=result.score, bound=result.bound)]
+    moments = [*search.timeline, Moment(seconds=result.seconds, score=result.score, bound=result.bound)]
     if not search.timeline:  # it began with the best known game, and has not bettered it
         moments.insert(0, moments[0].model_copy(update={"seconds": 0}))
     proving = search.kind == "prove"
@@ -81,9 +83,10 @@ class SpaceMap:
 
 def space_map(search: SearchDetail) -> SpaceMap:
     problem = search.problem
-    # Scores of solitaires are digits with no sign, so the longer is the larger.
-    scores = {(len(region.best), region.best) for region in search.regions if region.best}
-    ranks = {score: rank for rank, (_, score) in enumerate(sorted(scores, reverse=problem.rules.maximise))}
+    scores = sorted(
+        {region.best for region in search.regions if region.best}, key=from_text, reverse=problem.rules.maximise
+    )
+    ranks = {score: rank for rank, score in enumerate(scores)}
 
     def heat(score: str | None) -> int:
         if score is None:
@@ -112,7 +115,7 @@ def _opening(board: Board, label: str) -> Opening | None:
         order = board.order_of(parse_moves(label))
     except GridhuntError:
         return None
-    points = [layout(board).centres[cell] for cell in order]
+    points = [layout(board).centres[cell_of(move)] for move in order]
     return Opening("M" + "L".join(f"{x:g} {y:g}" for x, y in points), _dots(points)) if points else None
 
 

@@ -1,18 +1,20 @@
 """The templates and static files that the dashboard and the static atlas share."""
 
 import json
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from gridhunt_coordinator.results import words
-from gridhunt_coordinator.schemas.views import About, Improvement, Result, about
+from gridhunt_coordinator.results import shipped, words
+from gridhunt_coordinator.results.catalogue import Standing
+from gridhunt_coordinator.schemas.views import Improvement, Result
 from gridhunt_coordinator.web import pictures
-from gridhunt_coordinator.web.downloads import FORMATS
+from gridhunt_coordinator.web.downloads import FORMATS, file_name, file_stem
+from gridhunt_coordinator.web.record_lists import RecordList
 from gridhunt_puzzles.boards import NEIGHBOURS
-from gridhunt_puzzles.digits import from_text
 from gridhunt_puzzles.drawing import game_text, layout
 from gridhunt_puzzles.referee import RULES, Problem
 
@@ -22,24 +24,32 @@ CONTENT_POLICY = (
 )
 
 
-class Links(Protocol):
-    """Where things are, as seen from one page."""
+@dataclass(frozen=True)
+class Links:
+    """Where things are in the static atlas, as seen from one page. Relative, so that it may be put anywhere."""
+
+    root: str
+    served = False  # by a coordinator, so that the page can update itself and act
 
     @property
-    def served(self) -> bool:
-        """Whether a coordinator serves the page, which can then update itself and act."""
+    def records(self) -> str:
+        return f"{self.root}index.html"
 
-    @property
-    def records(self) -> str: ...
+    def static(self, name: str) -> str:
+        return f"{self.root}static/{name}"
 
-    def static(self, name: str) -> str: ...
+    def record(self, problem: Problem) -> str:
+        return f"{self._folder(problem)}/{file_stem(problem)}.html"
 
-    def record(self, about: About) -> str: ...
+    def thumbnail(self, record: Standing) -> str:
+        return f"{self._folder(record.problem)}/thumbnail.svg"
 
-    def thumbnail(self, record: Result) -> str: ...
-
-    def download(self, about: About, kind: str) -> str:
+    def download(self, problem: Problem, kind: str) -> str:
         """`kind` is an export's format, or `proof`."""
+        return f"{self._folder(problem)}/{file_name(problem, kind)}"
+
+    def _folder(self, problem: Problem) -> str:
+        return self.root + problem.rules.name.replace(":", "_")
 
 
 @cache
@@ -55,8 +65,7 @@ def _environment() -> Environment:
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+        lstrip_blocks=True,  # and not trim_blocks, which would join a sentence in a block to the next
         auto_reload=False,
     )
     environment.globals.update(
@@ -69,6 +78,7 @@ def _environment() -> Environment:
         CONTENT_POLICY=CONTENT_POLICY,
     )
     environment.filters["json"] = lambda value: json.dumps(value, separators=(",", ":"))
+    environment.filters["published"] = shipped.published
     return environment
 
 
@@ -76,22 +86,7 @@ def render(template: str, links: Links, **values: Any) -> str:
     return _environment().get_template(f"{template}.html").render(links=links, **values)
 
 
-def record_page(record: Result, history: list[Improvement], kin: list[Problem], links: Links) -> str:
-    """`kin` is every problem of the same puzzle that has a record."""
-    return render(
-        "record",
-        links,
-        record=record,
-        game=record.game,
-        history=_record_breakers(record.problem, history)[::-1],
-        kin=[About(**about(problem)) for problem in kin if problem != record.problem],
-        formats={kind: each for kind, each in FORMATS.items() if kind != "proof" or record.bound is not None},
-    )
-
-
-def _record_breakers(problem: Problem, history: list[Improvement]) -> list[Improvement]:
-    """A store's history also holds the games of cold searches that never reached the shipped one."""
-    first, *later = history
-    if problem.rules.players == 2:
-        return [first]
-    return [first, *(step for step in later if problem.better(from_text(step.score), from_text(first.score)))]
+def record_page(record: Result, history: list[Improvement], kin: RecordList, links: Links) -> str:
+    formats = {kind: each for kind, each in FORMATS.items() if kind != "proof" or record.bound is not None}
+    near = kin.near(record.problem)
+    return render("record", links, record=record, game=record.game, history=history[::-1], kin=near, formats=formats)

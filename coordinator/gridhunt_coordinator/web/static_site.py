@@ -1,70 +1,55 @@
 """The static atlas: the dashboard's record pages as plain files, which work on any web host or from a folder."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from gridhunt_coordinator.clients.base import Client
 from gridhunt_coordinator.exports.records import WRITERS
-from gridhunt_coordinator.results.catalogue import Catalogue
-from gridhunt_coordinator.schemas.views import About, Result
+from gridhunt_coordinator.results.catalogue import Standing
+from gridhunt_coordinator.results.known_games import Name
+from gridhunt_coordinator.schemas.views import Credit, Result
+from gridhunt_coordinator.store.files import explained
 from gridhunt_coordinator.web import pictures
-from gridhunt_coordinator.web.downloads import file_name, file_stem
-from gridhunt_coordinator.web.record_cache import by_puzzle
-from gridhunt_coordinator.web.rendering import record_page, render, static_files
-from gridhunt_puzzles.errors import InputError
+from gridhunt_coordinator.web.record_lists import RecordList
+from gridhunt_coordinator.web.rendering import Links, record_page, render, static_files
+from gridhunt_puzzles.referee import RULES, rules_of
 
+_INDEX, _MARK = Links("").records, "· gridhunt</title>".encode()
 _STATIC = ("base.css", "records.css", "replay.js", "icon.svg")
 
 
-@dataclass(frozen=True)
-class _SiteLinks:
-    """All relative, so that the site may be put anywhere."""
-
-    root: str
-    served = False
-
-    @property
-    def records(self) -> str:
-        return f"{self.root}index.html"
-
-    def static(self, name: str) -> str:
-        return f"{self.root}static/{name}"
-
-    def record(self, about: About) -> str:
-        return f"{self.root}{about.puzzle}/{file_stem(about.problem)}.html"
-
-    def thumbnail(self, record: Result) -> str:
-        return f"{self.root}{record.puzzle}/thumbnail.svg"
-
-    def download(self, about: About, kind: str) -> str:
-        return f"{self.root}{about.puzzle}/{file_name(about.problem, kind)}"
-
-
-def write_site(client: Client | Catalogue, folder: Path) -> int:
+def write_site(client: Client, folder: Path) -> int:
     """Returns the number of records written. Files in the folder that are not the site's are left alone."""
     records = client.records()
-    for name, content in _files(client, records):
-        try:
+    files, index = dict(_files(client, records)), folder / _INDEX
+    with explained(folder):
+        is_ours = index.is_file() and _MARK in index.read_bytes()
+        if not is_ours and (taken := next((name for name in files if (folder / name).exists()), None)):
+            raise OSError(f"its {taken} is no part of an atlas. Choose another folder")
+        for name in (_INDEX, *files):  # the index first, so that an interrupted export can be repeated
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        except OSError as error:
-            raise InputError(f"cannot write the site in {folder}: {error.strerror or error}") from None
+            (folder / name).write_bytes(content.encode() if isinstance(content := files[name], str) else content)
     return len(records)
 
 
-def _files(client: Client | Catalogue, records: list[Result]) -> Iterator[tuple[str, str | bytes]]:
-    top, inner = _SiteLinks(""), _SiteLinks("../")
+def _files(client: Client, records: list[Result]) -> Iterator[tuple[str, str | bytes]]:
+    top, inner, lists = Links(""), Links("../"), []
     for name in _STATIC:
         yield top.static(name), static_files()[name]
-    for group in (contents := by_puzzle(records)):
-        if (showcase := group.showcase) and (game := showcase.game):
+    for puzzle in dict.fromkeys([*RULES, *(record.puzzle for record in records)]):
+        known = {record.problem: record for record in records if record.puzzle == puzzle}
+        rows = {
+            problem: Standing(problem, str(r.score), r.bound, r.status, r.credit or Credit())
+            for problem, r in known.items()
+        }
+        names = [Name(record.board, record.board_spec, record.neighbours) for record in known.values()]
+        lists.append(listed := RecordList(rules_of(puzzle), names, rows.get))
+        if (showcase := listed.showcase) and (game := known[showcase.problem].game):
             yield top.thumbnail(showcase), pictures.thumbnail(game)
-        problems = [record.problem for record in group.records]
-        for record in group.records:
-            yield top.record(record), record_page(record, client.history(record.problem), problems, inner)
+        for problem, record in known.items():
+            yield top.record(problem), record_page(record, client.history(problem), listed, inner)
             for kind, write in WRITERS.items():
-                yield top.download(record, kind), write(record)
+                yield top.download(problem, kind), write(record)
             if record.bound is not None:
-                yield top.download(record, "proof"), client.manifest(record.problem)
-    yield top.records, render("records", top, by_puzzle=contents)
+                yield top.download(problem, "proof"), client.manifest(problem)
+    yield top.records, render("records", top, lists=lists, number=None, limit=None)

@@ -44,22 +44,23 @@ async function post(address, body, more = {}) {
   }
 }
 
-// A refusal in the form's own words: its fields go by their labels.
-function reworded({ message, refusal }, form) {
-  const label = (name) => form?.elements[name]?.labels?.[0].firstChild.textContent.trim();
-  if (label(refusal?.option)) {
-    const value = refusal.option_value;
-    return `${refusal.marked ?? refusal.cause}. ${value ? `Set “${label(refusal.option)}” to ${value}` : `Check “${label(refusal.option)}”`}`;
-  }
-  return (refusal?.marked ?? message).replace(/^(?:credit\.)?(\w+)[\w.]*:/, (whole, name) => (label(name) ? `${label(name)}:` : whole));
-}
-
-function complain(complaint, error) {
-  const message = reworded(error, complaint.closest("form"));
+// A refusal in the form's own words, at the field that it is about.
+function complain(complaint, { message, refusal = {}, unreachable }) {
+  const form = complaint.closest("form");
+  const field = form?.elements[refusal.field ?? refusal.option];
+  const label = field?.labels[0];
+  if (label) {
+    const name = `“${label.firstChild.textContent.trim()}”`;
+    const advice = refusal.option_value ? `. Set ${name} to ${refusal.option_value}` : refusal.option ? `. Check ${name}` : "";
+    message = (refusal.cause ?? message) + advice;
+    label.after(complaint);
+    label.closest("details")?.setAttribute("open", "");
+    field.ariaInvalid = true;
+    field.focus();
+  } else form?.querySelector(".buttons").before(complaint);
   complaint.textContent = `${message[0].toUpperCase()}${message.slice(1)}.`;
-  if (!error.unreachable) return;
   const said = complaint.firstChild;
-  document.addEventListener("refreshed", () => said.remove(), { once: true });
+  if (unreachable) document.addEventListener("refreshed", () => said.remove(), { once: true });
 }
 
 let busy = false;
@@ -69,6 +70,7 @@ async function attempt(complaint, action) {
   if (busy) return;
   busy = true;
   complaint.textContent = "";
+  document.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
   try {
     await action();
   } catch (error) {
@@ -90,34 +92,35 @@ function onSubmit(form, action) {
 
 function setUpLaunch(form) {
   const { puzzle, kind, time } = form.elements;
+  const controls = [...form.querySelectorAll("[name]")];
+  const held = (control) => (control.type === "checkbox" ? "checked" : "value");
+  const command = () => kind.selectedOptions[0].dataset.command;
+  let timeIsFor; // the command whose limit is shown, or null once the reader has typed one
+  let key; // the same key and fields start only one search, however often they are sent
   const fitToChoice = () => {
-    const players = puzzle.selectedOptions[0].dataset.players;
-    for (const option of kind.options) option.hidden = option.disabled = option.dataset.players !== players;
+    const commands = puzzle.selectedOptions[0].dataset.commands.split(" ");
+    for (const option of kind.options) option.hidden = option.disabled = !commands.includes(option.dataset.command);
     if (kind.selectedOptions[0].disabled) kind.value = [...kind.options].find((option) => !option.disabled).value;
     for (const field of form.querySelectorAll("[data-kinds]")) {
       field.disabled = !field.dataset.kinds.split(" ").includes(kind.value);
     }
-    time.defaultValue = /search|open/.test(kind.value) ? "30s" : ""; // shown until the reader types their own
+    if (timeIsFor && timeIsFor !== command()) time.value = command() === "search" ? time.defaultValue : "";
+    timeIsFor &&= command();
   };
   form.addEventListener("change", fitToChoice);
-  fitToChoice();
+  time.addEventListener("input", () => (timeIsFor = null));
   // A field that is folded away cannot show its fault.
   form.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
-  const controls = [...form.querySelectorAll("[name]")];
-  const held = (control) => (control.type === "checkbox" ? "checked" : "value");
-  const restore = () => {
+  addEventListener("pageshow", () => {
     history.state?.launch?.forEach((value, index) => (controls[index][held(controls[index])] = value));
+    [timeIsFor, key] = [command(), crypto.getRandomValues(new Uint32Array(4)).join("-")];
     fitToChoice();
-  };
-  addEventListener("pageshow", restore);
+  });
   onSubmit(form, async (fields) => {
     history.replaceState({ launch: controls.map((control) => control[held(control)]) }, "");
-    for (const name of ["target", "seed"]) {
-      if (/^\d{1,3}([,_\s]\d{3})+$/.test(fields[name]?.trim())) fields[name] = fields[name].replace(/\D/g, "");
-    }
     if (fields.kind === "open-any") delete fields.puzzle;
     if (fields.kind.startsWith("open")) Object.assign(fields, { kind: "search", open: true });
-    const search = await (await post("api/v1/searches", fields)).json();
+    const search = await (await post("api/v1/searches", fields, { "Idempotency-Key": key })).json();
     if (search.notice) sessionStorage.setItem(NOTICE, search.notice);
     location.assign(new URL(`searches/${search.id}`, ROOT));
   });
@@ -138,7 +141,8 @@ function announce(submission, address) {
     : submission.finder_added
       ? "The name was added to the record. "
       : "The record stands: this game does not beat it. ";
-  notice.replaceChildren(news, link);
+  const stored = submission.stored.map(({ puzzle, board }) => `${puzzle} ${board}`).join(", ");
+  notice.replaceChildren(news, stored && `It is now the record of ${stored}. `, link);
   notice.classList.toggle("good", submission.improved);
   notice.hidden = false;
 }
@@ -195,7 +199,9 @@ document.addEventListener("click", ({ target }) => {
   const { action, confirm: question } = target.dataset;
   if (!action || (question && !confirm(question))) return;
   attempt(document.getElementById("steering-complaint"), async () => {
-    await post(`api/v1/searches/${target.parentElement.dataset.search}/${action}`, {});
+    const time = action === "resume" && document.getElementById("more-time")?.value.trim();
+    const query = time ? `?${new URLSearchParams({ time })}` : "";
+    await post(`api/v1/searches/${target.parentElement.dataset.search}/${action}${query}`, {});
     document.dispatchEvent(new Event("changed"));
   });
 });

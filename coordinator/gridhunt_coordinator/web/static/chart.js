@@ -1,6 +1,6 @@
 // Score and bound over time. Scores outgrow a double, so the coordinator sends logarithms to plot and texts to show.
 
-const HEIGHT = 250;
+const HEIGHT = 270;
 const TICKS = 5;
 const OPENING_SHARE = 0.02; // of the time shown
 const LOOKS = {
@@ -66,7 +66,7 @@ let chart = null;
 let data = null;
 
 function options(width) {
-  const axis = { stroke: () => token("--quiet"), grid: { stroke: () => token("--line"), width: 1 }, ticks: { show: false } };
+  const axis = { labelSize: 18, labelFont: "12px system-ui", stroke: () => token("--quiet"), grid: { stroke: () => token("--line"), width: 1 }, ticks: { show: false } };
   const lines = data.series.map(({ name, shown }, column) => ({
     ...LOOKS[name],
     label: name,
@@ -85,6 +85,7 @@ function options(width) {
     axes: [
       {
         ...axis,
+        label: "time",
         size: 30,
         space: 70,
         incrs: [0.01, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 43_200]
@@ -93,6 +94,7 @@ function options(width) {
       },
       {
         ...axis,
+        label: "score (logarithmic)",
         size: (_, labels) => 14 + 7 * Math.max(3, ...(labels ?? []).map((label) => label.length)),
         splits: (_, __, low, high) => ticks(low, high),
         values: (_, splits) => splits.map(tickLabel),

@@ -1,0 +1,77 @@
+"""A puzzle's records as its pages list them: an array of rectangles, a plot of growth and a part of the whole list.
+
+A store may hold any number of records, so a page looks up only the boards that it shows, and replays none of them.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from gridhunt_coordinator.results.catalogue import Standing
+from gridhunt_coordinator.results.known_games import Name
+from gridhunt_coordinator.results.tables import has_scores
+from gridhunt_coordinator.web import growth
+from gridhunt_puzzles.orientations import orientations
+from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.rules import Rules
+
+_ARRAY_SIDE = 16
+_SHOWCASE_CELLS = 49  # the size of board that looks best as a thumbnail
+_RECTANGLES = {f"{m}x{n}" for m in range(1, _ARRAY_SIDE + 1) for n in range(1, _ARRAY_SIDE + 1)}
+_SERIES = {"hexagons": {f"hex:{n}" for n in range(1, 20)}, "squares": {f"{n}x{n}" for n in range(1, 33)}}
+_PLOTTED = _RECTANGLES.union(*_SERIES.values())
+_OBLONGS = _RECTANGLES - _SERIES["squares"]
+_NEAR = 15
+_REMEMBERED_BOARDS = 4096
+
+
+@dataclass(frozen=True)
+class RecordList:
+    rules: Rules
+    names: Sequence[Name]
+    standing: Callable[[Problem], Standing | None]
+
+    def rows(self, names: Iterable[Name]) -> list[Standing]:
+        return [row for name in names if (row := self.standing(_problem(self.rules, name)))]
+
+    def near(self, problem: Problem) -> list[Problem]:
+        """Those listed before and after it."""
+        at = next((at for at, name in enumerate(self.names) if name.spec == problem.board.spec), 0)
+        return [_problem(self.rules, name) for name in self.names[max(0, at - _NEAR) : at + _NEAR + 1]]
+
+    @cached_property
+    def _plotted(self) -> dict[str, Standing]:
+        usual = (None, self.rules.default_neighbours)
+        names = [name for name in self.names if name.spec in _PLOTTED and name.neighbours in usual]
+        return {row.problem.board.spec: row for row in self.rows(names)}
+
+    @property
+    def showcase(self) -> Standing | None:
+        rows = [row for spec, row in self._plotted.items() if spec not in _OBLONGS] or self.rows(self.names[:1])
+        return min(rows, key=lambda row: abs(row.problem.board.size - _SHOWCASE_CELLS), default=None)
+
+    @cached_property
+    def array(self) -> dict[tuple[int, int], Standing]:
+        """By rows and columns. Empty if it would be only a diagonal, or the puzzle has no scores."""
+        if _OBLONGS.isdisjoint(self._plotted) or not has_scores(self.rules):
+            return {}
+        rectangles = (row for spec, row in self._plotted.items() if spec in _RECTANGLES)
+        return {way.extent: row for row in rectangles for way in orientations(row.problem)}
+
+    def beside_the_array(self, limit: int | None) -> list[Standing]:
+        """The start of the list, less the oblong boards of which the array says all that a list would."""
+        plain = {row.problem.board.spec for row in self.array.values() if not row.credit.finder} & _OBLONGS
+        usual = self.rules.default_neighbours
+        return self.rows([name for name in self.names if name.spec not in plain or name.neighbours != usual][:limit])
+
+    @property
+    def plot(self) -> growth.Plot | None:
+        series = {"rectangles": _OBLONGS, **_SERIES} if self.rules.has_records else {}
+        return growth.plot(
+            {name: [row for spec, row in self._plotted.items() if spec in specs] for name, specs in series.items()}
+        )
+
+
+@lru_cache(maxsize=_REMEMBERED_BOARDS)
+def _problem(rules: Rules, name: Name) -> Problem:
+    return Problem.parse(rules.name, name.spec, name.neighbours)

@@ -1,0 +1,19 @@
+"""What a reader does on the pages."""
+
+
+def fill(page, **fields):
+    """The form that starts a search, by its fields' names."""
+    page.locator("#launch details").evaluate("details => details.open = true")
+    for name, value in fields.items():
+        field = page.locator(f"#launch [name={name}]")
+        act = {"puzzle": field.select_option, "kind": field.select_option, "cold": field.set_checked}
+        act.get(name, field.fill)(value)
+
+
+def launch(page, **fields):
+    fill(page, **fields)
+    page.get_by_role("button", name="Start").press("Enter")
+
+
+def filled_cells(page):
+    return page.locator(".gh-cell:not(.later)").evaluate_all("cells => cells.map(cell => +cell.dataset.cell)")
