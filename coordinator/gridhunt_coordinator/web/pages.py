@@ -78,7 +78,7 @@ def page(links: ServedLinks, template: str, status_code: int = 200, **values: An
     return HTMLResponse(render(template, links, **values), status_code)
 
 
-def page_routes(client: LocalClient, cache: RecordCache) -> APIRouter:
+def page_routes(client: LocalClient, cache: RecordCache | None = None) -> APIRouter:
     router = APIRouter(include_in_schema=False)
     router.include_router(_cluster_pages(client))
     router.include_router(_record_pages(client))
