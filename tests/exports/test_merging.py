@@ -16,6 +16,8 @@ from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
 from tests.puzzles.forms import random_game
 
+pytestmark = pytest.mark.whole_atlas
+
 PROBLEMS = [
     Problem.parse("sums", "shape:[.#,###,####]", "edge"),
     Problem.parse("differences", "shape:[###,#.#,####]"),
@@ -104,7 +106,7 @@ def test_a_bad_entry_is_reported_and_spoils_no_other(source, target, change, cau
     (refused,) = (outcome for outcome in outcomes if outcome.verdict == "refused")
     assert refused.place == "entry 1"
     assert cause in refused.detail
-    assert {result.problem for result in target.records()} == set(PROBLEMS[1:])
+    assert {result.problem.board for result in target.records()} == {problem.board for problem in PROBLEMS[1:]}
 
 
 def test_a_damaged_line_or_a_lost_end_spoils_no_other_entry(source, target):

@@ -11,6 +11,7 @@ import pytest
 
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.exports.archive import write_archive
+from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import damage, upkeep
 from gridhunt_coordinator.store.connection import reading, writing
@@ -19,14 +20,19 @@ from gridhunt_puzzles.errors import InputError, NotFound, PluginError, Unavailab
 from gridhunt_puzzles.referee import Problem
 from tests.reference import DATA
 
+pytestmark = pytest.mark.whole_atlas
+
 ADAS = Problem.parse("sums", "3x4")
 JUNK = ("'{\"cut'", "x'00ff'", "CAST(x'ff' AS TEXT)", "'[99]'")
 
 
 @pytest.fixture
-def store(monkeypatch):
+def store(monkeypatch, tmp_path):
     """Holds a submitted record, a proof, a solved game and an unfinished proof."""
-    monkeypatch.setattr("gridhunt_coordinator.results.shipped.entries", list)
+    (empty := tmp_path / "no atlas").mkdir()
+    shutil.copy(shipped.DATA / "published.json", empty)
+    monkeypatch.setattr(shipped, "DATA", empty)
+    monkeypatch.setenv("GRIDHUNT_DATA", str(empty))
     (home := Home.find()).prepare()
     with closing(sqlite3.connect(home.database)) as db:
         db.executescript((DATA / "store-format-1.sql").read_text())
@@ -81,7 +87,7 @@ def test_junk_in_any_column_is_harmless_or_named_and_then_repaired(store, tmp_pa
 def test_an_unfinished_proof_with_a_damaged_row_is_removed_whole(store, column):
     (search,) = [search.id for search in store.searches() if search.puzzle == "differences"]
     table, name = column.split(".")
-    change(store, f"INSERT INTO results SELECT id, '[]', '1', 1, NULL, NULL FROM goals WHERE search = '{search}'")
+    change(store, f"INSERT INTO results SELECT id, '[]', '1', 1, NULL, NULL, 0 FROM goals WHERE search = '{search}'")
     change(store, f"UPDATE {table} SET {name} = '{{' WHERE rowid = (SELECT max(rowid) FROM {table})")
     others, records = len(store.searches()) - 1, store.records()
     (removed,), copy = upkeep.repair(store.home)

@@ -10,8 +10,10 @@ from contextlib import closing
 
 import pytest
 
+from gridhunt_coordinator.clients.base import follow
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.store import connection, damage
+from gridhunt_coordinator.results import known_bounds, shipped
+from gridhunt_coordinator.store import connection, damage, records
 from gridhunt_coordinator.store.connection import reading, writing
 from gridhunt_coordinator.store.home import Home
 from gridhunt_puzzles.referee import Problem
@@ -108,3 +110,60 @@ def test_a_migration_waits_for_a_held_write_lock_and_says_so(monkeypatch):
         monkeypatch.setattr(connection, "warn_once", lambda line: (said.set(), browser.rollback()))
         with writing(home) as db:
             assert (said.is_set(), db.execute("PRAGMA user_version").fetchone()) == (True, (3,))
+
+
+def test_a_bound_that_was_not_earned_stops_counting_and_its_proof_is_kept(store):
+    false, trusted = (store.record(Problem.parse(*name)) for name in (("sums", "5x9"), ("differences", "7x9")))
+    assert "19730684511" not in (false.bound, store.search("ppqhzz").result.bound)
+    assert (trusted.score, trusted.status) == ("1814", "best-known")
+    assert "gridhunt resume" in trusted.warnings[0]
+    with reading(store.home) as db:
+        kept = db.execute("SELECT bound FROM faults WHERE manifest IS NOT NULL").fetchall()
+    assert {("19730684511",), ("1814",)} <= set(kept)
+
+
+def test_every_search_is_still_listed(store, tmp_path):
+    with closing(sqlite3.connect(":memory:")) as db, installed(tmp_path, WORKING):
+        db.executescript((DATA / "store-format-2.sql").read_text())
+        before = dict(db.execute("SELECT id, state FROM searches"))
+        assert {name: store.search_detail(name).state for name in before} == before
+
+
+def resumed(client, search):
+    return follow(client, client.steer(search, "resume"))
+
+
+def test_the_unfinished_work_of_format_2_goes_on_to_the_right_values():
+    client = released(2)
+    audits = {
+        search.board: search.id for search in client.searches() if (search.kind, search.state) == ("audit", "paused")
+    }
+    with client.attending(1):
+        for search in ("mcbhh7", "9dwk9d", "wdd9eu", "uxdzx8", "krq92p", "6ee582"):
+            result = resumed(client, search).result
+            assert (result.score, result.status) == (shipped.own(result.problem).score, "optimal")
+        assert (resumed(client, audits["5x9"]).state, resumed(client, audits["9x7"]).state) == ("failed", "done")
+    assert record(client, "differences", "7x9")[:2] == ("1814", "optimal")
+
+
+def test_a_format_1_store_opens_whole_and_its_proof_goes_on():
+    client = released(1)
+    assert record(client, "sums", "2x5")[:2] == ("108", "optimal")
+    assert record(client, "sums-duel", "3x2")[0] == "-2"
+    for opening, version in ((reading, 1), (writing, 3)):
+        with opening(client.home) as db:
+            assert records.best(db, Problem.parse("sums", "3x4"))[1].finder == "Ada"
+            assert records.proved(db, Problem.parse("sums", "2x5"))[1] == 108
+        with closing(sqlite3.connect(client.home.database)) as db:
+            assert db.execute("PRAGMA user_version").fetchone() == (version,)
+    (unfinished,) = [search for search in client.searches() if search.puzzle == "differences"]
+    with client.attending(1):
+        result = resumed(client, unfinished.id).result
+    assert (result.score, result.status) == ("385", "optimal")
+
+
+def test_a_withdrawn_proof_version_stops_counting(monkeypatch):
+    monkeypatch.setattr(known_bounds, "WITHDRAWN_VERSIONS", {"sums-1"})
+    result = released(2).record(Problem.parse("sums", "2x14"))
+    assert (result.status, result.bound, result.score) == ("best-known", None, "2125764")
+    assert "does not count" in result.warnings[0]

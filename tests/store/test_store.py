@@ -3,16 +3,17 @@ import sqlite3
 import pytest
 
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.results import known_bounds
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import home, records
 from gridhunt_coordinator.store.connection import reading, writing
 from gridhunt_coordinator.store.home import Home, network_file_system
 from gridhunt_puzzles.errors import Unavailable
 from gridhunt_puzzles.referee import Problem
-from tests.reference import DATA, all_games
+from tests.reference import all_games
 
-SMALL = Problem.parse("sums", "2x3")
+pytestmark = pytest.mark.whole_atlas
+
+SMALL = Problem.parse("sums", "shape:[##,###,#]")
 
 
 @pytest.fixture
@@ -49,9 +50,9 @@ def test_a_long_history_loses_its_oldest_games(here, monkeypatch):
 def test_a_record_is_offered_to_the_related_puzzles_through_their_own_referee(here):
     client = LocalClient(here)
     client.submit(one_game_for_each_score(SMALL)[-1], Credit())
-    related = client.record(Problem.parse("sums-two-seeds", "2x3"))
+    related = client.record(Problem.parse("sums-two-seeds", SMALL.board.spec))
     assert int(related.score) == related.game.score
-    assert not [result for result in client.records("sums-min") if result.board == "2x3"]
+    assert not [result for result in client.records("sums-min") if result.board == SMALL.board.name]
 
 
 def test_a_store_from_a_newer_release_is_refused_untouched(here):
@@ -62,40 +63,6 @@ def test_a_store_from_a_newer_release_is_refused_untouched(here):
         with pytest.raises(Unavailable, match="newer gridhunt"), opening(here):
             pass
     assert here.database.read_bytes() == before
-
-
-@pytest.fixture
-def format_1(here):
-    """Holds a submitted record, a proof, a solved game and an unfinished proof."""
-    with sqlite3.connect(here.database) as db:
-        db.executescript((DATA / "store-format-1.sql").read_text())
-    return LocalClient(here)
-
-
-def test_an_older_store_is_read_as_it_is_and_migrated_by_its_writer(format_1):
-    for opening, version in ((reading, 1), (writing, 3)):
-        with opening(format_1.home) as db:
-            assert db.execute("PRAGMA user_version").fetchone() == (3,)
-            assert records.best(db, Problem.parse("sums", "3x4"))[1].finder == "Ada"
-        assert sqlite3.connect(format_1.home.database).execute("PRAGMA user_version").fetchone() == (version,)
-
-
-def test_a_format_1_store_opens_whole(format_1, machine):
-    assert format_1.record(Problem.parse("sums", "3x4")).credit.finder == "Ada"
-    assert format_1.record(Problem.parse("sums-duel", "3x2")).score == "-2"
-    assert machine.json("audit", "sums", "2x5", "--all", "--workers", "1")["status"] == "optimal"
-    (unfinished,) = [search for search in format_1.searches() if search.puzzle == "differences"]
-    resumed = machine.json("resume", unfinished.id, "--workers", "1")
-    assert (resumed["score"], resumed["status"]) == ("385", "optimal")
-
-
-def test_a_withdrawn_proof_version_stops_counting(format_1, monkeypatch):
-    problem = Problem.parse("sums", "2x5")
-    assert format_1.record(problem).status == "optimal"
-    with reading(format_1.home) as db:
-        monkeypatch.setattr(known_bounds, "WITHDRAWN_VERSIONS", {records.proved(db, problem)[0]})
-    result = format_1.record(problem)
-    assert (result.status, result.bound, result.score) == ("best-known", None, "108")
 
 
 def test_the_nearest_mount_says_whether_a_folder_is_on_the_network(tmp_path):

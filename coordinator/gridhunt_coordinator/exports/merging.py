@@ -16,7 +16,7 @@ from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import FlawedProof
 from gridhunt_plans.request import SearchRequest, naming
 from gridhunt_plans.sisters import with_sisters
-from gridhunt_puzzles.digits import number_or_none, text_or_none, to_text
+from gridhunt_puzzles.digits import number_or_none, to_text
 from gridhunt_puzzles.errors import IllegalGame, InputError, NotFound
 from gridhunt_puzzles.game_rules import start_of
 from gridhunt_puzzles.reading import read_game
@@ -64,9 +64,8 @@ def merge(client: Client, entries: list[Entry], auditor: Auditor | None, *, trus
             elif auditor is None:
                 yield Outcome("proof", entry.place, None, "skipped", "it is an unfinished proof")
             else:
-                search = import_progress(client, entry.content)  # TRUST
-                jobs = "are taken on trust" if trust else "will run again, unless you import it with --trust"
-                detail = f"unfinished. Its finished jobs {jobs}. Go on with: gridhunt resume {search.id}"
+                search = import_progress(client, entry.content, trust)
+                detail = f"unfinished: {search.warnings[-1]}. Go on with: gridhunt resume {search.id}"
                 yield Outcome("proof", entry.place, str(search.problem), "added", detail)
         except _ENTRYS_FAULTS as fault:
             yield Outcome("proof", entry.place, _claimed_problem(entry), "refused", _reason(fault))
@@ -124,20 +123,18 @@ def _merge_value(client: Client, line: Game, solved_at: str | None, auditor: Aud
 
 
 def _merge_proof(client: Client, proof: Manifest, auditor: Auditor | None) -> tuple[Verdict, str]:
-    problem = proof.problem
-    if not problem.rules.has_records and (line := proof.check()):
-        return _merge_value(client, line, proof.proved_at, auditor)
-    if proof == _held(client, problem):
+    if proof == _held(client, problem := proof.problem):  # as most of an archive's are
         return "known", f"bound {to_text(proof.bound)}"
     game = proof.check()
-    improves = game is not None and _improves(client, game)
-    if game and improves:  # first, since it may refute the bound that is held
-        client.submit(game, Credit(found_at=proof.proved_at[:40] or None, origin="a proof"))
-    if (held := _held(client, problem)) and not problem.better(held.bound, proof.bound):
-        if improves:
-            return "added", f"its game, worth {text_or_none(proof.score)}; the bound {to_text(held.bound)} was known"
-        return "known", f"bound {to_text(held.bound)}"
-    return _adopt(proof, f"bound {to_text(proof.bound)}", auditor)
+    if game and not problem.rules.has_records:
+        return _merge_value(client, game, proof.proved_at, auditor)
+    # Its game goes first, since it may refute the bound that is held.
+    taken = game and client.submit(game, Credit(found_at=proof.proved_at[:40] or None, origin="a proof"))
+    if (held := _held(client, problem)) is None or problem.better(held.bound, proof.bound):
+        return _adopt(proof, f"bound {to_text(proof.bound)}", auditor)
+    if taken and taken.improved:
+        return "added", f"its game, worth {taken.score}; the bound {to_text(held.bound)} was known"
+    return "known", f"bound {to_text(held.bound)}"
 
 
 def _adopt(proof: Manifest, what: str, auditor: Auditor | None) -> tuple[Verdict, str]:
@@ -155,11 +152,3 @@ def _held(client: Client, problem: Problem) -> Manifest | None:
     with suppress(NotFound):
         return Manifest.read(client.manifest(problem))
     return None
-
-
-def _improves(client: Client, game: Game) -> bool:
-    try:
-        best = client.record(game.problem).game
-    except NotFound:
-        return True
-    return game.problem.better(game.score, best.score if best else None)

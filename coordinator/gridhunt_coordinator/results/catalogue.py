@@ -6,7 +6,7 @@ from gridhunt_coordinator.results import checks, shipped
 from gridhunt_coordinator.results.fields import result_fields, verdict
 from gridhunt_coordinator.results.known_bounds import KnownBounds, Proof
 from gridhunt_coordinator.schemas.views import About, Credit, Improvement, Result, about
-from gridhunt_coordinator.store import Db, records
+from gridhunt_coordinator.store import Db, records, repeats
 from gridhunt_plans.registry import family_of
 from gridhunt_puzzles.errors import NotFound
 from gridhunt_puzzles.referee import Problem
@@ -51,7 +51,8 @@ class Catalogue:
         if result.status != "optimal":
             result.warnings = self.bounds.warnings(problem)
         if proof and result.bound is not None:
-            result.checked = checks.how_far(proof.problem, result.bound)
+            repeated = repeats.share(self._db, proof.problem) if proof.is_stored else None
+            result.checked = checks.how_far(proof.problem, result.bound, repeated)
             result.bound_from = None if proof.problem == problem else About(**about(proof.problem))
         return result
 

@@ -64,10 +64,12 @@ def shipped_check(problem: Problem, bound: str) -> Check | None:
     return check if (check.bound, check.certificate) == (bound, digest(certificate.read_bytes())) else None
 
 
-def how_far(problem: Problem, bound: str) -> Checked:
+def how_far(problem: Problem, bound: str, repeated: float | None = None) -> Checked:
+    """`repeated` is the share of a cluster's jobs that a second worker ran."""
     check = shipped_check(problem, bound)
     if check is None:
-        return Checked(level="gridhunt-only", text="by gridhunt alone")
+        again = "" if repeated is None else f"; {int(100 * repeated)}% of its jobs were repeated on another worker"
+        return Checked(level="gridhunt-only", text=f"by gridhunt alone{again}", repeated=repeated)
     if check.confirmed:
         return Checked(level="confirmed", text="confirmed by the independent checker")
     return Checked(level="partly", text=f"in part by the independent checker, which has passed {check.progress}")

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 
@@ -17,6 +17,7 @@ _MAX_LOG_BYTES = 64 * 2**20
 _TIMEOUT_SECONDS = 30
 _LEAST_BYTES = 512  # SQLite's smallest page. It takes a file with no page for a new database
 _RESTORE = "restore a backup with gridhunt restore, or move it away to start afresh"
+_WAITING = "waiting for another program, such as a database browser, to release the store's write lock"
 _ROW_READERS = ("gridhunt_coordinator.store.", "gridhunt_coordinator.results.search_views")
 
 
@@ -46,8 +47,8 @@ def writing(home: Home) -> Iterator[Db]:
                 yield db
 
 
-def begin(db: Db) -> None:
-    """Takes the write lock, for however long another program holds it."""
+def begin(db: Db, waiting: Callable[[], None] = lambda: warn_once(_WAITING)) -> None:
+    """Takes the write lock, for however long another program holds it. Calls `waiting` after each second of that."""
     db.execute("PRAGMA busy_timeout = 1000")
     while not db.in_transaction:
         try:
@@ -55,7 +56,7 @@ def begin(db: Db) -> None:
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                 raise
-            warn_once("waiting for another program, such as a database browser, to release the store's write lock")
+            waiting()
     db.execute(f"PRAGMA busy_timeout = {_TIMEOUT_SECONDS * 1000}")
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import Db, records
-from gridhunt_coordinator.store.goals import Tally
+from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.jobs import Recheck
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
@@ -26,7 +26,7 @@ _READERS: dict[str, Callable[[Any], object]] = {  # of the columns with these na
     **dict.fromkeys(("score", "bound", "best"), from_text),
     "credit": Credit.model_validate_json,
     "recheck": Recheck.model_validate_json,
-    "tally": Tally.model_validate_json,
+    "tally": GoalRow.model_validate_json,
 }
 _NEEDED_BY_SEARCH = ("plans", "audited", "goals", "jobs")  # without one of these rows, a search would go wrong
 
