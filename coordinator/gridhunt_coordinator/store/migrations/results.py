@@ -116,7 +116,7 @@ def _merge_proofs(db: Db, group: dict[str, Problem]) -> None:
         last = db.execute(f"SELECT score FROM records WHERE {_IN_GROUP} ORDER BY id DESC", _among(group)).fetchone()
         for name, bound in db.execute(f"SELECT problem, bound FROM proofs WHERE {_IN_GROUP}", _among(group)).fetchall():
             if last and problem.better(from_text(last[0]), from_text(bound)):
-                _withdraw(db, name, group[name].board.spec, bound, f"a known game of {problem} scores {last[0]}")
+                withdraw(db, name, group[name].board.spec, bound, f"a known game of {problem} scores {last[0]}")
                 # One of its goals is false, and format 2 does not say which board a table is of.
                 db.execute("UPDATE goals SET reuse_key = NULL, name = iif(search IS NULL, '', name)")
             else:
@@ -126,7 +126,7 @@ def _merge_proofs(db: Db, group: dict[str, Problem]) -> None:
         db.execute(f"DELETE FROM proofs WHERE {_IN_GROUP} AND problem != ?", (*_among(group), tightest))
 
 
-def _withdraw(db: Db, name: str, board: str, bound: str, reason: str) -> None:
+def withdraw(db: Db, name: str, board: str, bound: str, reason: str) -> None:
     """Moves a proof to the faults, and takes its bound from the searches that show it."""
     db.execute(
         """INSERT INTO faults (found_at, kind, subject, bound, reason, manifest)
