@@ -10,7 +10,7 @@ from fractions import Fraction
 from benchmarks.harness import verdict
 from benchmarks.simulated_cluster import simulate
 from gridhunt_coordinator.results import shipped
-from gridhunt_plans.request import SearchRequest, naming
+from gridhunt_plans.request import SearchRequest, naming, request_of
 from gridhunt_puzzles.digits import from_text, text_or_none
 from gridhunt_puzzles.referee import Problem
 
@@ -27,7 +27,7 @@ def run(request: SearchRequest) -> tuple[int, float]:
 
 def request_for(name: str, seed: int, seconds: float, target: int | None = None) -> SearchRequest:
     problem = Problem.parse(*name.split())
-    return SearchRequest(**naming(problem), seed=seed, time=seconds, target=text_or_none(target), cold=True)
+    return request_of(**naming(problem), seed=seed, time=seconds, target=text_or_none(target), cold=True)
 
 
 def near_the_best(name: str, seeds: range) -> bool:

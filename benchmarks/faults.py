@@ -22,7 +22,7 @@ from gridhunt_coordinator.schemas.views import Live, Search
 from gridhunt_coordinator.store import jobs, records
 from gridhunt_coordinator.store.connection import reading
 from gridhunt_plans.manifest import Manifest
-from gridhunt_plans.request import SearchRequest, naming
+from gridhunt_plans.request import naming, request_of
 from tests.hosts import Namespaces
 from tests.processes import Machine, wait_until
 
@@ -127,7 +127,7 @@ class Storm:
                 self._prove(known, priority=int(self._random.random() < 0.25))
 
     def _prove(self, known: Known, priority: int) -> str:
-        terms = SearchRequest(kind="prove", puzzle=known[0], board=known[1], cold=True, warm_start=False, seed=1)
+        terms = request_of(kind="prove", puzzle=known[0], board=known[1], cold=True, warm_start=False, seed=1)
         terms.priority = priority
         self._running[search := self._client.launch(terms).id] = known
         return search
@@ -171,7 +171,7 @@ class Storm:
             worker.wait(120)
         self._cluster.hosts.spawn("worker0", sys.executable, "-m", "gridhunt", "worker", "--workers", 1)
         for manifest in self._manifests:
-            request = SearchRequest(kind="audit", **naming(manifest.problem), manifest=manifest.model_dump())
+            request = request_of(kind="audit", **naming(manifest.problem), manifest=manifest.model_dump())
             audit = follow(self._client, self._client.launch(request))
             self._expect(audit.reason == "finished", f"a proof of {audit.problem} fails its audit: {audit.reason}")
 

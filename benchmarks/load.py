@@ -19,7 +19,7 @@ from benchmarks.simulated import Crowd
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.upkeep import store_bytes
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from gridhunt_worker.broker import Broker
 from tests.processes import Machine, free_port, wait_until
 
@@ -56,7 +56,7 @@ class Load:
             sys.executable, "-c", "from benchmarks import simulated; simulated.command_line()", *serve
         )
         wait_until(self._client.live)
-        request = SearchRequest(kind="prove", puzzle="sums", board="8x8", cold=True, warm_start=False, seed=1)
+        request = request_of(kind="prove", puzzle="sums", board="8x8", cold=True, warm_start=False, seed=1)
         self._search = self._client.launch(request).id
         wait_until(lambda: self._client.search(self._search).jobs.waiting, 600)
         self._crowd = Crowd(Broker(self._redis.url), workers)

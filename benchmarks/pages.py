@@ -17,7 +17,7 @@ from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.regions import MAX_REGIONS, RegionMap
 from gridhunt_plans.protocol import Part, as_json
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.referee import Problem
 from tests.processes import Machine, wait_until
@@ -30,7 +30,7 @@ def fill(client: LocalClient, count: int) -> str:
     """Launches a search with this many real jobs waiting, the largest map and the longest timeline."""
     largest = Problem.parse("sums", "32x32")
     client.submit(largest.replay(range(largest.board.size)), Credit())
-    search = client.launch(SearchRequest(puzzle="sums", board="12x12", seed=1))
+    search = client.launch(request_of(puzzle="sums", board="12x12", seed=1))
     board = search.problem.board
     labels = [board.moves_text(opening) for opening in islice(permutations(range(board.size), 3), MAX_REGIONS)]
     args = as_json(SearchArgs(seed=1, effort=0.2))

@@ -6,7 +6,7 @@ import sys
 from benchmarks.harness import run_cold, verdict
 from benchmarks.simulated_cluster import describe, simulate, time_left_holds
 from gridhunt_coordinator.results import shipped
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from gridhunt_puzzles.referee import Problem
 from tests.reference import DATA
 
@@ -26,7 +26,7 @@ def prove(problem: Problem, score: str, seconds: float) -> bool:
 
 
 def scale(puzzle: str, board: str) -> bool:
-    request = SearchRequest(kind="prove", puzzle=puzzle, board=board, cold=True, seed=1)
+    request = request_of(kind="prove", puzzle=puzzle, board=board, cold=True, seed=1)
     print(describe(1, one := simulate(request, 1)))
     met = [time_left_holds(one)]
     for workers, (floor, goal) in SPEED_UPS.items():
@@ -45,7 +45,7 @@ def main() -> int:
         if wide["puzzle"].startswith("differences"):
             problem = Problem.parse(wide["puzzle"], wide["board"], wide["neighbours"])
             met.append(prove(problem, wide["score"], WIDE_SECONDS))
-    simulate(SearchRequest(kind="prove", puzzle="differences", board="7x7", cold=True, seed=1), 1)  # loads kernels
+    simulate(request_of(kind="prove", puzzle="differences", board="7x7", cold=True, seed=1), 1)  # loads kernels
     met.append(scale(*SCALED))
     return 0 if all(met) else 1
 

@@ -14,7 +14,7 @@ from benchmarks.harness import HERE, build_baseline, run_cold, verdict
 from benchmarks.simulated_cluster import Run, describe, simulate, time_left_holds
 from benchmarks.time_to_record import BEST
 from gridhunt_plans.protocol import DEFAULT_MEMORY
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 
 RACED, RACE_OPTIONS = "7x7", ("table=1.2,1.06", "budget=30000")  # the baseline's options, from its header
 WIDE_BOARDS = ("6x8", "8x6", "5x8")  # the largest with up to 48 cells and no side above 8
@@ -58,7 +58,7 @@ def beside_baseline(board: str, program: Path | None) -> list[bool]:
 
 def simulated(board: str, workers: int) -> Run:
     memory = min(DEFAULT_MEMORY, SIMULATED_MEMORY // workers)
-    request = SearchRequest(kind="prove", puzzle="sums", board=board, seed=1, cold=True, memory=memory)
+    request = request_of(kind="prove", puzzle="sums", board=board, seed=1, cold=True, memory=memory)
     print(board, describe(workers, run := simulate(request, workers)), flush=True)
     return run
 

@@ -4,39 +4,44 @@ import json
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import httpx2 as httpx
-from pydantic import BaseModel
 
 from benchmarks.harness import verdict
 from benchmarks.reading import FILLERS
-from gridhunt_coordinator.web.bodies import ClaimedCredit, Launching, Offer, Typed
+from gridhunt_coordinator.web.bodies import ClaimedCredit, Offer, Typed
 from gridhunt_coordinator.web.guard import MAX_VALUES
+from gridhunt_plans.request import FIELDS
 from gridhunt_puzzles.boards import MAX_SPEC_LENGTH
 from gridhunt_puzzles.reading.games import MAX_BRIEF_LENGTH, MAX_BRIEF_PIECES
 from gridhunt_puzzles.text_files import MAX_BYTES
 from tests.processes import Machine
 
 LARGE = 15 * 2**20
-ROUTES: dict[str, type[BaseModel]] = {"verify": Typed, "records": Offer, "searches": Launching}
+ROUTES: dict[str, Iterable[str]] = {
+    "verify": Typed.model_fields,
+    "records": Offer.model_fields,
+    "searches": [*sorted(FIELDS), "open"],
+}
 
 
 def oversized(texts: Sequence[str], others: Sequence[str]) -> Iterator[tuple[str, str, bytes]]:
     """A name, a route and a body, with each text and each other piece of JSON in each field."""
     values = [*map(json.dumps, texts), *others]
-    for route, model in ROUTES.items():
+    for route, fields in ROUTES.items():
         usual: dict[str, object] = {
             "puzzle": "sums",
             "board": "1x1",
-            **({} if model is Launching else {"order": [[0, 0]]}),
+            **({} if route == "searches" else {"order": [[0, 0]]}),
         }
-        bodies = {field: {**usual, field: "VALUE"} for field in model.model_fields}
-        if model is Offer:
+        bodies = {field: {**usual, field: "VALUE"} for field in fields}
+        if route == "records":
             bodies |= {f"credit.{field}": {**usual, "credit": {field: "VALUE"}} for field in ClaimedCredit.model_fields}
-        if model is Launching:
-            bodies["manifest"]["kind"] = "audit"
+        if route == "searches":
+            for field, kind in {"manifest": "audit", "sample": "audit", "position": "solve"}.items():
+                bodies[field]["kind"] = kind
         else:
             bodies["text"] = {"puzzle": "sums", "text": "VALUE"}
         for field, body in bodies.items():

@@ -10,13 +10,13 @@ from unittest.mock import patch
 from benchmarks.harness import verdict
 from benchmarks.simulated_cluster import simulate
 from gridhunt_coordinator.scheduler.settings import Settings
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 
 PUZZLE, BOARD, WORKERS, PAIRS = "differences", "8x8", 8, 7
 
 
 def seconds(seed: int) -> float:
-    request = SearchRequest(kind="prove", puzzle=PUZZLE, board=BOARD, cold=True, seed=seed)
+    request = request_of(kind="prove", puzzle=PUZZLE, board=BOARD, cold=True, seed=seed)
     return simulate(request, WORKERS, Settings(), times=2).seconds
 
 

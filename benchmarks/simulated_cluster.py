@@ -33,7 +33,7 @@ from gridhunt_coordinator.transports.base import Arrival, Departure, Purge
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_plans.protocol import DEFAULT_MEMORY, Outcome, Solver
 from gridhunt_plans.registry import solver_class
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import SearchRequest, request_of
 from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.attempt import Attempt
 from gridhunt_worker.messages import Beat, Control, Final, Job, Report, Stop, read_report
@@ -290,7 +290,7 @@ def main() -> int:
     parser.add_argument("--memory", type=int, default=DEFAULT_MEMORY, help="bytes for each worker, all in this process")
     options = vars(parser.parse_args())
     counts = options.pop("workers")
-    request = SearchRequest(**options, cold=True)
+    request = request_of(**options, cold=True)
     met = []
     for workers in counts or (1, 2):
         print(describe(workers, run := simulate(request, workers)), flush=True)

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, SupportsIndex
 
-from gridhunt_plans.request import SearchRequest, naming
+from gridhunt_plans.request import SearchRequest, naming, request_of
 from gridhunt_puzzles.boards import Board, inline_spec, ranges
 from gridhunt_puzzles.boards.board import NamedSpec
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Game, Problem, rules_of
 from gridhunt_puzzles.text_files import decode, read_file
-from gridhunt_puzzles.validation import filled
 
 MAX_WORKERS = 1024
 SEARCH_SECONDS = 30  # of a record search for which someone waits, unless they say otherwise
@@ -94,7 +93,7 @@ def request(kind: str, about: Problem, **options: Any) -> SearchRequest:
     if (start := options.get("start")) is not None:
         board = about.board
         options["start"] = game(about.rules.name, start, board.spec, board.neighbours, start=True).moves
-    return filled(SearchRequest, {"kind": kind, **naming(about), **given(options)})
+    return request_of(kind=kind, **naming(about), **given(options))
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

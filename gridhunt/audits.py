@@ -2,13 +2,13 @@
 
 import os
 import re
-from typing import Any
+from typing import Any, cast
 
 from gridhunt import arguments
 from gridhunt_coordinator.clients.base import Client
 from gridhunt_coordinator.schemas.views import Search, about
 from gridhunt_plans.manifest import MAX_MANIFEST_BYTES, Manifest
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import AuditRequest
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import RULES, rules_of
 from gridhunt_puzzles.text_files import decode, read_file
@@ -29,11 +29,12 @@ def find_manifest(client: Client, what: str, board: str | None, neighbours: str 
     return manifest, sample
 
 
-def request(manifest: Manifest, sample: object, seed: object) -> SearchRequest:
-    return arguments.request("audit", manifest.problem, manifest=manifest.model_dump(), sample=sample, seed=seed)
+def request(manifest: Manifest, sample: object, seed: object) -> AuditRequest:
+    options = {"manifest": manifest.model_dump(), "sample": sample, "seed": seed}
+    return cast(AuditRequest, arguments.request("audit", manifest.problem, **options))
 
 
-def report(manifest: Manifest, asked: SearchRequest, ended: Search) -> dict[str, Any]:
+def report(manifest: Manifest, asked: AuditRequest, ended: Search) -> dict[str, Any]:
     """A sample can find a fault, but cannot show that there is none. So only a complete audit says optimal."""
     passed, jobs = ended.reason == "finished", sum(len(goal.jobs) for goal in manifest.goals)
     rerun = min(jobs, jobs if asked.sample is None else asked.sample) if passed else None

@@ -6,7 +6,7 @@ from functools import wraps
 from numbers import Integral, Real
 from typing import Any, ParamSpec, SupportsFloat, SupportsIndex, TypeVar, get_args, get_origin
 
-from gridhunt_plans.request import SearchRequest, flags_of
+from gridhunt_plans.request import KINDS
 from gridhunt_puzzles.errors import InputError
 
 P = ParamSpec("P")
@@ -21,9 +21,11 @@ def with_options(kind: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Spells out a call's `**options`, so that `help` shows them and any other is refused."""
 
     def spelt_out(call: Callable[P, R]) -> Callable[P, R]:
-        signature, fields = inspect.signature(call), SearchRequest.model_fields
+        signature, fields = inspect.signature(call), KINDS[kind].model_fields
         *own, _ = signature.parameters.values()
-        defaults = {name: None if fields[name].default_factory else fields[name].default for name in flags_of(kind)}
+        defaults = {
+            name: None if fields[name].default_factory else fields[name].default for name in KINDS[kind].flags()
+        }
         options = [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
             for name, default in defaults.items()

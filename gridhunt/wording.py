@@ -22,15 +22,15 @@ def result_text(result: Result) -> str:
     return "\n".join([f"puzzle: {result.puzzle}", *drawn, *standing(result)])
 
 
-def optima_text(result: Result) -> str | None:
+def optima(result: Result) -> list[str]:
     from gridhunt_puzzles.drawing import game_text
 
     extra, problem = result.model_extra or {}, result.problem
     if not extra.get("optima_count"):
-        return None
+        return []
     grids = [game_text(problem.replay(problem.board.order_of(each["order"]))).rstrip("\n") for each in extra["optima"]]
     cut_short = f", of which the first {len(grids):,} are listed" * (len(grids) < extra["optima_count"])
-    return "\n\n".join(["", *grids, f"best games, up to symmetry: {extra['optima_count']:,}{cut_short}"])[1:]
+    return [f"\n{text}" for text in (*grids, f"best games, up to symmetry: {extra['optima_count']:,}{cut_short}")]
 
 
 def standing(result: Result) -> list[str]:

@@ -21,7 +21,7 @@ from gridhunt_coordinator.store import Db, records
 from gridhunt_coordinator.store.connection import reading
 from gridhunt_coordinator.store.home import Home
 from gridhunt_plans.manifest import Manifest
-from gridhunt_plans.request import SearchRequest, naming
+from gridhunt_plans.request import naming, request_of
 from gridhunt_puzzles.digits import number_or_none, to_text
 from gridhunt_puzzles.orientations import canonical
 from gridhunt_puzzles.referee import Problem
@@ -68,7 +68,7 @@ def commands(entry: shipped.AtlasEntry) -> Iterator[str]:
         yield entry.credit.origin
     if entry.bound is not None:
         time = None if entry.bound == entry.score else _BOUND_SECONDS
-        yield SearchRequest(kind="prove", **naming(entry.problem), cold=True, time=time).command
+        yield request_of(kind="prove", **naming(entry.problem), cold=True, time=time).command
 
 
 def _run(command: str, home: str, *options: str) -> None:
@@ -94,7 +94,7 @@ def rebuild(entries: Iterable[shipped.AtlasEntry]) -> None:
 
 def improve(entry: shipped.AtlasEntry) -> bool:
     """Whether a warm search, which starts from the entry and from the related ones, beats it."""
-    request = SearchRequest(**naming(entry.problem), time=_IMPROVING_SECONDS, seed=secrets.randbits(31))
+    request = request_of(**naming(entry.problem), time=_IMPROVING_SECONDS, seed=secrets.randbits(31))
     with tempfile.TemporaryDirectory() as home:
         _run(request.command, home)
         with reading(Home.find(home)) as db:

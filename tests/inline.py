@@ -9,7 +9,7 @@ from gridhunt_families.sums.family import MAXIMISING
 from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Closed, Evidence, Settled, Situation, Task, as_json
 from gridhunt_plans.registry import solver_for
-from gridhunt_plans.request import SearchRequest, naming
+from gridhunt_plans.request import KINDS, naming
 
 
 @dataclass
@@ -29,9 +29,7 @@ class Run:
 def request_for(kind, problem, method="auto", *, seed=0, prefix=(), **options):
     """Unvalidated, so that a test may give a job less memory than a user can."""
     cells = [problem.board.cells[cell] for cell in prefix]
-    return SearchRequest.model_construct(
-        **naming(problem), kind=kind, method=method, seed=seed, prefix=cells, **options
-    )
+    return KINDS[kind].model_construct(**naming(problem), kind=kind, method=method, seed=seed, prefix=cells, **options)
 
 
 def as_sent(value):

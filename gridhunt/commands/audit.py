@@ -35,7 +35,7 @@ def audit(
     with absence_falls_short():
         manifest, usual = audits.find_manifest(client, what, board, neighbours)
     request = audits.request(manifest, None if everything else usual if sample is None else sample, seed)
-    search, interrupted = foreground.attend(how, lambda: client.launch(request))
+    [search], interrupted = foreground.attend(how, lambda: [client.launch(request)])
     report = audits.report(manifest, request, search)
     passed, claim, jobs, rerun = (report[field] for field in ("passed", "status", "jobs", "rerun_jobs"))
     if how.as_json:

@@ -4,7 +4,6 @@ import json
 import sys
 import time
 from collections import Counter
-from functools import partial
 from typing import Annotated
 
 import typer
@@ -12,7 +11,8 @@ from pydantic_core import to_jsonable_python
 from typer import Argument, Option
 
 from gridhunt import wording
-from gridhunt.commands import batches, foreground, options
+from gridhunt.commands import foreground, options
+from gridhunt.commands.conclusions import conclude
 from gridhunt.commands.output import note, print_json, table
 from gridhunt_coordinator.clients.base import Client, all_searches
 from gridhunt_coordinator.clients.local import LocalClient
@@ -121,14 +121,8 @@ def resume(how: options.Attended, ids: SearchIds = None, every: Every = False, t
     chosen = _chosen(client, "resume", ids, every)
     if not isinstance(client, LocalClient) or all(map(client.would_run, chosen)):
         return _steer(how, "resume", ids, every, time)
-    ended, interrupted = [], False
-    for search in chosen:
-        if not interrupted:
-            found, interrupted = foreground.attend(how, partial(client.steer, search, "resume", time))
-            ended.append(found)
-    if every or len(chosen) > 1:
-        return batches.conclude(ended, interrupted, how.as_json)
-    return foreground.conclude(ended[0], interrupted, how.as_json)
+    ended = foreground.attend(how, lambda: [client.steer(search, "resume", time) for search in chosen])
+    return conclude(*ended, how.as_json, several=every or len(chosen) > 1)
 
 
 @options.command(app)

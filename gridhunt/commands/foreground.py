@@ -1,145 +1,65 @@
-"""Running a search from a command: in the foreground, or detached on a coordinator."""
+"""Running a command's searches: in the foreground, or detached on a coordinator."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
-import typer
-
-from gridhunt import arguments, wording
+from gridhunt import arguments
+from gridhunt.commands.conclusions import conclude
 from gridhunt.commands.options import Attended, How
-from gridhunt.commands.output import ProgressLine, note, print_json, print_result, warn
-from gridhunt_coordinator.clients.base import Client, Interrupted, Lost, follow
+from gridhunt.commands.output import ProgressLine, note, print_json, print_result
+from gridhunt_coordinator.clients.base import Client, Lost, follow, stop
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.results.search_views import final_result
-from gridhunt_coordinator.schemas.views import Result, Search
-from gridhunt_plans.request import SearchRequest
-from gridhunt_puzzles.digits import counted, from_text
+from gridhunt_coordinator.schemas.views import Search
 from gridhunt_puzzles.errors import InputError
 
-
-def run(request: SearchRequest, how: How) -> None:
-    if how.detach:
-        _detach(how.client, request, how.as_json)
-    else:
-        conclude(*attend(how, lambda: _launch(how.client, request), how.dashboard), how.as_json)
+Begin = Callable[[], list[Search]]
 
 
-def _launch(client: Client, request: SearchRequest) -> Search:
-    search = client.launch(request)
-    if search.notice:
-        note(search.notice)
-    return search
+def run(how: How, launch: Begin, *, several: bool = False) -> None:
+    def begin() -> list[Search]:
+        searches = launch()
+        for notice in dict.fromkeys(search.notice for search in searches if search.notice):
+            note(notice)
+        return searches
 
-
-def check_detachable(client: Client) -> None:
-    if isinstance(client, LocalClient):
+    if not how.detach:
+        return conclude(*attend(how, begin, how.dashboard), how.as_json, several=several)
+    if isinstance(how.client, LocalClient):
         raise InputError("--detach needs a running serve: give its URL with --coordinator")
+    first, *_ = searches = begin()
+    if how.as_json:
+        return print_json(searches if several else first)
+    print("\n".join(search.id for search in searches))
+    if not several:
+        ended = f"it has ended at once ({first.outcome}): see gridhunt status {first.id}"
+        note(f"follow it with: gridhunt status {first.id} --watch" if first.state == "running" else ended)
 
 
-def _detach(client: Client, request: SearchRequest, as_json: bool) -> None:
-    check_detachable(client)
-    search = _launch(client, request)
-    if as_json:
-        print_json(search)
-    else:
-        print(search.id)
-        ended = f"it has ended at once ({search.outcome}): see gridhunt status {search.id}"
-        note(f"follow it with: gridhunt status {search.id} --watch" if search.state == "running" else ended)
-
-
-def attend(how: Attended, begin: Callable[[], Search], dashboard: bool = False) -> tuple[Search, bool]:
-    """Shows progress until the search ends. Returns it, and whether it was interrupted."""
+def attend(how: Attended, begin: Begin, dashboard: bool = False) -> tuple[list[Search], bool]:
+    """Shows progress until the searches end. Returns them, and whether they were interrupted."""
     client = how.client
-    try:
-        with ExitStack() as stack:
-            stack.enter_context(keeping_the_game(how.as_json))
-            stack.enter_context(client.attending(arguments.workers(how.workers)))
-            search = begin()
+    with client.attending(arguments.workers(how.workers)), ExitStack() as stack:
+        several = len(searches := begin()) > 1
+        try:
             if dashboard:
-                stack.enter_context(dashboard_at(client, f"searches/{search.id}"))
-            return follow(client, search, stack.enter_context(ProgressLine())), False
-    except Interrupted as interrupted:
-        return interrupted.search, True
+                stack.enter_context(_dashboard_at(client, "searches" if several else f"searches/{searches[0].id}"))
+            with ProgressLine(announced=several) as line:
+                for number, search in enumerate(searches):
+                    label = f"[{number + 1}/{len(searches)}] {search.problem}: " * several
+                    searches[number] = follow(client, search, partial(line, label=label))
+        except KeyboardInterrupt:
+            return [stop(client, search) for search in searches], True
+        except Lost as lost:
+            if lost.search.result and lost.search.result.order:  # the terminal may be the only place left for it
+                print_result(lost.search.result, how.as_json)
+            raise
+    return searches, False
 
 
 @contextmanager
-def keeping_the_game(as_json: bool) -> Iterator[None]:
-    """The terminal may now be the only place that has it."""
-    try:
-        yield
-    except Lost as lost:
-        if lost.search.result and lost.search.result.order:
-            print_result(lost.search.result, as_json)
-        raise
-
-
-def conclude(search: Search, interrupted: bool, as_json: bool) -> None:
-    """Prints the result, and exits with the status that it deserves."""
-    result = final_result(search)
-    if as_json:
-        print_json(json_result(search))
-    elif search.open:
-        print(f"{counted(search.records_set, 'record')} set: gridhunt best --since 12h lists what improved lately")
-    else:
-        print(_estimate_text(result) if search.kind == "estimate" else wording.result_text(result))
-        if optima := wording.optima_text(result):
-            print(optima)
-        if result.nodes:
-            best = (
-                f", the best game after {wording.duration(result.seconds_to_best)}" if search.kind == "search" else ""
-            )
-            print(f"searched: {result.nodes:,} nodes in {wording.duration(result.seconds)}{best}")
-        if search.beat_record and search.previous_record:
-            print(f"record: yes, the best known was {search.previous_record}")
-    warn(search.warnings)
-    if search.reason == "optimal" and not search.open:
-        note("gridhunt: this game meets a proved bound, so the search has ended. --cold searches from nothing")
-    if missed := shortfall(search):
-        note(f"gridhunt: {missed}")
-    raise typer.Exit(130 if interrupted else 1 if missed else 0)
-
-
-def json_result(search: Search) -> Result:
-    fields = search.model_dump(include={"id", "state", "beat_record", "previous_record"})
-    return final_result(search).model_copy(update=fields)
-
-
-def shortfall(search: Search) -> str | None:
-    result = final_result(search)
-    if search.state == "failed":
-        return f"{search.kind} {search.id} failed: {search.reason}"
-    if search.kind == "estimate":
-        return None if search.reason == "finished" else "the estimate was stopped before it had finished"
-    if search.kind != "search":
-        again = "" if search.state == "cancelled" else ": the same command resumes it"
-        is_listing = (result.model_extra or {}).get("optima_count", 0) is None
-        return (
-            None
-            if result.status == "optimal" and not is_listing
-            else f"{search.kind} {search.id} has not finished{again}"
-        )
-    if result.score is None and not search.open:
-        return "the search was stopped before it had a game"
-    if (
-        search.target is not None
-        and result.score
-        and search.problem.better(from_text(search.target), from_text(result.score))
-    ):
-        return f"the target {wording.short(search.target)} was not reached"
-    return None
-
-
-def _estimate_text(result: Result) -> str:
-    lines = [f"estimate for proving {result.problem}"]
-    for name, value in (result.model_extra or {}).items():
-        shown = f"{value:.3g}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else value
-        lines.append(f"{name.replace('core_hours', 'core-hours').replace('_', ' ')}: {shown}")
-    return "\n".join(lines)
-
-
-@contextmanager
-def dashboard_at(client: Client, page: str) -> Iterator[None]:
+def _dashboard_at(client: Client, page: str) -> Iterator[None]:
     import webbrowser
 
     from gridhunt_coordinator.web.server import listen, web_server

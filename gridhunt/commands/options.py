@@ -12,7 +12,7 @@ from typer import Argument, Option, Typer
 
 from gridhunt_coordinator.clients.base import Client, connect
 from gridhunt_plans.options import Flag
-from gridhunt_plans.request import SearchRequest, flags_of
+from gridhunt_plans.request import KINDS
 from gridhunt_puzzles.boards import FORMS, NEIGHBOURS
 from gridhunt_puzzles.puzzles import puzzle_names
 
@@ -101,13 +101,13 @@ def command(app: Typer) -> Callable[[Callable[..., None]], Callable[..., None]]:
         group, *own = signature(run).parameters.values()
         shared, flags = signature(group.annotation).parameters, {}
         if own and own[-1].kind is Parameter.VAR_KEYWORD:
-            own, flags = own[:-1], flags_of(run.__name__)
+            own, flags = own[:-1], KINDS[run.__name__].flags()
 
         @wraps(run)
         def grouped(**given: Any) -> None:
             for name, flag in flags.items():
                 if flag.metavar is None:
-                    given[name] = not SearchRequest.model_fields[name].default if given[name] else None
+                    given[name] = not KINDS[run.__name__].model_fields[name].default if given[name] else None
             run(group.annotation(**{name: given.pop(name) for name in shared}), **given)
 
         parameters = [*own, *map(_parameter, flags, flags.values()), *reversed([*shared.values()])]

@@ -7,11 +7,10 @@ import typer
 from typer import Argument, Option
 
 from gridhunt import arguments
-from gridhunt.commands import batches, foreground, options
-from gridhunt_plans.campaign import OPEN_PRIORITY
-from gridhunt_plans.options import seconds
-from gridhunt_plans.request import ANY_PROBLEM, Named
+from gridhunt.commands import foreground, options
+from gridhunt_plans.campaign import Campaign
 from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.validation import naming_the_field
 
 app = typer.Typer()
 
@@ -36,11 +35,7 @@ def search(
             raise InputError("a game to improve belongs to one board")
         fields["start"] = Path(fields["start"])
     if open_boards:
-        specs = [problem.board.spec for problem in arguments.problems(puzzle or "", boards or [], neighbours)]
-        wanted = {"puzzle": puzzle, "boards": specs, "neighbours": neighbours}
-        fields["open"] = {**wanted, "turn": seconds(turn)} if turn else wanted
-        fields["priority"] = fields["priority"] or OPEN_PRIORITY
-        return foreground.run(arguments.request("search", Named(**ANY_PROBLEM).problem, **fields), how)
+        return _run_many(how, puzzle, boards or [], neighbours, fields, open=True, turn=turn)
     if puzzle is None or not boards or turn:
         raise InputError("--turn goes with --open" if turn else "give a PUZZLE and a BOARD, as in: search sums 8x8")
     return _run(how, "search", puzzle, boards, neighbours, **fields)
@@ -76,8 +71,17 @@ def solve(
 
 
 def _run(how: options.How, kind: str, puzzle: str, boards: list[str], neighbours: str | None, **fields: Any) -> None:
-    requests = [arguments.request(kind, each, **fields) for each in arguments.problems(puzzle, boards, neighbours)]
     if arguments.are_several(boards):
-        batches.run(requests, fields.get("seed") and requests[0].seed, how)
-    else:
-        foreground.run(requests[0], how)
+        return _run_many(how, puzzle, boards, neighbours, {"kind": kind, **fields})
+    request = arguments.request(kind, arguments.problem(puzzle, boards[0], neighbours), **fields)
+    return foreground.run(how, lambda: [how.client.launch(request)])
+
+
+def _run_many(
+    how: options.How, puzzle: str | None, boards: list[str], neighbours: str | None, fields: dict[str, Any], **more: Any
+) -> None:
+    specs = [problem.board.spec for problem in arguments.problems(puzzle or "", boards, neighbours)]
+    named = {"puzzle": puzzle, "boards": specs, "neighbours": neighbours, "options": arguments.given(fields)}
+    with naming_the_field():
+        campaign = Campaign.model_validate(named | more)
+    foreground.run(how, lambda: how.client.launch_campaign(campaign), several=not campaign.open)

@@ -78,6 +78,7 @@ def import_(
     how: options.Attended,
     file: Annotated[str, Argument(metavar="FILE", help="Written by export; - reads standard input.")],
     skip_proofs: Annotated[bool, Option("--skip-proofs", help="Take the records only, and run no audit.")] = False,
+    trust: Annotated[bool, Option("--trust", help="For your own unfinished proof: rerun none of its jobs.")] = False,
 ) -> None:
     """Merge records and proofs into the store. Every game is replayed, and every new proof is audited in full."""
     from gridhunt_coordinator.exports.archive import MAX_ARCHIVE_BYTES, read_archive
@@ -88,7 +89,7 @@ def import_(
     outcomes = []
     counts: Counter[str] = Counter()
     with _Auditor(client, arguments.workers(how.workers)) as auditor:
-        for outcome in merge(client, entries, None if skip_proofs else auditor.audit):
+        for outcome in merge(client, entries, None if skip_proofs else auditor.audit, trust=trust):
             outcomes.append(outcome)
             counts[outcome.verdict] += 1
             what = f"the {outcome.kind} of {outcome.problem}" if outcome.problem else "an entry"

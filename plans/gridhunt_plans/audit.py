@@ -7,13 +7,13 @@ from pydantic_core import to_json
 
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import Closed, Decision, FlawedProof, Goal, Json, Part, Situation
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import AuditRequest
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import InputError
 
 
 class AuditPlan:
-    def __init__(self, request: SearchRequest) -> None:
+    def __init__(self, request: AuditRequest) -> None:
         self._problem = request.problem
         self._manifest = manifest = Manifest.read(to_json(request.manifest))
         if manifest.problem != request.problem:

@@ -1,17 +1,25 @@
 """A request for searches of many boards."""
 
+import shlex
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from gridhunt_plans.options import Form, SearchOptions, Seconds
-from gridhunt_plans.request import Name, SearchRequest, Spec, naming
+from gridhunt_plans.request import Name, SearchRequest, Spec, naming, request_of
 from gridhunt_puzzles.boards.ranges import MAX_BOARDS
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
-from gridhunt_puzzles.validation import filled
+from gridhunt_puzzles.validation import naming_the_field
 
 OPEN_PRIORITY = -10  # so that a search of the open boards only fills gaps
+_NOT_OPEN = {
+    "kind": "only a record search takes boards in turn",
+    "cold": "a cold search ignores the records",
+    "target": "a target belongs to one board",
+    "prefix": "an opening belongs to one board",
+    "start": "a game to improve belongs to one board",
+}
 
 
 class Campaign(Form):
@@ -24,22 +32,26 @@ class Campaign(Form):
     turn: Seconds = None  # for each of the open boards at a go; by default the scheduler chooses
     options: dict[str, Any] = Field(default={})  # a request's other fields, as far as the user gave them
 
+    @property
+    def problems(self) -> list[Problem]:
+        """Those that it names."""
+        return [Problem.parse(self.puzzle or "", board, self.neighbours) for board in self.boards]
+
+    @property
+    def command(self) -> str:
+        return shlex.join(filter(None, ["gridhunt", "search", self.puzzle, "--open"]))
+
     def request_for(self, problem: Problem) -> SearchRequest:
         """With a fresh seed, unless the user gave one."""
         usual = {"priority": OPEN_PRIORITY} if self.open else {}
-        return filled(SearchRequest, usual | self.options | naming(problem))
+        return request_of(**usual | self.options | naming(problem))
 
     def check(self) -> None:
         """Raises InputError if its fields do not go together."""
         if not self.open:
-            if not (self.puzzle and self.boards):
-                raise InputError("give a PUZZLE and a BOARD, as in: search sums 8x8")
-            return
-        if self.options.get("kind", "search") != "search":
-            raise InputError("only a record search takes the open boards").about(field="kind")
-        for name in ("target", "prefix", "start"):
-            if self.options.get(name):
-                raise InputError(f"a {name} belongs to one board, not to the open boards").about(field=name)
-        shared = {name: value for name, value in self.options.items() if name in SearchOptions.model_fields}
-        if filled(SearchOptions, shared).cold:
-            raise InputError("the open boards start from their records, so they cannot be cold").about(field="cold")
+            return  # each of its requests is checked as it is launched
+        given = {name: value for name, value in self.options.items() if value and (name, value) != ("kind", "search")}
+        if field := next((name for name in given if name in _NOT_OPEN), None):
+            raise InputError(f"{_NOT_OPEN[field]}: leave it out for the open boards").about(field=field)
+        with naming_the_field():
+            SearchOptions.model_validate(given)

@@ -22,6 +22,6 @@ def plan_for(request: SearchRequest) -> Plan:
     if request.kind == "search":
         return SearchPlan(request)
     exact = family.proof(request) if request.kind == "prove" else family.estimate(request)
-    if request.all_optima:
+    if request.kind == "prove" and request.all_optima:
         exact = OptimaPlan(request.problem, exact, family.listing)
     return WarmStart(SearchPlan(request), exact) if request.warm_start else exact

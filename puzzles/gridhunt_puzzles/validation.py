@@ -1,13 +1,12 @@
 """Validation errors as one line."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from gridhunt_puzzles.errors import InputError
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def first_complaint(errors: Sequence[Mapping[str, Any]]) -> str:
@@ -17,12 +16,15 @@ def first_complaint(errors: Sequence[Mapping[str, Any]]) -> str:
     return " ".join((f"{place}: {message}" if place else message).split())
 
 
-def filled(model: type[Model], fields: Mapping[str, Any]) -> Model:
-    """Raises InputError, which names the field at fault."""
+@contextmanager
+def naming_the_field() -> Iterator[None]:
+    """Turns pydantic's error into an InputError."""
     try:
-        return model.model_validate(fields)
+        yield
     except ValidationError as error:
-        complaint, place = first_complaint(error.errors()), error.errors()[0]["loc"]
-    if not place:
-        raise InputError(complaint)
-    raise InputError(f"bad {complaint}").about(field=str(place[0])[:40], cause=complaint.partition(": ")[2])
+        complaint = first_complaint(errors := error.errors())
+        if not (place := errors[0]["loc"]):
+            raise InputError(complaint) from None
+        raise InputError(f"bad {complaint}").about(
+            field=str(place[0])[:40], cause=complaint.partition(": ")[2]
+        ) from None

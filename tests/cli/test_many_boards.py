@@ -6,7 +6,7 @@ import pytest
 
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.store.home import Home
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from gridhunt_puzzles.boards.ranges import expand
 from gridhunt_puzzles.errors import InputError
 from tests.processes import wait_until
@@ -47,7 +47,7 @@ def test_a_board_past_a_limit_is_refused_before_any_is_searched(machine):
 
 def test_a_batch_says_that_it_took_up_a_paused_proof(machine):
     store = LocalClient(Home(machine.home))
-    paused = store.launch(SearchRequest(kind="prove", puzzle="differences", board="2x9", cold=True)).id
+    paused = store.launch(request_of(kind="prove", puzzle="differences", board="2x9", cold=True)).id
     store.steer(paused, "pause")
     assert f"search {paused} resumes" in machine.run("prove", "differences", "2x9..10", "--cold").stderr
 

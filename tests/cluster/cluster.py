@@ -7,7 +7,7 @@ from pathlib import Path
 from gridhunt_coordinator.clients.http import HttpClient
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.store.home import Home
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from tests.processes import wait_until
 
 
@@ -26,7 +26,7 @@ class Cluster:
         return self.machine.spawn(sys.executable, "-P", script, "worker", "--workers", processes, env=environment)
 
     def launch(self, **options):
-        return self.client.launch(SearchRequest(puzzle="sums", board="3x3", cold=True, **options)).id
+        return self.client.launch(request_of(puzzle="sums", board="3x3", cold=True, **options)).id
 
     def events(self, kind="start"):
         """The process and the seed of each thing of this kind that idlers have done."""

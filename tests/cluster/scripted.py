@@ -9,7 +9,7 @@ from gridhunt_coordinator.scheduler.settings import Settings
 from gridhunt_coordinator.schemas.requests import Launch, Steer
 from gridhunt_coordinator.store import mailbox
 from gridhunt_coordinator.store.connection import writing
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from gridhunt_worker.messages import Job, Stop, read_report
 from tests.cluster import toy
 
@@ -72,7 +72,7 @@ class Stage:
         return mailbox.ask(self.home, command, self.wait)
 
     def launch(self, kind="prove", board="3x3", cold=True, **options):
-        request = SearchRequest(kind=kind, puzzle="sums", board=board, cold=cold, **options)
+        request = request_of(kind=kind, puzzle="sums", board=board, cold=cold, **options)
         return self.ask(Launch(request=request))
 
     def steer(self, search, action):

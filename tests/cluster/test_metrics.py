@@ -9,7 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from gridhunt_coordinator.schemas.requests import Launch
 from gridhunt_coordinator.web import metrics
 from gridhunt_coordinator.web.app import create_app
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from gridhunt_puzzles.referee import Problem
 from tests.cluster import toy
 
@@ -43,7 +43,7 @@ def test_a_running_proof_is_counted(stage, proof):
 def test_a_score_past_a_doubles_range_keeps_its_logarithm(stage):
     problem = Problem.parse("differences-product", "32x32")
     game = problem.replay(32 * row + (31 - step if row % 2 else step) for row in range(32) for step in range(32))
-    stage.ask(Launch(request=SearchRequest(puzzle="differences-product", board="32x32", start=game.moves, cold=True)))
+    stage.ask(Launch(request=request_of(puzzle="differences-product", board="32x32", start=game.moves, cold=True)))
     values, labels = scrape(stage), "32x32 search edge differences-product"
     assert values[f"best_score {labels}"] == math.inf
     assert values[f"best_score_log10 {labels}"] == pytest.approx(math.log10(game.score))

@@ -4,17 +4,16 @@ from collections import Counter
 
 import pytest
 
-from gridhunt_coordinator.schemas.requests import Launch, Submit
+from gridhunt_coordinator.schemas.requests import LaunchCampaign, Submit
 from gridhunt_coordinator.schemas.views import Credit, now
-from gridhunt_coordinator.web.bodies import Launching
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.campaign import Campaign
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
 
 
 def launch(stage, *boards):
-    wanted = {"puzzle": "sums", "boards": boards, "turn": 0.5}
-    return stage.ask(Launch(request=SearchRequest(puzzle="sums", board="1", open=wanted)))
+    campaign = Campaign(puzzle="sums", boards=boards, open=True, turn=0.5)
+    return stage.ask(LaunchCampaign(campaign=campaign))[0]
 
 
 def rising_game(length, turn):
@@ -45,8 +44,7 @@ def test_it_is_refused_when_nothing_is_open(stage):
 
 
 def test_the_dashboards_request_needs_no_board(stage):
-    request = Launching.model_validate({"open": True, "puzzle": "differences"})
-    found = stage.client.search(stage.ask(Launch(request=request)))
+    found = stage.client.search(stage.ask(LaunchCampaign(campaign=Campaign(open=True, puzzle="differences")))[0])
     assert (found.puzzle, found.priority, found.result.status) == ("differences", -10, "best-known")
 
 

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from gridhunt_coordinator.schemas.requests import Launch
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from gridhunt_puzzles.puzzles import RULES
 from gridhunt_worker.messages import Restart
 from tests.cluster.cluster import Cluster, logged
@@ -28,7 +28,7 @@ def launch(stage, tmp_path):
     )
     with installed(tmp_path, GRUNDY):
         yield lambda puzzle, **options: stage.ask(
-            Launch(request=SearchRequest(puzzle=puzzle, board="4x4", cold=True, **options))
+            Launch(request=request_of(puzzle=puzzle, board="4x4", cold=True, **options))
         )
 
 

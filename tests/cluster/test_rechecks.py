@@ -10,7 +10,7 @@ from gridhunt_coordinator.schemas.requests import Launch
 from gridhunt_coordinator.store import faults, records, repeats
 from gridhunt_coordinator.store.home import Home
 from gridhunt_plans.protocol import Task
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.messages import Job, Restart
 from gridhunt_worker.names import is_among
@@ -59,7 +59,7 @@ def run(stage, search, workers):
 
 
 def prove(stage, puzzle, board):
-    request = SearchRequest(kind="prove", puzzle=puzzle, board=board, cold=True, warm_start=False)
+    request = request_of(kind="prove", puzzle=puzzle, board=board, cold=True, warm_start=False)
     return stage.ask(Launch(request=request))
 
 

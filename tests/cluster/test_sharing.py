@@ -6,7 +6,7 @@ import random
 import pytest
 
 from benchmarks import simulated_cluster
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from gridhunt_plans.tree_proof import walk
 from gridhunt_worker.messages import Split, Stop
 from tests.cluster import toy
@@ -126,7 +126,7 @@ def test_a_running_jobs_progress_counts_in_the_share_done(stage):
     assert stage.client.search(search).share_done == pytest.approx(0.5 / toy.PIECES)
 
 
-PROOF = SearchRequest(kind="prove", puzzle="differences", board="8x8", cold=True, warm_start=False)
+PROOF = request_of(kind="prove", puzzle="differences", board="8x8", cold=True, warm_start=False)
 
 
 def test_a_real_proof_survives_lost_and_repeated_reports(monkeypatch):

@@ -13,7 +13,7 @@ import pytest
 from redis import Redis
 
 from gridhunt_coordinator.clients.http import HttpClient
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from gridhunt_worker import messages
 from gridhunt_worker.app import TASK, celery_app, job_queue
 from gridhunt_worker.broker import Broker
@@ -147,7 +147,7 @@ def test_a_second_coordinator_in_a_namespace_waits_for_the_first(cluster, tmp_pa
 def test_local_workers_that_are_killed_or_frozen_are_replaced(machine):
     machine.env["GRIDHUNT_LEASE_SECONDS"] = "3"
     client = HttpClient(machine.serve("--workers", 1).url, None)
-    client.launch(SearchRequest(puzzle="differences", board="32x32", method="anneal"))
+    client.launch(request_of(puzzle="differences", board="32x32", method="anneal"))
     names = set()
     for fault in (signal.SIGKILL, signal.SIGSTOP, signal.SIGTERM):
         busy = wait_until(lambda: {worker.name for worker in client.workers() if worker.state == "busy"} - names)

@@ -6,7 +6,7 @@ import pytest
 
 from gridhunt.play.picture import linked_picture
 from gridhunt_families.games.rules import GAMES
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from gridhunt_puzzles.drawing import game_record, game_text
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.game_rules import start_of
@@ -95,15 +95,13 @@ def test_the_picture_in_play_reads_back(rules):
 
 
 def test_taylors_diagram_is_solved_and_its_line_reads_back():
-    request = SearchRequest(kind="solve", puzzle="nz-quadrex", board="5x5", position=TAYLORS_SECOND.replace("/", "\n"))
-    assert SearchRequest.model_validate_json(request.model_dump_json()).position == TAYLORS_SECOND
+    request = request_of(kind="solve", puzzle="nz-quadrex", board="5x5", position=TAYLORS_SECOND.replace("/", "\n"))
+    assert type(request).model_validate_json(request.model_dump_json()).position == TAYLORS_SECOND
     game = request.problem.replay(run_plan(request).decision.line)
     assert game.score == 1
     assert read_game("nz-quadrex", game_text(game)) == read_game("nz-quadrex", game_record(game)) == game
 
 
 def test_a_duels_position_is_an_opening():
-    request = SearchRequest(
-        kind="solve", puzzle="differences-duel", board="2x3", position=". 1 2/. . .", prefix=[(1, 2)]
-    )
+    request = request_of(kind="solve", puzzle="differences-duel", board="2x3", position=". 1 2/. . .", prefix=[(1, 2)])
     assert (request.position, request.opening, request.is_warm) == (None, (1, 2, 5), False)

@@ -11,18 +11,18 @@ from gridhunt_coordinator.store.home import Home
 from gridhunt_kernels.games.minimax.strategist import Strategist
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import FlawedProof
-from gridhunt_plans.request import SearchRequest, naming
+from gridhunt_plans.request import naming, request_of
 from gridhunt_puzzles.referee import Problem
 from tests.games.twins import plain_value, random_position
 from tests.inline import run_plan
 
 
 def solved(problem):
-    return problem.replay(run_plan(SearchRequest(kind="solve", **naming(problem))).decision.line)
+    return problem.replay(run_plan(request_of(kind="solve", **naming(problem))).decision.line)
 
 
 def failure(manifest):
-    request = SearchRequest(kind="audit", **naming(manifest.problem), manifest=manifest.model_dump())
+    request = request_of(kind="audit", **naming(manifest.problem), manifest=manifest.model_dump())
     return run_plan(request).decision.failure
 
 

@@ -8,7 +8,7 @@ import pytest
 from gridhunt_coordinator.clients.base import follow
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.store.home import Home
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from tests.cluster import idler
 from tests.cluster.cluster import logged
 from tests.hosts import Namespaces
@@ -47,7 +47,7 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 def test_busy_and_idle_workers_take_new_jobs_soon_after(machine, fault):
     cluster = Cluster(machine, "-P", idler.__file__)
-    client, request = cluster.client, SearchRequest(puzzle="sums", board="3x3", cold=True)
+    client, request = cluster.client, request_of(puzzle="sums", board="3x3", cold=True)
     for busy in (False, True):
         wait_until(lambda: len([worker for worker in client.workers() if worker.state != "lost"]) == 2)
         FAULTS[fault](cluster)
@@ -65,7 +65,7 @@ def test_busy_and_idle_workers_take_new_jobs_soon_after(machine, fault):
 def test_the_8x8_proof_finishes_through_a_reboot_of_redis(machine):
     cluster = Cluster(machine, "-m", "gridhunt")
     client = cluster.client
-    search = client.launch(SearchRequest(kind="prove", puzzle="sums", board="8x8", cold=True))
+    search = client.launch(request_of(kind="prove", puzzle="sums", board="8x8", cold=True))
     wait_until(lambda: (client.search(search.id).share_done or 0) > 0.2 and cluster.busy_with(search.id), 3600)
     cluster.reboot_redis(CUT_SECONDS)
     assert client.search(search.id).state == "running"

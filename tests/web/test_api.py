@@ -8,7 +8,8 @@ from gridhunt_coordinator.exports.records import WRITERS
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import searches
 from gridhunt_coordinator.store.connection import reading
-from gridhunt_coordinator.web.bodies import Launching, Offer
+from gridhunt_coordinator.web.bodies import Offer
+from gridhunt_plans.request import FIELDS
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.reading import read_game
 from tests.web.games import in_reading_order, snake
@@ -25,9 +26,9 @@ def test_lists_are_paged_and_say_how_long_they_are(web, store):
         store.submit(snake("differences", str(side)), Credit())
         http.post("/api/v1/searches", json={"puzzle": "sums", "board": side})
     for route, boards in (("records", ["3x3", "4x4"]), ("searches", ["5x5", "4x4"])):
-        answer = http.get(f"/api/v1/{route}", params={"limit": 2, "offset": 1})
+        answer = http.get(f"/api/v1/{route}", params={"limit": 2, "offset": 1, "puzzle": "differences"})
         assert ([item["board"] for item in answer.json()], answer.headers["X-Total-Count"]) == (boards, "5")
-        assert http.get(f"/api/v1/{route}", params={"offset": 5}).json() == []
+        assert http.get(f"/api/v1/{route}", params={"offset": 10}).json() == []
         assert http.get(f"/api/v1/{route}", params={"limit": 0}).status_code == 422
 
 
@@ -92,6 +93,21 @@ def test_a_search_may_be_written_as_on_the_command_line(web, store):
     assert (request.time, request.target, request.prefix) == (120, str(10**30 + 1), [(0, 0), (0, 2)])
 
 
+@pytest.mark.parametrize("kind", ["search", "prove", "estimate"])
+def test_a_body_may_hold_every_field_but_only_those_of_its_kind_may_be_filled(web, kind):
+    empty = {"prefix": [], "start": None, "manifest": None, "sample": None, "adopt": False, "all_optima": False}
+    body = {"puzzle": "sums", "board": "3", "kind": kind, "open": None, **empty}
+    assert web().post("/api/v1/searches", json=body).json()["kind"] == kind
+    refusal = web().post("/api/v1/searches", json={**body, "position": "N.."})
+    assert (refusal.status_code, refusal.json()["detail"]) == (422, f"{kind} takes no position")
+
+
+def test_the_open_boards_need_no_board(web):
+    web().post("/api/v1/records", json={"puzzle": "sums", "text": GRID_36})
+    search = web().post("/api/v1/searches", json={"open": True}).json()
+    assert (search["open"], search["board"], search["priority"]) == (True, "3x3", -10)
+
+
 def test_a_launch_that_is_sent_twice_with_one_key_makes_one_search(web):
     def launch(key, board):
         headers = {"Idempotency-Key": key} if key else {}
@@ -111,6 +127,8 @@ def test_a_launch_that_is_sent_twice_with_one_key_makes_one_search(web):
         ({"time": "soon"}, "time", "write a positive time"),
         ({"prefix": "a1"}, "prefix", "row,column"),
         ({"prefix": "9,9"}, "prefix", "not on the board"),
+        ({"open": True, "cold": True}, "cold", "leave it out"),
+        ({"open": True, "time": "soon"}, "time", "write a positive time"),
         ({"board": "big"}, "board", "unknown board"),
         ({"puzzle": "sudoku"}, "puzzle", "unknown puzzle"),
     ],
@@ -156,7 +174,7 @@ ODD += [-1, 2**70, 1e308, 0.5, True, None, {}, {"goals": 1}, [], [[0, 0]], [[-1,
 
 def test_no_odd_field_or_address_breaks_the_server(web):
     http = web()
-    fields = sorted({*Launching.model_fields, *Offer.model_fields})
+    fields = sorted({*FIELDS, "open", *Offer.model_fields})
 
     @settings(max_examples=150, suppress_health_check=list(HealthCheck))
     @given(st.dictionaries(st.sampled_from(fields), st.sampled_from(ODD), min_size=1, max_size=2))

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from gridhunt_coordinator.results import shipped
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from tests.processes import free_port, listens, wait_until
 from tests.web.games import UNSHIPPED
 from tests.web.steps import filled_cells, launch
@@ -90,7 +90,7 @@ def test_behind_a_proxy_the_default_form_starts_a_search_with_something_to_watch
 
 
 def test_pages_say_when_they_have_lost_the_coordinator_and_recover(machine, page, store):
-    search = store.launch(SearchRequest(puzzle="sums", board=UNSHIPPED)).id
+    search = store.launch(request_of(puzzle="sums", board=UNSHIPPED)).id
     store.steer(search, "pause")
     server, other = machine.serve("--workers", 1), page.context.new_page()
     page.goto(server.link)
@@ -114,7 +114,7 @@ def test_the_cluster_is_healthy_again_after_a_loss_and_says_when_redis_stops(mac
     redis, machine.env["GRIDHUNT_LEASE_SECONDS"] = machine.redis(), "3"
     server = machine.serve("--redis", redis.url)
     worker = machine.start("worker", "--redis", redis.url, "--workers", 1)
-    store.launch(SearchRequest(puzzle="sums", board=UNSHIPPED))
+    store.launch(request_of(puzzle="sums", board=UNSHIPPED))
     page.goto(server.url)
     health, rows = page.locator(".health"), page.locator("#workers tbody tr")
     expect(rows.first).to_contain_text("busy")

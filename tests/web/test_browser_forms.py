@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.drawing import game_text
 from tests.web.games import HOSTILE, UNSHIPPED, snake
@@ -56,7 +56,7 @@ def test_a_pasted_12x12_game_needs_the_token_and_is_read_digit_for_digit(site, p
     expect(page.locator("figcaption")).to_contain_text(f"gets {digits} ")
 
     page.set_viewport_size({"width": 360, "height": 700})
-    search = store.launch(SearchRequest(puzzle="sums", board="torus:12x12")).id
+    search = store.launch(request_of(puzzle="sums", board="torus:12x12")).id
     lists = ("/", "/searches", "/workers", "/records", "/records/sums")
     for address in (*lists, f"/searches/{search}", "/records/sums/torus:12x12", "/verify"):
         page.goto(site.url + address)
@@ -64,7 +64,7 @@ def test_a_pasted_12x12_game_needs_the_token_and_is_read_digit_for_digit(site, p
 
 
 def test_a_page_of_another_origin_cannot_cancel_a_search(site, browser, store, tmp_path):
-    search = store.launch(SearchRequest(puzzle="sums", board=UNSHIPPED)).id
+    search = store.launch(request_of(puzzle="sums", board=UNSHIPPED)).id
     store.steer(search, "pause")
     action = f"{site.url}/api/v1/searches/{search}/cancel"
     (tmp_path / "other.html").write_text(f'<form method="post" action="{action}"><button>Go</button></form>')

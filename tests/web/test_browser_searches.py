@@ -11,7 +11,7 @@ from gridhunt_coordinator.schemas.views import Counters, Credit, Live, Loss
 from gridhunt_coordinator.store import searches
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_plans.campaign import Campaign
-from gridhunt_plans.request import Named, SearchRequest, naming
+from gridhunt_plans.request import Named, naming, request_of
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.referee import Problem
 from tests.web.games import UNSHIPPED, first_legal_moves, in_reading_order
@@ -26,9 +26,9 @@ def change(store, search, **fields):
 
 
 def test_searches_are_told_apart_and_the_running_one_comes_first(site, page, store):
-    names = [store.launch(SearchRequest(puzzle="sums", board="tri:9", seed=1, cold=True, priority=3)).id]
+    names = [store.launch(request_of(puzzle="sums", board="tri:9", seed=1, cold=True, priority=3)).id]
     for seed in range(2, 15):
-        names.append(store.launch(SearchRequest(puzzle="sums", board="tri:9", seed=seed)).id)
+        names.append(store.launch(request_of(puzzle="sums", board="tri:9", seed=seed)).id)
         store.steer(names[-1], "pause")
     page.goto(site.url)
     rows = page.locator("article.running")
@@ -39,7 +39,7 @@ def test_searches_are_told_apart_and_the_running_one_comes_first(site, page, sto
 
 
 def launched(store, kind="prove", puzzle="sums", board=UNSHIPPED, **options):
-    return store.launch(SearchRequest(kind=kind, puzzle=puzzle, board=board, **options)).id
+    return store.launch(request_of(kind=kind, puzzle=puzzle, board=board, **options)).id
 
 
 def test_ended_searches_are_listed_by_when_they_ended_and_a_failure_stands_out(site, page, store):

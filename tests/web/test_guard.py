@@ -91,9 +91,7 @@ def test_every_field_has_a_limit_and_the_refusal_is_short(web, store):
 
 
 def test_a_nested_object_of_unknown_fields_is_refused_by_its_count(web):
-    answer = web().post(
-        "/api/v1/searches", json={"puzzle": "sums", "board": "3", "open": dict.fromkeys(map(str, range(999)))}
-    )
+    answer = web().post("/api/v1/records", json={"puzzle": "sums", "credit": dict.fromkeys(map(str, range(999)))})
     assert (answer.status_code, "999 fields" in answer.text) == (422, True)
 
 

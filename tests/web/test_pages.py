@@ -15,7 +15,7 @@ from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.regions import RegionMap
 from gridhunt_coordinator.web import pictures, progress
 from gridhunt_plans.protocol import Part
-from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.request import request_of
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.referee import RULES
 from tests.web.games import HOSTILE, first_legal_moves, in_reading_order, snake
@@ -73,7 +73,7 @@ def test_a_lost_worker_comes_first_among_many(web, store):
 
 def test_names_and_errors_stay_text(web, store):
     store.submit(in_reading_order("sums", "3"), Credit(finder=HOSTILE, origin=HOSTILE, found_at=HOSTILE))
-    search = store.launch(SearchRequest(puzzle="sums", board="4")).id
+    search = store.launch(request_of(puzzle="sums", board="4")).id
     publish(store, ["busy"], trouble=HOSTILE, name=HOSTILE)
     with writing(store.home) as db:
         goals.insert(db, search, goal := GoalRow(name="goal", solver="sums.anneal", args={}, unfinished=1))
@@ -128,9 +128,7 @@ def test_a_replay_explains_each_move():
 
 
 def test_the_chart_takes_scores_past_a_double(store):
-    search = store.launch(
-        SearchRequest(puzzle="differences-product", board="16", start=snake("differences", "16").moves)
-    )
+    search = store.launch(request_of(puzzle="differences-product", board="16", start=snake("differences", "16").moves))
     with writing(store.home) as db:
         searches.add_moment(db, search.id, Moment(seconds=0, score="2" + "0" * 5000, bound=None))
         db.commit()
@@ -140,7 +138,7 @@ def test_the_chart_takes_scores_past_a_double(store):
 
 @pytest.mark.parametrize(("puzzle", "ranked"), [("sums", ["100", "99", "9"]), ("sums-min", ["9", "99", "100"])])
 def test_the_map_ranks_regions_by_their_best_game(store, puzzle, ranked):
-    search = store.launch(SearchRequest(puzzle=puzzle, board="4")).id
+    search = store.launch(request_of(puzzle=puzzle, board="4")).id
     with writing(store.home) as db:
         regions = RegionMap(db, search)
         for label, best in (("0,0 0,1", "99"), ("table 10", "100"), ("table 9", "9"), ("9,9", None)):

@@ -2,22 +2,20 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 
 from gridhunt_coordinator.clients.http import HttpClient
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.schemas.views import Search
 from gridhunt_coordinator.store.home import Home
-from gridhunt_plans.request import POLICIES, SearchRequest
+from gridhunt_plans.request import KINDS, SearchRequest
 from gridhunt_puzzles.errors import GridhuntError, InputError, NotFound, Unavailable
 
 Client = LocalClient | HttpClient
 
 
-def connect(
-    coordinator: str | None = None, token: str | None = None, home: str | os.PathLike[str] | None = None
-) -> Client:
+def connect(coordinator: str | None = None, token: str | None = None, home: os.PathLike[str] | None = None) -> Client:
     """The coordinator given or named by the environment, and otherwise the store here."""
     if url := coordinator or (home is None and os.environ.get("GRIDHUNT_COORDINATOR")):
         return HttpClient(url, token or os.environ.get("GRIDHUNT_TOKEN"))
@@ -57,24 +55,22 @@ def run(client: Client, request: SearchRequest, workers: int | None = None, prog
 
 
 def follow(client: Client, search: Search, progress: Watcher | None = None) -> Search:
-    """Waits for a search's end. Ctrl-C pauses a proof or a solve, cancels anything else, and raises Interrupted."""
-    with _stopping_on_interrupt(client, search):
+    """Waits for a search's end. Ctrl-C stops it, and raises Interrupted."""
+    try:
         while search.state in ("running", "paused"):
             if progress:
                 progress(search)
             time.sleep(client.poll_seconds)
-            try:
-                search = client.search(search.id)
-            except GridhuntError as error:
-                raise Lost(error, search) from None
+            search = client.search(search.id)
+    except KeyboardInterrupt:
+        raise Interrupted(stop(client, search)) from None
+    except GridhuntError as error:
+        raise Lost(error, search) from None
     return search
 
 
-@contextmanager
-def _stopping_on_interrupt(client: Client, search: Search) -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        with suppress(InputError):  # it has just ended by itself
-            client.steer(search.id, "pause" if POLICIES[search.kind].resumed_by_repeating else "cancel")
-        raise Interrupted(client.search(search.id)) from None
+def stop(client: Client, search: Search) -> Search:
+    """Pauses it if the same command would go on from there, and otherwise cancels it."""
+    with suppress(InputError):  # it has ended by itself
+        client.steer(search.id, "pause" if search.batch or KINDS[search.kind].policy.resumed_by_repeating else "cancel")
+    return client.search(search.id)

@@ -78,6 +78,7 @@ class HttpClient:
     changes = Operation(LocalClient.changes, "GET", "changes")
     searches = Operation(LocalClient.searches, "GET", "searches")
     launch = Operation(LocalClient.launch, "POST", "searches")
+    launch_campaign = Operation(LocalClient.launch_campaign, "POST", "campaigns")
     search = Operation(LocalClient.search, "GET", "searches/{id}", patient=True)
     search_detail = Operation(LocalClient.search_detail, "GET", "searches/{id}/detail")
     progress = Operation(LocalClient.progress, "GET", "searches/{id}/progress")

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
@@ -35,6 +35,7 @@ from gridhunt_coordinator.schemas.views import (
     SearchDetail,
     Submission,
     Worker,
+    now,
 )
 from gridhunt_coordinator.store import mailbox, searches
 from gridhunt_coordinator.store.connection import reading, writing
@@ -104,26 +105,31 @@ class LocalClient:
 
         Sent again with the same key, it gives the search that it started before.
         """
-        with reading(self.home) as db:
-            twin = searches.unfinished_equal(db, request)
-            before = twin and self._as_it_is(twin)
-        search = self.search(str(self._ask(Launch(id=new_search_id(key), request=request, holder=self._holder))))
-        if before and before.id == search.id:
-            happened = "was already running, and keeps its own" if before.state == "running" else "resumes with the new"
-            limit = (
-                "a time limit of {:.3g} {}".format(*in_units(search.time_limit))
-                if search.time_limit
-                else "no time limit"
-            )
-            notice = f"search {search.id} {happened} settings: {limit} and priority {search.priority}"
-            return search.model_copy(update={"notice": notice})
-        return search
+        return self._launch(Launch(id=new_search_id(key), request=request, holder=self._holder), [request])[0]
 
     def launch_campaign(self, campaign: Campaign, key: str | None = None) -> list[Search]:
         """Starts a search of the open boards, or one for each board of a batch. An unfinished batch goes on."""
         campaign.check()
-        ids = self._ask(cast(Command, LaunchCampaign(id=new_search_id(key), campaign=campaign, holder=self._holder)))
-        return [self.search(id) for id in cast(list[str], ids)]
+        command = LaunchCampaign(id=new_search_id(key), campaign=campaign, holder=self._holder)
+        return self._launch(command, list(map(campaign.request_for, campaign.problems)))
+
+    def _launch(self, command: Launch | LaunchCampaign, requests: list[SearchRequest]) -> list[Search]:
+        """A search that was there before gets a notice of what became of it."""
+        with reading(self.home) as db:
+            twins = filter(None, (searches.unfinished_equal(db, request) for request in requests))
+            was_running, began = {twin.id: self._as_it_is(twin).state == "running" for twin in twins}, now()
+        answer = self._ask(command)
+        launched = [self.search(str(id)) for id in (answer if isinstance(answer, list) else [answer])]
+        for search in launched:
+            if search.batch and search.created_at < began and len(launched) > 1:
+                search.notice = "going on where this command stopped"
+            elif search.id in was_running:
+                how = "was already running, and keeps its own" if was_running[search.id] else "resumes with the new"
+                time = search.time_limit and "a time limit of {:.3g} {}".format(*in_units(search.time_limit))
+                search.notice = (
+                    f"search {search.id} {how} settings: {time or 'no time limit'} and priority {search.priority}"
+                )
+        return launched
 
     def steer(self, id: str, action: Action, time: str | None = None) -> Search:
         """Pauses, resumes or cancels a search. `time`, such as 1h or forever, is for how long a resumed one runs."""

@@ -14,7 +14,7 @@ from gridhunt_coordinator.schemas.views import Credit, Search
 from gridhunt_coordinator.store.records import key
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import FlawedProof
-from gridhunt_plans.request import SearchRequest, naming
+from gridhunt_plans.request import SearchRequest, naming, request_of
 from gridhunt_plans.sisters import with_sisters
 from gridhunt_puzzles.digits import number_or_none, to_text
 from gridhunt_puzzles.errors import IllegalGame, InputError, NotFound
@@ -140,9 +140,7 @@ def _merge_proof(client: Client, proof: Manifest, auditor: Auditor | None) -> tu
 def _adopt(proof: Manifest, what: str, auditor: Auditor | None) -> tuple[Verdict, str]:
     if auditor is None:
         return "skipped", "it was not audited"
-    audit = auditor(
-        SearchRequest(**naming(proof.problem), kind="audit", manifest=proof.model_dump(), adopt=True, seed=0)
-    )
+    audit = auditor(request_of(**naming(proof.problem), kind="audit", manifest=proof.model_dump(), adopt=True, seed=0))
     if audit.reason != "finished":
         return "refused", audit.reason or f"its audit was {audit.state}"
     return "added", f"{what}, after a full audit"

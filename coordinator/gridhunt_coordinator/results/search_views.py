@@ -35,8 +35,8 @@ def search_view(row: SearchRow) -> Search:
         equalled=row.equalled,
         improved=[About(**about(each.problem)) for each in row.improved],
         repeats=row.repeats,
-        opening=request.problem.board.moves_text(request.problem.board.order_of(request.prefix)) or None,
-        position=request.position,
+        opening=request.problem.board.moves_text(request.opening) or None,
+        position=request.position if request.kind == "solve" else None,
         cold=request.cold and request.kind != "audit",
         sample=request.sample,
         resumable=row.resumable,
@@ -80,7 +80,13 @@ def _outcome(row: SearchRow, result: Result | None) -> str:
     if row.state != "done":
         return "waiting" if row.state == "running" and row.waiting_for else row.state
     if row.reason == "finished" and not row.request.policy.ends_when_optimal:
-        return "done" if row.request.kind != "audit" else "passed" if row.request.sample is None else "sample passed"
+        return (
+            "done"
+            if row.request.kind != "audit"
+            else "passed"
+            if row.request.kind != "audit" or row.request.sample is None
+            else "sample passed"
+        )
     if row.equalled == "optimum" and row.request.kind == "search" and row.reason == "time" and not row.campaign:
         return "equalled the optimum"
     if row.reason in _STOPPED:
@@ -93,7 +99,9 @@ def _outcome(row: SearchRow, result: Result | None) -> str:
 def _result(row: SearchRow) -> Result | None:
     """A campaign's is that of its present board, with the time spent there."""
     problem = row.request.problem
-    bounds = (row.bound, row.known_bound) if row.request.sample is None else ()  # a sample proves nothing
+    bounds = (
+        (row.bound, row.known_bound) if row.request.kind != "audit" or row.request.sample is None else ()
+    )  # a sample proves nothing
     bound = problem.tightest(*map(number_or_none, bounds))
     if row.best is None and bound is None and not row.details:
         return None

@@ -59,7 +59,7 @@ class BestGame:
         if request.warm_start:
             row.known_bound = text_or_none(bounds.bound(self._problem))
         known = bounds.games.best(self._problem)
-        if known is None or (request.start is not None and not request.policy.stores_proof):
+        if known is None or (request.kind == "search" and request.start is not None):
             return
         game, credit = known
         allowed = request.warm_start or (credit.found_at or "") >= row.created_at

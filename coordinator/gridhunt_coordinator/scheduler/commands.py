@@ -14,7 +14,6 @@ from gridhunt_coordinator.schemas.views import About, Submission, about
 from gridhunt_coordinator.store import Db, faults, mailbox, records, searches
 from gridhunt_coordinator.store.connection import naming_damage
 from gridhunt_coordinator.store.home import Home
-from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.protocol import Json
 from gridhunt_puzzles.digits import text_or_none
 from gridhunt_puzzles.errors import GridhuntError, InputError
@@ -49,12 +48,8 @@ def is_busy(error: sqlite3.OperationalError) -> bool:
     return error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
 
 
-def _carry_out(home: Home, db: Db, command: Command | LaunchCampaign) -> Json:
+def _carry_out(home: Home, db: Db, command: Command) -> Json:
     match command:
-        case Launch() if command.request.open:
-            options = command.request.model_dump(include={"time", "priority", "method", "memory", "warm_start"})
-            campaign = Campaign(**command.request.open.model_dump(), open=True, options=options)
-            return campaigns.begin(home, db, LaunchCampaign(campaign=campaign, holder=command.holder))[0].id
         case Launch() | ImportProgress() if searches.find(db, command.id):  # it was carried out before
             return command.id
         case Launch():

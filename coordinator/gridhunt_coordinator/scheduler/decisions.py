@@ -99,9 +99,9 @@ class Decisions:
             game = self._problem.replay(decision.line)
             self._best.adopt(game, credit := self._best.credit())
             row.bound = to_text(game.score)
-            if not (row.request.prefix or row.request.position):
+            if row.request.kind == "solve" and not (row.request.prefix or row.request.position):
                 records.offer(self._db, game, credit)
-        if row.request.adopt and (proof := self._audited()):
+        if row.request.kind == "audit" and row.request.adopt and (proof := self._audited()):
             keep_proof(self._db, proof)
         row.share = 1.0
         return Ending("done", "finished")
@@ -112,7 +112,8 @@ class Decisions:
 
     def _doubted(self) -> Ending | None:
         proof = self._audited()
-        reason = proof and doubt(self._db, proof, every_job=self._row.request.sample is None)
+        request = self._row.request
+        reason = proof and doubt(self._db, proof, every_job=request.kind == "audit" and request.sample is None)
         return self._failure(f"the proof does not hold: {reason}") if reason else None
 
     def _failure(self, reason: str) -> Ending:

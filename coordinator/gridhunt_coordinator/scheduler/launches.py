@@ -22,10 +22,13 @@ def launch(home: Home, db: Db, name: str, request: SearchRequest, holder: str | 
             twin.limit_time(request.time)
             resume(home, db, twin, holder)
         return twin
-    row = SearchRow(id=name, request=request.model_copy(update={"manifest": None}), created_at=now(), holder=holder)
+    manifest = None
+    if request.kind == "audit":
+        manifest, request = request.manifest, request.model_copy(update={"manifest": None})
+    row = SearchRow(id=name, request=request, created_at=now(), holder=holder)
     row.limit_time(request.time)
     start_from_known(db, row)
-    searches.add(db, row, request.manifest)
+    searches.add(db, row, manifest)
     log.info("search launched", search=row.id, command=request.command)
     return row
 

@@ -8,7 +8,7 @@ from gridhunt_coordinator.store import Db, faults, goals, records, searches
 from gridhunt_coordinator.store.faults import FaultRow, Kind
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
-from gridhunt_plans.request import SearchRequest, naming
+from gridhunt_plans.request import naming, request_of
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.logs import log
@@ -82,7 +82,7 @@ def condemn_worker(db: Db, workers: Workers, worker: str, reason: str) -> None:
 
 
 def new_audit(problem: Problem, priority: int = 0) -> SearchRow:
-    request = SearchRequest(**naming(problem), kind="audit", seed=0, priority=priority)
+    request = request_of(**naming(problem), kind="audit", seed=0, priority=priority)
     return SearchRow(id=new_search_id(), request=request, created_at=now())
 
 

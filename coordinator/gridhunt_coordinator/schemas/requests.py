@@ -57,4 +57,4 @@ class ImportProgress(BaseModel):
     trust: bool = False  # its finished jobs count without being run again
 
 
-Command = Annotated[Launch | Steer | Submit | ImportProgress, Field(discriminator="do")]
+Command = Annotated[Launch | LaunchCampaign | Steer | Submit | ImportProgress, Field(discriminator="do")]

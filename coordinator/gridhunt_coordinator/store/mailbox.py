@@ -10,11 +10,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import cast
 
 from pydantic import TypeAdapter, ValidationError
 
-from gridhunt_coordinator.schemas.requests import Command, LaunchCampaign
+from gridhunt_coordinator.schemas.requests import Command
 from gridhunt_coordinator.store.home import Home, write_whole
 from gridhunt_plans.protocol import Json
 from gridhunt_puzzles import errors
@@ -58,7 +57,7 @@ def waiting(home: Home) -> list[Path]:
 
 def read_command(file: Path) -> Command:
     try:
-        return cast(Command, TypeAdapter(Command | LaunchCampaign).validate_json(file.read_bytes()))
+        return TypeAdapter(Command).validate_json(file.read_bytes())
     except (OSError, ValidationError):
         raise errors.InputError("the store's owner cannot read this command: is it another version?") from None
 

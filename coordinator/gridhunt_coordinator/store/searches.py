@@ -123,7 +123,9 @@ class SearchRow(BaseModel):
 
     def meets_known_bound(self, game: Game | None) -> bool:
         """Whether nothing is left to look for."""
-        may_end = self.request.policy.ends_when_optimal and not self.request.all_optima
+        may_end = self.request.policy.ends_when_optimal and not (
+            self.request.kind == "prove" and self.request.all_optima
+        )
         return game is not None and may_end and to_text(game.score) == self.known_bound
 
     @property

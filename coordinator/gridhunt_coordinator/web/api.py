@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 from fastapi import APIRouter, Depends, Header, Query, Response, Security
 from fastapi.security import HTTPBearer
@@ -13,11 +13,14 @@ from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.exports.records import WRITERS
 from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.schemas.views import Line, Result, Search, Submission
-from gridhunt_coordinator.web.bodies import Launching, Offer, Typed
+from gridhunt_coordinator.web.bodies import Launching, ManyBoards, Offer, Typed
 from gridhunt_coordinator.web.downloads import FORMATS, FormatName, file_name
 from gridhunt_coordinator.web.record_cache import RecordCache
+from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.manifest import Manifest
+from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.validation import naming_the_field
 
 T = TypeVar("T")
 
@@ -108,13 +111,23 @@ def api_routes(client: LocalClient, cache: RecordCache) -> APIRouter:
         return client.searches(limit, offset)
 
     @serving("launch", status_code=201)
-    def launch(request: Launching, idempotency_key: Annotated[Line | None, Header()] = None) -> Search:
-        request.check()
-        return client.launch(request, idempotency_key and idempotency_key + request.model_dump_json(exclude_unset=True))
+    def launch(body: Launching, idempotency_key: Annotated[Line | None, Header()] = None) -> Search:
+        (request := cast(SearchRequest | Campaign, body.root)).check()
+        key = idempotency_key and idempotency_key + request.model_dump_json(exclude_unset=True)
+        if isinstance(request, Campaign):
+            return client.launch_campaign(request, key)[0]
+        if request.kind == "audit":
+            with naming_the_field():
+                Manifest.model_validate(request.manifest)  # before it is copied for the store's owner
+        return client.launch(request, key)
 
     @serving("backup", response_class=Response, responses=_STORE_FILE)
     def backup() -> Response:
         return Response(client.backup(), media_type=_SQLITE)
+
+    @serving("launch_campaign", status_code=201)
+    def launch_campaign(campaign: ManyBoards) -> list[Search]:
+        return client.launch_campaign(campaign)
 
     serving("import_progress", status_code=201)(client.import_progress)
     written = {getattr(route, "name", None) for route in router.routes}

@@ -1,5 +1,6 @@
 """What may be posted. No field names a file: a shape or a graph is written inline."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -7,49 +8,43 @@ from pydantic import (
     Base64Bytes,
     ConfigDict,
     Field,
-    ValidationError,
+    RootModel,
+    WrapValidator,
     field_validator,
-    model_validator,
 )
 
 from gridhunt_coordinator.schemas.views import Credit, Line, now
-from gridhunt_plans.campaign import OPEN_PRIORITY
-from gridhunt_plans.manifest import Manifest
+from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.options import Cells, Count, Form
-from gridhunt_plans.request import ANY_PROBLEM, SearchRequest, Spec
+from gridhunt_plans.request import SearchRequest, Spec
 from gridhunt_puzzles.errors import InputError, printable
 from gridhunt_puzzles.reading import read_game
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.text_files import MAX_BYTES
-from gridhunt_puzzles.validation import first_complaint
 
 
 class _Posted(Form):
     model_config = ConfigDict(defer_build=False)  # FastAPI warns of a body whose schema is not built yet
 
 
-class Launching(SearchRequest, _Posted):
+def _launching(fields: Any, as_request: Callable[[Any], SearchRequest]) -> SearchRequest | Campaign:
+    """`"open": true` needs no board, and takes the puzzle if one is named."""
+    if not isinstance(fields, dict) or fields.get("open") not in (None, False, True):
+        return as_request(fields)
+    options = dict(fields)
+    if not options.pop("open", None):
+        return as_request(options)
+    named = {name: options.pop(name, None) or None for name in ("puzzle", "neighbours")}
+    options.pop("board", None)
+    return Campaign.model_validate({**named, "open": True, "options": options})
+
+
+class Launching(RootModel[Annotated[SearchRequest, WrapValidator(_launching)]]):
     """A search to start. `time` may be written as "30s", moves as "0,0 0,2", and `board` and `target` as numbers."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _open_boards(cls, fields: Any) -> Any:
-        """`"open": true` needs no board, and takes the puzzle if one is named."""
-        if not (isinstance(fields, dict) and fields.get("open") in (True, False)):
-            return fields
-        if not fields["open"]:
-            return {**fields, "open": None}
-        wanted = {name: fields.get(name) or None for name in ("puzzle", "neighbours")}
-        return {"priority": OPEN_PRIORITY, **fields, **ANY_PROBLEM, "open": wanted}
 
-    def check(self) -> None:
-        """Also refuses what is no manifest, before it is copied for the store's owner."""
-        super().check()
-        try:
-            if self.manifest is not None:
-                Manifest.model_validate(self.manifest)
-        except ValidationError as error:
-            raise InputError(f"this is not a proof's manifest: {first_complaint(error.errors())}") from None
+class ManyBoards(Campaign, _Posted):
+    """A search for each of several boards, or one that takes the unproved boards in turn."""
 
 
 class Typed(_Posted):
