@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from gridhunt_plans.protocol import Closed, Decision, ExactPlan, Goal, Json, Listing, Part, Situation, as_json
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.boards import Order
+from gridhunt_puzzles.moves import mapped
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.scores import Score
 
@@ -82,4 +83,4 @@ def least_image(game: Game) -> tuple[str, Order]:
 
     least = min(kept_symmetries(game.problem), key=grid)
     text = " ".join(f"{cell}:{value:x}" for cell, value in grid(least))
-    return hashlib.sha256(text.encode()).hexdigest()[:24], tuple(least[cell] for cell in game.order)
+    return hashlib.sha256(text.encode()).hexdigest()[:24], mapped(game.order, least)

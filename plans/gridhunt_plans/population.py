@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.boards import Order
+from gridhunt_puzzles.moves import cell_of, mapped
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.scores import Score
 
@@ -75,5 +76,5 @@ def _same(score: int, member: Member) -> bool:
 
 def _steps(problem: Problem, order: Order, image: Order | None = None) -> set[int]:
     """Each pair of cells that are played one after the other, whichever is first."""
-    cells, size = [image[cell] for cell in order] if image else order, problem.board.size
+    cells, size = [cell_of(move) for move in (mapped(order, image) if image else order)], problem.board.size
     return {a * size + b if a < b else b * size + a for a, b in pairwise(cells)}

@@ -17,6 +17,7 @@ from gridhunt_plans.search_args import SearchArgs
 from gridhunt_plans.symmetry import symmetries
 from gridhunt_puzzles.boards import Cell, Order
 from gridhunt_puzzles.errors import IllegalGame
+from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.referee import Game
 from gridhunt_puzzles.scores import Score
 
@@ -24,8 +25,7 @@ GOALS_PER_SLOT = 2
 LEADERS = 8  # prefixes remembered as doing well
 MATES = 3  # given to a job that combines games
 SMALL_BOARD = 64  # cells; above it, efforts grow with the board
-FIRST_EFFORT, LAST_EFFORT = 0.1, 4.0
-GROWTH = 0.1  # a job's extra effort, as a share of what each slot has been given so far
+FIRST_EFFORT = 0.1
 
 _ALONE: tuple[Origin, ...] = ("whole", "best", "whole", "next", "whole", "member", "leader")  # for one method
 
@@ -137,7 +137,7 @@ class SearchPlan:
         )
         seed = random.Random(f"{self._request.seed}/{state.jobs}").getrandbits(48)
         scale = max(1.0, self._problem.board.size / SMALL_BOARD)
-        effort = min(FIRST_EFFORT * scale + GROWTH * state.effort, LAST_EFFORT * scale)
+        effort = min(FIRST_EFFORT * scale + self._family.effort_growth * state.effort, self._family.last_effort * scale)
         state.jobs += 1
         state.effort += effort / slots
         args = SearchArgs(prefix=prefix, seed=seed, start=start, effort=round(effort, 3), mates=tuple(mates))
@@ -153,7 +153,7 @@ class SearchPlan:
         """A job for each record of another form or board that can be put to use."""
         engine = self._cycle[0].solver
         for game in related:
-            cells = tuple(game.problem.board.cells[cell] for cell in game.order)
+            cells = tuple(game.problem.board.cells[cell_of(move)] for move in game.order)
             if any(step == (engine, "mates") for step in self._cycle):
                 yield self._goal(state, slots, engine, combines=True, mates=[cells])
             elif start := self._cut_to_fit(cells):

@@ -14,8 +14,11 @@ class Source(Protocol):
 
     def names(self) -> Collection[str]: ...
 
-    def load(self, name: str) -> str | None:
-        """Adds the puzzle unless it has already, or returns one line that says why it cannot."""
+    def describe(self, name: str) -> Rules:
+        """Without adding it, and without any parameter. Raises InputError."""
+
+    def load(self, puzzle: str) -> None:
+        """Adds it. Its name may end in a parameter. Raises InputError."""
 
 
 SOURCES: list[Source] = []
@@ -28,6 +31,32 @@ def add(rules: Rules) -> None:
 
 def is_added(name: str) -> bool:
     return name in _added
+
+
+def is_built_in(name: str) -> bool:
+    return name in _added and not _added[name].plugin
+
+
+def forget(name: str) -> None:
+    """Drops a plug-in's puzzle, with every parameter, so that it is loaded afresh."""
+    for puzzle in [puzzle for puzzle in _added if puzzle.partition(":")[0] == name]:
+        del _added[puzzle]
+
+
+def plugins() -> list[Rules]:
+    """Loads every plug-in, without parameters. It leaves out a broken one, and says so."""
+    found = []
+    for source in SOURCES:
+        for name in source.names():
+            try:
+                found.append(source.describe(name))
+            except InputError as error:
+                warn_once(str(error))
+    return found
+
+
+def plugin_versions() -> dict[str, str]:
+    return {rules.name: rules.digest for rules in plugins()}
 
 
 @cache
@@ -43,17 +72,16 @@ def puzzle_names() -> list[str]:
 
 def rules_of(puzzle: str) -> Rules:
     for source in () if puzzle in _added else SOURCES:
-        if puzzle in source.names() and (why := source.load(puzzle)):
-            raise InputError(why)
+        if puzzle.partition(":")[0] in source.names():
+            source.load(puzzle)
     if puzzle not in _added:
-        raise InputError(
-            f"unknown puzzle {quoted(puzzle)}: choose from {', '.join(puzzle_names())}, or install its plug-in"
-        )
+        advice = f"choose from {', '.join(puzzle_names())}, give its file with --plugin, or install its plug-in"
+        raise InputError(f"unknown puzzle {quoted(puzzle)}: {advice}")
     return _added[puzzle]
 
 
 class _AllRules(Mapping[str, Rules]):
-    """A listing loads every plug-in. It leaves out a broken one, and says so."""
+    """A listing loads every plug-in. Of one that takes a parameter, it has those that have been named."""
 
     def __getitem__(self, name: str) -> Rules:
         try:
@@ -62,8 +90,9 @@ class _AllRules(Mapping[str, Rules]):
             raise KeyError(name) from None
 
     def __iter__(self) -> Iterator[str]:
-        for why in filter(None, [source.load(name) for source in SOURCES for name in source.names()]):
-            warn_once(why)
+        for rules in plugins():
+            if not rules.takes_parameter:
+                rules_of(rules.name)
         return filter(is_added, puzzle_names())
 
     def __len__(self) -> int:

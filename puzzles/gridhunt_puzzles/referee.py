@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from gridhunt_puzzles.boards import Board, Order, parse_board
 from gridhunt_puzzles.errors import IllegalGame, InputError
-from gridhunt_puzzles.moves import VALUES, cell_of, value_of
+from gridhunt_puzzles.moves import cell_of, value_of
 from gridhunt_puzzles.puzzles import RULES, rules_of
 from gridhunt_puzzles.rules import Rules, Values
 
@@ -82,8 +82,7 @@ class Game:
 
     @property
     def moves(self) -> list[list[int]]:
-        cells, chooses = self.problem.board.cells, self.problem.rules.chooses_values
-        return [[*cells[cell_of(move)], *[move % VALUES] * chooses] for move in self.order]
+        return [list(move) for move in self.problem.board.moves_of(self.order)]
 
     @property
     def grid(self) -> list[list[int | None]]:

@@ -1,7 +1,7 @@
 """What every puzzle and game must say about itself."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, NamedTuple
@@ -50,6 +50,7 @@ class Rules(ABC):
     version: int = 1  # of a plug-in's rules
     digest: str = ""  # of a plug-in's source
     source: Source | None = field(default=None, compare=False)
+    takes_parameter: bool = False
     parameter: int | None = None  # the 4 of `stones:4`, which is the whole of `name`
     published: Sequence[Published] = field(default=(), compare=False)  # a plug-in's; the atlas has the others
     chooses_values: bool = False  # every move names the value that it writes
@@ -78,6 +79,10 @@ class Rules(ABC):
     @abstractmethod
     def score(self, board: Board, order: Order, values: Values) -> int:
         """The score of what `play` accepted. Raises IllegalGame if the game is not finished."""
+
+    def next_moves(self, board: Board, order: Order) -> Iterable[int]:
+        """Ascending. They include every legal one, after these legal moves."""
+        return range(board.size)
 
     def find_order(self, board: Board, values: Sequence[int | None]) -> Order:
         """The best order that leaves these values. Raises WrongGrid if there is none."""

@@ -1,38 +1,26 @@
-"""A plug-in's class as Rules. All calls of a plug-in's code pass through here, where its answers are checked."""
+"""`Solitaire` and `GameForTwo` as Rules. Their rules read a whole position, and their answers are checked here."""
 
-import inspect
+import math
 import operator
 import random
-import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
-from gridhunt_families.plugins.api import GameForTwo, Position, Puzzle, Solitaire
-from gridhunt_families.plugins.orders import find_order
-from gridhunt_families.plugins.sources import digest_of, source_files
+from gridhunt_families.plugins.api import GameForTwo, GridPuzzle, Position
+from gridhunt_families.plugins.mistakes import failure
+from gridhunt_families.plugins.plays import Play, defines, integer_or_none
+from gridhunt_families.plugins.solitaires import PluginSolitaire
 from gridhunt_families.plugins.symmetries import TestedSymmetries
 from gridhunt_puzzles import game_rules as positions
-from gridhunt_puzzles.boards import Board, Order, Permutation, check_neighbours
-from gridhunt_puzzles.digits import to_text
+from gridhunt_puzzles.boards import Board, Order, Permutation
 from gridhunt_puzzles.errors import IllegalGame, InputError, PluginError
-from gridhunt_puzzles.rules import Rules, Source, Values
 
-MAX_EXACT_CELLS = 128  # empty ones, for a proof or a solve
+MAX_EXACT_CELLS = 128  # empty ones, for a solve
 
-Kind = TypeVar("Kind", bound=Puzzle)
+Kind = TypeVar("Kind", bound=GridPuzzle)
 Answer = TypeVar("Answer")
-
-
-def described(error: BaseException) -> str:
-    """One line, which ends with the last place in the plug-in's code that the error passed."""
-    ours = (Path(__file__).parents[1], Path(inspect.__file__).parent / "importlib")
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).is_file()]
-    outside = [frame for frame in frames if not any(map(Path(frame.filename).is_relative_to, ours))]
-    place = f" ({Path(outside[-1].filename).name}, line {outside[-1].lineno})" if outside else ""
-    return " ".join(f"{type(error).__name__}: {error}".split())[:300] + place
 
 
 @dataclass(frozen=True)
@@ -42,24 +30,22 @@ class Stepper(Generic[Kind]):
     name: str
     puzzle: Kind
 
-    def failure(self, method: str, error: Exception) -> PluginError:
-        return PluginError(f"the plug-in {self.name} failed in {method}(): {described(error)}")
-
-    def ask(self, method: str, convert: Callable[[Any], Answer], *args: object) -> Answer:
+    def ask(self, method: str, convert: Callable[[Any], Answer], *args: Any) -> Answer:
         try:
             return convert(getattr(self.puzzle, method)(*args))
         except Exception as error:
-            raise self.failure(method, error) from error
+            raise self.mistake(method, error, args[0]) from error
 
-    def overrides(self, method: str) -> bool:
-        return getattr(type(self.puzzle), method) is not getattr(Solitaire, method)
+    def mistake(self, method: str, cause: Exception | str, position: Position | Board) -> PluginError:
+        moves = position.board.moves_text(position._order) if isinstance(position, Position) else None
+        return failure(self.name, self.puzzle, method, cause, moves)
 
     @cached_property
     def limits_moves(self) -> bool:
-        return self.overrides("moves")
+        return defines(type(self.puzzle), "moves")
 
     def start(self, board: Board) -> Position:
-        return Position(board, (None,) * board.size, 0, () if self.puzzle.uses_order else None)
+        return Position(board, (None,) * board.size, (), self.puzzle.uses_order)
 
     def moves(self, position: Position) -> list[int]:
         """Ascending."""
@@ -68,15 +54,15 @@ class Stepper(Generic[Kind]):
         cells = self.ask("moves", lambda cells: sorted(set(map(operator.index, cells))), position)
         for cell in cells:
             if not 0 <= cell < len(position.values) or position.values[cell] is not None:
-                raise PluginError(f"the plug-in {self.name} failed in moves(): {cell} is not an empty cell")
+                raise self.mistake("moves", f"{cell} is not an empty cell", position)
         return cells
 
     def after(self, position: Position, cell: int) -> Position:
         """The move must be legal."""
         values = list(position.values)
         values[cell] = self.ask("value", operator.index, position, cell)
-        order = (*position.order, cell) if self.puzzle.uses_order else None
-        return Position(position.board, tuple(values), position.played + 1, order)
+        order = (*position._order, cell)
+        return Position(position.board, tuple(values), order, self.puzzle.uses_order)
 
     def key(self, position: Position) -> object:
         """Equal for two positions on one board only if the rules cannot tell them apart."""
@@ -100,7 +86,7 @@ class Stepper(Generic[Kind]):
         except InputError:
             raise
         except Exception as error:
-            raise self.failure("check_board", error) from error
+            raise self.mistake("check_board", error, board) from error
         if not self.moves(self.start(board)):
             raise InputError(f"{self.name} has no first move on the board {board.name}")
         return board
@@ -128,47 +114,55 @@ class _Plugin(TestedSymmetries):
         return tuple(order)
 
 
+class _GridPlay(Play):
+    """Its `fixed` is a Stepper."""
+
+    def start(self) -> None:
+        self.position, self.puzzle = self.fixed.start(self.board), self.fixed.puzzle
+        self.grid_decides = not self.puzzle.uses_order
+        self.bounder = "bound" if defines(type(self.puzzle), "bound") else None
+
+    def key(self) -> Hashable:
+        return self.position.values if self.grid_decides else self.order
+
+    def _copy_of_puzzle(self) -> object:
+        return self.puzzle
+
+    def moves(self) -> list[int]:
+        moves: list[int] = self.fixed.moves(self.position)
+        return moves
+
+    def play(self, move: int, method: str = "play") -> Self:
+        self.position = position = self.fixed.after(self.position, move)
+        self.order, self.values[move] = position._order, position.values[move]
+        return self
+
+    def score(self) -> int | None:
+        return None if self.moves() else self.ask("score", operator.index, self.position)
+
+    def bound(self) -> int | None:
+        return self.ask("bound", integer_or_none, self.position) if self.bounder else None
+
+    def guess(self) -> float:
+        """The size of all the numbers, which gives a direction where most changes leave the score alone."""
+        return math.log(1 + sum(value**2 for value in self.values if value))
+
+
 @dataclass(frozen=True)
-class PluginSolitaire(_Plugin):
-    stepper: Stepper[Solitaire] = field(kw_only=True, compare=False)
+class GridSolitaire(_Plugin, PluginSolitaire):
+    def first_position(self, board: Board) -> Play:
+        return _GridPlay(self.name, board, self.stepper)
 
-    def play(self, board: Board, order: Order) -> Values:
-        return list(self.stepper.play(board, order).values)
-
-    def score(self, board: Board, order: Order, values: Values) -> int:
-        position = Position(board, tuple(values), len(order), order if self.stepper.puzzle.uses_order else None)
-        if moves := self.stepper.moves(position):
-            raise IllegalGame(f"the game is unfinished: cell {board.label(moves[0])} can still be filled")
-        return self.final_score(position)
-
-    def final_score(self, position: Position) -> int:
-        return self.stepper.ask("score", operator.index, position)
-
-    def bound(self, position: Position) -> int | None:
-        return self.stepper.ask("bound", lambda bound: None if bound is None else operator.index(bound), position)
-
-    def check_bound(self, board: Board, order: Order, score: int) -> None:
-        """Raises PluginError if this game beats the bound of a position on its way."""
-        if not self.stepper.overrides("bound") or board.size > MAX_EXACT_CELLS:
-            return
-        position = self.stepper.start(board)
-        for cell in order:
-            if (bound := self.bound(position)) is not None and (score > bound if self.maximise else score < bound):
-                raise PluginError(
-                    f"the plug-in {self.name} has a wrong bound(): it gives {to_text(bound)} after {position.played} "
-                    f'moves of "{board.moves_text(order)}", which scores {to_text(score)}'
-                )
-            position = self.stepper.after(position, cell)
+    @property
+    def searches_itself(self) -> bool:
+        return defines(self.definition, "search")
 
     def own_search(self, board: Board, prefix: Order, start: Order | None, seed: int) -> Iterator[Order]:
         try:
             for order in self.stepper.puzzle.search(board, prefix, start, seed):
                 yield tuple(map(operator.index, order))
         except Exception as error:
-            raise self.stepper.failure("search", error) from error
-
-    def find_order(self, board: Board, values: Sequence[int | None]) -> Order:
-        return find_order(self, board, values)
+            raise self.stepper.mistake("search", error, board) from error
 
 
 @dataclass(frozen=True)
@@ -203,27 +197,3 @@ class PluginGame(_Plugin, positions.GameRules):
 def _pair(scores: Any) -> tuple[int, int]:
     first, second = map(operator.index, scores)
     return first, second
-
-
-def as_rules(name: str, definition: object) -> Rules:
-    """Raises TypeError or InputError if it is not a whole puzzle."""
-    if not (isinstance(definition, type) and issubclass(definition, Solitaire | GameForTwo)):
-        raise TypeError("its entry point must name a subclass of gridhunt.Solitaire or gridhunt.GameForTwo")
-    puzzle: Any = definition()
-    check_neighbours(str(puzzle.neighbours))
-    summary, _, rest = inspect.cleandoc(definition.__doc__ or name).partition("\n")
-    stepper = Stepper(name, puzzle)
-    facts: dict[str, Any] = {
-        "name": name,
-        "summary": summary.rstrip("."),
-        "how_to_play": " ".join(rest.split()),
-        "default_neighbours": puzzle.neighbours,
-        "plugin": True,
-        "version": operator.index(puzzle.version),
-        "digest": digest_of(definition),
-        "source": Source(definition, source_files(definition)),
-        "stepper": stepper,
-    }
-    if isinstance(puzzle, GameForTwo):
-        return PluginGame(**facts)
-    return PluginSolitaire(maximise=bool(puzzle.maximise), **facts)

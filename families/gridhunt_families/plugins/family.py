@@ -1,15 +1,24 @@
-"""A plug-in's class as a family of one puzzle, which the general engines serve."""
+"""A plug-in's rules as a family of one puzzle, which the general engines serve."""
 
-from gridhunt_families.plugins.adapters import PluginSolitaire, as_rules
-from gridhunt_plans.family import Family
+from collections.abc import Sequence
+
+from gridhunt_families.plugins.api import Puzzle
+from gridhunt_families.plugins.plays import defines
+from gridhunt_families.plugins.solitaires import PluginSolitaire, samples
+from gridhunt_plans.family import Family, Step, steps
 from gridhunt_plans.minimax.family import GameFamily
 from gridhunt_plans.protocol import ONE_GAME
+from gridhunt_plans.request import SearchRequest
 from gridhunt_plans.tree_proof.family import TreeFamily
-from gridhunt_plans.tree_proof.specs import TreeSpec, check_size
+from gridhunt_plans.tree_proof.intervals import key_of
+from gridhunt_plans.tree_proof.specs import TreeSpec
 from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.rules import Rules
 
 _SOLITAIRE_SOLVERS = {
+    "general.beam": "gridhunt_kernels.general.beam:Beam",
     "general.anneal": "gridhunt_kernels.general.anneal:Annealer",
+    "general.exchange": "gridhunt_kernels.general.exchange:Exchanger",
     "general.own": "gridhunt_kernels.general.own:OwnSearch",
     "general.exact": "gridhunt_kernels.general.exact:ExactSearch",
 }
@@ -21,24 +30,43 @@ _GAME_SOLVERS = {
 
 
 class _Solitaire(TreeFamily):
+    def cycle(self, request: SearchRequest) -> Sequence[Step]:
+        """A beam needs a guess or a bound to rank by. Without one, annealing gets most of the time."""
+        rules, anneal, beam = request.problem.rules_as(PluginSolitaire), self.anneal, self.beam
+        if rules.is_placement:
+            return steps(
+                *((anneal, "whole"), (anneal, "best"), (anneal, "whole"), (anneal, "member")) * 2, (beam, "whole")
+            )
+        if not (issubclass(rules.definition, Puzzle) and any(defines(rules.definition, m) for m in ("guess", "bound"))):
+            return super().cycle(request)
+        return steps(
+            *((beam, "whole"), (beam, "next"), (beam, "best"), (beam, "whole"), (beam, "member"), (anneal, "best")),
+            *((beam, "whole"), (beam, "leader"), (beam, "member"), (beam, "next"), (anneal, "whole")),
+        )
+
     def tree(self, problem: Problem) -> TreeSpec:
         """A plug-in's scores may have any sign or scale, so it gets one round."""
-        check_size(problem)
-        board = problem.board
-        labels = [((cell,), board.moves_text([cell])) for cell in range(board.size)]
-        warm_up = ONE_GAME if board.size <= 12 else min(board.size / 20, 3.0)
+        board, moves = problem.board, problem.rules.next_moves(problem.board, ())
+        labels = [(key_of((move,)), board.moves_text([move])) for move in moves]
+        warm_up = ONE_GAME if board.size <= 12 else min(board.size / 100, 3.0)
         return TreeSpec(problem, self, _first_bound, None, warm_up, labels)
 
 
 def _first_bound(problem: Problem) -> int | None:
     rules = problem.rules_as(PluginSolitaire)
-    return rules.bound(rules.stepper.start(problem.board))
+    samples(rules, problem.board)  # which test it
+    return rules.begin(problem.board).bound()
 
 
-def as_family(name: str, definition: object) -> Family:
-    """Raises TypeError or InputError if it is not a whole puzzle."""
-    rules = as_rules(name, definition)
+def family_for(rules: Rules) -> Family:
     if not isinstance(rules, PluginSolitaire):
         return GameFamily(puzzles=[rules], solvers=_GAME_SOLVERS, exact="general.minimax", opponent="general.opponent")
-    search = "general.own" if rules.stepper.overrides("search") else "general.anneal"
-    return _Solitaire(puzzles=[rules], solvers=_SOLITAIRE_SOLVERS, exact="general.exact", anneal=search, beam=search)
+    own = "general.own" if rules.searches_itself else None
+    return _Solitaire(
+        puzzles=[rules],
+        solvers=_SOLITAIRE_SOLVERS,
+        exact="general.exact",
+        anneal=own or ("general.exchange" if rules.is_placement else "general.anneal"),
+        beam=own or "general.beam",
+        last_effort=4.0 if own else 300.0,
+    )

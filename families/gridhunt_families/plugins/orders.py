@@ -1,69 +1,63 @@
 """The order behind a plug-in's grid, by trying each legal move that writes what the grid shows."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Hashable, Iterator, Sequence
 
-from gridhunt_families.plugins.api import Position
-from gridhunt_puzzles.boards import Board, Order
+from gridhunt_families.plugins.plays import Play
+from gridhunt_puzzles.boards import Order
+from gridhunt_puzzles.moves import cell_of, value_of
 from gridhunt_puzzles.wrong_grids import Undecided, WrongGrid, wrong_cell
 
-if TYPE_CHECKING:
-    from gridhunt_families.plugins.adapters import PluginSolitaire
-
-_MAX_WORK = 30_000_000  # about 2 s
+_MAX_WORK = 20_000_000  # about 2 s
 _MOVE_WORK = 100  # of trying one move, plus 1 for every 2 cells of the board
 
 
-def find_order(rules: "PluginSolitaire", board: Board, cells: Sequence[int | None]) -> Order:
+def find_order(start: Play, cells: Sequence[int | None], maximise: bool) -> Order:
     """The best order that produces these values. Raises WrongGrid if there is none, and Undecided if it gives up."""
-    stepper, values, work = rules.stepper, tuple(cells), 0
-    seen: set[frozenset[int]] = set()
+    values, work = list(cells), 0
+    seen: set[Hashable] = set()
 
-    def extensions(order: Order, position: Position) -> Iterator[tuple[Order, Position]]:
+    def extensions(play: Play) -> Iterator[Play]:
         """Small numbers first, since in most puzzles they come early."""
         nonlocal work
-        for cell in sorted(stepper.moves(position), key=lambda cell: values[cell] or 0):
-            work += _MOVE_WORK + board.size // 2
-            if (after := stepper.after(position, cell)).values[cell] == values[cell]:
-                if not stepper.puzzle.uses_order:
-                    if (filled := frozenset((*order, cell))) in seen:
-                        continue
-                    seen.add(filled)
-                yield (*order, cell), after
+        wanted = [(value, move) for move in play.moves() if (value := values[cell_of(move)]) is not None]
+        for value, move in sorted(wanted):
+            work += _MOVE_WORK + len(values) // 2
+            after = play.copy().play(move)
+            if after.values[cell_of(move)] == value and (key := (frozenset(after.order), after.key())) not in seen:
+                seen.add(key)
+                yield after
 
-    games: list[tuple[int, Order]] = []
-    furthest = stepper.start(board)
-    stack = [extensions((), furthest)]
-    while stack and work < _MAX_WORK:
-        if (step := next(stack[-1], None)) is None:
+    games: dict[int, Order] = {}  # by score
+    furthest, stack = start, [extensions(start)]
+    while stack and work < _MAX_WORK and not (games and start.grid_decides):
+        if (play := next(stack[-1], None)) is None:
             stack.pop()
             continue
-        order, position = step
-        furthest = max(furthest, position, key=lambda each: each.played)
-        if position.values != values:
-            stack.append(extensions(order, position))
-        elif not stepper.moves(position):
-            if not stepper.puzzle.uses_order:
-                return order
-            games.append((rules.final_score(position), order))
-    if games and not stack:
-        return (max if rules.maximise else min)(games)[1]
+        furthest = max(furthest, play, key=lambda each: len(each.order))
+        if play.values != values:
+            stack.append(extensions(play))
+        elif (score := play.score()) is not None:
+            games.setdefault(score, play.order)
+    if games and (not stack or len(games) == 1):
+        return games[(max if maximise else min)(games)]
     advice = 'add its moves, as in "order: 0,0 0,2 1,1"'
     if games:
         raise Undecided(f"too many orders give this grid to find the best: {advice}")
-    fault = _fault(rules, furthest, values)
+    fault = _fault(furthest, values)
     if stack:
         raise Undecided(f"gave up looking for an order that gives this grid (in the longest, {fault}): {advice}")
     raise fault
 
 
-def _fault(rules: "PluginSolitaire", furthest: Position, values: Sequence[int | None]) -> WrongGrid:
+def _fault(furthest: Play, values: Sequence[int | None]) -> WrongGrid:
     """Why the longest order goes no further."""
-    board, moves = furthest.board, rules.stepper.moves(furthest)
-    left = [cell for cell in furthest.empty if values[cell] is not None]
+    board, moves = furthest.board, {cell_of(move): move for move in furthest.moves()}
+    left = [cell for cell, value in enumerate(values) if value is not None and furthest.values[cell] is None]
     if not left:
-        error = WrongGrid(f"the game is unfinished: cell {board.label(moves[0])} can still be filled")
-        return error.about(cell=board.cells[moves[0]])
+        error = WrongGrid(furthest.unfinished())
+        return error.about(cell=board.cells[min(moves)]) if moves else error
     cell = min(left, key=lambda cell: (cell not in moves, values[cell]))
-    due = rules.stepper.after(furthest, cell).values[cell] if cell in moves else None
-    return wrong_cell(board, cell, values[cell], due, len(left))
+    if cell not in moves or value_of(moves[cell]) is not None:
+        error = WrongGrid(f"cell {board.label(cell)} holds {values[cell]}, which no legal move writes", len(left))
+        return error.about(cell=board.cells[cell])
+    return wrong_cell(board, cell, values[cell], furthest.copy().play(cell).values[cell], len(left))

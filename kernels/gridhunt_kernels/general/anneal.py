@@ -1,103 +1,161 @@
-"""The record search for any solitaire: simulated annealing of a ranking of the cells.
+"""Local search for any solitaire that is played in order: simulated annealing of a ranking of the cells.
 
 A ranking stands for the game in which each move is the legal one that ranks first, so every ranking is a legal game.
+Each cell is ranked with a move there, whose value it prefers.
 """
 
 import math
-import random
-import time
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from gridhunt_families.plugins.adapters import PluginSolitaire
-from gridhunt_families.plugins.api import Position
-from gridhunt_plans.protocol import Outcome, Task
-from gridhunt_plans.search_args import SearchArgs
+import numpy as np
+
+from gridhunt_kernels.bits import Array, random_below, random_state, random_unit
+from gridhunt_kernels.general import questions as q
+from gridhunt_kernels.general.questions import ask, cell_of, guess_of, row
+from gridhunt_kernels.general.records import RecordSearch
+from gridhunt_kernels.jit import helper, inline, kernel
+from gridhunt_puzzles import moves
 from gridhunt_puzzles.boards import Order
+from gridhunt_puzzles.moves import VALUES
 
-_STEP_SECONDS = 0.2
-_MOVES_A_SECOND = 150_000  # on a small board, with simple rules
 _HOT, _REHEATED, _COLD = 0.5, 0.15, 0.02  # temperatures, as shares of the usual loss of a change
+DEAD_END = -1000.0  # below the merit of any score
+
+_NOW, _TRIAL, _BEST = range(3)
 
 
-class _Trial(NamedTuple):
-    ranking: list[int]  # the game's moves, then the cells that it leaves empty
-    positions: list[Position]  # before each move, and after the last
-    score: int
-    merits: tuple[float, float]  # the score, and then the size of all the numbers; larger is better
+class _Games(NamedTuple):
+    """The present game, a trial and the best, by the first index."""
+
+    rankings: Array  # a game's moves, then those of the cells that it leaves empty
+    states: Array  # the present game's, and then the trial's
+    scores: Array  # after each move: the best score so far, and after how many moves it came
+    lengths: Array
+    merits: Array  # the score's, and then the guess; the last row holds the usual losses
+    ranks: Array  # by cell
+    moves: Array
+    random: Array
 
 
-class Annealer:
-    args_type, scope_type = SearchArgs, None
+@inline
+def merit_of(score: int) -> float:
+    """A signed logarithm, so that one temperature suits small and large scores."""
+    return math.copysign(math.log1p(abs(score)), score)
 
-    def __init__(self, task: Task[SearchArgs, None]) -> None:
-        self._problem, self._rules, args = task.problem, task.problem.rules_as(PluginSolitaire), task.args
-        board, self._fixed, self._random = task.problem.board, len(args.prefix), random.Random(args.seed)
-        self._moves, self._budget = 0, args.effort * _MOVES_A_SECOND / (1 + board.size / 100)
-        self._hottest = _REHEATED if args.start else _HOT
-        self._usual_losses = [0.0, 0.0]  # in each merit
+
+@inline
+def accepts(loss: float, usual: Array, which: int, heat: float, random: Array) -> bool:
+    if loss <= 0 or not loss < -DEAD_END / 2:
+        return loss <= 0
+    usual[which] = 0.98 * (usual[which] or loss) + 0.02 * loss
+    return loss < -usual[which] * heat * math.log(random_unit(random))
+
+
+@helper
+def _change(ranking: Array, low: int, high: int, random: Array) -> None:
+    """Moves one cell to another rank, reverses a stretch, or exchanges two cells."""
+    kind = random_below(random, 4)
+    for i in range(high - low if kind < 2 else (high - low + 1) // 2 if kind == 2 else 1):
+        a, b = (low + i, low + i + 1) if kind == 0 else (high - i, high - i - 1) if kind == 1 else (low + i, high - i)
+        ranking[a], ranking[b] = ranking[b], ranking[a]
+
+
+@helper
+def _play_trial(calls: q.Calls, games: _Games, kept: int) -> None:
+    """From the present game's position after `kept` moves. The ranking is reordered to begin with the moves."""
+    ranking, ranks, listed, size = games.rankings[_TRIAL], games.ranks, games.moves[0], len(games.ranks)
+    for place in range(size):
+        ranks[cell_of(ranking[place])] = place
+    state, depth = row(games.states, kept), kept
+    best, best_at = games.scores[_NOW, kept, 0], games.scores[_NOW, kept, 1]
+    while True:
+        games.lengths[_TRIAL] = depth
+        count = ask(calls, q.MOVES, state, row(games.moves, 0), 0)
+        score = ask(calls, q.SCORE, state, 0, count) if depth else q.UNFINISHED
+        if score > best:
+            best, best_at = score, depth
+        games.scores[_TRIAL, depth, 0], games.scores[_TRIAL, depth, 1] = best, best_at
+        if count == 0:
+            break
+        first, chosen = 2**62, 0
+        for i in range(1, count + 1):
+            place = ranks[cell_of(listed[i])]
+            key = place * VALUES + (listed[i] - ranking[place]) % VALUES
+            if key < first:
+                first, chosen = key, listed[i]
+        if first // VALUES < depth:  # the cell is filled
+            raise q.Fault
+        for place in range(first // VALUES, depth, -1):
+            ranking[place] = ranking[place - 1]
+            ranks[cell_of(ranking[place])] = place
+        ranking[depth], ranks[cell_of(chosen)] = chosen, depth
+        depth = games.lengths[_TRIAL] = depth + 1
+        ask(calls, q.PLAY, state, row(games.states, size + 1 + depth), chosen)
+        state = row(games.states, size + 1 + depth)
+    games.merits[_TRIAL, 0] = DEAD_END + depth / size if best == q.UNFINISHED else merit_of(best)
+    games.merits[_TRIAL, 1] = guess_of(calls, state)
+
+
+@kernel
+def _anneal(calls: q.Calls, games: _Games, fixed: int, heat: float, budget: int) -> int:
+    """A change is judged by the first merit that differs. With no present game, it plays the ranking as it is."""
+    rankings, merits, random, size, nodes = games.rankings, games.merits, games.random, len(games.ranks), 0
+    while nodes <= budget:
+        for place in range(size):
+            rankings[_TRIAL, place] = rankings[_NOW, place]
+        low = 0
+        if games.lengths[_NOW] > fixed:
+            low = fixed + random_below(random, games.lengths[_NOW] - fixed)
+            other = fixed + random_below(random, size - fixed)
+            if rankings[_TRIAL, low] >= VALUES and random_below(random, 3) == 0:
+                value = (rankings[_TRIAL, low] % VALUES + 1) * random_below(random, 2)  # the next value, or the least
+                rankings[_TRIAL, low] = rankings[_TRIAL, low] // VALUES * VALUES + value % VALUES
+            else:
+                _change(rankings[_TRIAL], min(low, other), max(low, other), random)
+                low = min(low, other)
+        _play_trial(calls, games, low)
+        length = games.lengths[_TRIAL]
+        nodes += length - low + 1
+        if games.scores[_TRIAL, length, 0] > games.scores[_BEST, 0, 0]:
+            games.scores[_BEST, 0, 0], games.lengths[_BEST] = games.scores[_TRIAL, length]
+            for place in range(length):
+                rankings[_BEST, place] = rankings[_TRIAL, place]
+        which = int(merits[_TRIAL, 0] == merits[_NOW, 0])
+        if accepts(merits[_NOW, which] - merits[_TRIAL, which], merits[_BEST], which, heat, random):
+            games.lengths[_NOW], merits[_NOW, 0], merits[_NOW, 1] = length, merits[_TRIAL, 0], merits[_TRIAL, 1]
+            for place in range(size):
+                rankings[_NOW, place] = rankings[_TRIAL, place]
+            for depth in range(low + 1, length + 1):
+                games.scores[_NOW, depth, 0], games.scores[_NOW, depth, 1] = games.scores[_TRIAL, depth]
+                for word in range(games.states.shape[1]):
+                    games.states[depth, word] = games.states[size + 1 + depth, word]
+    return nodes
+
+
+class Annealer(RecordSearch):
+    def search(self) -> Iterator[None]:
+        model, args, size = self.model, self.args, self.task.problem.board.size
         first = args.start or args.prefix
-        others = self._random.sample([cell for cell in range(board.size) if cell not in first], board.size - len(first))
-        self._best = self._current = self._played([*first, *others], [self._rules.stepper.start(board)])
+        cells = sorted(set(range(size)).difference(map(moves.cell_of, first)))
+        others = [moves.choosing(cell, 0) if model.rules.chooses_values else cell for cell in cells]
+        games = self._games = _Games(
+            np.array([[*first, *self.random.sample(others, len(others))]] * 3),
+            model.rows(2 * size + 2),
+            np.full((3, size + 1, 2), q.UNFINISHED),
+            np.zeros(3, np.int64),
+            np.array([[-np.inf, 0], [0, 0], [0, 0]]),
+            np.zeros(size, np.int64),
+            model.move_lists(1),
+            random_state(args.seed),
+        )
+        games.states[0], hottest = model.start, _REHEATED if args.start else _HOT
+        while (done := self.pace.seconds / args.effort) < 1:
+            heat = hottest * (_COLD / hottest) ** done
+            self.pace.run(_anneal, model.calls, games, len(args.prefix), heat, seconds=min(args.effort / 20, 0.02))
+            if (score := int(games.scores[_BEST, 0, 0])) > self.best:
+                self.best, self.best_order = score, tuple(games.rankings[_BEST, : games.lengths[_BEST]].tolist())
+            yield
 
-    def step(self, to_beat: int | None) -> bool:
-        pause = time.monotonic() + _STEP_SECONDS
-        while self._moves < self._budget and self._fixed + 1 < len(self._current.ranking):
-            if time.monotonic() > pause:
-                return True
-            trial = self._changed()
-            if self._accepts(trial):
-                self._current = trial
-            if self._problem.better(trial.score, self._best.score):
-                self._best = trial
-        return False
-
-    def outcome(self) -> Outcome:
-        order: Order = tuple(self._best.ranking[: self._best.positions[-1].played])
-        self._rules.check_bound(self._problem.board, order, self._best.score)
-        return Outcome([order], self._moves)
-
-    def _played(self, ranking: list[int], positions: list[Position]) -> _Trial:
-        """Plays on from the last of these positions, which the ranking leads to."""
-        stepper, position = self._rules.stepper, positions[-1]
-        while position.played < len(ranking):
-            if stepper.limits_moves:
-                if not (legal := set(stepper.moves(position))):
-                    break
-                place = next(place for place in range(position.played, len(ranking)) if ranking[place] in legal)
-                ranking.insert(position.played, ranking.pop(place))
-            positions.append(position := stepper.after(position, ranking[position.played]))
-            self._moves += 1
-        self._moves += 1
-        score, sign = self._rules.final_score(position), 1 if self._rules.maximise else -1
-        size = sum(value**2 for value in position.values if value)
-        return _Trial(ranking, positions, score, (sign * _logarithm(score), sign * _logarithm(size)))
-
-    def _changed(self) -> _Trial:
-        """Moves one cell to another rank, reverses a stretch, or exchanges two cells."""
-        ranking, played = list(self._current.ranking), self._current.positions[-1].played
-        low, high = sorted(self._random.sample(range(self._fixed, len(ranking)), 2))
-        match self._random.randrange(4):
-            case 0:
-                ranking.insert(low, ranking.pop(high))
-            case 1:
-                ranking.insert(high, ranking.pop(low))
-            case 2:
-                ranking[low : high + 1] = ranking[low : high + 1][::-1]
-            case _:
-                ranking[low], ranking[high] = ranking[high], ranking[low]
-        return self._played(ranking, self._current.positions[: min(low, played) + 1])
-
-    def _accepts(self, trial: _Trial) -> bool:
-        """By the first merit that differs. The second gives a direction where most changes leave the score alone."""
-        which = int(trial.merits[0] == self._current.merits[0])
-        loss = self._current.merits[which] - trial.merits[which]
-        if loss <= 0:
-            return True
-        usual = self._usual_losses[which] = 0.95 * (self._usual_losses[which] or loss) + 0.05 * loss
-        temperature = self._hottest * (_COLD / self._hottest) ** (self._moves / self._budget)
-        return loss < usual * temperature * self._random.expovariate(1)
-
-
-def _logarithm(number: int) -> float:
-    """Rises with the number, whatever its sign or size."""
-    return math.log(1 + number) if number >= 0 else -math.log(1 - number)
+    def position(self) -> Order:
+        return tuple(self._games.rankings[_TRIAL, : self._games.lengths[_TRIAL]].tolist())

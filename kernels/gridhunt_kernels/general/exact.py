@@ -1,104 +1,243 @@
-"""The exact search for any solitaire: depth first through its games. A game's key is its order."""
+"""Branch and bound for any solitaire, depth first. docs/proofs/general.md argues its three pruning rules."""
 
-import time
+import math
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from gridhunt_families.plugins.adapters import PluginSolitaire
-from gridhunt_families.plugins.api import Position
+import numpy as np
+
+from gridhunt_kernels.bits import Array
+from gridhunt_kernels.general import questions as q
+from gridhunt_kernels.general.models import Model, model_for
+from gridhunt_kernels.general.pacing import Pace
+from gridhunt_kernels.general.questions import ask, hashed, image_of, row
+from gridhunt_kernels.jit import helper, inline, kernel
+from gridhunt_plans.protocol import Outcome
 from gridhunt_plans.symmetry import kept_symmetries
-from gridhunt_plans.tree_proof.intervals import Key
-from gridhunt_plans.tree_proof.walk import TreeSolver, TreeTask
-from gridhunt_puzzles.boards import Order, Permutation
-from gridhunt_puzzles.referee import Problem
+from gridhunt_plans.tree_proof.intervals import Key, key_of, order_of
+from gridhunt_plans.tree_proof.walk import MOST_PARTS, TreeSolver, TreeTask
+from gridhunt_puzzles.boards import Order
+
+_MOST_SLOTS, _FEW_SLOTS = 2**22, 2**16
+_CALL_WORK = 30_000
+_SORTED_DEPTH = 10  # a placement is compared with its images until it has this many pieces
+_CREDIT, _REST = 2**19, 2**25  # a table that has cost this many more look-ups than it saved nodes rests so many nodes
+
+# The cursor: the deepest level with moves left, the level of the opened prefix, the moves in `path`, and the last game.
+_DEPTH, _ROOT, _PLAYED, _FOUND, _GAIN = range(5)
+_NEXT, _BEGAN, _HASH, _TIED = range(4)  # of a level
 
 
-class _Node(NamedTuple):
-    order: Order
-    position: Position
-    symmetries: list[Permutation]  # that fix every move so far, without the identity
-    untried: list[int]  # descending
+class _Stack(NamedTuple):
+    states: Array
+    moves: Array
+    levels: Array
+    path: Array
+    cursor: Array
+    images: Array  # each symmetry's cells, without the identity
+    scratch: Array
+    is_placement: bool
+    is_bounded: bool
+    least_kept: int  # the nodes below a state that make it worth a slot in the table
 
 
-@lru_cache(maxsize=1)
-def _searched(problem: Problem) -> dict[object, int]:
-    """Grids, each with a score that no game from it beats. A worker keeps them from one job to the next."""
-    return {}
+@helper
+def _compare_images(stack: _Stack, depth: int) -> int:
+    """-1 if a symmetry takes the path to an earlier one, and otherwise whether any might take a longer path so."""
+    path, image, tied = stack.path, stack.scratch, stack.is_placement and depth < _SORTED_DEPTH
+    for symmetry in range(len(stack.images)):
+        for i in range(depth):
+            place, move = i, image_of(stack.images, symmetry, path[i])
+            while stack.is_placement and place and image[place - 1] > move:
+                image[place] = image[place - 1]
+                place -= 1
+            image[place] = move
+        same = 0
+        while same < depth and image[same] == path[same]:
+            same += 1
+        if same < depth and image[same] < path[same]:
+            return -1
+        tied |= same == depth
+    return int(tied)
+
+
+@inline
+def _slot(marks: Array, mixed: int) -> int:
+    return mixed >> 32 & len(marks) - 1
+
+
+@inline
+def _is_kept(calls: q.Calls, stack: _Stack, depth: int, marks: Array, kept: Array) -> bool:
+    """The hash only chooses the slot: a hit needs the whole state to be equal."""
+    mixed = stack.levels[depth, _HASH] = hashed(stack.states, depth, calls.key_words, 0) | 1
+    slot = _slot(marks, mixed)
+    stack.cursor[_GAIN] -= 1
+    if marks[slot] == 0 or marks[slot] >> 32 != mixed >> 32:
+        return False
+    for word in range(calls.key_words):
+        if kept[slot, word] != stack.states[depth, word]:
+            return False
+    stack.cursor[_GAIN] += marks[slot] & 0xFFFFFFFF
+    return True
+
+
+@kernel
+def _search(calls: q.Calls, stack: _Stack, marks: Array, kept: Array, limit: int, opening: bool, budget: int) -> int:
+    """Stops at a game that beats the limit. `opening` enters the state at the root's level, and goes no further."""
+    states, moves, levels, cursor = stack.states, stack.moves, stack.levels, stack.cursor
+    depth, root, nodes, found = cursor[_DEPTH], cursor[_ROOT], 0, q.UNFINISHED
+    while True:
+        if not (opening and nodes == 0):
+            while depth >= root and levels[depth, _NEXT] > moves[depth, 0]:
+                mixed, below = levels[depth, _HASH], nodes - levels[depth, _BEGAN]
+                if mixed and below >= stack.least_kept and len(marks):
+                    marks[_slot(marks, mixed)] = mixed >> 32 << 32 | min(below, 2**30)
+                    for word in range(calls.key_words):
+                        kept[_slot(marks, mixed), word] = states[depth, word]
+                depth -= 1
+            if depth < root or opening or nodes > budget or found > limit:
+                break
+            move = stack.path[depth] = moves[depth, levels[depth, _NEXT]]
+            levels[depth, _NEXT] += 1
+            cursor[_PLAYED] = depth + 1
+            ask(calls, q.PLAY, row(states, depth), row(states, depth + 1), move)
+        nodes += 1
+        child, state = depth + 1, row(states, depth + 1)
+        bound = ask(calls, q.BOUND, state, 0, 0) if stack.is_bounded else q.UNBOUNDED
+        if bound <= limit:
+            continue
+        tied = _compare_images(stack, child) if levels[depth, _TIED] else 0
+        if tied < 0:
+            continue
+        count = ask(calls, q.MOVES, state, row(moves, child), 0)
+        if count and child == len(stack.path):
+            raise q.Fault
+        levels[child, _HASH] = 0
+        if len(marks) and child and count > 1 and _is_kept(calls, stack, child, marks, kept):
+            continue
+        found = ask(calls, q.SCORE, state, 0, count) if child else q.UNFINISHED
+        levels[child, _NEXT], levels[child, _BEGAN], levels[child, _TIED] = 1, nodes, tied
+        depth = child
+    for level in range(root, depth + 1):
+        levels[level, _BEGAN] -= nodes
+    cursor[_DEPTH], cursor[_FOUND] = depth, found
+    return nodes
+
+
+class _Table:
+    """States from which every game has been searched. None of those games beats `limit`."""
+
+    def __init__(self, model: Model, slots: int) -> None:
+        self.marks, self.kept = np.zeros(slots, np.int64), np.empty((slots, model.calls.key_words), np.int64)
+        self.limit: float = -math.inf  # a score, negated if lower is better
+        self.credit = float(_CREDIT)
+
+    def set_limit(self, limit: int) -> None:
+        if limit < self.limit:
+            self.marks = np.zeros(len(self.marks), np.int64)
+        self.limit = limit
+
+
+_shared_table = lru_cache(maxsize=1)(_Table)  # a worker keeps it from one job to the next
 
 
 class _Tree:
     """Its pruning rules are `symmetry`, `bound` and `repeats`."""
 
     def __init__(self, task: TreeTask) -> None:
-        self._problem, self._rules, off = task.problem, task.problem.rules_as(PluginSolitaire), task.args.off
-        stepper = self._rules.stepper
-        self._symmetries = [] if "symmetry" in off else list(kept_symmetries(task.problem)[1:])
-        self._bounded = stepper.overrides("bound") and "bound" not in off
-        self._remembers = not stepper.puzzle.uses_order and "repeats" not in off
-        self._searched = _searched(task.problem) if self._remembers and not task.args.ties else {}
-        self._most_searched = stepper.table_size(task.problem.board, task.memory)
-        self._stack: list[_Node] = []
-        self._limit = 0
-        self.nodes = self.work = 0  # the cost of a plug-in's rules cannot be counted, so work is timed
+        self._task, self._pace, self._prefix = task, Pace(), Order()
+        self.work = 0
+        self._use(model_for(task.problem))
+
+    @property
+    def nodes(self) -> int:
+        return self._pace.nodes
+
+    def _use(self, model: Model) -> None:
+        args, board, self.model = self._task.args, model.problem.board, model
+        images = () if "symmetry" in args.off else kept_symmetries(model.problem)[1:]
+        self._stack = _Stack(
+            model.rows(board.size + 1),
+            model.move_lists(board.size + 1),
+            np.zeros((board.size + 2, 4), np.int64),  # the last stands for the level above the first
+            np.zeros(board.size, np.int64),
+            np.zeros(5, np.int64),
+            np.array(images, np.int32).reshape(len(images), board.size),
+            np.zeros(board.size, np.int64),
+            model.rules.is_placement,
+            "bound" not in args.off,
+            8 if model.is_compiled else 1,
+        )
+        slots = min(_MOST_SLOTS, 2 ** (self._task.memory // 4 // (8 + 8 * model.calls.key_words)).bit_length())
+        self._no_table = _Table(model, 0)
+        if "repeats" in args.off or model.rules.is_placement:
+            self._table = self._no_table
+        elif args.ties:  # equal states may stand for different grids
+            self._table = _Table(model, slots * model.rules.begin(board).grid_decides)
+        else:
+            self._table = _Table(model, _FEW_SLOTS) if args.off else _shared_table(model, slots)
 
     def open(self, prefix: Key, limit: int) -> Order | None:
-        began, self._stack, self._limit = time.monotonic_ns(), [], limit
-        game = self._enter(prefix, self._rules.stepper.play(self._problem.board, prefix), self._symmetries, prefix)
-        self.work += time.monotonic_ns() - began
-        return game
+        self._prefix = order_of(prefix)
+        return self._run(limit, 0, opening=True)
 
     def can_run(self) -> bool:
-        return bool(self._stack)
+        return bool(self._stack.cursor[_DEPTH] >= self._stack.cursor[_ROOT])
 
     def run(self, limit: int, work: int) -> Order | None:
-        began, stack, game, self._limit = time.monotonic_ns(), self._stack, None, limit
-        while stack:
-            order, position, symmetries, untried = stack[-1]
-            cell = untried.pop()
-            game = self._enter((*order, cell), self._rules.stepper.after(position, cell), symmetries, (cell,))
-            while stack and not stack[-1].untried:
-                self._remember(stack.pop().position)
-            if game or time.monotonic_ns() - began >= work:
-                break
-        self.work += time.monotonic_ns() - began
-        return game
+        return self._run(limit, work, opening=False)
 
     def left(self) -> list[Key]:
-        return [(*node.order, cell) for node in reversed(self._stack) for cell in reversed(node.untried)]
+        stack, path = self._stack, self._stack.path.tolist()
+        return [
+            key_of((*path[:depth], move))
+            for depth in range(stack.cursor[_DEPTH], stack.cursor[_ROOT] - 1, -1)
+            for move in stack.moves[depth, stack.levels[depth, _NEXT] : stack.moves[depth, 0] + 1].tolist()
+        ]
 
-    def _enter(self, order: Order, position: Position, symmetries: list[Permutation], new: Order) -> Order | None:
-        """Returns the order if it is a game that beats the limit. `symmetries` fix all its moves but the `new` ones."""
-        self.nodes += 1
-        if not self._may_beat(self._searched.get(position.values)):
+    def _run(self, limit: int, work: int, *, opening: bool) -> Order | None:
+        model, stack, cursor, nodes, seconds = (
+            self.model,
+            self._stack,
+            self._stack.cursor,
+            self.nodes,
+            self._pace.seconds,
+        )
+        table, aim = self._table if self._table.credit > 0 else self._no_table, model.limit_for(limit)
+        sign = 1 if model.rules.maximise else -1
+        table.set_limit(sign * limit)
+        try:
+            if opening:
+                depth = cursor[_ROOT] = cursor[_PLAYED] = len(self._prefix)
+                stack.path[:depth], cursor[_DEPTH] = self._prefix, depth - 1
+                stack.states[: depth + 1], stack.levels[depth - 1, _TIED] = model.after(self._prefix), len(stack.images)
+            cursor[_GAIN] = 0
+            self._pace.run(_search, model.calls, stack, table.marks, table.kept, aim, opening, seconds=work / 1e9)
+        except q.Fault:
+            self._use(model.successor(tuple(stack.path[: cursor[_PLAYED]].tolist())))
+            return self._run(limit, 0, opening=True)  # all that is below the prefix is searched again
+        self.work += round((self._pace.seconds - seconds) * 1e9) + _CALL_WORK
+        if table is self._no_table:
+            self._table.credit += (self.nodes - nodes) * _CREDIT / _REST
+            self._table.credit += _CREDIT * (self._table.credit > 0)
+        elif model.is_compiled:
+            table.credit = min(table.credit + int(cursor[_GAIN]), _REST)
+            table.credit -= _CREDIT * (table.credit <= 0)
+        if cursor[_FOUND] <= aim:
             return None
-        moves = self._rules.stepper.moves(position)
-        if not moves:
-            if not self._may_beat(score := self._rules.final_score(position)):
-                return None
-            self._rules.check_bound(position.board, order, score)
-            self._limit = score
-            return order
-        if not self._bounded or self._may_beat(self._rules.bound(position)):
-            # Of the moves that these symmetries take to one another, the least stands for all.
-            if fixing := [image for image in symmetries if all(image[cell] == cell for cell in new)]:
-                legal = set(moves)
-                moves = [
-                    cell for cell in moves if not any(image[cell] < cell and image[cell] in legal for image in fixing)
-                ]
-            self._stack.append(_Node(order, position, fixing, moves[::-1]))
-        return None
-
-    def _may_beat(self, bound: int | None) -> bool:
-        return bound is None or self._problem.better(bound, self._limit)
-
-    def _remember(self, position: Position) -> None:
-        """Only once every game from the position has been searched, so the entry holds in any job."""
-        if self._remembers:
-            if len(self._searched) >= self._most_searched:
-                self._searched.clear()
-            self._searched[position.values] = self._limit
+        order = tuple(stack.path[: cursor[_PLAYED]].tolist())
+        if not self._task.args.ties:
+            table.limit = math.inf  # until the referee has given the score
+            model.rules.examine_found(model.problem.board, order)
+            table.limit = max(sign * limit, sign * model.problem.replay(order).score)
+        return order
 
 
 class ExactSearch(TreeSolver):
     def __init__(self, task: TreeTask) -> None:
-        super().__init__(task, _Tree(task))
+        self._general = _Tree(task)
+        super().__init__(task, self._general)
+
+    def outcome(self, parts: int = MOST_PARTS) -> Outcome:
+        return replace(super().outcome(parts), warning=self._general.model.warning)

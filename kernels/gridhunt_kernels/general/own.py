@@ -3,7 +3,7 @@
 import time
 from contextlib import nullcontext
 
-from gridhunt_families.plugins.adapters import PluginSolitaire
+from gridhunt_families.plugins.adapters import GridSolitaire
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_plans.protocol import Outcome, Task
 from gridhunt_plans.search_args import SearchArgs
@@ -19,7 +19,7 @@ class OwnSearch:
 
     def __init__(self, task: Task[SearchArgs, None]) -> None:
         self._problem, self._prefix, self._seconds_left = task.problem, task.args.prefix, task.args.effort
-        self._rules = rules = task.problem.rules_as(PluginSolitaire)
+        self._rules = rules = task.problem.rules_as(GridSolitaire)
         self._orders = rules.own_search(task.problem.board, task.args.prefix, task.args.start, task.args.seed)
         self._best: Game | None = None
         self._games = 0
@@ -53,6 +53,6 @@ class OwnSearch:
             raise PluginError(f"{blame}: {error}") from None
         self._games += 1
         if self._problem.better(game.score, self._best.score if self._best else None):
-            self._rules.check_bound(self._problem.board, order, game.score)
+            self._rules.examine_found(self._problem.board, order)
             self._best = game
         return True

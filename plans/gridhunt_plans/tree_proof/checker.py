@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from gridhunt_plans.known_answers import KnownAnswer
 from gridhunt_plans.protocol import Evidence, FlawedProof
 from gridhunt_plans.registry import family_of
-from gridhunt_plans.tree_proof.intervals import Interval, Key, check_tiling
+from gridhunt_plans.tree_proof.intervals import Interval, Key, check_tiling, key_of
 from gridhunt_plans.tree_proof.specs import TreeSpec
 from gridhunt_plans.tree_proof.walk import RoundArgs, TreeArgs
 from gridhunt_puzzles.digits import from_text, to_text
@@ -48,7 +48,7 @@ class ProofChecker:
         return None
 
     def key_of(self, spec: TreeSpec, game: Game) -> Key:
-        return game.order
+        return key_of(tuple(sorted(game.order)) if spec.problem.rules.is_placement else game.order)
 
 
 def _bound_of_round(spec: TreeSpec, goal: Evidence) -> int:

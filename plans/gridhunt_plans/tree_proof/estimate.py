@@ -27,6 +27,8 @@ class EstimatePlan:
         bound, seed = self._spec.first_bound, self._request.seed
         if "samples" in closed:
             return Decision("done", done=True, share=1.0, bound=bound, details=_estimate(closed["samples"]))
+        if "game" in closed and not situation.best:
+            return Decision("done", failure="no estimate: the cost depends on the best game, and none has been found")
         if memo == "samples" or (memo and not situation.best):
             return Decision(memo, bound=bound)
         if not situation.best:  # the cost depends on the score to beat

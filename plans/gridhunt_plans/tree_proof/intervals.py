@@ -12,6 +12,15 @@ Piece = tuple[Key, float]  # where a stretch of keys begins, and the work in it
 END: Key = (1_000,)  # after every key
 
 
+def key_of(order: Key) -> Key:
+    """Where a game's key is its moves. A large first move needs a number before it, to come before END."""
+    return (END[0] - 1, *order) if order >= (END[0] - 1,) else order
+
+
+def order_of(key: Key) -> Key:
+    return key[1:] if key >= (END[0] - 1,) else key
+
+
 class Interval(NamedTuple):
     """The keys from `low` up to `high`, which is left out."""
 

@@ -24,6 +24,7 @@ from gridhunt_puzzles.scores import Score
 GROWTH = 8  # in nodes, from one round to the next
 _USUAL_GROWTH = 5  # what that comes to, since the spacing is judged from rounds before, which grew faster
 _FEW_NODES = 1_000  # too few to judge the growth by
+_NO_AIM = 10**100  # its negative, if higher is better: any game beats it
 _PARTS_PER_SLOT = 64
 _RECORD_SHARE = 0.04  # of the later rounds' cost, for a record search beside this round, if that costs no less
 _SHORTEST_RECORD_SEARCH = 0.15  # seconds
@@ -53,6 +54,8 @@ class ProofPlan:
         state = _Memo.model_validate(memo) if memo else _Memo(bound=spec.first_bound)
         state.seconds += sum(goal.seconds for goal in closed.values()) if memo else self.warm_up * self._seeks_records
         last = closed.get(_name(state.rounds + 1))
+        if last and spec.stride is None and not situation.best:
+            return Decision(state, failure=f"{self._problem} has no game: every line of play comes to a dead end")
         if last:
             _close_round(state, last, spec.most_strides)
         bound, best = state.bound, situation.best.score if situation.best else None
@@ -66,8 +69,10 @@ class ProofPlan:
             weight = self._weigh_again(state, state.doubtful_aim, best)
             return replace(decision, share=state.share, weights={name: weight})
         aim, growth, later = self._next_aim(state, bound, best)
-        if aim is None:
+        if aim is None and "game" not in closed:
             return replace(decision, goals=[] if situation.open else [spec.first_game(self._seed)])
+        if aim is None:  # the record search met only dead ends
+            aim = -_NO_AIM if self._problem.rules.maximise else _NO_AIM
         if aim > spec.max_aim:
             failure = "the exact search cannot go on: the board needs numbers above its limit of 2^55"
             return replace(decision, failure=failure)

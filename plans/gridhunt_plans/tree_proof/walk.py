@@ -27,8 +27,10 @@ _POPULATION = 32
 class Tree(Protocol):
     """A depth-first search below one prefix at a time. It may skip only what cannot hold a game that beats `limit`."""
 
-    nodes: int  # so far
-    work: int
+    work: int  # so far
+
+    @property
+    def nodes(self) -> int: ...
 
     def open(self, prefix: Key, limit: int) -> Order | None:
         """Goes to the prefix, and no further. Returns its game, if it is a whole key."""

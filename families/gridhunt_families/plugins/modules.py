@@ -1,0 +1,62 @@
+"""Runs a plug-in's file as a module."""
+
+import ast
+import hashlib
+import symtable
+import sys
+from pathlib import Path
+from types import ModuleType
+
+running: list[Path] = []  # the files that are being run now
+
+
+def module_of(file: Path, only: str = "") -> ModuleType:
+    """Once for each text that the file has had. Of a script, it runs `only` what one class needs."""
+    text = file.read_bytes()
+    name = f"{file.stem}_{hashlib.sha256(repr((file, text, only)).encode()).hexdigest()[:12]}".replace(".", "_")
+    if name not in sys.modules:
+        tree = ast.parse(text, file)  # an import could take stale bytecode
+        tree.body = needed_by(only, tree.body) if only else tree.body
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(file)
+        sys.path += {str(file.parent)}.difference(sys.path)  # for the modules beside it
+        running.append(file)
+        try:
+            exec(compile(tree, file, "exec"), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+        finally:
+            running.pop()
+    return sys.modules[name]
+
+
+def needed_by(name: str, statements: list[ast.stmt]) -> list[ast.stmt]:
+    """Those that set or change this name, or any that they read. Of two definitions, the later counts."""
+    latest = {node.name: node for node in statements if isinstance(node, ast.ClassDef | ast.FunctionDef)}
+    statements = [node for node in statements if latest.get(getattr(node, "name", ""), node) is node]
+    needed, kept = {name, "sys"}, set[ast.stmt]()  # `sys.path` may matter to the imports
+    while more := [node for node in statements if node not in kept and needed & _changed_by(node)]:
+        kept.update(more)
+        needed.update(*(_globals_in(symtable.symtable(ast.unparse(node), "", "exec")) for node in more))
+    return [node for node in statements if node in kept]
+
+
+def _changed_by(node: ast.AST) -> set[str]:
+    match node:
+        case ast.ClassDef(name=name) | ast.FunctionDef(name=name) | ast.Name(name, ast.Store()):
+            return {name}
+        case ast.alias(name, alias):
+            return {"sys" if name == "*" else alias or name.partition(".")[0]}
+        case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
+            return {ast.unparse(node).replace("[", ".").partition(".")[0]}
+        case ast.Expr(ast.Call(ast.Attribute(owner, "append" | "extend" | "insert" | "add" | "update" | "sort"))):
+            return {ast.unparse(owner).replace("[", ".").partition(".")[0]}
+        case ast.comprehension():
+            return set()
+    return set().union(*map(_changed_by, ast.iter_child_nodes(node)))
+
+
+def _globals_in(table: symtable.SymbolTable) -> set[str]:
+    own = {symbol.get_name() for symbol in table.get_symbols() if symbol.is_global() and symbol.is_referenced()}
+    return own.union(*map(_globals_in, table.get_children()))

@@ -1,0 +1,205 @@
+"""A plug-in's rules on one board, as the engines use them: compiled where that gives Python's answers, or else not."""
+
+import ctypes
+import itertools
+import struct
+from collections.abc import Hashable
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from gridhunt_families.plugins.api import Puzzle
+from gridhunt_families.plugins.plays import MAX_MOVES, Play
+from gridhunt_families.plugins.solitaires import PluginSolitaire, samples
+from gridhunt_families.plugins.sources import digest_of
+from gridhunt_kernels.bits import Array
+from gridhunt_kernels.compiling import compile_clock
+from gridhunt_kernels.general import questions as q
+from gridhunt_kernels.general.compiler.entry import compile_rules
+from gridhunt_kernels.general.compiler.layout import CONTEXT, STATE, Layout, Uncompilable
+from gridhunt_puzzles.boards import Order
+from gridhunt_puzzles.moves import cell_of
+from gridhunt_puzzles.referee import Problem
+
+_MARGINS = (4, 2**12, 2**63)  # room in the state's fields, as a multiple of what sample games need, for each attempt
+_SAMPLED_STATES = 200
+_PYTHON_MEMORY = 16 * 2**20  # for the positions that an uncompiled model keeps
+
+
+class Model:
+    calls: q.Calls
+    start: Array
+    warning = ""
+    is_compiled = False
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.rules = problem, problem.rules_as(PluginSolitaire)
+        self.most_moves = MAX_MOVES if self.rules.chooses_values else problem.board.size + 1
+
+    def rows(self, count: int) -> Array:
+        return np.zeros((count, len(self.start)), np.int64)
+
+    def move_lists(self, count: int) -> Array:
+        return np.empty((count, 1 + self.most_moves), np.int32)
+
+    def after(self, order: Order, question: int = q.PLAY) -> Array:
+        """The states before each of these moves, and after the last. A placement may be asked to ADD them."""
+        states = self.rows(len(order) + 1)
+        states[0] = self.start
+        for parent, child, move in zip(states, states[1:], order, strict=False):
+            child[:] = parent
+            self.ask(question, parent if question == q.PLAY else child, child, move)
+        return states
+
+    def ask(self, question: int, state: Array, other: Array, move: int = 0) -> int:
+        return q.ask_once(self.calls, question, state.ctypes.data, other.ctypes.data, move)
+
+    def answer_for(self, score: int) -> int:
+        """The score as the engines see it. Above EXACT it is squeezed, in a way that keeps the order but makes ties."""
+        size, bits = abs(score), abs(score).bit_length()
+        size = size if size <= q.EXACT else q.EXACT + (min(bits, 2**20) << 40) + (size >> bits - 40) * (bits < 2**20)
+        return size if (score > 0) == self.rules.maximise else -size
+
+    def limit_for(self, score: int) -> int:
+        """Every score that beats this one has a larger answer."""
+        return self.answer_for(score) - (abs(score) > q.EXACT)
+
+    def successor(self, order: Order) -> "Model":
+        """After a Fault at the end of these moves. Raises PluginError if the rules have a mistake there."""
+        raise NotImplementedError
+
+
+class _Uncompiled(Model):
+    """A row holds a serial number that only equal states share, and then the moves, from which it can be rebuilt."""
+
+    def __init__(self, problem: Problem, warning: str = "") -> None:
+        super().__init__(problem)
+        self.warning, size = warning and f"{warning}, so the rules run uncompiled, and slowly", problem.board.size
+        self._serials: dict[Hashable, int] = {}
+        self._plays: dict[int, Play] = {}
+        self._count, self._room = itertools.count(), _PYTHON_MEMORY // (500 + 40 * size)
+        self._error: BaseException | None = None
+        self._function = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)(self._answer)
+        self.calls = q.Calls(ctypes.cast(self._function, ctypes.c_void_p).value or 0, 0, 1)
+        self.start = np.zeros(3 + size, np.int64)
+        self._row = ctypes.c_int64 * len(self.start)
+        self._write(self.start.ctypes.data, self.rules.begin(problem.board))
+
+    def successor(self, order: Order) -> Model:
+        assert self._error
+        raise self._error
+
+    def _write(self, address: int, play: Play) -> int:
+        if len(self._plays) > self._room:
+            self._serials.clear()
+            self._plays.clear()
+        key = play.key() if play.grid_decides else (play.key(), frozenset(map(cell_of, play.order)))
+        serial = self._serials.setdefault(key, next(self._count))
+        self._plays[serial] = play
+        words = [serial, len(play.order), play.puzzle.undecided if self.rules.is_placement else 0, *play.order]
+        self._row.from_address(address)[: len(words)] = words
+        return 0
+
+    def _read(self, address: int) -> Play:
+        row = self._row.from_address(address)
+        if (play := self._plays.get(serial := row[0])) is None:
+            play = self._plays[serial] = self.rules.begin(self.problem.board)
+            for move in row[3 : 3 + row[1]]:
+                play.play(move)
+            if self.rules.is_placement:
+                play.puzzle.undecided = row[2]
+        return play
+
+    def _answer(self, question: int, _: int, state: int, other: int, move: int) -> int:
+        try:
+            play = self._read(state)
+            match question:
+                case q.PLAY:
+                    return self._write(other, play.copy().play(move))
+                case q.MOVES:
+                    moves = play.moves()
+                    (ctypes.c_int32 * (1 + len(moves))).from_address(other)[:] = [len(moves), *moves]
+                    return len(moves)
+                case q.BOUND:
+                    return q.UNBOUNDED if (bound := play.bound()) is None else self.answer_for(bound)
+                case q.SCORE:
+                    return q.UNFINISHED if (score := play.score()) is None else self.answer_for(score)
+                case q.GUESS:
+                    guess = play.guess() * (1 if self.rules.maximise else -1) + 0.0
+                    return int(struct.unpack("q", struct.pack("d", guess))[0])
+                case q.FITS:
+                    return play.allows(move)
+            return self._write(state, play.copy().put(move) if question == q.ADD else play.copy().lift(move))
+        except BaseException as error:  # nothing can be raised through the engine
+            self._error = error
+            return q.FAULT
+
+
+class _Compiled(Model):
+    is_compiled = True
+
+    def __init__(self, problem: Problem, attempt: int) -> None:
+        """Raises Uncompilable."""
+        super().__init__(problem)
+        games, first = samples(self.rules, problem.board), self.rules.begin(problem.board)
+        self._attempt, every, states = attempt, 1 + sum(map(len, games)) // _SAMPLED_STATES, []
+        for order in games:
+            play = first.copy()
+            states += [play.copy().state for n, move in enumerate(order, 1) if play.play(move) and n % every == 0]
+            states.append(play.state)
+        fields = sorted(set(first.state).union(*states))
+        layout = Layout({field: getattr(first.puzzle, field, 0) for field in fields}, states, _MARGINS[attempt])
+        self._function = compile_rules(first, layout, self.most_moves)
+        self.start, self._context = layout.words(STATE), layout.words(CONTEXT)
+        self.calls = q.Calls(self._function.address, self._context.ctypes.data, len(self.start))
+        with suppress(q.Fault):  # a search will meet it again if it matters
+            for order in games[:4]:
+                self._compare(tuple(sorted(order)) if self.rules.is_placement else order)
+
+    def _compare(self, order: Order) -> None:
+        play, listed = self.rules.begin(self.problem.board), self.move_lists(1)[0]
+        for state, move in zip(self.after(order)[1:], order, strict=True):
+            count, score, bound = self.ask(q.MOVES, state, listed), play.play(move).score(), play.bound()
+            if (
+                listed[1 : 1 + count].tolist() != play.moves()
+                or self.ask(q.SCORE, state, state, count) != (q.UNFINISHED if score is None else self.answer_for(score))
+                or self.ask(q.BOUND, state, state) != (q.UNBOUNDED if bound is None else self.answer_for(bound))
+            ):
+                raise Uncompilable(f'compiled, the rules answer otherwise after "{play.board.moves_text(play.order)}"')
+
+    def successor(self, order: Order) -> Model:
+        self.rules.examine(self.problem.board, order)
+        line, file = self._context[0], Path(self.rules.definition.score.__code__.co_filename).name
+        if line or self._attempt + 1 == len(_MARGINS):
+            place = f"{file}, line {line}" if line > 0 else file
+            model: Model = _Uncompiled(self.problem, f"{place}: a number does not fit in 64 bits")
+        else:
+            model = _best_model(self.problem, self._attempt + 1)
+        _models(self.problem)[0] = model
+        return model
+
+
+def _best_model(problem: Problem, attempt: int) -> Model:
+    rules = problem.rules_as(PluginSolitaire)
+    with compile_clock.timing():
+        samples(rules, problem.board)
+        if not issubclass(rules.definition, Puzzle):
+            return _Uncompiled(problem)
+        if digest_of(rules.definition) != rules.digest:
+            return _Uncompiled(problem, "the plug-in's source has changed since it was loaded")
+        try:
+            return _Compiled(problem, attempt)
+        except Uncompilable as cause:
+            return _Uncompiled(problem, str(cause))
+
+
+@lru_cache(maxsize=4)
+def _models(problem: Problem) -> list[Model]:
+    return [_best_model(problem, 0)]
+
+
+def model_for(problem: Problem) -> Model:
+    """The fastest that has not failed in this process."""
+    return _models(problem)[0]

@@ -1,0 +1,87 @@
+"""How the engines put questions to a plug-in's rules: by one C function, which may be compiled or may call Python.
+
+A state is a row of 64-bit words, and is passed by its address. Larger answers are better in every puzzle.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from gridhunt_kernels.bits import Array
+from gridhunt_kernels.jit import inline, kernel
+from gridhunt_puzzles.moves import VALUES
+
+PLAY = 0  # writes the state after `move` to `other`
+MOVES = 1  # writes their number, and then the moves in ascending order, to `other` as 32-bit integers
+BOUND, SCORE = 2, 3  # for a score, `move` is the number of moves
+GUESS = 4  # the bits of a float
+FITS, ADD, REMOVE = 5, 6, 7  # for a placement, whose state changes in place
+
+EXACT = 2**61  # answers up to this size are the rules' own numbers
+UNBOUNDED, UNFINISHED, FAULT = 2**63 - 1, -(2**63) + 1, -(2**63)
+
+
+class Fault(Exception):
+    """The rules gave no answer."""
+
+
+class Calls(NamedTuple):
+    function: int
+    context: int
+    key_words: int  # two states are equal if this many of their words are
+
+
+@intrinsic
+def _call(_: Any, function: Any, question: Any, context: Any, state: Any, other: Any, move: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        word = ir.IntType(64)
+        return builder.call(builder.inttoptr(args[0], ir.FunctionType(word, [word] * 5).as_pointer()), args[1:])
+
+    return types.int64(*[types.int64] * 6), emit
+
+
+@inline
+def ask(calls: Calls, question: int, state: int, other: int, move: int) -> int:
+    answer: int = _call(calls.function, question, calls.context, state, other, move)
+    if answer == FAULT:
+        raise Fault
+    return answer
+
+
+@kernel
+def ask_once(calls: Calls, question: int, state: int, other: int, move: int) -> int:
+    return ask(calls, question, state, other, move)
+
+
+@inline
+def guess_of(calls: Calls, state: int) -> float:
+    return np.int64(ask(calls, GUESS, state, 0, 0)).view(np.float64)
+
+
+@inline
+def row(rows: Array, index: int) -> int:
+    """Its address."""
+    return np.int64(rows.ctypes.data) + index * rows.strides[0]  # type: ignore[return-value]
+
+
+@inline
+def hashed(rows: Array, index: int, words: int, salt: int) -> int:
+    mixed = salt
+    for word in range(words):
+        mixed = (mixed ^ rows[index, word]) * 0x5851F42D4C957F2D
+        mixed ^= mixed >> 29
+    return mixed * 0x2545F4914F6CDD1D
+
+
+@inline
+def cell_of(move: int) -> int:
+    return move if move < VALUES else move // VALUES - 1
+
+
+@inline
+def image_of(images: Array, symmetry: int, move: int) -> int:
+    cell = cell_of(move)
+    return move + (images[symmetry, cell] - cell) * (1 if move < VALUES else VALUES)
