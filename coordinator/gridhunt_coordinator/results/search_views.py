@@ -38,7 +38,7 @@ def search_view(row: SearchRow) -> Search:
         opening=request.problem.board.moves_text(request.opening) or None,
         position=request.position if request.kind == "solve" else None,
         cold=request.cold and request.kind != "audit",
-        sample=request.sample,
+        sample=request.sample if request.kind == "audit" else None,
         resumable=row.resumable,
         command=row.command,
         priority=request.priority,
