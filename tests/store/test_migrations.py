@@ -110,6 +110,7 @@ def test_a_migration_waits_for_a_held_write_lock_and_says_so(monkeypatch):
         monkeypatch.setattr(connection, "warn_once", lambda line: (said.set(), browser.rollback()))
         with writing(home) as db:
             assert (said.is_set(), db.execute("PRAGMA user_version").fetchone()) == (True, (3,))
+            assert db.execute("PRAGMA foreign_keys").fetchone() == (1,)
 
 
 def test_a_bound_that_was_not_earned_stops_counting_and_its_proof_is_kept(store):

@@ -42,6 +42,7 @@ def writing(home: Home) -> Iterator[Db]:
             db.execute(f"PRAGMA journal_size_limit = {_MAX_LOG_BYTES}")
             if format_of(db) < FORMAT:
                 begin(db)
+                db.rollback()  # inside a transaction, SQLite would ignore that `migrate` turns foreign keys on
             migrate(db)
             with naming_damage(home, db):
                 yield db
