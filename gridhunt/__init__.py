@@ -3,7 +3,7 @@
 from gridhunt.api import audit, best, export, history, prove, records, search, solve, start, submit, verify
 from gridhunt.handles import Handle
 from gridhunt.results import Grid, Result
-from gridhunt_families.plugins.api import GameForTwo, Position, Solitaire
+from gridhunt_families.plugins.api import GameForTwo, Placement, Position, Published, Puzzle, Solitaire
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, NotFound, Unavailable
 
@@ -16,7 +16,10 @@ __all__ = [
     "IllegalGame",
     "InputError",
     "NotFound",
+    "Placement",
     "Position",
+    "Published",
+    "Puzzle",
     "Result",
     "Solitaire",
     "Unavailable",

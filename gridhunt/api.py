@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, SupportsIndex
 
 from gridhunt import arguments, audits, exporting, wording
-from gridhunt.arguments import Side, Typed
+from gridhunt.arguments import Puzzle, Side, Typed
 from gridhunt.calls import check_arguments, checked, with_options
 from gridhunt.handles import Handle, exact
 from gridhunt.notebook import ProgressBar
@@ -28,7 +28,7 @@ from gridhunt_puzzles.referee import Problem
 @checked
 @with_options("search")
 def search(
-    puzzle: str,
+    puzzle: Puzzle,
     board: Side,
     *,
     neighbours: str | None = None,
@@ -45,7 +45,7 @@ def search(
 @checked
 @with_options("prove")
 def prove(
-    puzzle: str,
+    puzzle: Puzzle,
     board: Side,
     *,
     neighbours: str | None = None,
@@ -65,7 +65,7 @@ def prove(
 @checked
 @with_options("solve")
 def solve(
-    game: str,
+    game: Puzzle,
     board: Side,
     *,
     neighbours: str | None = None,
@@ -84,7 +84,7 @@ def solve(
 @checked
 def start(
     kind: str,
-    puzzle: str,
+    puzzle: Puzzle,
     board: Side,
     *,
     neighbours: str | None = None,
@@ -107,15 +107,18 @@ _CALLS: dict[str, Callable[..., Result]] = {"search": search, "prove": prove, "e
 
 
 @checked
-def best(puzzle: str, board: Side, *, neighbours: str | None = None, coordinator: str | None = None) -> Result:
+def best(puzzle: Puzzle, board: Side, *, neighbours: str | None = None, coordinator: str | None = None) -> Result:
     """The best game known. Raises NotFound if there is none."""
     return from_view(connect(coordinator).record(arguments.problem(puzzle, board, neighbours)))
 
 
 @checked
-def records(puzzle: str | None = None, *, coordinator: str | None = None) -> list[dict[str, Any]]:
+def records(puzzle: Puzzle | None = None, *, coordinator: str | None = None) -> list[dict[str, Any]]:
     """A row for each best known game, as `pandas.DataFrame` takes them."""
-    return [_record_row(view) for view in connect(coordinator).records(puzzle)]
+    return [
+        _record_row(view)
+        for view in connect(coordinator).records(None if puzzle is None else arguments.puzzle_name(puzzle))
+    ]
 
 
 def _record_row(view: ResultView) -> dict[str, Any]:
@@ -134,7 +137,7 @@ def _credit_row(credit: Credit) -> dict[str, Any]:
 
 @checked
 def history(
-    puzzle: str, board: Side, *, neighbours: str | None = None, coordinator: str | None = None
+    puzzle: Puzzle, board: Side, *, neighbours: str | None = None, coordinator: str | None = None
 ) -> list[dict[str, Any]]:
     """A row for each improvement of a record, oldest first."""
     client, problem = connect(coordinator), arguments.problem(puzzle, board, neighbours)
@@ -145,7 +148,7 @@ def history(
 
 @checked
 def export(
-    puzzle: str | None = None,
+    puzzle: Puzzle | None = None,
     board: Side | None = None,
     *,
     format: str | None = None,
@@ -158,12 +161,20 @@ def export(
     spec, file = None if board is None else str(board), None if output is None else os.fspath(output)
     if file is not None and printable(file) != file:
         raise InputError(f"bad output: {quoted(file)} is no file's name")
-    return exporting.export(connect(coordinator), puzzle, spec, neighbours, format, file, by=by)
+    return exporting.export(
+        connect(coordinator),
+        None if puzzle is None else arguments.puzzle_name(puzzle),
+        spec,
+        neighbours,
+        format,
+        file,
+        by=by,
+    )
 
 
 @checked
 def audit(
-    what: str | os.PathLike[str],
+    what: Puzzle,
     board: Side | None = None,
     *,
     neighbours: str | None = None,
@@ -177,13 +188,14 @@ def audit(
     By default it reruns 8 jobs of a stored proof, and all of a file's. Only then can its "status" be optimal.
     """
     client = connect(coordinator)
-    manifest, usual = audits.find_manifest(client, os.fspath(what), None if board is None else str(board), neighbours)
+    name = arguments.puzzle_name(os.fspath(what) if isinstance(what, os.PathLike) else what)
+    manifest, usual = audits.find_manifest(client, name, None if board is None else str(board), neighbours)
     request = audits.request(manifest, usual if isinstance(sample, str) and sample == "auto" else sample, seed)
     return audits.report(manifest, request, _wait(client, request, workers))
 
 
 @checked
-def verify(puzzle: str, game: Typed, *, board: Side | None = None, neighbours: str | None = None) -> Result:
+def verify(puzzle: Puzzle, game: Typed, *, board: Side | None = None, neighbours: str | None = None) -> Result:
     """Replays a game: typed text, a `pathlib.Path`, rows of numbers, or cells in order. Raises IllegalGame."""
     replayed = arguments.game(puzzle, game, board, neighbours)
     return from_view(ResultView(**result_fields(replayed.problem, replayed, None)))
@@ -191,7 +203,7 @@ def verify(puzzle: str, game: Typed, *, board: Side | None = None, neighbours: s
 
 @checked
 def submit(
-    puzzle: str,
+    puzzle: Puzzle,
     game: Typed,
     *,
     board: Side | None = None,

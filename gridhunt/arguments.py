@@ -16,6 +16,7 @@ from gridhunt_puzzles.text_files import decode, read_file
 MAX_WORKERS = 1024
 SEARCH_SECONDS = 30  # of a record search for which someone waits, unless they say otherwise
 
+Puzzle = str | os.PathLike[str] | type | tuple[type, int]  # a name, or a plug-in and any parameter
 Side = str | SupportsIndex  # a board's name, or the side of a square
 Typed = str | os.PathLike[str] | Iterable[Any]  # text, a file, rows of numbers or marks, or a list of cells
 
@@ -23,9 +24,18 @@ Typed = str | os.PathLike[str] | Iterable[Any]  # text, a file, rows of numbers 
 on_board_file: Callable[[Board, Sequence[str]], None] = lambda board, names: None  # noqa: E731
 
 
-def problem(puzzle: str, board: Side, neighbours: str | None) -> Problem:
+def puzzle_name(named: Puzzle) -> str:
+    """Loads a plug-in's file or class. Call it only on what the user typed or passed, since it runs their code."""
+    if isinstance(named, str) and ".py" not in named:
+        return named
+    from gridhunt_families.plugins.files import is_file, load
+
+    return named if isinstance(named, str) and not is_file(named) else load(named)
+
+
+def problem(puzzle: Puzzle, board: Side, neighbours: str | None) -> Problem:
     """Reads a shape's or a graph's file, if the board names one."""
-    name, spec = rules_of(puzzle).name, inline_spec(str(board))
+    name, spec = rules_of(puzzle_name(puzzle)).name, inline_spec(str(board))
     about = Problem.parse(name, spec, neighbours)
     _report(board, spec, about.board)
     return about
@@ -46,14 +56,14 @@ def are_several(boards: Sequence[str]) -> bool:
     return len(boards) > 1 or any(map(ranges.is_range, boards))
 
 
-def game(puzzle: str, typed: Typed, board: Side | None, neighbours: str | None, *, start: bool = False) -> Game:
+def game(puzzle: Puzzle, typed: Typed, board: Side | None, neighbours: str | None, *, start: bool = False) -> Game:
     """From text, a file's path, rows of numbers, or a list of cells. A `start` may be another puzzle's game."""
     from gridhunt_puzzles.reading import read_game
 
     if isinstance(typed, os.PathLike):
         typed = read_file(os.fspath(typed))
     spec = None if board is None else inline_spec(str(board))
-    found = read_game(puzzle, typed, spec, neighbours, any_puzzle=start)
+    found = read_game(puzzle_name(puzzle), typed, spec, neighbours, any_puzzle=start)
     _report(board, spec, found.problem.board)
     return found
 

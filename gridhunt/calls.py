@@ -14,7 +14,7 @@ R = TypeVar("R")
 
 _CLASSES = {SupportsIndex: Integral, SupportsFloat: Real}  # an array has the protocols' methods too
 _WORDS = {"str": "text", "Integral": "a whole number", "Real": "a number", "PathLike": "a path", "Iterable": "rows"}
-_WORDS |= {"bool": "True or False", "NoneType": "None", "type": "a plug-in's class"}
+_WORDS |= {"bool": "True or False", "NoneType": "None", "type": "a plug-in's class", "tuple": "(class, parameter)"}
 
 
 def with_options(kind: str) -> Callable[[Callable[P, R]], Callable[P, R]]:

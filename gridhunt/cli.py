@@ -21,6 +21,7 @@ for module in (searches, best, records, audit, control, transfer, play, cluster,
 def gridhunt(
     context: typer.Context,
     coordinator: options.Coordinator = None,
+    plugins: options.Plugins = None,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Record search and proofs for grid puzzles. Try: gridhunt search sums 8x8 --cold"""

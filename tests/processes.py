@@ -75,7 +75,8 @@ class Machine:
     def run(self, *arguments, stdin=None):
         """Runs a command in this process, which saves its start-up, unless `env` needs a new one."""
         changed = {name for name, _ in self.env.items() ^ self._first_env.items()}
-        if changed - _READ_AFRESH or threading.current_thread() is not threading.main_thread():
+        loads_a_file = any(".py" in str(argument) for argument in arguments)  # whose puzzle would stay in this process
+        if changed - _READ_AFRESH or loads_a_file or threading.current_thread() is not threading.main_thread():
             return self.run_process(*arguments, stdin=stdin)
         return _run_here(list(map(str, arguments)), self.env, self.folder, stdin or "")
 

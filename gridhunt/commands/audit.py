@@ -21,7 +21,7 @@ _SAMPLE_HELP = f"Jobs to rerun. Default: {DEFAULT_SAMPLE} of a stored proof, and
 @options.command(app)
 def audit(
     how: options.Attended,
-    what: Annotated[str, Argument(metavar="PUZZLE|FILE", help="A puzzle, or a manifest from export --format proof.")],
+    what: Annotated[str, options.puzzle("PUZZLE|FILE", "A puzzle, or a manifest from export --format proof.")],
     board: Annotated[str | None, Argument(metavar="[BOARD|FILE]", help=options.BOARD_HELP)] = None,
     neighbours: options.Neighbours = None,
     sample: Annotated[int | None, Option(metavar="N", min=0, help=_SAMPLE_HELP)] = None,

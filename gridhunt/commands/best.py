@@ -24,7 +24,7 @@ Listed = TypeVar("Listed", bound=Result)
 @options.command(app)
 def best(
     how: options.Usual,
-    puzzle: Annotated[str | None, Argument(metavar="[PUZZLE]", help=options.PUZZLE_HELP)] = None,
+    puzzle: Annotated[str | None, options.puzzle("[PUZZLE]")] = None,
     boards: Annotated[list[str] | None, Argument(metavar="[BOARD...]", help=options.BOARDS_HELP)] = None,
     neighbours: options.Neighbours = None,
     since: Annotated[

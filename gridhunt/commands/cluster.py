@@ -27,6 +27,7 @@ def serve(
         Option(metavar="N", help="Worker processes here. Default: none with --redis, else one for each core."),
     ] = None,
     token: options.Token = None,
+    plugins: options.Plugins = None,
 ) -> None:
     """Run the coordinator: the scheduler, the dashboard and the HTTP API."""
     from gridhunt_coordinator.web import server
@@ -44,6 +45,7 @@ def worker(
     redis: options.Redis = None,
     namespace: Namespace = "gridhunt",
     workers: options.Workers = None,
+    plugins: options.Plugins = None,
     inspectable: Annotated[
         bool, Option("--inspectable", envvar="GRIDHUNT_INSPECTABLE", help="Answer celery inspect, and Flower.")
     ] = False,

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
+from gridhunt import arguments
 from gridhunt_coordinator.clients.base import Client, connect
 from gridhunt_plans.options import Flag
 from gridhunt_plans.request import KINDS
@@ -41,9 +42,25 @@ def _secret(flag: str, metavar: str, help: str) -> Any:
 
 
 BOARD_HELP = f"{FORMS}."
-PUZZLE_HELP = "One of " + ", ".join(puzzle_names()) + "."
+_PUZZLE_HELP = f"One of {', '.join(puzzle_names())}. Or a file of rules, as in forest.py or stones.py:4."
 
-Puzzle = Annotated[str, Argument(metavar="PUZZLE", help=PUZZLE_HELP)]
+
+def puzzle(metavar: str, help: str = _PUZZLE_HELP) -> Any:
+    return Argument(metavar=metavar, callback=lambda named: named and arguments.puzzle_name(named), help=help)
+
+
+def _load(paths: list[str] | None) -> None:
+    for path in paths or ():
+        from gridhunt_families.plugins import files
+
+        files.load_all(path)
+
+
+Puzzle = Annotated[str, puzzle("PUZZLE")]
+Plugins = Annotated[
+    list[str] | None,
+    Option("--plugin", metavar="FILE", callback=_load, is_eager=True, help="A file of rules to load. May be repeated."),
+]
 Board = Annotated[str, Argument(metavar="BOARD", help=BOARD_HELP)]
 BOARDS_HELP = f"{FORMS}. Or several, and ranges: 11..16, 2..3x4..9, hex:2..6."
 Boards = Annotated[list[str], Argument(metavar="BOARD...", help=BOARDS_HELP)]
@@ -68,6 +85,7 @@ Moves = Annotated[str | None, Option("--moves", metavar="MOVES", help='The moves
 class Where:
     coordinator: Coordinator = None
     token: Token = None
+    plugins: Plugins = None
 
     @cached_property
     def client(self) -> Client:

@@ -6,7 +6,7 @@ import sys
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from gridhunt import arguments
 from gridhunt.commands import options
@@ -22,7 +22,7 @@ _OPPONENTS = ("engine", "human")
 
 @app.command()
 def play(
-    game: Annotated[str, Argument(metavar="GAME", help=options.PUZZLE_HELP)],
+    game: Annotated[str, options.puzzle("GAME")],
     board: options.Board,
     neighbours: options.Neighbours = None,
     position: options.Position = None,

@@ -18,7 +18,7 @@ app = typer.Typer()
 @options.command(app)
 def search(
     how: options.How,
-    puzzle: Annotated[str | None, Argument(metavar="PUZZLE", help=options.PUZZLE_HELP)] = None,
+    puzzle: Annotated[str | None, options.puzzle("PUZZLE")] = None,
     boards: Annotated[list[str] | None, Argument(metavar="BOARD...", help=options.BOARDS_HELP)] = None,
     open_boards: Annotated[
         bool, Option("--open", help="Take the unproved boards in turn, of this puzzle or of all, until stopped.")
@@ -57,7 +57,7 @@ def prove(
 @options.command(app)
 def solve(
     how: options.How,
-    game: Annotated[str, Argument(metavar="GAME", help="A game for two, such as sums-duel or nz-quax.")],
+    game: Annotated[str, options.puzzle("GAME", "A game for two, such as sums-duel or nz-quax.")],
     boards: options.Boards,
     neighbours: options.Neighbours = None,
     position: options.Position = None,

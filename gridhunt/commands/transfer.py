@@ -35,7 +35,7 @@ _OUTPUT_HELP = "For a bundle, a new folder. Default: standard output."
 @options.command(app)
 def export(
     how: options.Usual,
-    puzzle: Annotated[str | None, Argument(metavar="[PUZZLE|site]", help=options.PUZZLE_HELP)] = None,
+    puzzle: Annotated[str | None, options.puzzle("[PUZZLE|site]")] = None,
     board: Annotated[str | None, Argument(metavar="[BOARD|TABLE|DIR]", help=_BOARD_HELP)] = None,
     form: Annotated[str | None, Option("--format", "-f", metavar="FORMAT", help=_FORMAT_HELP)] = None,
     output: Annotated[str, Option("--output", "-o", metavar="FILE", help=_OUTPUT_HELP)] = "-",

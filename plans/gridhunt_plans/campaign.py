@@ -1,6 +1,5 @@
 """A request for searches of many boards."""
 
-import shlex
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -36,10 +35,6 @@ class Campaign(Form):
     def problems(self) -> list[Problem]:
         """Those that it names."""
         return [Problem.parse(self.puzzle or "", board, self.neighbours) for board in self.boards]
-
-    @property
-    def command(self) -> str:
-        return shlex.join(filter(None, ["gridhunt", "search", self.puzzle, "--open"]))
 
     def request_for(self, problem: Problem) -> SearchRequest:
         """With a fresh seed, unless the user gave one."""

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from pydantic import BaseModel
 
 from gridhunt_coordinator.clients.local import LocalClient
+from gridhunt_coordinator.schemas.versions import rules_in
 from gridhunt_coordinator.schemas.views import Credit, Submission
 from gridhunt_plans.request import naming
 from gridhunt_puzzles.referee import Game, Problem
@@ -46,7 +47,7 @@ class Operation(Generic[P, R]):
 
     def _call(self, client: "HttpClient", *arguments: Any, **named: Any) -> Any:
         signature, body = inspect.signature(self.method), None
-        query: dict[str, Any] = {}
+        query: dict[str, Any] = {"rules": rules_in(*arguments)}
         for name, value in signature.bind(client, *arguments, **named).arguments.items():
             if isinstance(value, BaseModel):
                 body = value.model_dump(mode="json")
@@ -96,7 +97,7 @@ class HttpClient:
 
     def submit(self, game: Game, credit: Credit) -> Submission:
         body = {**naming(game.problem), "order": game.moves, "credit": credit.model_dump()}
-        return self.connection.call(Submission, "POST", "records", json=body)
+        return self.connection.call(Submission, "POST", "records", json=body, params={"rules": rules_in(game.problem)})
 
     def attending(self, workers: int | None) -> AbstractContextManager[object]:
         return nullcontext()

@@ -11,9 +11,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from gridhunt_coordinator.schemas.requests import Command
+from gridhunt_coordinator.schemas.versions import check_rules, rules_in
+from gridhunt_coordinator.schemas.views import View
 from gridhunt_coordinator.store.home import Home, write_whole
 from gridhunt_plans.protocol import Json
 from gridhunt_puzzles import errors
@@ -24,6 +26,11 @@ _ERRORS = {kind.__name__: kind for kind in errors.GridhuntError.__subclasses__()
 Answer = Json | errors.GridhuntError
 
 
+class _Letter(View):
+    command: Command
+    rules: str | None
+
+
 def ask(home: Home, command: Command, answer_if_unowned: Callable[[], None]) -> Json:
     """Posts a command and waits for its answer. Raises the error that the owner gave."""
     home.prepare()
@@ -32,7 +39,8 @@ def ask(home: Home, command: Command, answer_if_unowned: Callable[[], None]) -> 
     deadline = time.monotonic() + _TIMEOUT_SECONDS
     try:
         with home.writing():
-            write_whole(file, command.model_dump_json().encode())
+            rules = rules_in(command, *dict(command).values())
+            write_whole(file, _Letter(command=command, rules=rules).model_dump_json().encode())
         while True:
             answer_if_unowned()
             if reply.exists():
@@ -57,9 +65,11 @@ def waiting(home: Home) -> list[Path]:
 
 def read_command(file: Path) -> Command:
     try:
-        return TypeAdapter(Command).validate_json(file.read_bytes())
+        letter = _Letter.model_validate_json(file.read_bytes())
     except (OSError, ValidationError):
         raise errors.InputError("the store's owner cannot read this command: is it another version?") from None
+    check_rules(letter.rules)
+    return letter.command
 
 
 def answer(home: Home, file: Path, value: Answer) -> None:

@@ -12,6 +12,7 @@ from gridhunt_coordinator.clients.http import HttpClient, Operation
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.exports.records import WRITERS
 from gridhunt_coordinator.results.fields import result_fields
+from gridhunt_coordinator.schemas.versions import check_rules
 from gridhunt_coordinator.schemas.views import Line, Result, Search, Submission
 from gridhunt_coordinator.web.bodies import Launching, ManyBoards, Offer, Typed
 from gridhunt_coordinator.web.downloads import FORMATS, FormatName, file_name
@@ -65,7 +66,7 @@ Paging = Annotated[Window, Depends()]
 
 
 def api_routes(client: LocalClient, cache: RecordCache) -> APIRouter:
-    router = APIRouter(prefix="/api/v1", responses=_REFUSALS)
+    router = APIRouter(prefix="/api/v1", responses=_REFUSALS, dependencies=[Depends(check_rules)])
 
     def serving(name: str, **options: Any) -> Callable[[Endpoint], Endpoint]:
         """Gives an endpoint the address and the description of the client's operation."""
