@@ -226,6 +226,7 @@ def test_illegal_games(puzzle, text, cause):
     ("text", "board", "cause"),
     [
         ("", None, "no grid and no moves"),
+        ("Length 5\n###\n..#\n..#", None, "marks do not show a game of sums"),
         ("Version 1 is ready", None, "no grid and no moves"),
         (GRID.replace(" 815", ""), None, "differ in length: row 1"),
         (GRID.replace("419", "4l9"), None, "line 2: '4l9' is not a number"),

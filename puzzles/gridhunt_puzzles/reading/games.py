@@ -126,6 +126,8 @@ def _read(setting: Setting, text: str) -> Game:
         lines = grid_lines(text)
         if any(moves.unmistakable(line.body) for line in lines if not line.worded):
             raise InputError(f"cannot read the moves: {_HOW_TO_WRITE_MOVES}")
+        if not any(re.search("[0-9]", line.body) for line in lines) and re.search("(?m)^[. ]*+[#XO][#XO. ]++$", text):
+            raise InputError(f"marks do not show a game of {rules.name}: write each cell's number, or give the moves")
         return read_grid(setting, lines)
     return _replay(setting, order) if moves.unmistakable(text) else _moves_or_grid(setting, order, text)
 
