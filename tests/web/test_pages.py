@@ -137,7 +137,7 @@ def test_the_chart_takes_scores_past_a_double(store):
 
 
 @pytest.mark.parametrize(("puzzle", "ranked"), [("sums", ["100", "99", "9"]), ("sums-min", ["9", "99", "100"])])
-def test_the_map_ranks_regions_by_their_best_game(store, puzzle, ranked):
+def test_the_map_ranks_regions_by_their_best_game(web, store, puzzle, ranked):
     search = store.launch(request_of(puzzle=puzzle, board="4")).id
     with writing(store.home) as db:
         regions = RegionMap(db, search)
@@ -146,16 +146,14 @@ def test_the_map_ranks_regions_by_their_best_game(store, puzzle, ranked):
         regions.change("0,0 0,1").pruned = 3
         regions.save()
         db.commit()
-    space = progress.space_map(store.search_detail(search))
-    assert [tile.region.best for tile in space.leaders] == ranked
-    assert space.leaders[0].heat > space.leaders[1].heat > space.leaders[2].heat > 0
-    assert [(tile.name, tile.opening and tile.opening.route) for tile in space.tiles] == [
-        ("0,0 0,1", "M0.5 0.5L1.5 0.5"),
-        ("9,9", None),
-        ("table 9", None),
-        ("table 10", None),
+    tiles = progress.tiles(store.search_detail(search))
+    heats = {tile.region.best: tile.heat for tile in tiles}
+    assert progress.HEAT_LEVELS == heats[ranked[0]] > heats[ranked[1]] > heats[ranked[2]] > heats[None] == 0
+    assert [tile.region.label for tile in tiles] == ["0,0 0,1", "9,9", "table 9", "table 10"]
+    assert re.findall('<svg class="opening".*?<path d="(.*?)"', web().get(f"/searches/{search}").text) == [
+        "M0.5 0.5L1.5 0.5"
     ]
-    assert space.tiles[0].bars == [("waiting", 100), ("pruned", 75)]
+    assert tiles[0].bars == [("waiting", 100), ("pruned", 75)]
 
 
 def test_a_shortened_score_says_that_it_is():

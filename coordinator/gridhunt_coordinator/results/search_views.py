@@ -1,7 +1,7 @@
 """How a search stands, from its row."""
 
 from gridhunt_coordinator.results.fields import result_fields
-from gridhunt_coordinator.schemas.views import LAST_TELLING_SHARE, About, JobCounts, Result, Search, SearchDetail, about
+from gridhunt_coordinator.schemas.views import LAST_TELLING_SHARE, JobCounts, Result, Search, SearchDetail, about
 from gridhunt_coordinator.store import Db, jobs, regions, searches
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_puzzles.digits import number_or_none
@@ -14,51 +14,31 @@ _STOPPED = {"time": "out of time", "target": "target reached"}
 
 
 def search_view(row: SearchRow) -> Search:
+    """Its other fields are the request's and the row's own, under the same names."""
     request, running = row.request, row.state == "running"
     jobs_running = row.jobs_running if running else 0
     result = _result(row)
     stops_in = round(max(0.0, row.deadline - row.seconds), 1) if running and row.deadline is not None else None
-    return Search(
-        **about(request.problem),
-        id=row.id,
-        kind=request.kind,
-        state=row.state,
-        reason=row.reason,
-        outcome=_outcome(row, result),
-        waiting_for=row.waiting_for if running else None,
-        warnings=row.warnings,
-        beat_record=row.beat_record,
-        previous_record=row.previous_record,
-        batch=request.batch,
-        open=row.campaign is not None,
-        records_set=row.records_set + row.beat_record if row.campaign else 0,
-        equalled=row.equalled,
-        improved=[About(**about(each.problem)) for each in row.improved],
-        repeats=row.repeats,
-        opening=request.problem.board.moves_text(request.opening) or None,
-        position=request.position if request.kind == "solve" else None,
-        cold=request.cold and request.kind != "audit",
-        sample=request.sample if request.kind == "audit" else None,
-        resumable=row.resumable,
-        command=row.command,
-        priority=request.priority,
-        created_at=row.created_at,
-        ended_at=row.ended_at,
-        target=request.target,
-        time_limit=row.deadline,
-        seconds=round(row.seconds, 3),
-        stops_in=stops_in,
-        seconds_left=stops_in if request.kind == "search" else _seconds_left(row) if running else None,
-        share_done=_share_done(row),
-        compiling=row.compiling and running,
-        jobs=JobCounts(
-            waiting=row.jobs_open - jobs_running - row.jobs_failed,
-            running=jobs_running,
-            done=row.jobs_done,
-            failed=row.jobs_failed,
-        ),
-        result=result,
-    )
+    waiting = row.jobs_open - jobs_running - row.jobs_failed
+    worked_out = {
+        "outcome": _outcome(row, result),
+        "waiting_for": row.waiting_for if running else None,
+        "open": row.campaign is not None,
+        "records_set": row.records_set + row.beat_record if row.campaign else 0,
+        "improved": [about(each.problem) for each in row.improved],
+        "opening": request.problem.board.moves_text(request.opening) or None,
+        "cold": request.cold and request.kind != "audit",
+        "command": row.command,
+        "time_limit": row.deadline,
+        "seconds": round(row.seconds, 3),
+        "stops_in": stops_in,
+        "seconds_left": stops_in if request.kind == "search" else _seconds_left(row) if running else None,
+        "share_done": _share_done(row),
+        "compiling": row.compiling and running,
+        "jobs": JobCounts(waiting=waiting, running=jobs_running, done=row.jobs_done, failed=row.jobs_failed),
+        "result": result,
+    }
+    return Search.model_validate(dict(request) | dict(row) | about(request.problem) | worked_out)
 
 
 def search_detail(db: Db, row: SearchRow) -> SearchDetail:

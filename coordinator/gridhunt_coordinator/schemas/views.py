@@ -28,8 +28,8 @@ def instant(text: str) -> datetime | None:
         return None
 
 
-def is_within(time: str | None, days: int) -> bool:
-    return time is not None and datetime.now(UTC) - datetime.fromisoformat(time) < timedelta(days=days)
+def is_recent(time: str | None) -> bool:
+    return time is not None and datetime.now(UTC) - datetime.fromisoformat(time) < timedelta(days=7)
 
 
 class View(BaseModel):
@@ -155,7 +155,7 @@ class Fault(View):
 
     @property
     def is_recent(self) -> bool:
-        return is_within(self.found_at, days=7)
+        return is_recent(self.found_at)
 
 
 class JobCounts(View):

@@ -15,8 +15,7 @@ from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.schemas.versions import check_rules
 from gridhunt_coordinator.schemas.views import Line, Result, Search, Submission
 from gridhunt_coordinator.web.bodies import Launching, ManyBoards, Offer, Typed
-from gridhunt_coordinator.web.downloads import FORMATS, FormatName, file_name
-from gridhunt_coordinator.web.record_cache import RecordCache
+from gridhunt_coordinator.web.downloads import MEDIA_TYPES, FormatName, file_name
 from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.request import SearchRequest
@@ -45,7 +44,7 @@ _REFUSALS: Responses = {
     "4XX": {"model": Refusal, "description": "Refused, and why."},
     503: {"model": Refusal, "description": "The store cannot be read or written."},
 }
-_TEXTS = {form.media_type: {"schema": {"type": "string"}} for form in FORMATS.values() if "json" not in form.media_type}
+_TEXTS = {media: {"schema": {"type": "string"}} for media in MEDIA_TYPES.values() if "json" not in media}
 _EXPORTED: Responses = {200: {"model": Result, "content": _TEXTS}}
 _SQLITE = "application/vnd.sqlite3"
 _STORE_FILE: Responses = {200: {"content": {_SQLITE: {"schema": {"type": "string", "format": "binary"}}}}}
@@ -65,7 +64,7 @@ class Window:
 Paging = Annotated[Window, Depends()]
 
 
-def api_routes(client: LocalClient, cache: RecordCache) -> APIRouter:
+def api_routes(client: LocalClient) -> APIRouter:
     router = APIRouter(prefix="/api/v1", responses=_REFUSALS, dependencies=[Depends(check_rules)])
 
     def serving(name: str, **options: Any) -> Callable[[Endpoint], Endpoint]:
@@ -80,11 +79,17 @@ def api_routes(client: LocalClient, cache: RecordCache) -> APIRouter:
             return catalogue.games.named(puzzle, board, neighbours)
 
     in_path = Depends(named)
+    replayed: dict[Problem, tuple[object, Result | None]] = {}  # kept while it stands, since a whole atlas is slow
 
     @serving("records", responses=_PAGED)
     def records(window: Paging, puzzle: str | None = None) -> list[Result]:
         with client.catalogue() as catalogue:
-            return cache.records(catalogue, window.of(catalogue.games.problems(puzzle)))
+            for problem in (problems := window.of(catalogue.games.problems(puzzle))):
+                standing, proof = catalogue.standing(problem), catalogue.bounds.tightest_proof(problem)
+                is_being_checked = proof and proof.is_stored  # its `checked` may change while all else stands
+                if standing != replayed.setdefault(problem, (None, None))[0] or is_being_checked:
+                    replayed[problem] = standing, catalogue.find(problem)
+        return [result for problem in problems if (result := replayed[problem][1])]
 
     @router.post("/records", dependencies=_NEEDS_TOKEN)
     def submit(offer: Offer) -> Submission:
@@ -157,4 +162,4 @@ def _endpoint(method: Endpoint, is_paged: bool, problem_in_path: object) -> Endp
 
 def _download(problem: Problem, kind: str, content: str | bytes) -> Response:
     headers = {"Content-Disposition": f'attachment; filename="{file_name(problem, kind)}"'}
-    return Response(content, headers=headers, media_type=FORMATS[kind].media_type)
+    return Response(content, headers=headers, media_type=MEDIA_TYPES.get(kind, "application/json"))

@@ -16,7 +16,6 @@ from gridhunt_coordinator.web.api import api_routes
 from gridhunt_coordinator.web.guard import Guard
 from gridhunt_coordinator.web.metrics import metrics_routes
 from gridhunt_coordinator.web.pages import ServedLinks, page, page_routes
-from gridhunt_coordinator.web.record_cache import RecordCache
 from gridhunt_puzzles.errors import Facts, GridhuntError, IllegalGame, InputError, NotFound
 from gridhunt_puzzles.validation import first_complaint
 
@@ -32,9 +31,8 @@ def create_app(client: LocalClient, token: str, *, loopback: bool) -> FastAPI:
     """With `loopback` it answers only to the names of this machine."""
     app = FastAPI(title="gridhunt", version=version(), docs_url=None, redoc_url=None)
     app.add_middleware(Guard, token=token, loopback=loopback)
-    cache = RecordCache()
-    app.include_router(api_routes(client, cache))
-    app.include_router(page_routes(client, cache))
+    app.include_router(api_routes(client))
+    app.include_router(page_routes(client))
     app.include_router(metrics_routes(client))
 
     @app.get("/healthz", response_model=Health, responses={503: {"model": Health, "description": "Unhealthy."}})

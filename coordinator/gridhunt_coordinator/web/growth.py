@@ -25,17 +25,16 @@ class Plot(NamedTuple):
 
 def plot(series: dict[str, list[Standing]]) -> Plot | None:
     """Cells go on a logarithmic scale. None if the boards are all of one size."""
-    sized = {name: [(record.problem.board.size, record) for record in records] for name, records in series.items()}
-    scores = [(cells, log10(record.score)) for each in sized.values() for cells, record in each]
-    if len({cells for cells, _ in scores}) < 2:
+    rows = [row for each in series.values() for row in each]
+    if len(sizes := {row.problem.board.size for row in rows}) < 2:
         return None
-    is_exponential = any(cells > 1 and digits > 3 * math.log10(cells) for cells, digits in scores)
+    is_exponential = any(log10(row.score) > 3 * math.log10(max(2, row.problem.board.size)) for row in rows)
 
-    def value(cells: int, record: Standing) -> float:
-        return 10 ** (log10(record.score) / cells) if is_exponential else float(record.score) / cells
+    def value(row: Standing) -> float:
+        cells = row.problem.board.size
+        return 10 ** (log10(row.score) / cells) if is_exponential else float(row.score) / cells
 
-    values = [value(*pair) for each in sized.values() for pair in each]
-    ticks, most = _ticks(min(values), max(values)), max(cells for cells, _ in scores)
+    ticks, most = _ticks(min(map(value, rows)), max(map(value, rows))), max(sizes)
 
     def x(cells: int) -> float:
         return round(_LEFT + (_RIGHT - _LEFT) * math.log(cells, most), 1)
@@ -43,16 +42,12 @@ def plot(series: dict[str, list[Standing]]) -> Plot | None:
     def y(level: float) -> float:
         return round(_BOTTOM - (_BOTTOM - _TOP) * (level - ticks[0]) / (ticks[-1] - ticks[0]), 1)
 
-    return Plot(
-        is_exponential,
-        {
-            name: [Point(x(cells), y(level := value(cells, record)), level, record) for cells, record in each]
-            for name, each in sized.items()
-            if each
-        },
-        [(x(4**power), str(4**power)) for power in range(6) if 4**power <= most],
-        [(y(tick), f"{tick:g}") for tick in ticks],
-    )
+    def point(row: Standing) -> Point:
+        return Point(x(row.problem.board.size), y(value(row)), value(row), row)
+
+    points = {name: list(map(point, each)) for name, each in series.items() if each}
+    x_ticks = [(x(4**power), str(4**power)) for power in range(6) if 4**power <= most]
+    return Plot(is_exponential, points, x_ticks, [(y(tick), f"{tick:g}") for tick in ticks])
 
 
 def _ticks(low: float, high: float) -> list[float]:

@@ -1,7 +1,6 @@
 """/metrics, for Prometheus. Workers export nothing: the coordinator hears all that they do."""
 
 import math
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -118,7 +117,7 @@ def _figures(search: Search) -> dict[str, float | None]:
         for name, text in (("best_score", result.score), ("bound", result.bound)):
             if text is not None:
                 number = from_text(text)
-                figures[name] = float(number) if number <= sys.float_info.max else math.inf
+                figures[name] = float(text)  # infinite past a double's range
                 figures[f"{name}_log10"] = math.log10(number) if number > 0 else None
     return figures
 

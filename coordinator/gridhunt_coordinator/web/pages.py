@@ -1,26 +1,24 @@
 """The dashboard's pages. A page keeps itself up to date by fetching its own address again."""
 
-import mimetypes
 import zlib
-from functools import cache
 from itertools import islice
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
 
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.catalogue import Catalogue, Standing
 from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.results.health import by_urgency, health
-from gridhunt_coordinator.schemas.views import Improvement, Result, is_within
+from gridhunt_coordinator.schemas.views import Improvement, Result, is_recent
 from gridhunt_coordinator.web import pictures, progress
 from gridhunt_coordinator.web.bodies import Typed, Upload
-from gridhunt_coordinator.web.record_cache import RecordCache
 from gridhunt_coordinator.web.record_lists import RecordList
-from gridhunt_coordinator.web.rendering import Links, record_page, render, static_files
-from gridhunt_puzzles.errors import GridhuntError, NotFound
+from gridhunt_coordinator.web.rendering import STATIC, Links, record_page, render
+from gridhunt_puzzles.errors import GridhuntError
 from gridhunt_puzzles.referee import RULES, Problem, rules_of
 from gridhunt_puzzles.text_files import decode
 
@@ -46,9 +44,6 @@ class ServedLinks(Links):
     def records(self) -> str:
         return f"{self.root}records"
 
-    def static(self, name: str) -> str:
-        return f"{self.root}static/{name}?v={_static_version()}"
-
     def record(self, problem: Problem) -> str:
         return self.root + _address(problem)
 
@@ -62,11 +57,6 @@ class ServedLinks(Links):
 Here = Annotated[ServedLinks, Depends()]
 
 
-@cache
-def _static_version() -> int:
-    return zlib.crc32(b"".join(static_files().values()))
-
-
 def _address(problem: Problem, tail: str = "", *query: str) -> str:
     rules, board = problem.rules, problem.board
     if board.neighbours not in (None, rules.default_neighbours):
@@ -74,46 +64,25 @@ def _address(problem: Problem, tail: str = "", *query: str) -> str:
     return f"records/{rules.name}/{board.name}{tail}{'?' if query else ''}{'&'.join(query)}"
 
 
-def page(links: ServedLinks, template: str, status_code: int = 200, **values: Any) -> HTMLResponse:
+def page(links: ServedLinks, template: str, status_code: int = 200, /, **values: Any) -> HTMLResponse:
     return HTMLResponse(render(template, links, **values), status_code)
 
 
-def page_routes(client: LocalClient, cache: RecordCache | None = None) -> APIRouter:
-    router = APIRouter(include_in_schema=False)
-    router.include_router(_cluster_pages(client))
-    router.include_router(_record_pages(client))
+def page_routes(client: LocalClient) -> APIRouter:
+    router, files = APIRouter(include_in_schema=False), StaticFiles(directory=STATIC)
 
     @router.get("/static/{name:path}")
-    def static(name: str) -> Response:
-        if name not in static_files():
-            raise NotFound("there is no such file")
-        return Response(static_files()[name], media_type=mimetypes.guess_type(name)[0], headers=_KEEP)
-
-    return router
-
-
-def _cluster_pages(client: LocalClient) -> APIRouter:
-    router = APIRouter()
+    async def static(request: Request, name: str) -> Response:
+        return await files.get_response(name, request.scope)
 
     @router.get("/")
     def overview(links: Here) -> Response:
-        live, searches = client.live(), client.searches(_SCANNED_SEARCHES)
+        live, searches, total = client.live(), client.searches(_SCANNED_SEARCHES), client.count_searches()
+        failures = [each for each in searches if each.state == "failed" and is_recent(each.ended_at)][:3]
         with client.catalogue() as catalogue:
-            newest = _newest(catalogue)
-            faults = [fault for fault in catalogue.bounds.faults() if fault.is_recent][-5:]
-        workers = by_urgency(live.workers if live else [])
-        return page(
-            links,
-            "overview",
-            live=live,
-            health=health(live, searches),
-            searches=searches,
-            total=client.count_searches(),
-            workers=workers,
-            newest=newest,
-            faults=faults,
-            failures=[each for each in searches if each.state == "failed" and is_within(each.ended_at, days=3)][:3],
-        )
+            news = {"newest": _newest(catalogue), "faults": catalogue.bounds.faults(), "failures": failures}
+        cluster = {"live": live, "health": health(live, searches), "workers": by_urgency(live.workers if live else [])}
+        return page(links, "overview", searches=searches, total=total, **cluster, **news)
 
     @router.get("/searches")
     def searches(links: Here, number: PageNumber = 1) -> Response:
@@ -124,8 +93,8 @@ def _cluster_pages(client: LocalClient) -> APIRouter:
     @router.get("/searches/{id}")
     def search(links: Here, id: str) -> Response:
         search = client.search_detail(id)
-        chart, space = progress.chart(search), progress.space_map(search)
-        return page(links, "search", search=search, chart=chart, space=space, health=health(client.live(), []))
+        chart, tiles = progress.chart(search), progress.tiles(search)
+        return page(links, "search", search=search, chart=chart, tiles=tiles, health=health(client.live(), []))
 
     @router.get("/workers")
     def workers(links: Here, number: PageNumber = 1) -> Response:
@@ -133,24 +102,6 @@ def _cluster_pages(client: LocalClient) -> APIRouter:
         rest = by_urgency(live.workers if live else [])[(number - 1) * _ROWS_A_PAGE :]
         listed, more = rest[:_ROWS_A_PAGE], len(rest) > _ROWS_A_PAGE
         return page(links, "workers", live=live, health=health(live, []), workers=listed, number=number, more=more)
-
-    return router
-
-
-def _newest(catalogue: Catalogue) -> list[Standing]:
-    """This store's latest records, and then those of the atlas that still stand."""
-    atlas = sorted(shipped.entries(), key=lambda entry: entry.credit.found_at or "", reverse=True)
-    latest: list[Improvement | shipped.AtlasEntry] = [*catalogue.newest(_NEWEST_RECORDS), *atlas]
-    standing = (row for each in latest if (row := catalogue.standing(each.problem)) and row.credit == each.credit)
-    return list(islice(standing, _NEWEST_RECORDS))
-
-
-def _list(catalogue: Catalogue, puzzle: str) -> RecordList:
-    return RecordList(rules_of(puzzle), catalogue.games.names(puzzle), catalogue.standing)
-
-
-def _record_pages(client: LocalClient) -> APIRouter:
-    router = APIRouter()
 
     @router.get("/records")
     def records(links: Here) -> Response:
@@ -172,10 +123,9 @@ def _record_pages(client: LocalClient) -> APIRouter:
     @router.get("/records/{puzzle}/{board}/thumbnail.svg")
     def thumbnail(puzzle: str, board: str, neighbours: str | None = None) -> Response:
         with client.catalogue() as catalogue:
-            best = catalogue.games.best(catalogue.games.named(puzzle, board, neighbours))
-        if best is None:
-            raise NotFound("no record is known for this board")
-        return Response(pictures.thumbnail(best[0]), media_type="image/svg+xml", headers=_KEEP)
+            game = catalogue.record(catalogue.games.named(puzzle, board, neighbours)).game
+        assert game
+        return Response(pictures.thumbnail(game), media_type="image/svg+xml", headers=_KEEP)
 
     @router.get("/verify")
     def verify_form(links: Here) -> Response:
@@ -197,8 +147,19 @@ def _record_pages(client: LocalClient) -> APIRouter:
             return JSONResponse({**error.facts, **said, "picture": render("marked_grid", links, grid=marked)}, 409)
         with client.catalogue() as catalogue:
             record = catalogue.find(game.problem)
-        return page(
-            links, "verdict", game=game, result=Result(**result_fields(game.problem, game, None)), record=record
-        )
+        result = Result(**result_fields(game.problem, game, None))
+        return page(links, "verdict", game=game, result=result, record=record)
 
     return router
+
+
+def _newest(catalogue: Catalogue) -> list[Standing]:
+    """This store's latest records, and then those of the atlas that still stand."""
+    atlas = sorted(shipped.entries(), key=lambda entry: entry.credit.found_at or "", reverse=True)
+    latest: list[Improvement | shipped.AtlasEntry] = [*catalogue.newest(_NEWEST_RECORDS), *atlas]
+    standing = (row for each in latest if (row := catalogue.standing(each.problem)) and row.credit == each.credit)
+    return list(islice(standing, _NEWEST_RECORDS))
+
+
+def _list(catalogue: Catalogue, puzzle: str) -> RecordList:
+    return RecordList(rules_of(puzzle), catalogue.games.names(puzzle), catalogue.standing)

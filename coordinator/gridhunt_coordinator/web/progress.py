@@ -1,14 +1,14 @@
 """A search's progress as a page shows it: the chart's series, and the map of its space."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from gridhunt_coordinator.results.words import log10, short
 from gridhunt_coordinator.schemas.views import Moment, Region, SearchDetail
 from gridhunt_puzzles.boards import Board, parse_moves
+from gridhunt_puzzles.boards.board import Point
 from gridhunt_puzzles.digits import from_text
 from gridhunt_puzzles.drawing import layout
 from gridhunt_puzzles.errors import GridhuntError
@@ -47,18 +47,10 @@ def chart(search: SearchDetail) -> dict[str, Any] | None:
     return {"seconds": [moment.seconds for moment in moments], "series": series} if series else None
 
 
-class Opening(NamedTuple):
-    """A prefix drawn on its board, as SVG paths."""
-
-    route: str
-    dots: str
-
-
 @dataclass(frozen=True)
 class Tile:
     region: Region
-    name: str
-    opening: Opening | None  # if its label is a prefix
+    opening: list[Point] | None  # the centres of its cells, if its label is a prefix
     heat: int  # 0 without a game, and up to HEAT_LEVELS by the rank of its best
 
     @property
@@ -74,51 +66,24 @@ class Tile:
         return bars
 
 
-@dataclass(frozen=True)
-class SpaceMap:
-    tiles: list[Tile]  # by label, so that related prefixes lie together
-    leaders: list[Tile]  # those with a game, best first
-    blank_board: str  # as an SVG path
+def tiles(search: SearchDetail) -> list[Tile]:
+    """By label, so that related prefixes lie together. Only the best game of all has the top heat."""
+    problem, scores = search.problem, {region.best for region in search.regions if region.best}
+    *others, best = sorted(scores, key=from_text, reverse=not problem.rules.maximise) or [""]
+    heats = {score: 1 + (HEAT_LEVELS - 1) * rank // len(others) for rank, score in enumerate(others)}
+    heats |= {best: HEAT_LEVELS} if best else {}
+    found = [Tile(each, _opening(problem.board, each.label), heats.get(each.best or "", 0)) for each in search.regions]
+    return sorted(found, key=lambda tile: (bool(tile.region.label), tile.opening is None, _natural(tile.region.label)))
 
 
-def space_map(search: SearchDetail) -> SpaceMap:
-    problem = search.problem
-    scores = sorted(
-        {region.best for region in search.regions if region.best}, key=from_text, reverse=problem.rules.maximise
-    )
-    ranks = {score: rank for rank, score in enumerate(scores)}
-
-    def heat(score: str | None) -> int:
-        if score is None:
-            return 0
-        return (
-            HEAT_LEVELS if ranks[score] == 0 else HEAT_LEVELS - 1 - (HEAT_LEVELS - 1) * (ranks[score] - 1) // len(ranks)
-        )
-
-    tiles = [
-        Tile(region, region.label or "any opening", _opening(problem.board, region.label), heat(region.best))
-        for region in search.regions
-    ]
-    tiles.sort(key=lambda tile: (bool(tile.region.label), tile.opening is None, _natural(tile.region.label)))
-    leaders = sorted((tile for tile in tiles if tile.heat), key=lambda tile: ranks[tile.region.best or ""])
-    return SpaceMap(tiles, leaders, _dots(layout(problem.board).centres))
-
-
-@lru_cache(maxsize=_REMEMBERED_LABELS)
 def _natural(label: str) -> str:
     return re.sub(r"[0-9]+", lambda number: number[0].zfill(6), label)
 
 
 @lru_cache(maxsize=_REMEMBERED_LABELS)
-def _opening(board: Board, label: str) -> Opening | None:
+def _opening(board: Board, label: str) -> list[Point] | None:
     try:
         order = board.order_of(parse_moves(label))
     except GridhuntError:
         return None
-    points = [layout(board).centres[cell_of(move)] for move in order]
-    return Opening("M" + "L".join(f"{x:g} {y:g}" for x, y in points), _dots(points)) if points else None
-
-
-def _dots(points: Iterable[tuple[float, float]]) -> str:
-    """Lines of almost no length, whose caps draw the squares or discs."""
-    return "".join(f"M{x:g} {y:g}h.001" for x, y in points)
+    return [layout(board).centres[cell_of(move)] for move in order] or None

@@ -1,6 +1,5 @@
 """The templates and static files that the dashboard and the static atlas share."""
 
-import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,12 +11,13 @@ from gridhunt_coordinator.results import shipped, words
 from gridhunt_coordinator.results.catalogue import Standing
 from gridhunt_coordinator.schemas.views import Improvement, Result
 from gridhunt_coordinator.web import pictures
-from gridhunt_coordinator.web.downloads import FORMATS, file_name, file_stem
+from gridhunt_coordinator.web.downloads import file_name
 from gridhunt_coordinator.web.record_lists import RecordList
 from gridhunt_puzzles.boards import NEIGHBOURS
 from gridhunt_puzzles.drawing import game_text, layout
 from gridhunt_puzzles.referee import RULES, Problem
 
+STATIC = Path(__file__).parent / "static"
 CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'self'"
@@ -39,7 +39,7 @@ class Links:
         return f"{self.root}static/{name}"
 
     def record(self, problem: Problem) -> str:
-        return f"{self._folder(problem)}/{file_stem(problem)}.html"
+        return self.download(problem, "html")
 
     def thumbnail(self, record: Standing) -> str:
         return f"{self._folder(record.problem)}/thumbnail.svg"
@@ -53,13 +53,6 @@ class Links:
 
 
 @cache
-def static_files() -> dict[str, bytes]:
-    """Read once, so that no request ever names a file to open."""
-    folder = Path(__file__).parent / "static"
-    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in sorted(folder.rglob("*.*"))}
-
-
-@cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
@@ -68,16 +61,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,  # and not trim_blocks, which would join a sentence in a block to the next
         auto_reload=False,
     )
-    environment.globals.update(
-        words=words,
-        pictures=pictures,
-        layout=layout,
-        game_text=game_text,
-        RULES=RULES,
-        NEIGHBOURS=NEIGHBOURS,
-        CONTENT_POLICY=CONTENT_POLICY,
-    )
-    environment.filters["json"] = lambda value: json.dumps(value, separators=(",", ":"))
+    environment.globals.update(words=words, pictures=pictures, layout=layout, game_text=game_text)
+    environment.globals.update(RULES=RULES, NEIGHBOURS=NEIGHBOURS, CONTENT_POLICY=CONTENT_POLICY)
     environment.filters["published"] = shipped.published
     return environment
 
@@ -87,6 +72,4 @@ def render(template: str, links: Links, **values: Any) -> str:
 
 
 def record_page(record: Result, history: list[Improvement], kin: RecordList, links: Links) -> str:
-    formats = {kind: each for kind, each in FORMATS.items() if kind != "proof" or record.bound is not None}
-    near = kin.near(record.problem)
-    return render("record", links, record=record, game=record.game, history=history[::-1], kin=near, formats=formats)
+    return render("record", links, record=record, game=record.game, history=history[::-1], kin=kin.near(record.problem))

@@ -11,7 +11,7 @@ from gridhunt_coordinator.schemas.views import Credit, Result
 from gridhunt_coordinator.store.files import explained
 from gridhunt_coordinator.web import pictures
 from gridhunt_coordinator.web.record_lists import RecordList
-from gridhunt_coordinator.web.rendering import Links, record_page, render, static_files
+from gridhunt_coordinator.web.rendering import STATIC, Links, record_page, render
 from gridhunt_puzzles.referee import RULES, rules_of
 
 _INDEX, _MARK = Links("").records, "· gridhunt</title>".encode()
@@ -32,16 +32,17 @@ def write_site(client: Client, folder: Path) -> int:
     return len(records)
 
 
+def _standing(record: Result) -> Standing:
+    return Standing(record.problem, str(record.score), record.bound, record.status, record.credit or Credit())
+
+
 def _files(client: Client, records: list[Result]) -> Iterator[tuple[str, str | bytes]]:
     top, inner, lists = Links(""), Links("../"), []
     for name in _STATIC:
-        yield top.static(name), static_files()[name]
+        yield top.static(name), (STATIC / name).read_bytes()
     for puzzle in dict.fromkeys([*RULES, *(record.puzzle for record in records)]):
         known = {record.problem: record for record in records if record.puzzle == puzzle}
-        rows = {
-            problem: Standing(problem, str(r.score), r.bound, r.status, r.credit or Credit())
-            for problem, r in known.items()
-        }
+        rows = {problem: _standing(record) for problem, record in known.items()}
         names = [Name(record.board, record.board_spec, record.neighbours) for record in known.values()]
         lists.append(listed := RecordList(rules_of(puzzle), names, rows.get))
         if (showcase := listed.showcase) and (game := known[showcase.problem].game):

@@ -86,7 +86,7 @@ const filledFields = (form) => Object.fromEntries([...new FormData(form)].filter
 function onSubmit(form, action) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    attempt(form.querySelector(".complaint"), () => action(filledFields(form), event.submitter));
+    attempt(form.querySelector(".complaint"), () => action(event.submitter));
   });
 }
 
@@ -116,7 +116,8 @@ function setUpLaunch(form) {
     [timeIsFor, key] = [command(), crypto.getRandomValues(new Uint32Array(4)).join("-")];
     fitToChoice();
   });
-  onSubmit(form, async (fields) => {
+  onSubmit(form, async () => {
+    const fields = filledFields(form);
     history.replaceState({ launch: controls.map((control) => control[held(control)]) }, "");
     if (fields.kind === "open-any") delete fields.puzzle;
     if (fields.kind.startsWith("open")) Object.assign(fields, { kind: "search", open: true });
@@ -149,13 +150,8 @@ function announce(submission, address) {
 
 // The coordinator decodes the bytes, because a browser would take every file for UTF-8.
 async function textOf(file) {
-  const address = await new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result);
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
-  });
-  return (await (await post("verify/text", { file: address.split(",")[1] ?? "" })).json()).text;
+  const bytes = Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte));
+  return (await (await post("verify/text", { file: btoa(bytes.join("")) })).json()).text;
 }
 
 function setUpVerify(form) {
@@ -177,7 +173,7 @@ function setUpVerify(form) {
         upload = Promise.resolve();
       });
   });
-  onSubmit(form, async (_, button) => {
+  onSubmit(form, async (button) => {
     await upload;
     const { finder, ...game } = filledFields(form);
     document.getElementById("submitted").hidden = true;

@@ -1,7 +1,6 @@
 // Score and bound over time. Scores outgrow a double, so the coordinator sends logarithms to plot and texts to show.
 
 const HEIGHT = 270;
-const TICKS = 5;
 const OPENING_SHARE = 0.02; // of the time shown
 const LOOKS = {
   score: { colour: "--accent", width: 2.5 },
@@ -12,32 +11,12 @@ const LOOKS = {
 const token = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
 const raised = (power) => [...String(power)].map((digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[digit]).join("");
 
-function roundStep(span) {
-  const unit = 10 ** Math.floor(Math.log10(span / TICKS));
-  return [1, 2, 5, 10].map((factor) => factor * unit).find((step) => span / step <= TICKS);
-}
-
-function multiples(low, high, step) {
-  const first = Math.ceil(low / step);
-  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
-}
-
-// The logarithms of round numbers between two logarithms.
-function ticks(low, high) {
-  if (high - low > 2.5) return multiples(low, high, Math.max(1, roundStep(high - low)));
-  const power = Math.floor(low);
-  const [least, most] = [10 ** (low - power), 10 ** (high - power)];
-  const rounds =
-    high - low > 0.9
-      ? [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000].filter((value) => least <= value && value <= most)
-      : multiples(least, most, Math.max(roundStep(most - least), 10 ** -power));
-  return rounds.map((value) => power + Math.log10(value));
-}
-
-function tickLabel(log) {
-  if (log < 6) return Math.round(10 ** log).toLocaleString("en");
+// To the digits that tell it from the next tick, which is `step` away.
+function tickLabel(log, step) {
+  const round = (value) => Number(value.toPrecision(Math.max(2, 1 - Math.floor(Math.log10(step)))));
+  if (log < 6) return round(10 ** log).toLocaleString("en");
   const power = Math.floor(log + 1e-9);
-  const leading = Number((10 ** (log - power)).toFixed(6));
+  const leading = round(10 ** (log - power));
   return `${leading === 1 ? "" : `${leading}×`}10${raised(power)}`;
 }
 
@@ -96,8 +75,7 @@ function options(width) {
         ...axis,
         label: "score (logarithmic)",
         size: (_, labels) => 14 + 7 * Math.max(3, ...(labels ?? []).map((label) => label.length)),
-        splits: (_, __, low, high) => ticks(low, high),
-        values: (_, splits) => splits.map(tickLabel),
+        values: (_, logs, __, ___, step) => logs.map((log) => tickLabel(log, step)),
       },
     ],
   };

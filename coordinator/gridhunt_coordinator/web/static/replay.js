@@ -21,10 +21,6 @@
       this.timer = null;
     }
 
-    get startText() {
-      return this.figure.querySelector(".gh-cell:not(.later)") ? "The starting position." : "The empty board.";
-    }
-
     get move() {
       return this.slider.valueAsNumber;
     }
@@ -46,7 +42,7 @@
       }
       for (const step of this.steps) step.classList.toggle("later", move < Number(step.dataset.step));
       this.figure.classList.toggle("midway", move < this.frames.length);
-      this.caption.textContent = frame ? `Move ${move} of ${this.frames.length}: ${frame.text}.` : this.startText;
+      this.caption.textContent = frame ? `Move ${move} of ${this.frames.length}: ${frame.text}.` : "The starting position.";
       this.follow();
     }
 
