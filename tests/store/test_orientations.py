@@ -122,14 +122,26 @@ def test_a_game_is_kept_for_each_sister_whose_record_it_beats_mirrored_if_need_b
         assert db.execute("SELECT count(*) FROM records").fetchone() == (3,)
 
 
-def test_an_added_name_reaches_the_sisters_and_changes_the_revision():
+def test_an_added_name_reaches_the_standings_of_the_sisters_too():
     game = submit("sums", "13x2", range(26)).game
-    with LocalClient(Home.find()).catalogue() as catalogue:
-        before = catalogue.revision()
     assert submit("sums", "2x13", turned(game, Problem.parse("sums", "2x13")).order, "Ada").finder_added
     with LocalClient(Home.find()).catalogue() as catalogue:
-        assert catalogue.revision() != before
         assert catalogue.standing(Problem.parse("sums-one-seed", "2x13")).credit.finder == "Ada"
+
+
+def test_a_listing_follows_new_boards_removed_ones_and_another_store(tmp_path):
+    shipped = listed("sums")
+    for board in ("hex:8", "13x2"):
+        submit("sums", board, range(Problem.parse("sums", board).board.size))
+        assert board in listed("sums")
+    boards = listed("sums")
+    assert boards.index("5x5") < boards.index("13x2") < boards.index("6x6") < boards.index("hex:8")
+    with writing(Home.find()) as db, db:
+        db.execute("DELETE FROM records WHERE problem LIKE '%hex%'")
+        db.execute("DELETE FROM problems WHERE key LIKE '%hex%'")
+    with LocalClient(Home.find()).catalogue() as catalogue:
+        assert len(catalogue.games.names("sums")) == len(shipped) + 1
+    assert [result.board for result in LocalClient(Home(tmp_path / "other")).records("sums")] == shipped
 
 
 def test_a_standing_agrees_with_the_replayed_record():

@@ -8,6 +8,7 @@ from gridhunt_coordinator.store import home, records
 from gridhunt_coordinator.store.connection import reading, writing
 from gridhunt_coordinator.store.home import Home, network_file_system
 from gridhunt_puzzles.errors import Unavailable
+from gridhunt_puzzles.orientations import turned
 from gridhunt_puzzles.referee import Problem
 from tests.reference import all_games
 
@@ -84,3 +85,14 @@ def test_a_store_on_the_network_is_refused_with_the_reason(monkeypatch):
     monkeypatch.setattr(home, "network_file_system", lambda folder: "lustre")
     with pytest.raises(Unavailable, match=r"network file system \(lustre\).*GRIDHUNT_HOME"):
         LocalClient(Home.find()).submit(next(all_games(SMALL)), Credit())
+
+
+def test_a_game_stored_after_a_reader_looked_refutes_the_bound_of_a_board_within_its_own(here):
+    small, large = (Problem.parse("sums-min", board, "edge") for board in ("2x3", "4x2"))
+    game = Problem.parse("sums-min", "2x4", "edge").replay(range(8))
+    with writing(here) as writer:
+        for expected in (None, (large, game.score)):
+            with reading(here) as db:
+                assert records.better_around(db, small, small.rules, game.score + 1) == expected
+            with writer:
+                records.offer(writer, turned(game, large), Credit())

@@ -11,7 +11,7 @@ from gridhunt_coordinator.clients.base import Client
 from gridhunt_coordinator.exports.archive import Entry
 from gridhunt_coordinator.exports.unfinished import import_progress, is_progress
 from gridhunt_coordinator.schemas.views import Credit, Search
-from gridhunt_coordinator.store.records import key
+from gridhunt_coordinator.store.problems import key
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import FlawedProof
 from gridhunt_plans.request import SearchRequest, naming, request_of

@@ -30,11 +30,6 @@ class Catalogue:
         self.bounds = KnownBounds(db)
         self.games = self.bounds.games
 
-    def revision(self) -> tuple[str, int]:
-        """It changes whenever an answer of the catalogue may."""
-        revision: tuple[str, int] = self._db.execute("SELECT id, revision FROM identity").fetchone()
-        return revision
-
     def standing(self, problem: Problem) -> Standing | None:
         if (leader := self.games.leader(problem)) is None:
             return None

@@ -9,7 +9,6 @@ from gridhunt_coordinator.results.known_games import KnownGames
 from gridhunt_coordinator.schemas.views import Fault
 from gridhunt_coordinator.store import Db, faults, records
 from gridhunt_plans.sisters import sisters
-from gridhunt_puzzles.boards import parse_board
 from gridhunt_puzzles.containment import placed_within
 from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.referee import RULES, Problem
@@ -105,17 +104,15 @@ class KnownBounds:
             best = self.games.best(narrower) if score is not None and problem.better(score, bound) else None
             if best and problem.better(best[0].score, bound):
                 return f"a known game of {narrower} scores {to_text(best[0].score)}"
-            if problem.rules.bounds_carry and (reason := self._refutation_around(problem, bound, rules)):
-                return reason
+            if problem.rules.bounds_carry and (found := self._better_around(problem, rules, bound)):
+                return f"a known game of {found[0]}, which contains that board, scores {to_text(found[1])}"
         return None
 
-    def _refutation_around(self, problem: Problem, bound: int, rules: Rules) -> str | None:
-        """By a game on a board that contains the problem's."""
-        scores = [(entry.value, entry.board, entry.neighbours) for entry in shipped.entries(rules.name)]
-        for score, spec, neighbours in scores + records.rivals(self._db, problem, rules.name, bound):
-            if problem.better(score, bound) and placed_within(problem, board := parse_board(spec, neighbours)):
-                return f"a known game of {Problem(rules, board)}, which contains that board, scores {to_text(score)}"
-        return None
+    def _better_around(self, problem: Problem, rules: Rules, bound: int) -> tuple[Problem, int] | None:
+        for entry in shipped.entries(rules.name):
+            if problem.better(entry.value, bound) and placed_within(problem, entry.problem.board):
+                return entry.problem, entry.value
+        return records.better_around(self._db, problem, rules, bound)
 
     def faults(self) -> list[Fault]:
         """Withdrawn bounds and faulty workers, oldest first."""

@@ -1,28 +1,19 @@
 """The best game of each problem: the store's or the shipped one, in whichever orientation it was written."""
 
 import re
-from typing import NamedTuple
 
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.shipped import AtlasEntry
 from gridhunt_coordinator.schemas.views import Credit
-from gridhunt_coordinator.store import Db, records
-from gridhunt_coordinator.store.records import Listed, Record
+from gridhunt_coordinator.store import Db, problems, records
+from gridhunt_coordinator.store.problems import Name as Name
+from gridhunt_coordinator.store.records import Record
 from gridhunt_plans.sisters import with_sisters
-from gridhunt_puzzles.boards import DIGEST, KINDS
+from gridhunt_puzzles.boards import DIGEST
 from gridhunt_puzzles.errors import NotFound
 from gridhunt_puzzles.orientations import turned
 from gridhunt_puzzles.puzzles import puzzle_names
 from gridhunt_puzzles.referee import Game, Problem, rules_of
-from gridhunt_puzzles.rules import Rules
-
-_KIND_ORDER = {kind: number for number, kind in enumerate(KINDS)}
-
-
-class Name(NamedTuple):
-    board_name: str
-    spec: str
-    neighbours: str | None
 
 
 class KnownGames:
@@ -31,36 +22,31 @@ class KnownGames:
 
     def puzzles(self) -> list[str]:
         """Those that have a record, the built-in ones first."""
-        known = {rules.name for rules in records.puzzles(self._db)} | shipped.puzzles()
+        stored = [rules.name for rules in problems.puzzles(self._db)]
+        known = {*stored, *shipped.puzzles()}
         usual = [name for name in puzzle_names() if name in known and not rules_of(name).plugin]
-        return usual + sorted(
-            known - set(usual), key=lambda name: (name.partition(":")[0], rules_of(name).parameter or 0)
-        )
+        return list(dict.fromkeys(usual + stored))
 
     def names(self, puzzle: str) -> list[Name]:
-        """A puzzle's boards that have a record, once each and in order. It builds none of the stored ones."""
-        return [Name._make(each[:3]) for each in self._listed(rules_of(puzzle))]
+        """A puzzle's boards, once each and in order. It builds none of the stored ones, and a few may have no game."""
+        rules = rules_of(puzzle)
+        atlas = {
+            problems.key(each): Name.of(rules, *problems.description(each), each.board.spec, each.board.neighbours)
+            for each in shipped.problems(rules)
+        }
+        return sorted((problems.listed(self._db, rules) | atlas).values())
 
     def problems(self, puzzle: str | None = None) -> list[Problem]:
         """A puzzle that takes a parameter, named without one, stands for all of them."""
-        puzzles = self.puzzles() if puzzle is None else records.with_parameters(self._db, puzzle) or [puzzle]
-        return [each.problem(rules) for rules in map(rules_of, puzzles) for each in self._listed(rules)]
-
-    def _listed(self, rules: Rules) -> list[Listed]:
-        usual, found = (None, rules.default_neighbours), records.listed(self._db, rules)
-        for problem in shipped.problems(rules):
-            board = problem.board
-            found[records.key(problem)] = Listed(board.name, board.spec, board.neighbours, board.size, board.rows)
-
-        def place(each: Listed) -> tuple[int, bool, int, int, str]:
-            kind = _KIND_ORDER.get(each.name.partition(":")[0], 0)  # a rectangle has no prefix
-            return kind, each.neighbours not in usual, each.cells, each.rows, each.name
-
-        return sorted(found.values(), key=place)
+        if puzzle is None:
+            puzzles = list(map(rules_of, self.puzzles()))
+        else:
+            puzzles = problems.puzzles(self._db, f"{puzzle}:") or [rules_of(puzzle)]
+        return [name.problem(rules) for rules in puzzles for name in self.names(rules.name)]
 
     def named(self, puzzle: str, board: str, neighbours: str | None) -> Problem:
         """Like `Problem.parse`, but a shape or a graph may go by its digest."""
-        if (spec := records.spec_named(self._db, board) if re.fullmatch(DIGEST, board) else board) is None:
+        if (spec := problems.spec_named(self._db, board) if re.fullmatch(DIGEST, board) else board) is None:
             raise NotFound(f"no record is known for {puzzle} {board}")
         return Problem.parse(puzzle, spec, neighbours)
 

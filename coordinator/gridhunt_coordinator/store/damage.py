@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from gridhunt_coordinator.schemas.views import Credit
-from gridhunt_coordinator.store import Db, records
+from gridhunt_coordinator.store import Db, problems
 from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.jobs import Recheck
 from gridhunt_coordinator.store.searches import SearchRow
@@ -102,9 +102,9 @@ def _is_consistent(db: Db, table: str, row: Row) -> bool:
     """The rows of a puzzle whose plug-in is missing, or now has other rules, cannot be judged, and are left alone."""
     match table:
         case "problems":
-            problem = records.current_problem(row["key"], row["puzzle"], row["board"], row["neighbours"])
+            problem = problems.select(db, "problems WHERE key = ?", row["key"]).get(row["key"])
             if problem and not problem.rules.plugin:
-                return bool(row["key"] == records.key(problem))
+                return bool(row["key"] == problems.key(problem))
             return bool(row["key"].startswith(f"{row['puzzle']} "))
         case "records" if problem := _problem(db, row["problem"]):
             return problem.replay(json.loads(row["moves"])).score == from_text(row["score"])
@@ -125,7 +125,6 @@ def _is_consistent(db: Db, table: str, row: Row) -> bool:
 
 def _problem(db: Db, key: str) -> Problem | None:
     with suppress(ValueError, TypeError, AttributeError, sqlite3.Error):  # its own row is reported
-        row = db.execute("SELECT key, puzzle, board, neighbours FROM problems WHERE key = ?", (key,)).fetchone()
-        problem = records.current_problem(*row)
-        return problem if problem and records.key(problem) == key else None
+        problem = problems.select(db, "problems WHERE key = ?", key).get(key)
+        return problem if problem and problems.key(problem) == key else None
     return None

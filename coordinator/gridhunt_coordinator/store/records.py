@@ -1,8 +1,4 @@
-"""Records and proofs. A game for two has one record: its line of best play.
-
-All orientations of a problem have one key, and its games are kept in the orientation that was stored first. The key of
-a plug-in's problem ends with a digest of its source, so nothing that was proved under other source counts.
-"""
+"""Records and proofs. A game for two has one record: its line of best play."""
 
 import json
 import zlib
@@ -15,12 +11,14 @@ from pydantic_core import from_json
 
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import Db
+from gridhunt_coordinator.store.problems import key as key
+from gridhunt_coordinator.store.problems import other_sources, register, select
 from gridhunt_plans.sisters import with_sisters
 from gridhunt_puzzles.boards import Board, parse_board
+from gridhunt_puzzles.containment import placed_within
 from gridhunt_puzzles.digits import from_text, to_text
-from gridhunt_puzzles.errors import IllegalGame, InputError, quoted
-from gridhunt_puzzles.orientations import canonical, orientations, turned
-from gridhunt_puzzles.puzzles import RULES, warn_once
+from gridhunt_puzzles.errors import IllegalGame
+from gridhunt_puzzles.orientations import canonical, turned
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.rules import Rules
 
@@ -28,9 +26,6 @@ if TYPE_CHECKING:
     from gridhunt_plans.manifest import Manifest
 
 MAX_HISTORY = 1000  # improvements kept for one problem
-
-_SOURCE = " source "
-_RECORDS = "SELECT id, score, credit, board, moves FROM records JOIN problems ON key = problem"
 
 
 class Record(NamedTuple):
@@ -51,48 +46,6 @@ class Record(NamedTuple):
         return turned(written.replay(json.loads(self.moves)), problem)
 
 
-class Listed(NamedTuple):
-    """What a listing needs of a problem, with no board built."""
-
-    name: str
-    spec: str
-    neighbours: str | None
-    cells: int
-    rows: int
-
-    def problem(self, rules: Rules) -> Problem:
-        return Problem.parse(rules.name, self.spec, self.neighbours)
-
-
-# Problems
-
-
-@lru_cache(maxsize=4096)
-def key(problem: Problem) -> str:
-    rules, digest = problem.rules, problem.rules.digest
-    version = f" version {rules.version}" * (rules.version != 1)
-    return f"{rules.name} {canonical(problem).name} {problem.board.neighbours}{version}" + (digest and _SOURCE + digest)
-
-
-def _is_current(name: str, rules: Rules) -> bool:
-    """Whether a key is of this version of the rules, whatever their source."""
-    return int(name.partition(_SOURCE)[0].partition(" version ")[2] or 1) == rules.version
-
-
-def _rules(puzzle: str) -> Rules | None:
-    if (rules := RULES.get(puzzle)) is None:
-        warn_once(f"the store keeps records of {quoted(puzzle)}, which are left out until its plug-in works here")
-    return rules
-
-
-def current_problem(name: str, puzzle: str, board: str, neighbours: str | None) -> Problem | None:
-    """None if its plug-in is missing, has another version or now refuses the board. Its rows stay in the store."""
-    if (rules := _rules(puzzle)) and _is_current(name, rules):
-        with suppress(*[InputError] * rules.plugin):
-            return Problem.parse(puzzle, board, neighbours)
-    return None
-
-
 def is_about_board(problem_key: str, board: Board) -> bool:
     """In any orientation."""
     _, name, neighbours, *_ = problem_key.split()
@@ -100,67 +53,9 @@ def is_about_board(problem_key: str, board: Board) -> bool:
     return neighbours == str(board.neighbours) and (name == board.name or name in others)
 
 
-def puzzles(db: Db) -> list[Rules]:
-    return [rules for (name,) in db.execute("SELECT DISTINCT puzzle FROM problems") if (rules := _rules(name))]
-
-
-def with_parameters(db: Db, puzzle: str) -> list[str]:
-    """Such as stones:4 and stones:10 for stones, ascending."""
-    query = "SELECT DISTINCT puzzle FROM problems WHERE instr(puzzle, ?) = 1 ORDER BY length(puzzle), puzzle"
-    return [name for (name,) in db.execute(query, (f"{puzzle}:".encode(errors="replace").decode(),))]
-
-
-def listed(db: Db, rules: Rules) -> dict[str, Listed]:
-    """A puzzle's problems that have a game, by their keys."""
-    rows = db.execute(
-        """SELECT key, substr(names, 1, instr(names, ' ') - 1), board, neighbours, cells, height FROM problems
-           WHERE puzzle = ? AND EXISTS (SELECT 1 FROM records WHERE problem = key) ORDER BY rowid DESC""",
-        (rules.name,),
-    )
-    found = {row[0]: Listed._make(row[1:]) for row in rows if _is_current(row[0], rules)}
-    if not rules.plugin:
-        return found
-    parsed = ((current_problem(name, rules.name, *each[1:3]), each) for name, each in found.items())
-    return {key(problem): each for problem, each in parsed if problem}
-
-
-def spec_named(db: Db, name: str) -> str | None:
-    """The shape or graph with this digest, if it is stored in some orientation."""
-    query = "SELECT key, puzzle, board, neighbours FROM problems WHERE instr(names, ?)"
-    problems = filter(None, (current_problem(*row) for row in db.execute(query, (f"{name} ",))))
-    return next((way.spec for problem in problems for way in orientations(problem) if way.name == name), None)
-
-
-def description(problem: Problem) -> tuple[str, int, int]:
-    """The columns `names`, `cells` and `height`."""
-    return "".join(f"{way.name} " for way in orientations(problem)), problem.board.size, problem.board.rows
-
-
-def _register(db: Db, problem: Problem) -> Problem:
-    """Returns it in the orientation in which it is stored."""
-    rules, board = problem.rules, problem.board
-    if row := db.execute("SELECT board FROM problems WHERE key = ?", (key(problem),)).fetchone():
-        return Problem(rules, parse_board(row[0], board.neighbours))
-    row = (key(problem), rules.name, board.spec, board.neighbours, *description(problem))
-    db.execute("INSERT INTO problems VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-    return problem
-
-
-def other_sources(db: Db, problem: Problem) -> list[str]:
-    """The problem's keys from before or after an edit of its plug-in."""
-    if not problem.rules.plugin:
-        return []
-    query = "SELECT key FROM problems WHERE puzzle = ? AND board = ? AND neighbours IS ?"
-    rules, neighbours = problem.rules, problem.board.neighbours
-    rows = (row for way in orientations(problem) for row in db.execute(query, (rules.name, way.spec, neighbours)))
-    return [name for (name,) in rows if name != key(problem) and _is_current(name, rules)]
-
-
-# Records
-
-
 def _records(db: Db, name: str, limit: int = -1) -> list[Record]:
-    rows = db.execute(f"{_RECORDS} WHERE key = ? ORDER BY id DESC LIMIT ?", (name, limit))
+    query = "SELECT id, score, credit, board, moves FROM records JOIN problems ON key = problem WHERE key = ?"
+    rows = db.execute(f"{query} ORDER BY id DESC LIMIT ?", (name, limit))
     return [Record(number, from_text(score), *rest) for number, score, *rest in rows]
 
 
@@ -200,7 +95,7 @@ def offer(db: Db, game: Game, credit: Credit) -> bool:
     name, held = key(game.problem), standing(db, game.problem)
     if held and not game.problem.better(game.score, held.score):
         return False
-    game = turned(game, _register(db, game.problem))
+    game = turned(game, register(db, game.problem))
     db.execute(
         "INSERT INTO records (problem, score, moves, credit) VALUES (?, ?, ?, ?)",
         (name, to_text(game.score), json.dumps(game.order, separators=(",", ":")), credit.model_dump_json()),
@@ -213,9 +108,7 @@ def offer(db: Db, game: Game, credit: Credit) -> bool:
 
 
 def forget(db: Db, problem: Problem) -> None:
-    """For a problem that has no stored proof."""
     db.execute("DELETE FROM records WHERE problem = ?", (key(problem),))
-    db.execute("DELETE FROM problems WHERE key = ?", (key(problem),))
 
 
 def add_finder(db: Db, game: Game, finder: str) -> bool:
@@ -231,30 +124,35 @@ def add_finder(db: Db, game: Game, finder: str) -> bool:
 
 
 def last(db: Db) -> int:
-    """A number that rises with each change to a record or a proof, and with each fault."""
-    return int(db.execute("SELECT revision FROM identity").fetchone()[0])
+    """A number that rises with each new record or proof."""
+    query = "SELECT coalesce(max(id), 0) + (SELECT coalesce(max(rowid), 0) FROM proofs) FROM records"
+    return int(db.execute(query).fetchone()[0])
 
 
 def problems(db: Db, limit: int = -1) -> list[Problem]:
     """Those with a game, the one whose record was set last first."""
-    rows = db.execute(
-        """SELECT key, puzzle, board, neighbours FROM records AS r CROSS JOIN problems ON key = r.problem
-           WHERE id = (SELECT max(id) FROM records WHERE problem = r.problem) ORDER BY id DESC LIMIT ?""",
-        (limit,),
-    )
-    return [problem for row in rows if (problem := current_problem(*row))]
+    clauses = """records AS r CROSS JOIN problems ON key = r.problem
+                 WHERE id = (SELECT max(id) FROM records WHERE problem = r.problem) ORDER BY id DESC LIMIT ?"""
+    return list(select(db, clauses, limit).values())
 
 
-def rivals(db: Db, problem: Problem, puzzle: str, score: int) -> list[tuple[int, str, str | None]]:
-    """The score, board and neighbours of a puzzle's games that may beat a score, on boards no smaller than this one."""
-    query = f"""SELECT score, board, neighbours FROM records CROSS JOIN problems ON key = problem
-                WHERE CAST(score AS REAL) {">=" if problem.rules.maximise else "<="} CAST(? AS REAL)
-                AND puzzle = ? AND cells >= ?"""
-    rows = db.execute(query, (to_text(score), puzzle, problem.board.size))
-    return [(from_text(found), board, neighbours) for found, board, neighbours in rows]
+_cleared: dict[tuple[str, Problem, Rules, int], int] = {}  # the last record at which `better_around` found none
 
 
-# Proofs
+def better_around(db: Db, problem: Problem, rules: Rules, score: int) -> tuple[Problem, int] | None:
+    """A game of these rules that beats a score on a board that contains the problem's. It reads only new records."""
+    store, last_id = db.execute("SELECT id, (SELECT coalesce(max(id), 0) FROM records) FROM identity").fetchone()
+    board, question = problem.board, (store, problem, rules, score)
+    query = """SELECT score, board FROM records CROSS JOIN problems ON key = problem
+               WHERE id > ? AND puzzle = ? AND neighbours IS ? AND cells >= ? AND height >= ?"""
+    limits = (_cleared.get(question, 0), rules.name, board.neighbours, board.size, min(canonical(problem).extent))
+    for text, spec in db.execute(query, limits):
+        found = from_text(text)
+        if problem.better(found, score) and placed_within(problem, large := parse_board(spec, board.neighbours)):
+            return Problem(rules, large), found
+    if not db.total_changes:  # a writer's rows may yet be rolled back
+        _cleared[question] = last_id
+    return None
 
 
 def proved(db: Db, problem: Problem) -> tuple[str, int] | None:
@@ -289,7 +187,7 @@ def packed(proof: "Manifest") -> bytes:
 
 
 def put_proof(db: Db, proof: "Manifest") -> None:
-    row = key(_register(db, proof.problem)), proof.proof_version, to_text(proof.bound), packed(proof)
+    row = key(register(db, proof.problem)), proof.proof_version, to_text(proof.bound), packed(proof)
     db.execute("INSERT OR REPLACE INTO proofs VALUES (?, ?, ?, ?)", row)
 
 
@@ -303,9 +201,8 @@ def proved_with(db: Db, worker: str) -> list[Problem]:
 
 
 def _proved(db: Db, condition: str, value: object) -> list[Problem]:
-    query = f"SELECT key, puzzle, board, neighbours FROM proofs CROSS JOIN problems ON key = problem WHERE {condition}"
-    rows = db.execute(query, (value,))
-    return [problem for row in rows if (problem := current_problem(*row)) and key(problem) == row[0]]
+    found = select(db, f"proofs CROSS JOIN problems ON key = problem WHERE {condition}", value)
+    return [problem for name, problem in found.items() if key(problem) == name]
 
 
 def take_proof(db: Db, problem: Problem) -> bytes:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from gridhunt_coordinator.schemas.views import now
-from gridhunt_coordinator.store import Db, records
+from gridhunt_coordinator.store import Db, problems, records
 from gridhunt_plans.protocol import FlawedProof
 from gridhunt_plans.sisters import with_sisters
 from gridhunt_puzzles.boards import parse_board
@@ -18,15 +18,14 @@ from gridhunt_puzzles.puzzles import is_added, rules_of
 from gridhunt_puzzles.referee import Problem
 
 TABLES = """
--- The id tells one store's backups from another's. The revision rises with each change to what is known.
-CREATE TABLE identity (id TEXT NOT NULL, revision INTEGER NOT NULL);
-INSERT INTO identity VALUES (hex(randomblob(8)), 1);
+-- The id tells one store's backups from another's.
+CREATE TABLE identity (id TEXT NOT NULL);
+INSERT INTO identity VALUES (hex(randomblob(8)));
 -- The board's name in each orientation, its own first, each followed by a space.
 ALTER TABLE problems ADD COLUMN names TEXT NOT NULL DEFAULT '';
 ALTER TABLE problems ADD COLUMN cells INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE problems ADD COLUMN height INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX problems_by_puzzle ON problems (puzzle, board);
-CREATE INDEX records_by_score ON records (CAST(score AS REAL));
 """
 
 _IN_GROUP = "problem IN (SELECT value FROM json_each(?))"
@@ -68,7 +67,7 @@ def merge_orientations(db: Db) -> None:
             described = f"{board.name} ", board.size, board.rows
             if _is_built_in(puzzle) and name == f"{puzzle} {board.name} {neighbours}":
                 problem = Problem(rules_of(puzzle), board)
-                groups[records.key(problem)][name], described = problem, records.description(problem)
+                groups[problems.key(problem)][name], described = problem, problems.description(problem)
             db.execute("UPDATE problems SET (names, cells, height) = (?, ?, ?) WHERE key = ?", (*described, name))
     for name, group in groups.items():
         if name not in group:
@@ -81,10 +80,6 @@ def merge_orientations(db: Db) -> None:
             if best := records.best(db, first):
                 for game in with_sisters(best[0])[1:]:
                     records.offer(db, game, best[1])
-    for table in ("records", "proofs", "faults"):
-        for change in ("INSERT", "UPDATE", "DELETE"):
-            rise = "BEGIN UPDATE identity SET revision = revision + 1; END"
-            db.execute(f"CREATE TRIGGER {table}_{change.lower()} AFTER {change} ON {table} {rise}")
 
 
 def _is_built_in(puzzle: str) -> bool:
