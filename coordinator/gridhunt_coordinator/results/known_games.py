@@ -1,6 +1,7 @@
 """The best game of each problem: the store's or the shipped one, in whichever orientation it was written."""
 
 import re
+from operator import attrgetter
 
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.shipped import AtlasEntry
@@ -34,7 +35,7 @@ class KnownGames:
             problems.key(each): Name.of(rules, *problems.description(each), each.board.spec, each.board.neighbours)
             for each in shipped.problems(rules)
         }
-        return sorted((problems.listed(self._db, rules) | atlas).values())
+        return sorted((problems.listed(self._db, rules) | atlas).values(), key=attrgetter("place"))
 
     def problems(self, puzzle: str | None = None) -> list[Problem]:
         """A puzzle that takes a parameter, named without one, stands for all of them."""

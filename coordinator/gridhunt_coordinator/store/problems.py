@@ -6,7 +6,6 @@ a plug-in's problem ends with a digest of its source, so nothing that was proved
 
 from contextlib import suppress
 from functools import lru_cache
-from operator import itemgetter
 from typing import NamedTuple
 
 from gridhunt_coordinator.store import Db
@@ -22,21 +21,18 @@ _KIND_ORDER = {kind: number for number, kind in enumerate(KINDS)}
 
 
 class Name(NamedTuple):
-    """A problem in a listing, with no board built. They sort as they are listed."""
+    """A problem in a listing, with no board built."""
 
-    kind: int
-    is_unusual: bool  # in its neighbours
-    cells: int
-    rows: int
     board_name: str
     spec: str
     neighbours: str | None
+    place: tuple[object, ...] = ()  # listings are in this order
 
     @classmethod
     def of(cls, rules: Rules, names: str, cells: int, rows: int, spec: str, neighbours: str | None) -> "Name":
-        kind = _KIND_ORDER.get(spec.partition(":")[0], 0)  # a rectangle has no prefix
+        name, kind = names.partition(" ")[0], _KIND_ORDER.get(spec.partition(":")[0], 0)  # a rectangle has no prefix
         is_unusual = neighbours not in (None, rules.default_neighbours)
-        return cls(kind, is_unusual, cells, rows, names.partition(" ")[0], spec, neighbours)
+        return cls(name, spec, neighbours, (kind, is_unusual, cells, rows, name))
 
     def problem(self, rules: Rules) -> Problem:
         return Problem.parse(rules.name, self.spec, self.neighbours)
@@ -113,7 +109,7 @@ def listed(db: Db, rules: Rules) -> dict[str, Name]:
             for name, *row in reversed(rows)
             if (name in keys if rules.plugin else _is_current(name, rules))
         }
-        found = dict(sorted((new | found).items(), key=itemgetter(1)))
+        found = dict(sorted((new | found).items(), key=lambda item: item[1].place))
     if not db.total_changes:  # a writer's rows may yet be rolled back
         _listed[rules] = store, count, last, found
     return found
