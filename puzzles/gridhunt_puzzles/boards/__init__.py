@@ -5,8 +5,7 @@ from functools import lru_cache
 
 from gridhunt_puzzles.boards.board import MAX_CELLS, Board, BoardKind, Cell, Order, Permutation
 from gridhunt_puzzles.boards.graph import Graph
-from gridhunt_puzzles.boards.polygons import Hexagon, Triangle
-from gridhunt_puzzles.boards.squares import NEIGHBOURS, Cylinder, Rectangle, Shape, Torus
+from gridhunt_puzzles.boards.lattices import NEIGHBOURS, Cylinder, Hexagon, Rectangle, Shape, Torus, Triangle
 from gridhunt_puzzles.errors import InputError, check_length, either, quoted
 from gridhunt_puzzles.moves import WrittenMove
 from gridhunt_puzzles.text_files import read_file

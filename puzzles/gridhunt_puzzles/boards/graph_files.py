@@ -99,7 +99,13 @@ def _in_a_format(text: str) -> nx.Graph | None:
             document = document or parse(literal)
     if document is None and re.match(r'\s*+\{\s*+"', text):
         json.loads(text)  # raises, with the place
-    return _from_dict(document) if isinstance(document, dict) else _from_pairs(document or ())
+    if isinstance(document, dict):
+        return _from_dict(document)
+    if document and all(isinstance(edge, list | tuple) and len(edge) == 2 for edge in document):
+        return nx.Graph([tuple(map(name_of, edge)) for edge in document])
+    if any(isinstance(edge, list | tuple | dict) for edge in document or ()):
+        raise InputError("the list must hold one graph's edges, each as two nodes with no weight")
+    return None
 
 
 def _only(graphs: list[Any]) -> Any:
@@ -124,14 +130,6 @@ def _from_graph6(word: str) -> nx.Graph:
     if re.match(r":?~(?!\?[?-O])", word) or len(word) > MAX_CELLS**2 // 12:
         raise InputError(f"the graph is too large: the limit is {MAX_CELLS:,} cells")
     return (nx.from_sparse6_bytes if ":" in word else nx.from_graph6_bytes)(word.encode())
-
-
-def _from_pairs(edges: Any) -> nx.Graph | None:
-    if not any(isinstance(edge, list | tuple | dict) for edge in edges):
-        return None
-    if not all(isinstance(edge, list | tuple) and len(edge) == 2 for edge in edges):
-        raise InputError("the list must hold one graph's edges, each as two nodes with no weight")
-    return nx.Graph([tuple(map(name_of, edge)) for edge in edges])
 
 
 def _from_dict(document: dict[Any, Any]) -> nx.Graph:

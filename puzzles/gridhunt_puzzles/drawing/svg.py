@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from html import escape
 from itertools import pairwise
+from typing import NamedTuple
 
-from gridhunt_puzzles.boards.board import Point
-from gridhunt_puzzles.drawing.geometry import Layout, layout
+from gridhunt_puzzles.boards.board import Board, Outline, Point
 from gridhunt_puzzles.drawing.text import game_record, links_of
 from gridhunt_puzzles.game_rules import GameRules, Pair, pair
 from gridhunt_puzzles.moves import cell_of
@@ -32,13 +33,32 @@ font-family:system-ui,-apple-system,"Segoe UI",Helvetica,Arial,sans-serif;font-v
 """.replace("\n", "")
 
 
+class Layout(NamedTuple):
+    outlines: tuple[Outline, ...]  # by cell
+    centres: tuple[Point, ...]
+    width: float
+    height: float
+
+
+@lru_cache(maxsize=64)
+def layout(board: Board) -> Layout:
+    """Where each cell is drawn."""
+    outlines = tuple(board.kind.outlines[column % len(board.kind.outlines)] for _, column in board.cells)
+    cells = list(zip(board.kind.centres(board), outlines, strict=True))
+    left, top = min(x - cell.half_width for (x, _), cell in cells), min(y - cell.above for (_, y), cell in cells)
+    right, bottom = max(x + cell.half_width for (x, _), cell in cells), max(y + cell.below for (_, y), cell in cells)
+    centres = tuple((round(x - left, 4), round(y - top, 4)) for (x, y), _ in cells)
+    return Layout(outlines, centres, right - left, bottom - top)
+
+
 def game_svg(game: Game, caption: bool = False) -> str:
     """Each cell is a group with `data-cell` (its index), `data-move` (from 1, if played) and its value as a title.
 
     With a caption the picture names its game and has its own background; without one it is transparent.
     """
     plan = layout(game.problem.board)
-    title = f"{game.problem}: {_short(game.problem.rules.score_text(game.score))}"
+    score = game.problem.rules.score_text(game.score)
+    title = f"{game.problem}: " + (score if len(score) <= 40 else f"{score[0]}.{score[1:7]}e{len(score) - 1}")
     width = max(plan.width * _UNIT, 8.6 * len(title) if caption else 0) + 2 * _MARGIN
     height = plan.height * _UNIT + 2 * _MARGIN + _CAPTION_HEIGHT * caption
     scale = min(1, _MAX_PIXELS / max(width, height))
@@ -56,10 +76,6 @@ def game_svg(game: Game, caption: bool = False) -> str:
     parts.append(f'<g transform="translate({(width - plan.width * _UNIT) / 2:.1f} {_MARGIN})" text-anchor="middle">')
     parts += [*_edges(game, plan), *_cells(game, plan), *_steps(game, plan), *_links(game, plan), "</g></svg>"]
     return "\n".join(parts)
-
-
-def _short(digits: str) -> str:
-    return digits if len(digits) <= 40 else f"{digits[0]}.{digits[1:7]}e{len(digits) - 1}"
 
 
 def _at(centre: Point) -> str:

@@ -15,10 +15,7 @@ from gridhunt_puzzles.game_rules import GameRules
 from gridhunt_puzzles.reading import moves, statements
 from gridhunt_puzzles.reading.grids import Setting, check_grid, read_grid, separate_grids
 from gridhunt_puzzles.reading.lines import grid_lines
-from gridhunt_puzzles.reading.markup import plain
-from gridhunt_puzzles.reading.moves import Move
-from gridhunt_puzzles.reading.placements import numbered_marks
-from gridhunt_puzzles.reading.statements import Statements
+from gridhunt_puzzles.reading.markup import numbered_marks, plain
 from gridhunt_puzzles.referee import Game, rules_of
 from gridhunt_puzzles.text_files import decode
 
@@ -66,7 +63,7 @@ def read_named_game(data: bytes | str) -> Game:
     return read_game(puzzles[0], data)
 
 
-def _open(data: bytes | str, puzzle: str, board: str | None, brief: bool = False) -> tuple[Statements, str]:
+def _open(data: bytes | str, puzzle: str, board: str | None, brief: bool = False) -> tuple[statements.Statements, str]:
     text = decode(data)
     if re.match(r"\s*+(?:<\?xml[^>]*+>\s*+)?<svg", text):
         description = re.search(r"<desc>([^<]*+)</desc>", text)
@@ -77,18 +74,14 @@ def _open(data: bytes | str, puzzle: str, board: str | None, brief: bool = False
         raise InputError(f"the text has more than {_MAX_BRIEF_VALUES:,} commas and brackets: send the game alone")
     document = statements.parse_json(text)
     stated, text = (None, text) if document is None else statements.from_json(document, puzzle, board)
-    if brief:
-        _check_brief(text if stated else statements.BOARD_LINE.sub("", text, count=2))
+    game = "" if not brief else text if stated else statements.BOARD_LINE.sub("", text, count=2)
+    if len(game) > MAX_BRIEF_LENGTH or next(islice(_PIECES.finditer(game), MAX_BRIEF_PIECES, None), None):
+        limits = f"{MAX_BRIEF_LENGTH:,} characters, or {MAX_BRIEF_PIECES:,} words, numbers and signs"
+        raise InputError(f"the text has more than {limits}: send the game alone")
     return (stated, text) if stated else statements.from_text(text)
 
 
-def _check_brief(text: str) -> None:
-    if len(text) > MAX_BRIEF_LENGTH or next(islice(_PIECES.finditer(text), MAX_BRIEF_PIECES, None), None):
-        limits = f"{MAX_BRIEF_LENGTH:,} characters, or {MAX_BRIEF_PIECES:,} words, numbers and signs"
-        raise InputError(f"the text has more than {limits}: send the game alone")
-
-
-def _setting(asked: Setting, stated: Statements) -> Setting:
+def _setting(asked: Setting, stated: statements.Statements) -> Setting:
     """Adds what the file says to what the caller says. They must agree."""
     if asked.neighbours and stated.neighbours and asked.neighbours != stated.neighbours:
         error = InputError(f"the input is a game with {quoted(stated.neighbours)} neighbours, not {asked.neighbours}")
@@ -124,15 +117,15 @@ def _read(setting: Setting, text: str) -> Game:
         return check_grid(_replay(setting, order) if order else _by_numbers(setting, numbers), lines)
     if not (order := moves.only_moves(text, width)):
         lines = grid_lines(text)
-        if any(moves.unmistakable(line.body) for line in lines if not line.worded):
+        if any(re.search(moves.UNMISTAKABLE, line.body) for line in lines if not line.worded):
             raise InputError(f"cannot read the moves: {_HOW_TO_WRITE_MOVES}")
         if not any(re.search("[0-9]", line.body) for line in lines) and re.search("(?m)^[. ]*+[#XO][#XO. ]++$", text):
             raise InputError(f"marks do not show a game of {rules.name}: write each cell's number, or give the moves")
         return read_grid(setting, lines)
-    return _replay(setting, order) if moves.unmistakable(text) else _moves_or_grid(setting, order, text)
+    return _replay(setting, order) if re.search(moves.UNMISTAKABLE, text) else _moves_or_grid(setting, order, text)
 
 
-def _moves_or_grid(setting: Setting, order: list[Move], text: str) -> Game:
+def _moves_or_grid(setting: Setting, order: list[moves.Move], text: str) -> Game:
     """A list of pairs or triples may be either. Whichever is legal wins; if neither is, its numbers decide."""
     board, width = setting.named_board, len(order[0])
     steps = {max(abs(a - c), abs(b - d)) for (a, b, *_), (c, d, *_) in pairwise(order)}
@@ -155,7 +148,7 @@ def _moves_or_grid(setting: Setting, order: list[Move], text: str) -> Game:
     raise error.advising(", or give --board", "board")
 
 
-def _replay(setting: Setting, order: list[Move]) -> Game:
+def _replay(setting: Setting, order: list[moves.Move]) -> Game:
     if not order:
         raise InputError(f"found no moves in the input: {_HOW_TO_WRITE_MOVES}")
     rows, columns = (max(move[axis] for move in order) + 1 for axis in (0, 1))

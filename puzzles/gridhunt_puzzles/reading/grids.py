@@ -11,10 +11,10 @@ from math import isqrt
 from gridhunt_puzzles.boards import KINDS, MAX_CELLS, NEIGHBOURS, Board, parse_board
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, PluginError
 from gridhunt_puzzles.moves import cell_of
-from gridhunt_puzzles.reading import fits, tables
-from gridhunt_puzzles.reading.fits import Cells, Fit
+from gridhunt_puzzles.reading import tables
 from gridhunt_puzzles.reading.lines import SCIENTIFIC, Line, paragraphs
 from gridhunt_puzzles.reading.positions import starting_at
+from gridhunt_puzzles.reading.tables import Cells, Fit
 from gridhunt_puzzles.referee import RULES, Game, Problem, rules_of
 from gridhunt_puzzles.wrong_grids import Undecided, WrongGrid, wrong_cell
 
@@ -163,7 +163,7 @@ def _fits(lines: list[Line], board: Board | None) -> Iterator[Fit]:
         with suppress(InputError):  # then another style may fit
             for table in tables.variants(tables.table_of(lines, style)):
                 if any(entry.value is not None for row in table for entry in row):
-                    yield from fits.on_board(table, board) if board else fits.on_any_board(table)
+                    yield from tables.on_board(table, board) if board else tables.on_any_board(table)
 
 
 def _read_one(setting: Setting, lines: list[Line]) -> Game:
@@ -236,7 +236,7 @@ def _unreadable(lines: list[Line], board: Board | None) -> InputError:
     table = tables.trimmed(tables.table_of(lines, tables.Style()))
     if not any(entry.value is not None for row in table for entry in row):
         return InputError("found no grid and no moves in the input")
-    return fits.misfit(table, board)
+    return tables.misfit(table, board)
 
 
 def _check_not_rounded(lines: list[Line], values: Cells, fault: WrongGrid | None) -> None:

@@ -15,8 +15,11 @@ _COUNTER = r"(?:(?:[Mm]ove )?[0-9]{1,4}[.:)][ \t]++)?"
 _GAP = r"(?:[\s,;>\"'\u2192\])}-]|[\[({](?=\s*+[\[({\"']))*+"
 _BARE = rf"{_NUMBER} ?, ?{_NUMBER}(?![0-9]|,[0-9])"
 _MOVE = re.compile(rf"{_GAP}{_COUNTER}((?:{_BRACKETED}|{_BARE})(?: ?= ?{_NUMBER})?)")
-_UNMISTAKABLE = r"(?<![0-9,])[0-9]{1,2},[0-9]{1,2}(?:=[0-9]| ++[0-9]{1,2},[0-9]{1,2}(?![0-9,]))"
-_LABEL = re.compile(rf"\b{ORDER_WORD}\b[\"']?[ \t]*+[:=,;]?|^ *+(?={_UNMISTAKABLE})", re.IGNORECASE | re.MULTILINE)
+# As no grid is written: `0,0 0,2`.
+UNMISTAKABLE = r"(?<![0-9,])[0-9]{1,2},[0-9]{1,2}(?:=[0-9]| ++[0-9]{1,2},[0-9]{1,2}(?![0-9,]))"
+_LABEL = re.compile(rf"\b{ORDER_WORD}\b[\"']?[ \t]*+[:=,;]?|^ *+(?={UNMISTAKABLE})", re.IGNORECASE | re.MULTILINE)
+_WORDED = re.compile(r"\W*+(?!move \d)[^\W0-9]", re.IGNORECASE)
+_SHORT_PAIR = re.compile(r"(?<![0-9,])[0-9]{1,2} ?, ?[0-9]{1,2}(?![0-9,])")
 _NUMBER_OR_END = re.compile(r"[\n0-9]|\Z")
 _ONE_A_LINE = re.compile(rf"[ \t\"]*+{_COUNTER}((?:{_NUMBER}(?:\.0)?(?:[ \t,;\"]++|$)){{2,3}})")
 _COLUMN_FIRST = re.compile(r"^[ (\"]*+col(?:umn)?[ \t,;\"]++row\b", re.IGNORECASE | re.MULTILINE)
@@ -43,7 +46,7 @@ def _scan(text: str, start: int, width: int) -> tuple[list[Move], int]:
 def only_moves(text: str, width: int) -> list[Move]:
     """The moves of a text whose numbers are all moves. Lines without a pair in them are titles or comments."""
     lines = [line.partition("#")[0] for line in text.split("\n")]
-    lines = [line for line in lines if not re.match(r"\W*+(?!move \d)[^\W0-9]", line, re.IGNORECASE) or _pairs(line)]
+    lines = [line for line in lines if not _WORDED.match(line) or len(_SHORT_PAIR.findall(line)) > 1]
     joined = "\n".join(lines)
     moves, end = _scan(joined, 0, width)
     if re.search(r"\w", joined[end:]):
@@ -51,15 +54,6 @@ def only_moves(text: str, width: int) -> list[Move]:
         moves = [_move(line[1]) if line else () for line in found]
         moves = moves if all(len(move) == width for move in moves) else []
     return [(b, a, *value) for a, b, *value in moves] if _COLUMN_FIRST.search(text) else moves
-
-
-def _pairs(line: str) -> bool:
-    return len(re.findall(r"(?<![0-9,])[0-9]{1,2} ?, ?[0-9]{1,2}(?![0-9,])", line)) > 1
-
-
-def unmistakable(text: str) -> bool:
-    """Whether moves are written as no grid is: `0,0 0,2`."""
-    return bool(re.search(_UNMISTAKABLE, text))
 
 
 def split_numbers(text: str, graph: bool) -> tuple[list[int], str]:
