@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from gridhunt_coordinator.clients.base import Client
 from gridhunt_coordinator.exports.output import write_export, write_folder
 from gridhunt_puzzles.boards.ranges import expand, is_range
 from gridhunt_puzzles.errors import InputError, NotFound, either, quoted
-from gridhunt_puzzles.referee import Problem, rules_of
 
 RECORD_FORMATS = ("text", "json", "csv", "svg", "sheet", "proof", "progress", "bundle")
 TABLE_FORMATS = ("csv", "markdown", "bfile", "oeis", "bundle")
@@ -94,6 +94,7 @@ def _table_format(output: str) -> str | None:
 
 def _record(client: Client, puzzle: str, board: str, neighbours: str | None, form: str) -> Export:
     from gridhunt_coordinator.exports.records import WRITERS
+    from gridhunt_coordinator.exports.sheets import as_sheet
     from gridhunt_coordinator.exports.unfinished import write_progress
 
     if form in TABLE_FORMATS and form not in RECORD_FORMATS:
@@ -106,21 +107,14 @@ def _record(client: Client, puzzle: str, board: str, neighbours: str | None, for
 
         return record_bundle(client, problem)
     if form == "sheet":
-        return _sheet(client, problem)
+        with suppress(NotFound):
+            return as_sheet(problem, client.record(problem))
+        return as_sheet(problem, None)
     if form == "progress":
         return write_progress(client, problem)
     if form == "proof":
         return client.manifest(problem).decode().rstrip() + "\n"
     return WRITERS[form](client.record(problem))
-
-
-def _sheet(client: Client, problem: Problem) -> str:
-    from gridhunt_coordinator.exports.sheets import as_sheet
-
-    try:
-        return as_sheet(problem, client.record(problem))
-    except NotFound:
-        return as_sheet(problem, None)
 
 
 def _table(
@@ -136,15 +130,14 @@ def _table(
     from gridhunt_coordinator.exports import oeis, sequences, tables
     from gridhunt_coordinator.results.tables import Table
 
-    name = rules_of(puzzle).name
     if form not in TABLE_FORMATS:
         raise InputError(f"give a board for a record, --format {either(TABLE_FORMATS)} for a table, or --all")
     expand([boards])  # refuses a range that runs backwards or is too long
-    table = Table.of(name, str(_pattern(boards)), neighbours, client.records(name))
+    table = Table.of(puzzle, str(_pattern(boards)), neighbours, client.records(puzzle))
     ranges = [range(int(first), int(last) + 1) for first, last in _RANGE.findall(boards)]
     wanted = set(product(*ranges)) if ranges else None
     if wanted is not None and not wanted & table.known.keys():
-        raise NotFound(f"no record is known for {name} on {boards}")
+        raise NotFound(f"no record is known for {puzzle} on {boards}")
     if form in ("csv", "markdown"):
         return (tables.as_csv if form == "csv" else tables.as_markdown)(tables.only(table, wanted or table.known))
     whole = sequences.Sequence.of(table)

@@ -2,12 +2,11 @@
 checked, and 3 if the check is unfinished."""
 
 import argparse
-import runpy
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from gridhunt_checker.bundles import read_bundle
-from gridhunt_checker.claims import Replay
 from gridhunt_checker.errors import Refuted, Unusable
 from gridhunt_checker.runner import Limits, Runner, private_cache
 
@@ -17,14 +16,9 @@ def show_progress(line: str) -> None:
         print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
 
 
-def own_rules(folder: Path) -> Replay:
-    sys.path.insert(0, str(folder))
-    replay: Replay = runpy.run_path(str(folder / "referee.py"))["replay"]
-    return replay
-
-
 def check(folder: Path, rules: Path | None, limits: Limits) -> bool:
-    entries, notes = read_bundle(folder, own_rules(rules) if rules else None)
+    sys.path[:0] = [str(rules)] if rules else []
+    entries, notes = read_bundle(folder, import_module("referee").replay if rules else None)
     runner, confirmed = Runner(private_cache(), limits, show_progress), True
     for claim, words, tasks in entries:
         print(*words.replace(" below", "").splitlines()[:2], sep="\n")

@@ -62,11 +62,12 @@ def _entry(folder: Path, own_rules: Replay | None) -> Entry:
 
 
 class _Sequence:
-    """`fields` names the puzzle and the board of each term, with {m} and {n} for the term's place."""
+    """`fields` names a term's puzzle and board, with {m} and {n} for the term's place. No board means any."""
 
     def __init__(self, fields: Any, claims: list[Claim]) -> None:
         self.puzzle, self.board, self.neighbours = fields["puzzle"], fields["board"], fields["neighbours"]
-        self.claims = {(claim.puzzle, claim.board_name, claim.neighbours): claim for claim in claims}
+        require(self.board or self.puzzle.endswith(":{n}"), "sequence.json names no board")
+        self.claims = {(each.puzzle, self.board and each.board_name, each.neighbours): each for each in claims}
 
     def check(self, folder: Path) -> Iterator[str]:
         entry, terms = _text(folder / "oeis.txt") if (folder / "oeis.txt").exists() else "", []
@@ -79,8 +80,8 @@ class _Sequence:
         require(data == terms[: len(data)], "the data in oeis.txt is not the start of the b-file")
         for low, name, sign, value in RELATION.findall(entry):
             require(self._follows(name, sign, value, low), f"what oeis.txt says of {name} is unfounded")
-        term = re.sub("[{}]", "", f"{'T(m,n)' if '{m}' in self.board else 'a(n)'} is for {self.puzzle} {self.board}")
-        yield f"{term}{f', with {self.neighbours} neighbours' * bool(self.neighbours)}."
+        about = re.sub("[{}]", "", f"{self.puzzle} on {self.board or 'any board'}")
+        yield f"The sequence is of {about}{f', with {self.neighbours} neighbours' * bool(self.neighbours)}."
         yield f"The {len(terms)} terms of the b-file, and the data and bounds in oeis.txt, agree with these claims."
         if self.puzzle not in FAMILIES:
             yield "Only the games were checked. That no game beats a term or a bound rests on gridhunt alone."

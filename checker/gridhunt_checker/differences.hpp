@@ -1,5 +1,5 @@
 // What the two searches of the Game of Differences share: their input, the cases, the caps and the bound on the product,
-// all as in differences.md. Each checks that no path of one length beats a bound.
+// all as in proofs/differences.md. Each checks that no path of one length beats a bound.
 // differences.py writes the input, and runner.py reads the one line of output.
 #pragma once
 #include <algorithm>

@@ -1,4 +1,4 @@
-"""The Game of Differences: its rules, and the searches that its two programs must make. See differences.md."""
+"""The Game of Differences: its rules, and the searches for its two programs. See proofs/differences.md."""
 
 import random
 import re

@@ -1,5 +1,5 @@
 // Grows a path of the Game of Differences from its two ends in turn, towards its middle.
-// This order and its bound on the sum are not gridhunt's: checking.md argues them.
+// This order and its bound on the sum are not gridhunt's: proofs/checking.md argues them.
 #include "differences.hpp"
 
 int last_cell;

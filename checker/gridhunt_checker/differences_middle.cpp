@@ -1,5 +1,5 @@
 // Grows a path of the Game of Differences from its middle outwards, the halves in turn, on a flat board.
-// See "The bound from the middle" in differences.md.
+// See "The bound from the middle" in proofs/differences.md.
 #include "differences.hpp"
 
 constexpr int SHARED_FROM = 8;  // cells, since a few cases hold most of the work

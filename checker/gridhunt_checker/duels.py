@@ -1,4 +1,4 @@
-"""The Sums and Differences duels: their rules, and the searches that duels.cpp must make. See games.md."""
+"""The Sums and Differences duels: their rules, and the searches that duels.cpp must make. See proofs/games.md."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -25,7 +25,7 @@ def statement(claim: Claim, own_rules: Replay | None = None) -> str:
     rows, columns = (range(1 + max(place[axis] for place in board.cells)) for axis in (0, 1))
     grid = [" ".join(texts.get((row, column), "").rjust(width) for column in columns).rstrip() for row in rows]
     neighbours = f", with {claim.neighbours} neighbours" if claim.neighbours else ""
-    moves = " ".join(",".join(map(str, move)) for move in claim.moves)
+    moves = " ".join("=".join([f"{row},{column}", *map(str, value)]) for row, column, *value in claim.moves)
     no_bound = f"The game below scores {claim.score}. Nothing is claimed about other games."
     words = family.wording(claim) if family and claim.bound else no_bound
     lines = [f"The puzzle is {claim.puzzle}, on the board {claim.board_name}{neighbours}.", words]

@@ -1,4 +1,4 @@
-"""The minimising forms of Sums: their rules, and the formula that drup.cpp must see refuted. See minimising.md."""
+"""The minimising forms of Sums: their rules, and the formula for drup.cpp to refute. See proofs/minimising.md."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""NZ: the rules, as far as replaying one game needs them, and the strategies that nz.cpp must replay. See games.md."""
+"""NZ: the rules, as far as replaying one game needs them, and the strategies for nz.cpp. See proofs/games.md."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-// Checks one goal of a proof of the Grid of Sums, within one scope, a layer of states at a time. See proofs.md.
+// Checks one goal of a proof of the Grid of Sums, within one scope, a layer of states at a time. See proofs/sums.md.
 // sums.py writes the input, and runner.py reads the one line of output.
 #include <cstdlib>
 

@@ -1,4 +1,4 @@
-"""The maximising forms of the Grid of Sums: their rules, and the goals that sums.cpp must check. See proofs.md."""
+"""The maximising forms of the Grid of Sums: their rules, and the goals that sums.cpp must check. See proofs/sums.md."""
 
 import random
 import re

@@ -1,5 +1,5 @@
 // The goal of one search of the Grid of Sums, and the bounds that follow from its tables. The terms, the numbers of the
-// rules and the formulas (1) and (2) are those of proofs.md.
+// rules and the formulas (1) and (2) are those of proofs/sums.md.
 //
 // Every bound is a double, and is a share of the value wanted, so a state that cannot reach 1 is dropped. Bounds are
 // sums, products and quotients of positive numbers, with under 2,000 roundings of 2^-53 each, and all lie between

@@ -101,6 +101,13 @@ def test_an_example_that_is_given_by_its_order_replays_to_its_term():
         assert Problem.parse("sums-two-seeds", side).replay(order).score == int(score)
 
 
+@pytest.mark.parametrize("puzzle", ["sums-two-seeds", "sums-one-seed"])
+def test_each_example_of_an_edit_verifies(puzzle):
+    edit = gridhunt.export(puzzle, format="oeis")
+    for side in range(6, 10):
+        assert gridhunt.verify(puzzle, edit, board=side).score == gridhunt.best(puzzle, side).score
+
+
 def test_the_command_takes_a_table_a_files_name_and_an_author(machine):
     assert "| 8 | 2x8 | 78 | optimal | 78 |" in machine.run("export", "differences", "2\xd7N").stdout
     machine.run("export", "sums", "mxn", "--output", "array.csv")

@@ -6,15 +6,16 @@ from datetime import UTC, datetime
 from itertools import accumulate, groupby, takewhile
 
 from gridhunt_coordinator.exports.oeis_facts import facts
-from gridhunt_coordinator.exports.sequences import Sequence
+from gridhunt_coordinator.exports.sequences import UNNUMBERED, Sequence
 from gridhunt_coordinator.exports.tables import stated_neighbours
 from gridhunt_coordinator.results.provenance import version
-from gridhunt_coordinator.results.tables import ARRAY, Sides, Table, is_proved, relation
+from gridhunt_coordinator.results.tables import ARRAY, ParameterTable, Sides, Table, is_proved, relation
 from gridhunt_coordinator.schemas.views import submitted_by
 from gridhunt_puzzles.boards import NEIGHBOURS
 from gridhunt_puzzles.digits import from_text
 from gridhunt_puzzles.drawing import grid_text
 from gridhunt_puzzles.errors import NotFound
+from gridhunt_puzzles.moves import cell_of
 
 Line = tuple[str, str]  # a field's letter, and its text
 
@@ -46,23 +47,30 @@ def as_oeis(sequence: Sequence, by: str | None = None) -> str:
         raise sequence.nothing_proved()
     author = (submitted_by(by).finder or "").strip("_ ")
     number = sequence.number
-    lines = (_edit if number in facts(table.rules).entries else _new_entry)(sequence, number, author)
+    lines = (_new_entry if number == UNNUMBERED else _edit)(sequence, number, author)
     return "".join(f"%{tag} {number} {text}".rstrip() + "\n" for tag, text in [("I", ""), *lines])
 
 
 def _edit(sequence: Sequence, number: str, author: str) -> Iterator[Line]:
     """Only the fields that change. The data replaces the entry's, and the other lines are added to it."""
     table, terms = sequence.table, list(sequence.terms.values())
-    existing = facts(table.rules).entries[number]
+    existing = facts(table.rules).entries.get(number, [])
     for n, (ours, theirs) in enumerate(zip(terms, existing, strict=False), 1):
         if ours != theirs:
             raise NotFound(f"{number} has a({n}) = {theirs}, but {ours} is proved here: audit that proof")
-    new = list(sequence.terms)[len(existing) :]
-    comments = list(_evidence(sequence, new))
-    for sides in new:
-        if (published := table.known[sides].published) and published.score != sequence.terms[sides]:
-            comments.append(f"{_claim(table, sides)} exceeds the earlier lower bound {published.score}.")
-    later = [sides for sides in _beyond_the_terms(sequence) if sides[0] > len(existing) and _is_news(table, sides)]
+    proved = list(sequence.terms)[len(existing) :]
+    if behind := [sides for sides in proved if _lead(table, sides) == -1]:
+        raise NotFound(f"a better value than {_claim(table, behind[0])} is published: audit that proof")
+    # Of a plug-in's entry only the published values are known. Data that adds nothing to them might cut it short.
+    new = list(takewhile(lambda sides: existing or _lead(table, sides) != 0, proved[::-1]))[::-1]
+    later = [sides for sides in _beyond_the_terms(sequence) if sides[0] > len(existing)]
+    later = [sides for sides in later if table.known[sides].bound is not None or _lead(table, sides) in (None, 1)]
+    records = [sides for sides in proved + later if _lead(table, sides) == 1]
+    beats = "exceeds the earlier lower" if table.rules.maximise else "is below the earlier upper"
+    comments = list(_evidence(sequence, proved))
+    for sides in records:
+        if published := table.known[sides].published:
+            comments.append(f"{_claim(table, sides)} {beats} bound {published.score}.")
     comments += _bounds(table, later)
     if not comments:
         raise NothingNew(f"nothing here is new to {number}: {sequence.how_to_extend()}")
@@ -71,14 +79,17 @@ def _edit(sequence: Sequence, number: str, author: str) -> Iterator[Line]:
     yield from _signed("C", comments, author)
     if new:
         yield from _bfile_link(sequence, number, author)
-    yield from _signed("e", [line for sides in new for line in _example(table, sides)], author)
-    if in_data := new[: max(0, _data_count(terms) - len(existing))]:
+    yield from _signed("e", [line for sides in sorted({*new, *records}) for line in _example(table, sides)], author)
+    if in_data := new[: max(0, _data_count(terms) - len(terms) + len(new))]:
         yield "E", f"{_span(in_data)} from {_signature(author)}"
 
 
-def _is_news(table: Table, sides: Sides) -> bool:
-    result = table.known[sides]
-    return result.bound is not None or result.published is None or result.published.score != result.score
+def _lead(table: Table, sides: Sides) -> int | None:
+    """1 if the record beats the published value, 0 if it equals it, and -1 if it is worse."""
+    if not (result := table.known.get(sides)) or not result.published:
+        return None
+    ours, theirs = from_text(str(result.score)), from_text(result.published.score)
+    return result.problem.better(ours, theirs) - result.problem.better(theirs, ours)
 
 
 def _new_entry(sequence: Sequence, number: str, author: str) -> Iterator[Line]:
@@ -115,6 +126,10 @@ def _name(table: Table) -> str:
     kind, _, sides = table.pattern.replace(ARRAY, "nxk").rpartition(":")
     board = _BOARDS[kind].format(sides.replace("x", " X "))
     board = f"{'an' if re.match('n|8|1[18] ', board) else 'a'} {board}"
+    if isinstance(table, ParameterTable):
+        board = "any board, with the parameter n,"
+    elif table.rules.parameter is not None:
+        board += f", with the parameter {table.rules.parameter},"
     if definition := facts(table.rules).puzzles.get(table.rules.name):
         what = definition.name.format(board=board)
     else:
@@ -242,10 +257,11 @@ def _example(table: Table, sides: Sides) -> Iterator[str]:
     if (game := table.game(sides)) is None:
         return
     board, text = game.problem.board, table.rules.value_text
-    moves = {cell: str(move) for move, cell in enumerate(game.order, 1)}
+    moves = {cell_of(move): str(number) for number, move in enumerate(game.order, 1)}
     values = [None if value is None else text(value) for value in game.values]
     orders = [moves.get(cell) for cell in range(board.size)]
-    for words, texts in ((":", values), (", by filling the cells in this order:", orders)):
+    forms = [(":", values), (", by filling the cells in this order:", orders)]
+    for words, texts in forms[:1] if table.rules.chooses_values else forms:
         lines = [_claim(table, sides) + words, *(f"  {row}" for row in grid_text(board, texts).split("\n"))]
         if max(map(len, lines)) <= _WIDTH:
             yield from lines

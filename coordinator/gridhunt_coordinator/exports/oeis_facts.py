@@ -2,27 +2,27 @@
 
 from fractions import Fraction
 from functools import cache
+from math import prod
 
 from pydantic import BaseModel
 
-from gridhunt_coordinator.schemas.views import View
 from gridhunt_plans.registry import family_of
 from gridhunt_puzzles.rules import Rules
 
 
-class Origin(View):
+class Origin(BaseModel):
     credit: str
     link: str | None = None
     related: tuple[str, ...] = ()  # A-numbers
 
 
-class Definition(View):
+class Definition(BaseModel):
     origin: str
     name: str  # follows "a(n) is the", and has a place for the {board}
     one_cell: str | None = None  # the conventional term for a board that is too small to play on
 
 
-class Conjecture(View):
+class Conjecture(BaseModel):
     """From n = `first`, a(n) is one polynomial for even n and another for odd n, over a divisor."""
 
     puzzle: str
@@ -30,23 +30,19 @@ class Conjecture(View):
     neighbours: str | None
     first: int
     divisor: int
-    even: list[int]  # coefficients, the highest power first
-    odd: list[int]
+    even: str  # such as "n^4 - 10*n^2 + 24*n - 8"
+    odd: str
 
     def value(self, n: int) -> Fraction:
-        coefficients = self.odd if n % 2 else self.even
-        return Fraction(sum(factor * n**power for power, factor in enumerate(coefficients[::-1])), self.divisor)
+        terms = (self.odd if n % 2 else self.even).replace("- ", "+ -1*").split(" + ")
+        powers = ([factor.partition("^") for factor in term.split("*")] for term in terms)
+        products = (prod((n if base == "n" else int(base)) ** int(up or 1) for base, _, up in each) for each in powers)
+        return Fraction(sum(products), self.divisor)
 
     def __str__(self) -> str:
-        even, odd = self._text(self.even), self._text(self.odd)
+        even, odd = (text if self.divisor == 1 else f"({text})/{self.divisor}" for text in (self.even, self.odd))
         formula = even if even == odd else f"{even} if n is even and a(n) = {odd} if n is odd"
         return f"for n >= {self.first}, a(n) = {formula}"
-
-    def _text(self, coefficients: list[int]) -> str:
-        powers = ["", "*n", *(f"*n^{power}" for power in range(2, len(coefficients)))]
-        terms = [f"{factor}{power}" for factor, power in zip(coefficients[::-1], powers, strict=False) if factor]
-        text = " + ".join(term.removeprefix("1*") for term in terms[::-1]).replace("+ -", "- ")
-        return text if self.divisor == 1 else f"({text})/{self.divisor}"
 
 
 class Facts(BaseModel):
@@ -58,5 +54,5 @@ class Facts(BaseModel):
 
 @cache
 def facts(rules: Rules) -> Facts:
-    file = family_of(rules).oeis_facts
+    file = None if rules.plugin else family_of(rules).oeis_facts
     return Facts.model_validate_json(file.read_bytes()) if file else Facts()

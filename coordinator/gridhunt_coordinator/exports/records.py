@@ -15,7 +15,7 @@ _STRING_LENGTH = 250  # Excel allows 255 characters in a formula's string
 _FORMULA_DIGITS = 8000  # and 8,192 in the formula
 
 
-def _game(result: Result) -> Game:
+def game_of(result: Result) -> Game:
     if (game := result.game) is None:
         raise NotFound(f"no game is known for {result.problem}")
     return game
@@ -24,7 +24,7 @@ def _game(result: Result) -> Game:
 def as_text(result: Result) -> str:
     credit = result.credit or Credit()
     notes = {"status": result.status, "bound": result.bound, "found by": credit.finder, "found at": credit.found_at}
-    return game_record(_game(result), [(label, printable(text)) for label, text in notes.items() if text])
+    return game_record(game_of(result), [(label, printable(text)) for label, text in notes.items() if text])
 
 
 def as_json(result: Result) -> str:
@@ -33,7 +33,7 @@ def as_json(result: Result) -> str:
 
 def as_csv(result: Result) -> str:
     """The grid, then its facts. No user's text is included, so none can be run as a formula."""
-    game = _game(result)
+    game = game_of(result)
     board, rules = game.problem.board, game.problem.rules
     rows = [
         [spreadsheet_cell(text) if text else "." if (r, c) in board.index else "" for c, text in enumerate(row)]
@@ -61,7 +61,7 @@ def spreadsheet_cell(digits: str) -> str:
 
 
 def as_svg(result: Result) -> str:
-    return game_svg(_game(result), caption=True) + "\n"
+    return game_svg(game_of(result), caption=True) + "\n"
 
 
 WRITERS: dict[str, Callable[[Result], str]] = {"text": as_text, "json": as_json, "csv": as_csv, "svg": as_svg}

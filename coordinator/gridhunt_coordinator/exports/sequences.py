@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from gridhunt_coordinator.exports.oeis_facts import facts
 from gridhunt_coordinator.exports.tables import only
-from gridhunt_coordinator.results.tables import SQUARES, Sides, Table, is_proved
+from gridhunt_coordinator.results.tables import SQUARES, ParameterTable, Sides, Table, is_proved
 from gridhunt_puzzles.errors import NotFound
 
 UNNUMBERED = "A000000"
@@ -33,9 +33,10 @@ class Sequence:
 
     @property
     def number(self) -> str:
-        """In the OEIS."""
-        table = self.table
-        return (table.pattern == SQUARES and table.has_usual_neighbours and table.rules.sequence) or UNNUMBERED
+        """In the OEIS. A puzzle that takes a parameter has its entry by that, and any other by the squares."""
+        table, rules = self.table, self.table.rules
+        is_listed = isinstance(table, ParameterTable) or (table.pattern == SQUARES and rules.parameter is None)
+        return (is_listed and table.has_usual_neighbours and rules.sequence) or UNNUMBERED
 
     def within(self, wanted: Collection[Sides]) -> "Sequence":
         """A sequence has no gaps, so the terms that come before a wanted one are kept too."""
@@ -45,6 +46,8 @@ class Sequence:
 
     def how_to_extend(self) -> str:
         table, board = self.table, self.table.spec(self.missing)
+        if isinstance(table, ParameterTable):
+            return f"a term of {table.rules.name} is about every board, and a proof about one"
         if not table.allows(self.missing):
             return f"{table.rules.name} cannot be played on {board}, which comes next"
         option = "" if table.has_usual_neighbours else f" --neighbours {table.sample.board.neighbours}"

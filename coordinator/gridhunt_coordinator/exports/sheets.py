@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator
 from html import escape
 
+from gridhunt_coordinator.exports.tables import stated_neighbours
 from gridhunt_coordinator.results import words
 from gridhunt_coordinator.results.tables import is_proved
 from gridhunt_coordinator.schemas.views import Result
@@ -29,7 +30,7 @@ def as_sheet(problem: Problem, record: Result | None) -> str:
         (str(problem), _TITLE),
         (f"{rules.summary}.", _STRONG),
         (rules.how_to_play, _PLAIN),
-        (_neighbours(board), _PLAIN),
+        (_neighbours(board) if stated_neighbours(problem) == board.neighbours else "", _PLAIN),
         (_target(problem, record), _STRONG),
     ]
     parts, top = [], 0.0
@@ -38,7 +39,7 @@ def as_sheet(problem: Problem, record: Result | None) -> str:
         for line in textwrap.wrap(text, int((_WIDTH - 2) / letter), max_lines=_MAX_RULES_LINES):
             parts.append(_text(line, top := top + 1.35 * size, size))
         top += 2
-    blanks = ("Name", "Score") if rules.players == 1 else ("Players", "Result")
+    blanks = ("Name", "Score") if rules.has_records else ("Players", "Result")
     for left, label in zip((0, _WIDTH / 2), blanks, strict=True):
         parts.append(_text(label, _HEIGHT - 3, _PLAIN, left))
         parts.append(f'<path d="M{left + 17} {_HEIGHT - 2.5}h{_WIDTH / 2 - 20}" stroke="#000" stroke-width=".2"/>')
@@ -69,7 +70,7 @@ def _neighbours(board: Board) -> str:
 
 
 def _target(problem: Problem, record: Result | None) -> str:
-    if problem.rules.players == 2:
+    if not problem.rules.has_records:
         return f"With best play: {words.outcome(record)}." if record else "The result of best play is not known."
     if record is None or record.score is None:
         return "No score is known yet: set the first record."
