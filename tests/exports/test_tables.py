@@ -52,7 +52,7 @@ def read_table(text, form):
 @pytest.mark.parametrize("puzzle", SCORED)
 def test_every_export_agrees_with_best(puzzle, pattern):
     if pattern == "mxn":
-        places = [(m, total - m) for total in range(2, 25) for m in range(1, total) if max(m, total - m) <= 12]
+        places = [(m, total - m) for total in range(2, 25) for m in range(1, total)]
         places += [(n, n) for n in (*range(13, 25), 32)]
     else:
         places = [(n,) for n in (*range(1, 25), 32)]
