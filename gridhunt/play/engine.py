@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_plans.family import SolitaireFamily
 from gridhunt_plans.minimax.family import GameFamily
-from gridhunt_plans.minimax.messages import Advice, ChooseArgs
+from gridhunt_plans.minimax.questions import Advice, ChooseArgs
 from gridhunt_plans.protocol import Outcome, Payload, Task
 from gridhunt_plans.registry import family_as, solver_for
 from gridhunt_plans.search_args import SearchArgs

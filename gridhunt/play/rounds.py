@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from gridhunt.play.engine import Engine
 from gridhunt.play.picture import linked_picture, picture
 from gridhunt.play.terminal import Abandoned, Terminal
-from gridhunt_plans.minimax.messages import Advice
+from gridhunt_plans.minimax.questions import Advice
 from gridhunt_puzzles.boards import Order, parse_moves
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from gridhunt_families.games.nz import PLAYERS
-from gridhunt_kernels.games.minimax import model, nz
-from gridhunt_kernels.games.minimax.engine import Prover, Sampler, model_of, set_up
-from gridhunt_kernels.games.minimax.stones import EMPTY
+from gridhunt_kernels.games import model, nz
+from gridhunt_kernels.games.engine import Prover, Sampler, model_of, set_up
+from gridhunt_kernels.games.stones import EMPTY
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.referee import Problem
 from tests.games.twins import begun_at, contested_orders, plain_value, random_position

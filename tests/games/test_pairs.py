@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 
-from gridhunt_families.games.winding import N, Z
+from gridhunt_families.games.torus import N, Z
 from gridhunt_puzzles.boards import parse_moves
 from gridhunt_puzzles.drawing import game_svg, game_text
 from gridhunt_puzzles.errors import IllegalGame

@@ -8,7 +8,7 @@ from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import records
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.home import Home
-from gridhunt_kernels.games.minimax.strategist import Strategist
+from gridhunt_kernels.games.strategy import Strategist
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import FlawedProof
 from gridhunt_plans.request import naming, request_of
@@ -68,7 +68,7 @@ def test_the_referee_does_not_believe_a_bad_strategy(monkeypatch):
 
     manifest = Manifest.of_solved(solved(Problem.parse("nz-swapway", "3x3")))
     monkeypatch.setattr(Strategist, "turn", first_empty_cell)
-    monkeypatch.setattr("gridhunt_kernels.games.audit.replay._replayed", lambda *_: set())
+    monkeypatch.setattr("gridhunt_kernels.games.strategy._replayed", lambda *_: set())
     assert "a job run again gives" in failure(manifest)
 
 

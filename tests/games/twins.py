@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import product
 
-from gridhunt_families.games.winding import N, Z
+from gridhunt_families.games.torus import N, Z
 from gridhunt_plans.symmetry import symmetries
 from gridhunt_puzzles.boards import parse_moves
 from gridhunt_puzzles.game_rules import FIRST, Diagram, pair

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from gridhunt_kernels.bits import random_state
-from gridhunt_kernels.differences.anneal.anneal import PathRun, anneal
-from gridhunt_kernels.differences.anneal.moves import PathWalk
+from gridhunt_kernels.differences.anneal import PathRun, PathWalk, anneal
 from gridhunt_kernels.differences.paths import path_board
 from gridhunt_plans.protocol import Task
 from gridhunt_puzzles.referee import Problem

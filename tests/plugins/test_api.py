@@ -10,7 +10,7 @@ from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.store.home import Home
 from gridhunt_families.plugins import orders
 from gridhunt_kernels.general import exact
-from gridhunt_plans.minimax.messages import ChooseArgs
+from gridhunt_plans.minimax.questions import ChooseArgs
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.registry import checker_for
 from gridhunt_plans.symmetry import kept_symmetries

@@ -48,8 +48,8 @@ class _Differences(TreeFamily):
 DIFFERENCES_FAMILY = _Differences(
     puzzles=DIFFERENCES,
     solvers={
-        "paths.anneal": "gridhunt_kernels.differences.anneal.solver:Annealer",
-        "paths.beam": "gridhunt_kernels.differences.beam.solver:Beam",
+        "paths.anneal": "gridhunt_kernels.differences.anneal:Annealer",
+        "paths.beam": "gridhunt_kernels.differences.beam:Beam",
         "paths.exact": "gridhunt_kernels.differences.exact.solver:ExactSearch",
     },
     exact="paths.exact",

@@ -2,8 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 
-from gridhunt_families.games.squares import Fills, calls_for, cascade, corners, other, recoloured, swaps_at
-from gridhunt_families.games.winding import LETTERS, Stones, winning_loop
+from gridhunt_families.games.torus import (
+    LETTERS,
+    Fills,
+    Stones,
+    calls_for,
+    cascade,
+    corners,
+    other,
+    recoloured,
+    swaps_at,
+    winning_loop,
+)
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.errors import IllegalGame
 from gridhunt_puzzles.game_rules import Pair, pair

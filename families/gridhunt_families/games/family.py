@@ -20,10 +20,10 @@ class _Games(GameFamily):
 GAMES_FAMILY = _Games(
     puzzles=GAMES,
     solvers={
-        "minimax": "gridhunt_kernels.games.minimax.solver:Minimax",
-        "minimax.opponent": "gridhunt_kernels.games.minimax.opponent:Opponent",
-        "games.audit": "gridhunt_kernels.games.audit.solver:Audit",
-        "games.strategy": "gridhunt_kernels.games.minimax.strategist:StrategyWriter",
+        "minimax": "gridhunt_kernels.games.solvers:Minimax",
+        "minimax.opponent": "gridhunt_kernels.games.solvers:Opponent",
+        "games.audit": "gridhunt_kernels.games.audit:Audit",
+        "games.strategy": "gridhunt_kernels.games.strategy:StrategyWriter",
     },
     exact="minimax",
     oeis_facts=Path(__file__).with_name("oeis.json"),

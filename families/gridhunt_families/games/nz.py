@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 
 from gridhunt_families.games import nz_diagrams
 from gridhunt_families.games.crossings import Crossway, Play
-from gridhunt_families.games.squares import swaps_at
-from gridhunt_families.games.winding import LETTERS, N, Z
+from gridhunt_families.games.torus import LETTERS, N, Z, swaps_at
 from gridhunt_puzzles.boards import Board, Order, Permutation, parse_board
 from gridhunt_puzzles.errors import IllegalGame, InputError
 from gridhunt_puzzles.game_rules import FIRST, SECOND, Diagram, GameRules, Position

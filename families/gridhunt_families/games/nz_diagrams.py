@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from gridhunt_families.games.crossings import Crossway, Play, Quadrex, Quax, Swapway
-from gridhunt_families.games.squares import calls_for, corners, swaps_at
-from gridhunt_families.games.winding import LETTERS, N, Stones, Z, winning_loop
+from gridhunt_families.games.torus import LETTERS, N, Stones, Z, calls_for, corners, swaps_at, winning_loop
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.game_rules import FIRST, SECOND, Diagram, pair, pairs_text

@@ -24,8 +24,8 @@ _SOLITAIRE_SOLVERS = {
 }
 _GAME_SOLVERS = {
     "general.minimax": "gridhunt_kernels.general.minimax:Minimax",
-    "general.opponent": "gridhunt_kernels.general.opponent:Opponent",
-    "games.audit": "gridhunt_kernels.games.audit.solver:Audit",
+    "general.opponent": "gridhunt_kernels.general.minimax:Opponent",
+    "games.audit": "gridhunt_kernels.games.audit:Audit",
 }
 
 

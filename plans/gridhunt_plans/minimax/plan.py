@@ -9,9 +9,8 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from gridhunt_plans.minimax.messages import LineArgs, Progress, QuestionArgs
 from gridhunt_plans.minimax.openings import Opening, Openings, StoredOpening
-from gridhunt_plans.minimax.questions import Line
+from gridhunt_plans.minimax.questions import Line, LineArgs, Progress, QuestionArgs
 from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Situation
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.digits import text_or_none

@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from gridhunt_plans.known_answers import KnownAnswer
-from gridhunt_plans.minimax.messages import HoldArgs, HoldScope
-from gridhunt_plans.minimax.symmetry import distinct
+from gridhunt_plans.minimax.questions import HoldArgs, HoldScope, distinct
 from gridhunt_plans.protocol import Evidence, FlawedProof, Settled, Task, as_json
 from gridhunt_plans.registry import family_of, solver_for
 from gridhunt_puzzles.game_rules import FIRST, SECOND, Position, for_two

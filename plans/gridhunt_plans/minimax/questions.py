@@ -3,10 +3,15 @@
 The plan and its jobs share these two records, and pass them as JSON. Their scores stay below 2^53, and so are numbers.
 """
 
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from pydantic import BaseModel, Field
+
+from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.boards import Order
-from gridhunt_puzzles.game_rules import FIRST, GameRules
+from gridhunt_puzzles.game_rules import FIRST, GameRules, Position
+from gridhunt_puzzles.referee import Problem
 
 Moves = list[int]
 
@@ -71,3 +76,65 @@ class Line:
             self.best = answered.best
         if self.value is not None and self.best:
             self.order, self.best = self.order + self.best, []
+
+
+class _GameArgs(BaseModel):
+    position: str | None = Field(default=None, exclude_if=lambda text: text is None)  # drawn; the moves follow it
+
+
+class LineArgs(_GameArgs):
+    """Follow a line of best play."""
+
+    line: Line
+    effort: float
+
+
+class QuestionArgs(_GameArgs):
+    """Work on one question: is the value after these moves at least the aim?"""
+
+    order: Moves
+    aim: int
+    effort: float
+
+
+class Progress(BaseModel):
+    """How far either got."""
+
+    question: Question | None  # answered or not; None if a line stopped between two questions
+    line: Line | None = Field(default=None, exclude_if=lambda line: line is None)
+
+
+class ChooseArgs(BaseModel):
+    """Think about the turn after these moves, for as long as the solver is stepped."""
+
+    order: Moves
+    seed: int
+
+
+class Advice(BaseModel):
+    turn: Moves  # the best so far
+    prospects: float  # the mover's, from 0 for a sure loss to 1 for a sure win
+    value: int | None  # if the position was solved
+
+
+class HoldArgs(BaseModel):
+    """Check that a side is sure of a lead, counted as its own score less the other's."""
+
+    side: int
+    least: int
+    line: Moves  # of best play, which the jobs' openings leave
+
+
+class HoldScope(BaseModel):
+    order: Moves
+
+
+def distinct(problem: Problem, before: Position, successors: Iterable[Position]) -> Iterator[Position]:
+    """Leaves out each successor that a symmetry of `before` makes from an earlier one."""
+    key = before.key
+    keeping = [image for image in kept_symmetries(problem) if before.key_through(image) == key]
+    seen: set[Hashable] = set()
+    for position in successors:
+        if position.key not in seen:
+            seen.update(map(position.key_through, keeping))
+            yield position

@@ -4,9 +4,16 @@ The sum of the differences is the total, over j, of cut j: the edges between the
 """
 
 from gridhunt_kernels.cells import count, has_cells, load, lowest, no_cells, store
-from gridhunt_kernels.differences.exact.prices import path_worth, take_caps
 from gridhunt_kernels.differences.exact.routes import next_moves
-from gridhunt_kernels.differences.exact.state import PathCase, PathGraph, PathPrices, PathRules, PathStack
+from gridhunt_kernels.differences.exact.state import (
+    PathCase,
+    PathGraph,
+    PathPrices,
+    PathRules,
+    PathStack,
+    path_worth,
+    take_caps,
+)
 from gridhunt_kernels.jit import helper, inline, kernel
 
 

@@ -5,9 +5,17 @@ less twice the lower weight of each edge within one half. See "The bound from th
 """
 
 from gridhunt_kernels.cells import CAPACITY, Cells, count, has_cells, load, lowest, no_cells, store
-from gridhunt_kernels.differences.exact.prices import path_worth, take_caps
 from gridhunt_kernels.differences.exact.routes import flood, keep_edges
-from gridhunt_kernels.differences.exact.state import PathCase, PathGraph, PathHalves, PathPrices, PathRules, PathStack
+from gridhunt_kernels.differences.exact.state import (
+    PathCase,
+    PathGraph,
+    PathHalves,
+    PathPrices,
+    PathRules,
+    PathStack,
+    path_worth,
+    take_caps,
+)
 from gridhunt_kernels.jit import helper, inline, kernel
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridhunt_kernels.bits import Array
-from gridhunt_kernels.games.minimax.model import (
+from gridhunt_kernels.games.model import (
     OVER,
     SPARE_PLIES,
     Game,
@@ -22,8 +22,8 @@ from gridhunt_kernels.games.minimax.model import (
     play,
     position_key,
 )
-from gridhunt_kernels.games.minimax.playouts import Playouts, rate_cells
-from gridhunt_kernels.games.minimax.table import MISSING, find, slot_for
+from gridhunt_kernels.games.playouts import Playouts, rate_cells
+from gridhunt_kernels.games.table import MISSING, find, slot_for
 from gridhunt_kernels.jit import inline, kernel
 from gridhunt_puzzles.game_rules import FIRST
 

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Generator, Iterator
 
-from gridhunt_plans.minimax.messages import HoldArgs, HoldScope, Progress, QuestionArgs
+from gridhunt_plans.minimax.questions import HoldArgs, HoldScope, Progress, QuestionArgs
 from gridhunt_plans.protocol import Outcome, Part, Task
 from gridhunt_plans.registry import family_of, solver_for
 from gridhunt_puzzles.game_rules import FIRST, for_two
@@ -34,7 +34,7 @@ class Audit:
         task, args = self._task, self._task.args
         bound = yield from self._search()
         if bound <= -args.least and self._rules.has_strategies:
-            from gridhunt_kernels.games.audit.replay import Replay  # a plug-in's audit has no need of numba
+            from gridhunt_kernels.games.strategy import Replay  # a plug-in's audit has no need of numba
 
             start = self._rules.position(task.problem.board, tuple(task.scope.order))
             holds = yield from Replay(task.problem, args.side, args.least, task.memory).holds(start)

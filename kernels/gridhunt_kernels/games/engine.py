@@ -4,12 +4,11 @@ import math
 from functools import lru_cache
 
 from gridhunt_kernels.bits import Array
-from gridhunt_kernels.games.minimax import differences, nz, nz_pairs, sums
-from gridhunt_kernels.games.minimax.model import OVER, Game, Model
-from gridhunt_kernels.games.minimax.playouts import new_playouts
-from gridhunt_kernels.games.minimax.search import NODES, PLY, WORK, new_stack, search
-from gridhunt_kernels.games.minimax.table import ENTRY, new_table
-from gridhunt_kernels.games.minimax.tree import best_reward, games_by_move, new_tree, sample
+from gridhunt_kernels.games import differences, nz, nz_pairs, sums
+from gridhunt_kernels.games.model import OVER, Game, Model
+from gridhunt_kernels.games.playouts import best_reward, games_by_move, new_playouts, new_tree, sample
+from gridhunt_kernels.games.search import NODES, PLY, WORK, new_stack, search
+from gridhunt_kernels.games.table import ENTRY, new_table
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.game_rules import Position, for_two
 from gridhunt_puzzles.referee import Problem

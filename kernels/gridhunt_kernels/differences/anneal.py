@@ -1,10 +1,16 @@
-"""Random changes that turn a path into another. Each writes `trial` and returns its length, or 0 if it does not fit."""
+"""Simulated annealing of a path: some runs from a high temperature, and some from the best game."""
 
+import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from gridhunt_kernels.bits import Array, random_below
-from gridhunt_kernels.differences.paths import EMPTY, PathBoard
-from gridhunt_kernels.jit import helper, inline
+import numpy as np
+
+from gridhunt_kernels.bits import Array, random_below, random_unit
+from gridhunt_kernels.differences.paths import EMPTY, STEP, PathBoard, PathSearch, path_worth
+from gridhunt_kernels.jit import helper, inline, kernel
+from gridhunt_plans.protocol import Task
+from gridhunt_plans.search_args import SearchArgs
 
 _SPLICE_TRIES = 6
 
@@ -117,3 +123,102 @@ def _copy_reversed(walk: PathWalk, size: int, start: int, stop: int) -> int:
     for i in range(len(source)):
         target[i] = source[len(source) - 1 - i]
     return size + len(source)
+
+
+_PROPOSAL_WORK = 30
+
+
+class PathRun(NamedTuple):
+    """A run's best path."""
+
+    path: Array
+    lengths: Array  # of the walk's path, then of this one
+    worth: Array  # one number
+
+
+@kernel
+def anneal(board: PathBoard, walk: PathWalk, run: PathRun, temperature: float, work: int) -> int:
+    """Walks at one temperature for this much work. Returns the number of paths scored."""
+    return _anneal(board, walk, run, temperature, work)
+
+
+@helper
+def _anneal(board: PathBoard, walk: PathWalk, run: PathRun, temperature: float, work: int) -> int:
+    length, scored = run.lengths[0], 0
+    _locate(walk.path, length, walk.places)
+    worth = path_worth(board, walk.places)
+    while work > 0:
+        work -= _PROPOSAL_WORK
+        trial_length = propose(board, walk, length)
+        if trial_length == 0:
+            continue
+        work -= _PROPOSAL_WORK + len(board.edges) + len(walk.places)
+        scored += 1
+        _locate(walk.trial, trial_length, walk.trial_places)
+        trial_worth = path_worth(board, walk.trial_places)
+        if trial_worth >= worth + temperature * math.log(random_unit(walk.rng)):
+            length, worth = trial_length, trial_worth
+            _assign(walk.path, walk.trial)
+            _assign(walk.places, walk.trial_places)
+            if worth > run.worth[0]:
+                run.lengths[1], run.worth[0] = length, worth
+                _assign(run.path, walk.path)
+    run.lengths[0] = length
+    return scored
+
+
+@inline
+def _locate(path: Array, length: int, places: Array) -> None:
+    for cell in range(len(places)):
+        places[cell] = EMPTY
+    for place in range(length):
+        places[path[place]] = place
+
+
+@inline
+def _assign(target: Array, source: Array) -> None:
+    for i in range(len(target)):
+        target[i] = source[i]
+
+
+_STAGES = 12  # temperatures in a run
+_CALL_WORK = 30_000
+_HOT, _COLD = 2.0, 0.25
+_FRESH_RUN_CELLS = 150  # on a larger board, a hot run does not get back to a good game
+
+
+class Annealer(PathSearch):
+    def __init__(self, task: Task[SearchArgs]) -> None:
+        super().__init__(task)
+        self._polishing = bool(task.args.start)
+        self._pieces = self._runs()
+        if task.problem.board.size == 1:
+            self.work_left = 0
+
+    def work(self, allowance: int) -> int:
+        return next(self._pieces)
+
+    def _runs(self) -> Iterator[int]:
+        size, edges = self.problem.board.size, len(self.board.edges)
+        while True:
+            work = min(self.work_left, size**2 * (size + edges) * 2 ** self.random.uniform(3, 7))
+            fresh = not self._polishing or (size <= _FRESH_RUN_CELLS and self.random.random() < 0.5)
+            yield from self._run(_HOT if fresh else _COLD * (_HOT / _COLD) ** self.random.random(), int(work))
+            self._polishing = True
+
+    def _run(self, heat: float, work: int) -> Iterator[int]:
+        """Cools from the best game, and yields the work of each piece."""
+        size, length = self.problem.board.size, len(self.best.order)
+        path, trial, best = np.zeros((3, size), np.uint16)
+        places, trial_places = np.zeros((2, size), np.int16)
+        path[:length] = best[:length] = self.best.order
+        walk = PathWalk(path, places, trial, trial_places, len(self.prefix), self.rng)
+        run = PathRun(best, np.array([length, length]), np.zeros(1))
+        pieces = max(_STAGES, 2 * work // STEP)
+        piece, offered = work // pieces + 1, 0.0
+        for temperature in np.geomspace(heat, _COLD / 2, pieces):
+            self.nodes += anneal(self.board, walk, run, temperature, piece)
+            if run.worth[0] > offered:
+                offered = run.worth[0]
+                self.offer(run.path[: run.lengths[1]])
+            yield piece + _CALL_WORK

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from gridhunt_families.games.crossings import Swapway
 from gridhunt_families.games.nz import PLAYERS, NzRules
 from gridhunt_kernels.bits import Array, random_below
-from gridhunt_kernels.games.minimax import model, nz
-from gridhunt_kernels.games.minimax.model import OVER, SPARE_PLIES, Model, implements, integer
-from gridhunt_kernels.games.minimax.stones import (
+from gridhunt_kernels.games import model, nz
+from gridhunt_kernels.games.model import OVER, SPARE_PLIES, Model, implements, integer
+from gridhunt_kernels.games.stones import (
     EMPTY,
     RING,
     SIDES,

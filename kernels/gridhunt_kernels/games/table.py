@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gridhunt_kernels.bits import Array
-from gridhunt_kernels.games.minimax.model import integer
+from gridhunt_kernels.games.model import integer
 from gridhunt_kernels.jit import inline
 
 ENTRY = np.dtype(

@@ -8,9 +8,9 @@ import numpy as np
 from gridhunt_families.games.crossings import Quadrex
 from gridhunt_families.games.nz import PLAYERS, NzRules
 from gridhunt_kernels.bits import Array, random_below
-from gridhunt_kernels.games.minimax import model
-from gridhunt_kernels.games.minimax.model import OVER, SPARE_PLIES, Model, copy_turn, implements, integer
-from gridhunt_kernels.games.minimax.stones import (
+from gridhunt_kernels.games import model
+from gridhunt_kernels.games.model import OVER, SPARE_PLIES, Model, copy_turn, implements, integer
+from gridhunt_kernels.games.stones import (
     EMPTY,
     RING,
     ROW,

@@ -6,9 +6,9 @@ import numpy as np
 
 from gridhunt_kernels.arrays import degrees, neighbour_table
 from gridhunt_kernels.bits import Array, random_below
-from gridhunt_kernels.games.minimax import model
-from gridhunt_kernels.games.minimax.model import OVER, SPARE_PLIES, Model, copy_turn, implements, integer
-from gridhunt_kernels.games.minimax.table import mix
+from gridhunt_kernels.games import model
+from gridhunt_kernels.games.model import OVER, SPARE_PLIES, Model, copy_turn, implements, integer
+from gridhunt_kernels.games.table import mix
 from gridhunt_kernels.jit import inline
 from gridhunt_puzzles.game_rules import FIRST, SECOND, Position
 from gridhunt_puzzles.referee import Problem

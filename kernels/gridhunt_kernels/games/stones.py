@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridhunt_kernels.bits import Array, lowest_bit
-from gridhunt_kernels.games.minimax.model import integer
+from gridhunt_kernels.games.model import integer
 from gridhunt_kernels.jit import helper, inline
 from gridhunt_puzzles.game_rules import FIRST
 

@@ -1,1 +1,0 @@
-"""Simulated annealing of a path, for the Game of Differences."""

@@ -1,1 +1,0 @@
-"""A beam that grows a path from both ends, for the Game of Differences."""

@@ -1,1 +1,0 @@
-"""The jobs of a solved game's proof."""

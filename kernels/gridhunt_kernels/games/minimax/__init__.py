@@ -1,1 +1,0 @@
-"""Exact search and sampling for the games for two."""
