@@ -43,10 +43,6 @@ class Family(ABC):
         """What the independent checker needs besides the manifest of the bound."""
         return {}
 
-    def rule_files(self) -> Mapping[str, bytes]:
-        """For rules that the independent checker does not know: `referee.py`, and the files that it imports."""
-        return {}
-
 
 @dataclass(frozen=True, kw_only=True)
 class SolitaireFamily(Family):

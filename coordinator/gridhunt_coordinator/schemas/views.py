@@ -76,7 +76,7 @@ class Published(View):
 
 
 class Checked(View):
-    """How far a program that shares no code with gridhunt has confirmed a bound. See docs/checking.md."""
+    """How far a program that shares no code with gridhunt has confirmed a bound. See docs/proofs/checking.md."""
 
     level: Literal["confirmed", "partly", "gridhunt-only"]
     text: str
