@@ -17,8 +17,8 @@ from gridhunt.commands.output import note, print_json, table
 from gridhunt_coordinator.clients.base import Client, all_searches
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results.search_views import final_result
+from gridhunt_coordinator.schemas.requests import Action
 from gridhunt_coordinator.schemas.views import Search
-from gridhunt_coordinator.store.mailbox import Action
 from gridhunt_puzzles.errors import InputError, printable
 
 app = typer.Typer()

@@ -13,6 +13,16 @@ from gridhunt_coordinator.results.changes import changes
 from gridhunt_coordinator.results.health import health
 from gridhunt_coordinator.results.search_views import search_detail, search_view
 from gridhunt_coordinator.schemas.durations import in_units
+from gridhunt_coordinator.schemas.requests import (
+    Action,
+    Command,
+    ImportProgress,
+    Launch,
+    LaunchCampaign,
+    Steer,
+    Submit,
+    new_search_id,
+)
 from gridhunt_coordinator.schemas.views import (
     Change,
     Credit,
@@ -30,16 +40,6 @@ from gridhunt_coordinator.schemas.views import (
 from gridhunt_coordinator.store import mailbox, searches
 from gridhunt_coordinator.store.connection import reading, writing
 from gridhunt_coordinator.store.home import Home
-from gridhunt_coordinator.store.mailbox import (
-    Action,
-    Command,
-    ImportProgress,
-    Launch,
-    LaunchCampaign,
-    Steer,
-    Submit,
-    new_search_id,
-)
 from gridhunt_coordinator.store.progress import Progress, read_progress
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.campaign import Campaign

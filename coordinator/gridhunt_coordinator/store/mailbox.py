@@ -13,10 +13,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from gridhunt_coordinator.schemas.requests import Command
 from gridhunt_coordinator.schemas.versions import check_rules, rules_in
 from gridhunt_coordinator.schemas.views import View
 from gridhunt_coordinator.store.home import Home, write_whole
-from gridhunt_coordinator.store.mailbox import Command
 from gridhunt_plans.protocol import Json
 from gridhunt_puzzles import errors
 
