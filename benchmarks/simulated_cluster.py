@@ -24,11 +24,11 @@ from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results.search_views import final_result, search_view
 from gridhunt_coordinator.scheduler.loop import Scheduler
 from gridhunt_coordinator.scheduler.settings import Settings
-from gridhunt_coordinator.schemas.requests import Launch
 from gridhunt_coordinator.schemas.views import Result
 from gridhunt_coordinator.store import mailbox, searches
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.home import Home
+from gridhunt_coordinator.store.mailbox import Launch
 from gridhunt_coordinator.transports.base import Arrival, Departure, Purge
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_plans.protocol import DEFAULT_MEMORY, Outcome, Solver

@@ -22,44 +22,23 @@ from gridhunt_coordinator.schemas.views import Result as ResultView
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.digits import from_text, text_or_none
 from gridhunt_puzzles.errors import InputError, either, printable, quoted
-from gridhunt_puzzles.referee import Problem
 
 
 @checked
 @with_options("search")
-def search(
-    puzzle: Puzzle,
-    board: Side,
-    *,
-    neighbours: str | None = None,
-    time: object = arguments.SEARCH_SECONDS,
-    workers: SupportsIndex | None = None,
-    coordinator: str | None = None,
-    **options: Any,
-) -> Result:
+def search(puzzle: Puzzle, board: Side, *, time: object = arguments.SEARCH_SECONDS, **options: Any) -> Result:
     """Looks for a good game until `time` is up or `target` is reached. `start` is a game to improve."""
-    request = _request("search", arguments.problem(puzzle, board, neighbours), time=time, **options)
-    return from_ended(_wait(connect(coordinator), request, workers))
+    return from_ended(_wait(*_prepared("search", puzzle, board, time=time, **options)))
 
 
 @checked
 @with_options("prove")
-def prove(
-    puzzle: Puzzle,
-    board: Side,
-    *,
-    neighbours: str | None = None,
-    estimate: bool = False,
-    workers: SupportsIndex | None = None,
-    coordinator: str | None = None,
-    **options: Any,
-) -> Result:
+def prove(puzzle: Puzzle, board: Side, *, estimate: bool = False, **options: Any) -> Result:
     """Searches exactly. Stopped early, it gives a proved bound, and the same call resumes it.
 
     With `estimate`, it only samples the proof, and gives its cost as `result.json["core_hours"]`.
     """
-    request = _request("prove", arguments.problem(puzzle, board, neighbours), estimate=estimate, **options)
-    return from_ended(_wait(connect(coordinator), request, workers))
+    return from_ended(_wait(*_prepared("prove", puzzle, board, estimate=estimate, **options)))
 
 
 @checked
@@ -68,30 +47,19 @@ def solve(
     game: Puzzle,
     board: Side,
     *,
-    neighbours: str | None = None,
     position: Typed | None = None,
     to_move: str | None = None,
     moves: object = None,
-    workers: SupportsIndex | None = None,
-    coordinator: str | None = None,
     **options: Any,
 ) -> Result:
     """The value of a game for two, with a line of best play: from the start or a drawn `position`, after `moves`."""
-    request = _request("solve", arguments.problem(game, board, neighbours), position, to_move, moves, **options)
-    return from_ended(_wait(connect(coordinator), request, workers))
+    return from_ended(
+        _wait(*_prepared("solve", game, board, position=position, to_move=to_move, moves=moves, **options))
+    )
 
 
 @checked
-def start(
-    kind: str,
-    puzzle: Puzzle,
-    board: Side,
-    *,
-    neighbours: str | None = None,
-    workers: SupportsIndex | None = None,
-    coordinator: str | None = None,
-    **options: Any,
-) -> Handle:
+def start(kind: str, puzzle: Puzzle, board: Side, **options: Any) -> Handle:
     """Starts a search, prove, estimate or solve, and returns at once. It takes that call's options.
 
     Without `time` it has no limit. Here it is paused if this process ends, and on a coordinator it goes on.
@@ -99,8 +67,7 @@ def start(
     if kind not in _CALLS:
         raise InputError(f"unknown kind {quoted(kind)}: use {either(_CALLS)}")
     check_arguments(_CALLS[kind], puzzle, board, **options)
-    request = _request(kind, arguments.problem(puzzle, board, neighbours), **options)
-    return Handle(connect(coordinator), request, arguments.workers(workers))
+    return Handle(*_prepared(kind, puzzle, board, **options))
 
 
 _CALLS: dict[str, Callable[..., Result]] = {"search": search, "prove": prove, "estimate": prove, "solve": solve}
@@ -115,10 +82,8 @@ def best(puzzle: Puzzle, board: Side, *, neighbours: str | None = None, coordina
 @checked
 def records(puzzle: Puzzle | None = None, *, coordinator: str | None = None) -> list[dict[str, Any]]:
     """A row for each best known game, as `pandas.DataFrame` takes them."""
-    return [
-        _record_row(view)
-        for view in connect(coordinator).records(None if puzzle is None else arguments.puzzle_name(puzzle))
-    ]
+    name = None if puzzle is None else arguments.puzzle_name(puzzle)
+    return list(map(_record_row, connect(coordinator).records(name)))
 
 
 def _record_row(view: ResultView) -> dict[str, Any]:
@@ -161,15 +126,8 @@ def export(
     spec, file = None if board is None else str(board), None if output is None else os.fspath(output)
     if file is not None and printable(file) != file:
         raise InputError(f"bad output: {quoted(file)} is no file's name")
-    return exporting.export(
-        connect(coordinator),
-        None if puzzle is None else arguments.puzzle_name(puzzle),
-        spec,
-        neighbours,
-        format,
-        file,
-        by=by,
-    )
+    name = None if puzzle is None else arguments.puzzle_name(puzzle)
+    return exporting.export(connect(coordinator), name, spec, neighbours, format, file, by=by)
 
 
 @checked
@@ -191,7 +149,7 @@ def audit(
     name = arguments.puzzle_name(os.fspath(what) if isinstance(what, os.PathLike) else what)
     manifest, usual = audits.find_manifest(client, name, None if board is None else str(board), neighbours)
     request = audits.request(manifest, usual if isinstance(sample, str) and sample == "auto" else sample, seed)
-    return audits.report(manifest, request, _wait(client, request, workers))
+    return audits.report(manifest, request, _wait(client, request, arguments.workers(workers)))
 
 
 @checked
@@ -216,23 +174,21 @@ def submit(
     return from_view(connect(coordinator).submit(arguments.game(puzzle, game, board, neighbours), credit))
 
 
-def _request(
-    kind: str,
-    problem: Problem,
-    position: Typed | None = None,
-    to_move: str | None = None,
-    moves: object = None,
-    estimate: bool = False,
-    **options: Any,
-) -> SearchRequest:
-    options = {"position": arguments.position(position, to_move), "prefix": moves, **options}
-    return arguments.request("estimate" if estimate else kind, problem, **options)
+def _prepared(kind: str, puzzle: Puzzle, board: Side, **options: Any) -> tuple[Client, SearchRequest, int | None]:
+    def take(name: str) -> Any:
+        return options.pop(name, None)
+
+    client, workers = connect(take("coordinator")), arguments.workers(take("workers"))
+    problem, kind = arguments.problem(puzzle, board, take("neighbours")), "estimate" if take("estimate") else kind
+    if kind == "solve":
+        options.update(position=arguments.position(take("position"), take("to_move")), prefix=take("moves"))
+    return client, arguments.request(kind, problem, **options), workers
 
 
-def _wait(client: Client, request: SearchRequest, workers: SupportsIndex | None) -> Search:
+def _wait(client: Client, request: SearchRequest, workers: int | None) -> Search:
     try:
         with ProgressBar() as bar:
-            return run(client, request, arguments.workers(workers), bar)
+            return run(client, request, workers, bar)
     except Interrupted as interrupted:
         return interrupted.search
     except Lost as lost:

@@ -17,12 +17,19 @@ _WORDS = {"str": "text", "Integral": "a whole number", "Real": "a number", "Path
 _WORDS |= {"bool": "True or False", "NoneType": "None", "type": "a plug-in's class", "tuple": "(class, parameter)"}
 
 
+def _shared(
+    *, neighbours: str | None = None, workers: SupportsIndex | None = None, coordinator: str | None = None
+) -> None:
+    """What every call that searches takes."""
+
+
 def with_options(kind: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Spells out a call's `**options`, so that `help` shows them and any other is refused."""
 
     def spelt_out(call: Callable[P, R]) -> Callable[P, R]:
         signature, fields = inspect.signature(call), KINDS[kind].model_fields
         *own, _ = signature.parameters.values()
+        own += inspect.signature(_shared).parameters.values()
         defaults = {
             name: None if fields[name].default_factory else fields[name].default for name in KINDS[kind].flags()
         }

@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -13,8 +14,13 @@ from gridhunt.commands import audit, best, cluster, control, options, output, pl
 from gridhunt_puzzles.errors import GridhuntError, printable
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (searches, best, records, audit, control, transfer, play, cluster, upkeep):
-    app.add_typer(module.app)
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    *(searches.search, searches.prove, searches.solve, best.best, records.verify, records.submit, audit.audit),
+    *(control.status, control.pause, control.resume, control.cancel, transfer.export, transfer.import_, play.play),
+    *(cluster.serve, cluster.worker, upkeep.backup, upkeep.restore, upkeep.repair),
+)
+for command in _COMMANDS:
+    app.command(command.__name__.rstrip("_"))(options.spelt_out(command))
 
 
 @app.callback(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

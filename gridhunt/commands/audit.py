@@ -13,12 +13,9 @@ from gridhunt.commands.output import absence_falls_short, note, warn
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import InputError
 
-app = typer.Typer()
-
 _SAMPLE_HELP = f"Jobs to rerun. Default: {DEFAULT_SAMPLE} of a stored proof, and all of a file."
 
 
-@options.command(app)
 def audit(
     how: options.Attended,
     what: Annotated[str, options.puzzle("PUZZLE|FILE", "A puzzle, or a manifest from export --format proof.")],
@@ -44,20 +41,14 @@ def audit(
         print(f"sample passed: on {manifest.problem}, the {jobs} jobs cover the whole space")
         print(f"the {rerun} that were run again agree. That does not confirm the claim: --all reruns every job")
     elif passed:
-        proves = (
-            f"{to_text(manifest.bound)} is optimal"
-            if claim == "optimal"
-            else f"no game beats {to_text(manifest.bound)}"
-        )
+        bound = to_text(manifest.bound)
+        proves = f"{bound} is optimal" if claim == "optimal" else f"no game beats {bound}"
         if not (rules := manifest.problem.rules).has_records:
             proves = f"the value under best play is {rules.score_text(manifest.bound)}"
         print(f"audit passed: on {manifest.problem}, {proves}")
         print(f"its {jobs} jobs cover the whole space, and all agree when they are run again")
     warn(search.warnings)
     if not passed:
-        note(
-            f"gridhunt: audit failed: {search.reason}"
-            if search.state == "failed"
-            else "gridhunt: the audit was stopped"
-        )
+        how_it_ended = f"audit failed: {search.reason}" if search.state == "failed" else "the audit was stopped"
+        note(f"gridhunt: {how_it_ended}")
     raise typer.Exit(130 if interrupted else 0 if passed else 1)

@@ -16,12 +16,9 @@ from gridhunt_puzzles.errors import NotFound
 from gridhunt_puzzles.orientations import orientations
 from gridhunt_puzzles.referee import Problem
 
-app = typer.Typer()
-
 Listed = TypeVar("Listed", bound=Result)
 
 
-@options.command(app)
 def best(
     how: options.Usual,
     puzzle: Annotated[str | None, options.puzzle("[PUZZLE]")] = None,

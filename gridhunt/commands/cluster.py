@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import Annotated
 
-import typer
 from typer import Option
 
 from gridhunt import arguments
@@ -11,12 +10,9 @@ from gridhunt.commands import options
 from gridhunt_coordinator.store.home import Home
 from gridhunt_puzzles.errors import InputError
 
-app = typer.Typer()
-
 Namespace = Annotated[str, Option(metavar="NAME", envvar="GRIDHUNT_NAMESPACE", help="The prefix of our keys in Redis.")]
 
 
-@app.command()
 def serve(
     redis: options.Redis = None,
     namespace: Namespace = "gridhunt",
@@ -40,7 +36,6 @@ def serve(
         server.serve(Home.find(), host, port, token, broker, workers and arguments.workers(workers))
 
 
-@app.command()
 def worker(
     redis: options.Redis = None,
     namespace: Namespace = "gridhunt",

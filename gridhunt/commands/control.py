@@ -17,11 +17,9 @@ from gridhunt.commands.output import note, print_json, table
 from gridhunt_coordinator.clients.base import Client, all_searches
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results.search_views import final_result
-from gridhunt_coordinator.schemas.requests import Action
 from gridhunt_coordinator.schemas.views import Search
+from gridhunt_coordinator.store.mailbox import Action
 from gridhunt_puzzles.errors import InputError, printable
-
-app = typer.Typer()
 
 SearchIds = Annotated[list[str] | None, Argument(metavar="ID...", help="As status shows them.")]
 Every = Annotated[bool, Option("--all", help="Every search that this applies to.")]
@@ -31,7 +29,6 @@ _LISTED = 20
 _WATCH_SECONDS = 1
 
 
-@options.command(app)
 def status(
     how: options.Usual,
     search: Annotated[str | None, Argument(metavar="[ID]", help="One search. Default: all, and the workers.")] = None,
@@ -108,13 +105,11 @@ def _search_text(client: Client, search: Search) -> str:
     return "\n".join([*map(printable, lines), *([wording.result_text(search.result)] if search.result else [])])
 
 
-@options.command(app)
 def pause(how: options.Usual, ids: SearchIds = None, every: Every = False) -> None:
     """Stop a search's jobs, and keep its work."""
     _steer(how, "pause", ids, every)
 
 
-@options.command(app)
 def resume(how: options.Attended, ids: SearchIds = None, every: Every = False, time: MoreTime = None) -> None:
     """Carry on with a search, and retry its failed jobs. If nothing else would run it, it runs here."""
     client = how.client
@@ -125,7 +120,6 @@ def resume(how: options.Attended, ids: SearchIds = None, every: Every = False, t
     return conclude(*ended, how.as_json, several=every or len(chosen) > 1)
 
 
-@options.command(app)
 def cancel(how: options.Usual, ids: SearchIds = None, every: Every = False) -> None:
     """End a search for good. Its records, bound and tables are kept."""
     _steer(how, "cancel", ids, every)

@@ -8,7 +8,7 @@ from functools import cached_property, wraps
 from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from gridhunt import arguments
 from gridhunt_coordinator.clients.base import Client, connect
@@ -112,28 +112,25 @@ class How(Attended):
     dashboard: Annotated[bool, Option("--dashboard", help="Show the search in a browser while it runs.")] = False
 
 
-def command(app: Typer) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Adds a command whose first parameter is one of the groups above. `**options` stands for its request's flags."""
+def spelt_out(run: Callable[..., None]) -> Callable[..., None]:
+    """A command as typer reads it. Its `how` is one of the groups above, and `**fields` its request's flags."""
+    own = dict(signature(run).parameters)
+    if "how" not in own:
+        return run
+    group, flags = own.pop("how").annotation, KINDS[run.__name__].flags() if own.pop("fields", None) else {}
+    shared = signature(group).parameters
 
-    def add(run: Callable[..., None]) -> Callable[..., None]:
-        group, *own = signature(run).parameters.values()
-        shared, flags = signature(group.annotation).parameters, {}
-        if own and own[-1].kind is Parameter.VAR_KEYWORD:
-            own, flags = own[:-1], KINDS[run.__name__].flags()
+    @wraps(run)
+    def grouped(**given: Any) -> None:
+        for name, flag in flags.items():
+            if flag.metavar is None:
+                given[name] = not KINDS[run.__name__].model_fields[name].default if given[name] else None
+        run(group(**{name: given.pop(name) for name in shared}), **given)
 
-        @wraps(run)
-        def grouped(**given: Any) -> None:
-            for name, flag in flags.items():
-                if flag.metavar is None:
-                    given[name] = not KINDS[run.__name__].model_fields[name].default if given[name] else None
-            run(group.annotation(**{name: given.pop(name) for name in shared}), **given)
-
-        parameters = [*own, *map(_parameter, flags, flags.values()), *reversed([*shared.values()])]
-        vars(grouped)["__signature__"] = Signature([each.replace(kind=Parameter.KEYWORD_ONLY) for each in parameters])
-        grouped.__annotations__ = {each.name: each.annotation for each in parameters}
-        return app.command(run.__name__.rstrip("_"))(grouped)
-
-    return add
+    parameters = [*own.values(), *map(_parameter, flags, flags.values()), *reversed([*shared.values()])]
+    vars(grouped)["__signature__"] = Signature([each.replace(kind=Parameter.KEYWORD_ONLY) for each in parameters])
+    grouped.__annotations__ = {each.name: each.annotation for each in parameters}
+    return grouped
 
 
 def _parameter(name: str, flag: Flag) -> Parameter:

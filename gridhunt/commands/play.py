@@ -5,7 +5,6 @@ import random
 import sys
 from typing import Annotated
 
-import typer
 from typer import Option
 
 from gridhunt import arguments
@@ -15,12 +14,9 @@ from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.game_rules import GameRules
 from gridhunt_puzzles.referee import Problem
 
-app = typer.Typer()
-
 _OPPONENTS = ("engine", "human")
 
 
-@app.command()
 def play(
     game: Annotated[str, options.puzzle("GAME")],
     board: options.Board,

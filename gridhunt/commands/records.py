@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 from gridhunt import arguments
@@ -12,13 +11,10 @@ from gridhunt.commands.output import print_result
 from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.schemas.views import Result, submitted_by
 
-app = typer.Typer()
-
 GameFile = Annotated[str, Argument(metavar="FILE", help="A grid or an order of moves; - reads standard input.")]
 GameBoard = Annotated[str | None, Option("--board", metavar="BOARD", help="Needed unless it is a plain rectangle.")]
 
 
-@app.command()
 def verify(
     puzzle: options.Puzzle,
     file: GameFile = "-",
@@ -32,7 +28,6 @@ def verify(
     print_result(Result(**result_fields(game.problem, game, None)), as_json)
 
 
-@options.command(app)
 def submit(
     how: options.Usual,
     puzzle: options.Puzzle,

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
 from typer import Argument, Option
 
 from gridhunt import arguments
@@ -12,10 +11,7 @@ from gridhunt_plans.campaign import Campaign
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.validation import naming_the_field
 
-app = typer.Typer()
 
-
-@options.command(app)
 def search(
     how: options.How,
     puzzle: Annotated[str | None, options.puzzle("PUZZLE")] = None,
@@ -41,7 +37,6 @@ def search(
     return _run(how, "search", puzzle, boards, neighbours, **fields)
 
 
-@options.command(app)
 def prove(
     how: options.How,
     puzzle: options.Puzzle,
@@ -54,7 +49,6 @@ def prove(
     _run(how, "estimate" if estimate else "prove", puzzle, boards, neighbours, **fields)
 
 
-@options.command(app)
 def solve(
     how: options.How,
     game: Annotated[str, options.puzzle("GAME", "A game for two, such as sums-duel or nz-quax.")],

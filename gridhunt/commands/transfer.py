@@ -20,8 +20,6 @@ from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.text_files import read_file
 
-app = typer.Typer()
-
 _LEFT_OUT = ("refused", "skipped")
 _MAX_LINES = 20  # of an import, for each of those verdicts
 _FORMAT_HELP = (
@@ -32,7 +30,6 @@ _BOARD_HELP = f"{options.BOARD_HELP} Or a table: {exporting.TABLES}. Default: nx
 _OUTPUT_HELP = "For a bundle, a new folder. Default: standard output."
 
 
-@options.command(app)
 def export(
     how: options.Usual,
     puzzle: Annotated[str | None, options.puzzle("[PUZZLE|site]")] = None,
@@ -73,7 +70,6 @@ def _write_site(client: Client, folder: Path) -> None:
     note(f"wrote {write_site(client, folder)} records: open {folder / 'index.html'}")
 
 
-@options.command(app)
 def import_(
     how: options.Attended,
     file: Annotated[str, Argument(metavar="FILE", help="Written by export; - reads standard input.")],

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument
 
 from gridhunt.commands import options
@@ -12,12 +11,9 @@ from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.store.home import Home
 from gridhunt_puzzles.errors import InputError, printable
 
-app = typer.Typer()
-
 _MAX_LINES = 20
 
 
-@options.command(app)
 def backup(
     how: options.Where, file: Annotated[Path, Argument(metavar="FILE", help="New, or an earlier backup of this store.")]
 ) -> None:
@@ -35,7 +31,6 @@ def backup(
     return print(printable(f"copied the store of {client.connection.name} to {file}"))
 
 
-@app.command()
 def restore(file: Annotated[Path, Argument(metavar="FILE", help="Written by backup.")]) -> None:
     """Make a backup this machine's store. The present one is kept beside it."""
     from gridhunt_coordinator.store import upkeep
@@ -46,7 +41,6 @@ def restore(file: Annotated[Path, Argument(metavar="FILE", help="Written by back
     print(printable(f"restored {client.home.database}" + f". The store as it was is in {former}" * bool(former)))
 
 
-@app.command()
 def repair() -> None:
     """Check every row of the store, and remove the damaged ones after keeping a copy."""
     from gridhunt_coordinator.store import upkeep

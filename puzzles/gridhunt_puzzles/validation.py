@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.errors import Facts, InputError
 
 
 def first_complaint(errors: Sequence[Mapping[str, Any]]) -> str:
@@ -16,15 +16,17 @@ def first_complaint(errors: Sequence[Mapping[str, Any]]) -> str:
     return " ".join((f"{place}: {message}" if place else message).split())
 
 
+def at_fault(errors: Sequence[Mapping[str, Any]]) -> Facts:
+    if not (place := errors[0]["loc"]):
+        return Facts()
+    return Facts(field=str(place[0])[:40], cause=first_complaint(errors).partition(": ")[2])
+
+
 @contextmanager
 def naming_the_field() -> Iterator[None]:
     """Turns pydantic's error into an InputError."""
     try:
         yield
     except ValidationError as error:
-        complaint = first_complaint(errors := error.errors())
-        if not (place := errors[0]["loc"]):
-            raise InputError(complaint) from None
-        raise InputError(f"bad {complaint}").about(
-            field=str(place[0])[:40], cause=complaint.partition(": ")[2]
-        ) from None
+        facts = at_fault(error.errors())
+        raise InputError("bad " * bool(facts) + first_complaint(error.errors())).about(**facts) from None

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.scheduler.loop import Scheduler
 from gridhunt_coordinator.scheduler.settings import Settings
-from gridhunt_coordinator.schemas.requests import Launch, Steer
 from gridhunt_coordinator.store import mailbox
 from gridhunt_coordinator.store.connection import writing
+from gridhunt_coordinator.store.mailbox import Launch, Steer
 from gridhunt_plans.request import request_of
 from gridhunt_worker.messages import Job, Stop, read_report
 from tests.cluster import toy

@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 
 from gridhunt_coordinator.scheduler import decisions
-from gridhunt_coordinator.schemas.requests import Steer
 from gridhunt_coordinator.store import goals
+from gridhunt_coordinator.store.mailbox import Steer
 from gridhunt_plans.protocol import Decision, Goal, Part
 from gridhunt_puzzles.errors import GridhuntError, InputError
 from gridhunt_puzzles.referee import Problem

@@ -6,7 +6,7 @@ import pytest
 from fastapi.testclient import TestClient
 from prometheus_client.parser import text_string_to_metric_families
 
-from gridhunt_coordinator.schemas.requests import Launch
+from gridhunt_coordinator.store.mailbox import Launch
 from gridhunt_coordinator.web import metrics
 from gridhunt_coordinator.web.app import create_app
 from gridhunt_plans.request import request_of

@@ -9,8 +9,8 @@ import pytest
 from gridhunt_coordinator.exports.archive import read_archive
 from gridhunt_coordinator.exports.merging import merge
 from gridhunt_coordinator.exports.unfinished import import_progress, write_progress
-from gridhunt_coordinator.schemas.requests import ImportProgress
 from gridhunt_coordinator.store.home import Home
+from gridhunt_coordinator.store.mailbox import ImportProgress
 from gridhunt_coordinator.store.progress import Progress
 from tests.cluster import toy
 from tests.cluster.scripted import Stage

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from gridhunt_coordinator.schemas.requests import LaunchCampaign, Submit
 from gridhunt_coordinator.schemas.views import Credit, now
+from gridhunt_coordinator.store.mailbox import LaunchCampaign, Submit
 from gridhunt_plans.campaign import Campaign
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from gridhunt_coordinator.schemas.requests import Launch
+from gridhunt_coordinator.store.mailbox import Launch
 from gridhunt_plans.request import request_of
 from gridhunt_puzzles.puzzles import RULES
 from gridhunt_worker.messages import Restart

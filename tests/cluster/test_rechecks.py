@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 from gridhunt_coordinator.scheduler import rechecks
-from gridhunt_coordinator.schemas.requests import Launch
 from gridhunt_coordinator.store import faults, records, repeats
 from gridhunt_coordinator.store.home import Home
+from gridhunt_coordinator.store.mailbox import Launch
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.request import request_of
 from gridhunt_puzzles.referee import Problem

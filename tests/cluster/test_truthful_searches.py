@@ -1,7 +1,7 @@
 """A search's clock, what it takes up from the store, and what it says of itself."""
 
-from gridhunt_coordinator.schemas.requests import Submit
 from gridhunt_coordinator.schemas.views import submitted_by
+from gridhunt_coordinator.store.mailbox import Submit
 from gridhunt_puzzles.referee import Problem
 from tests.cluster import toy
 

@@ -13,16 +13,6 @@ from gridhunt_coordinator.results.changes import changes
 from gridhunt_coordinator.results.health import health
 from gridhunt_coordinator.results.search_views import search_detail, search_view
 from gridhunt_coordinator.schemas.durations import in_units
-from gridhunt_coordinator.schemas.requests import (
-    Action,
-    Command,
-    ImportProgress,
-    Launch,
-    LaunchCampaign,
-    Steer,
-    Submit,
-    new_search_id,
-)
 from gridhunt_coordinator.schemas.views import (
     Change,
     Credit,
@@ -97,7 +87,7 @@ class LocalClient:
             return catalogue.manifest(problem)
 
     def submit(self, game: Game, credit: Credit) -> Submission:
-        command = Submit.model_validate({**naming(game.problem), "order": game.moves, "credit": credit})
+        command = mailbox.Submit.model_validate({**naming(game.problem), "order": game.moves, "credit": credit})
         return Submission.model_validate(self._ask(command))
 
     def launch(self, request: SearchRequest, key: str | None = None) -> Search:
@@ -105,15 +95,17 @@ class LocalClient:
 
         Sent again with the same key, it gives the search that it started before.
         """
-        return self._launch(Launch(id=new_search_id(key), request=request, holder=self._holder), [request])[0]
+        return self._launch(
+            mailbox.Launch(id=mailbox.new_search_id(key), request=request, holder=self._holder), [request]
+        )[0]
 
     def launch_campaign(self, campaign: Campaign, key: str | None = None) -> list[Search]:
         """Starts a search of the open boards, or one for each board of a batch. An unfinished batch goes on."""
         campaign.check()
-        command = LaunchCampaign(id=new_search_id(key), campaign=campaign, holder=self._holder)
+        command = mailbox.LaunchCampaign(id=mailbox.new_search_id(key), campaign=campaign, holder=self._holder)
         return self._launch(command, list(map(campaign.request_for, campaign.problems)))
 
-    def _launch(self, command: Launch | LaunchCampaign, requests: list[SearchRequest]) -> list[Search]:
+    def _launch(self, command: mailbox.Launch | mailbox.LaunchCampaign, requests: list[SearchRequest]) -> list[Search]:
         """A search that was there before gets a notice of what became of it."""
         with reading(self.home) as db:
             twins = filter(None, (searches.unfinished_equal(db, request) for request in requests))
@@ -131,12 +123,14 @@ class LocalClient:
                 )
         return launched
 
-    def steer(self, id: str, action: Action, time: str | None = None) -> Search:
+    def steer(self, id: str, action: mailbox.Action, time: str | None = None) -> Search:
         """Pauses, resumes or cancels a search. `time`, such as 1h or forever, is for how long a resumed one runs."""
         if time is not None and action != "resume":
             raise InputError(f"a time can be given to resume, not to {action}")
         self.search(id)
-        self._ask(Steer(id=id, action=action, holder=self._holder, sets_time=time is not None, time=seconds(time)))
+        self._ask(
+            mailbox.Steer(id=id, action=action, holder=self._holder, sets_time=time is not None, time=seconds(time))
+        )
         return self.search(id)
 
     def search(self, id: str) -> Search:
@@ -163,7 +157,7 @@ class LocalClient:
 
     def import_progress(self, progress: Progress, trust: bool = False) -> Search:
         """Takes in another store's unfinished proof, paused. Its finished jobs run again, unless they are trusted."""
-        return self.search(str(self._ask(ImportProgress(progress=progress, trust=trust))))
+        return self.search(str(self._ask(mailbox.ImportProgress(progress=progress, trust=trust))))
 
     def count_searches(self) -> int:
         with reading(self.home) as db:
@@ -242,7 +236,7 @@ class LocalClient:
                 row.waiting_for = (live.trouble or "").removeprefix(_WAITING)
         return row
 
-    def _ask(self, command: Command) -> Json:
+    def _ask(self, command: mailbox.Command) -> Json:
         return mailbox.ask(self.home, command, self._answer_if_unowned)
 
     def _answer_if_unowned(self) -> None:

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.scheduler.launches import abandoned, launch, resume, start_from_known
-from gridhunt_coordinator.schemas.requests import LaunchCampaign, new_search_id
 from gridhunt_coordinator.store import Db, records, regions, searches
 from gridhunt_coordinator.store.home import Home
+from gridhunt_coordinator.store.mailbox import LaunchCampaign, new_search_id
 from gridhunt_coordinator.store.searches import ACTIVE, SearchRow
 from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.family import SolitaireFamily

@@ -9,11 +9,11 @@ from gridhunt_coordinator.scheduler import campaigns
 from gridhunt_coordinator.scheduler.endings import keep_game, stop_search
 from gridhunt_coordinator.scheduler.imports import import_progress
 from gridhunt_coordinator.scheduler.launches import launch, resume
-from gridhunt_coordinator.schemas.requests import Command, ImportProgress, Launch, LaunchCampaign, Steer, Submit
 from gridhunt_coordinator.schemas.views import About, Submission, about
 from gridhunt_coordinator.store import Db, faults, mailbox, records, searches
 from gridhunt_coordinator.store.connection import naming_damage
 from gridhunt_coordinator.store.home import Home
+from gridhunt_coordinator.store.mailbox import Command, ImportProgress, Launch, LaunchCampaign, Steer, Submit
 from gridhunt_plans.protocol import Json
 from gridhunt_puzzles.digits import text_or_none
 from gridhunt_puzzles.errors import GridhuntError, InputError

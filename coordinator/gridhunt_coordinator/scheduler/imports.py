@@ -5,9 +5,9 @@ costs no less than the search did. So unless it is trusted it starts afresh, wit
 """
 
 from gridhunt_coordinator.scheduler.endings import keep_game
-from gridhunt_coordinator.schemas.requests import ImportProgress
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import Db, progress, searches
+from gridhunt_coordinator.store.mailbox import ImportProgress
 from gridhunt_coordinator.store.progress import Progress
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.planner import plan_for

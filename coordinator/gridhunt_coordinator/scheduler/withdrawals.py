@@ -2,10 +2,10 @@
 
 from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.scheduler.workers import Workers
-from gridhunt_coordinator.schemas.requests import new_search_id
 from gridhunt_coordinator.schemas.views import now
 from gridhunt_coordinator.store import Db, faults, goals, records, searches
 from gridhunt_coordinator.store.faults import FaultRow, Kind
+from gridhunt_coordinator.store.mailbox import new_search_id
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.request import naming, request_of

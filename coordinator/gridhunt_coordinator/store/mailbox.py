@@ -1,29 +1,81 @@
-"""How a command reaches the store's owner: as a file, answered by a file.
+"""Every command that changes a store, and how it reaches the store's owner: as a file, answered by a file.
 
 It works between any two processes that may write the home, with no port or token. A command that is carried out twice,
 because its owner died before answering, has the effect of once.
 """
 
 import json
+import random
 import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated, Literal
 
-from pydantic import ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from gridhunt_coordinator.schemas.requests import Command
 from gridhunt_coordinator.schemas.versions import check_rules, rules_in
-from gridhunt_coordinator.schemas.views import View
+from gridhunt_coordinator.schemas.views import Credit, View
 from gridhunt_coordinator.store.home import Home, write_whole
+from gridhunt_coordinator.store.progress import Progress
+from gridhunt_plans.campaign import Campaign
+from gridhunt_plans.options import Cells
 from gridhunt_plans.protocol import Json
+from gridhunt_plans.request import Named, SearchRequest
 from gridhunt_puzzles import errors
 
 _TIMEOUT_SECONDS = 120
 _ERRORS = {kind.__name__: kind for kind in errors.GridhuntError.__subclasses__()}
 
 Answer = Json | errors.GridhuntError
+Action = Literal["pause", "resume", "cancel"]
+
+
+def new_search_id(key: str | None = None) -> str:
+    """The same key gives the same id."""
+    return "".join(random.Random(key).choices("abcdefghjkmnpqrstuvwxyz23456789", k=6))
+
+
+class Launch(BaseModel):
+    do: Literal["launch"] = "launch"
+    id: str = Field(default_factory=new_search_id)
+    request: SearchRequest
+    holder: str | None = None  # the search runs only while this is held; None detaches it
+
+
+class LaunchCampaign(BaseModel):
+    """It is answered with its searches' ids."""
+
+    do: Literal["campaign"] = "campaign"
+    id: str = Field(default_factory=new_search_id)
+    campaign: Campaign
+    holder: str | None = None  # with one, its boards run in turn
+
+
+class Steer(BaseModel):
+    do: Literal["steer"] = "steer"
+    id: str
+    action: Action
+    holder: str | None = None
+    sets_time: bool = False  # a resumed search then runs for `time` more seconds, or for None with no limit
+    time: float | None = None
+
+
+class Submit(Named):
+    do: Literal["submit"] = "submit"
+    order: Cells
+    credit: Credit
+
+
+class ImportProgress(BaseModel):
+    do: Literal["import"] = "import"
+    id: str = Field(default_factory=new_search_id)
+    progress: Progress
+    trust: bool = False  # its finished jobs count without being run again
+
+
+Command = Annotated[Launch | LaunchCampaign | Steer | Submit | ImportProgress, Field(discriminator="do")]
 
 
 class _Letter(View):

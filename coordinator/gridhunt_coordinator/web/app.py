@@ -1,7 +1,6 @@
 """The web application."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -17,7 +16,7 @@ from gridhunt_coordinator.web.guard import Guard
 from gridhunt_coordinator.web.metrics import metrics_routes
 from gridhunt_coordinator.web.pages import ServedLinks, page, page_routes
 from gridhunt_puzzles.errors import Facts, GridhuntError, IllegalGame, InputError, NotFound
-from gridhunt_puzzles.validation import first_complaint
+from gridhunt_puzzles.validation import at_fault, first_complaint
 
 _STATUS = {InputError: 400, NotFound: 404, IllegalGame: 409}
 
@@ -48,13 +47,9 @@ def create_app(client: LocalClient, token: str, *, loopback: bool) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     def refuse_invalid(request: Request, error: RequestValidationError) -> Response:
-        fault = _as_typed(error.errors()[0])
-        facts = (
-            Facts(field=str(fault["loc"][0])[:40], cause=first_complaint([{**fault, "loc": ()}]))
-            if fault["loc"]
-            else None
-        )
-        return _refusal(request, 422, first_complaint([fault]), facts=facts)
+        first = error.errors()[0]  # its field is named without the part of the request or the validators that it passed
+        faults = [{**first, "loc": [step for step in first["loc"][1:] if "[" not in str(step)]}]
+        return _refusal(request, 422, first_complaint(faults), facts=at_fault(faults))
 
     @app.exception_handler(HTTPException)
     def refuse_unrouted(request: Request, error: HTTPException) -> Response:
@@ -62,12 +57,6 @@ def create_app(client: LocalClient, token: str, *, loopback: bool) -> FastAPI:
         return _refusal(request, error.status_code, detail, error.headers)
 
     return app
-
-
-def _as_typed(error: Mapping[str, Any]) -> dict[str, Any]:
-    """Names the field as the sender wrote it, without the part of the request or the validators that it passed."""
-    steps = [step for step in error["loc"][1:] if "[" not in str(step)]
-    return {"loc": steps, "msg": error["msg"]}
 
 
 def _refusal(

@@ -1,19 +1,11 @@
 """What may be posted. No field names a file: a shape or a graph is written inline."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from pydantic import (
-    Base64Bytes,
-    ConfigDict,
-    Field,
-    RootModel,
-    WrapValidator,
-    field_validator,
-)
+from pydantic import Base64Bytes, ConfigDict, Field, RootModel, WrapValidator, field_validator
 
-from gridhunt_coordinator.schemas.views import Credit, Line, now
+from gridhunt_coordinator.schemas.views import Credit, Line, instant, now
 from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.options import Cells, Count, Form
 from gridhunt_plans.request import SearchRequest, Spec
@@ -88,13 +80,9 @@ class ClaimedCredit(_Posted, Credit):
     @field_validator("found_at")
     @classmethod
     def _a_time(cls, text: str | None) -> str | None:
-        if text is None:
-            return None
-        try:
-            time = datetime.fromisoformat(text)
-            return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC).isoformat(timespec="seconds")
-        except (ValueError, OverflowError):
-            raise ValueError("write a time such as 2026-01-31T12:00:00+00:00") from None
+        if (time := None if text is None else instant(text)) is None and text is not None:
+            raise ValueError("write a time such as 2026-01-31T12:00:00+00:00")
+        return time.isoformat(timespec="seconds") if time else None
 
     def completed(self) -> Credit:
         return Credit(**{**dict(self), "found_at": self.found_at or now(), "origin": self.origin or "submitted"})
