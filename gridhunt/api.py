@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, SupportsIndex
 
 from gridhunt import arguments, audits, exporting, wording
-from gridhunt.arguments import Puzzle, Side, Typed
+from gridhunt.arguments import AnyPuzzle, Side, Typed
 from gridhunt.calls import check_arguments, checked, with_options
 from gridhunt.handles import Handle, exact
 from gridhunt.notebook import ProgressBar
@@ -26,14 +26,14 @@ from gridhunt_puzzles.errors import InputError, either, printable, quoted
 
 @checked
 @with_options("search")
-def search(puzzle: Puzzle, board: Side, *, time: object = arguments.SEARCH_SECONDS, **options: Any) -> Result:
+def search(puzzle: AnyPuzzle, board: Side, *, time: object = arguments.SEARCH_SECONDS, **options: Any) -> Result:
     """Looks for a good game until `time` is up or `target` is reached. `start` is a game to improve."""
     return from_ended(_wait(*_prepared("search", puzzle, board, time=time, **options)))
 
 
 @checked
 @with_options("prove")
-def prove(puzzle: Puzzle, board: Side, *, estimate: bool = False, **options: Any) -> Result:
+def prove(puzzle: AnyPuzzle, board: Side, *, estimate: bool = False, **options: Any) -> Result:
     """Searches exactly. Stopped early, it gives a proved bound, and the same call resumes it.
 
     With `estimate`, it only samples the proof, and gives its cost as `result.json["core_hours"]`.
@@ -44,7 +44,7 @@ def prove(puzzle: Puzzle, board: Side, *, estimate: bool = False, **options: Any
 @checked
 @with_options("solve")
 def solve(
-    game: Puzzle,
+    game: AnyPuzzle,
     board: Side,
     *,
     position: Typed | None = None,
@@ -59,7 +59,7 @@ def solve(
 
 
 @checked
-def start(kind: str, puzzle: Puzzle, board: Side, **options: Any) -> Handle:
+def start(kind: str, puzzle: AnyPuzzle, board: Side, **options: Any) -> Handle:
     """Starts a search, prove, estimate or solve, and returns at once. It takes that call's options.
 
     Without `time` it has no limit. Here it is paused if this process ends, and on a coordinator it goes on.
@@ -74,13 +74,13 @@ _CALLS: dict[str, Callable[..., Result]] = {"search": search, "prove": prove, "e
 
 
 @checked
-def best(puzzle: Puzzle, board: Side, *, neighbours: str | None = None, coordinator: str | None = None) -> Result:
+def best(puzzle: AnyPuzzle, board: Side, *, neighbours: str | None = None, coordinator: str | None = None) -> Result:
     """The best game known. Raises NotFound if there is none."""
     return from_view(connect(coordinator).record(arguments.problem(puzzle, board, neighbours)))
 
 
 @checked
-def records(puzzle: Puzzle | None = None, *, coordinator: str | None = None) -> list[dict[str, Any]]:
+def records(puzzle: AnyPuzzle | None = None, *, coordinator: str | None = None) -> list[dict[str, Any]]:
     """A row for each best known game, as `pandas.DataFrame` takes them."""
     name = None if puzzle is None else arguments.puzzle_name(puzzle)
     return list(map(_record_row, connect(coordinator).records(name)))
@@ -102,7 +102,7 @@ def _credit_row(credit: Credit) -> dict[str, Any]:
 
 @checked
 def history(
-    puzzle: Puzzle, board: Side, *, neighbours: str | None = None, coordinator: str | None = None
+    puzzle: AnyPuzzle, board: Side, *, neighbours: str | None = None, coordinator: str | None = None
 ) -> list[dict[str, Any]]:
     """A row for each improvement of a record, oldest first."""
     client, problem = connect(coordinator), arguments.problem(puzzle, board, neighbours)
@@ -113,7 +113,7 @@ def history(
 
 @checked
 def export(
-    puzzle: Puzzle | None = None,
+    puzzle: AnyPuzzle | None = None,
     board: Side | None = None,
     *,
     format: str | None = None,
@@ -132,7 +132,7 @@ def export(
 
 @checked
 def audit(
-    what: Puzzle,
+    what: AnyPuzzle,
     board: Side | None = None,
     *,
     neighbours: str | None = None,
@@ -153,7 +153,7 @@ def audit(
 
 
 @checked
-def verify(puzzle: Puzzle, game: Typed, *, board: Side | None = None, neighbours: str | None = None) -> Result:
+def verify(puzzle: AnyPuzzle, game: Typed, *, board: Side | None = None, neighbours: str | None = None) -> Result:
     """Replays a game: typed text, a `pathlib.Path`, rows of numbers, or cells in order. Raises IllegalGame."""
     replayed = arguments.game(puzzle, game, board, neighbours)
     return from_view(ResultView(**result_fields(replayed.problem, replayed, None)))
@@ -161,7 +161,7 @@ def verify(puzzle: Puzzle, game: Typed, *, board: Side | None = None, neighbours
 
 @checked
 def submit(
-    puzzle: Puzzle,
+    puzzle: AnyPuzzle,
     game: Typed,
     *,
     board: Side | None = None,
@@ -174,7 +174,7 @@ def submit(
     return from_view(connect(coordinator).submit(arguments.game(puzzle, game, board, neighbours), credit))
 
 
-def _prepared(kind: str, puzzle: Puzzle, board: Side, **options: Any) -> tuple[Client, SearchRequest, int | None]:
+def _prepared(kind: str, puzzle: AnyPuzzle, board: Side, **options: Any) -> tuple[Client, SearchRequest, int | None]:
     def take(name: str) -> Any:
         return options.pop(name, None)
 

@@ -16,7 +16,7 @@ from gridhunt_puzzles.text_files import decode, read_file
 MAX_WORKERS = 1024
 SEARCH_SECONDS = 30  # of a record search for which someone waits, unless they say otherwise
 
-Puzzle = str | os.PathLike[str] | type | tuple[type, int]  # a name, or a plug-in and any parameter
+AnyPuzzle = str | os.PathLike[str] | type | tuple[type, int]  # a name, or a plug-in and any parameter
 Side = str | SupportsIndex  # a board's name, or the side of a square
 Typed = str | os.PathLike[str] | Iterable[Any]  # text, a file, rows of numbers or marks, or a list of cells
 
@@ -24,7 +24,7 @@ Typed = str | os.PathLike[str] | Iterable[Any]  # text, a file, rows of numbers 
 on_board_file: Callable[[Board, Sequence[str]], None] = lambda board, names: None  # noqa: E731
 
 
-def puzzle_name(named: Puzzle) -> str:
+def puzzle_name(named: AnyPuzzle) -> str:
     """Loads a plug-in's file or class. Call it only on what the user typed or passed, since it runs their code."""
     if isinstance(named, str) and ".py" not in named:
         return named
@@ -33,7 +33,7 @@ def puzzle_name(named: Puzzle) -> str:
     return named if isinstance(named, str) and not is_file(named) else load(named)
 
 
-def problem(puzzle: Puzzle, board: Side, neighbours: str | None) -> Problem:
+def problem(puzzle: AnyPuzzle, board: Side, neighbours: str | None) -> Problem:
     """Reads a shape's or a graph's file, if the board names one."""
     name, spec = rules_of(puzzle_name(puzzle)).name, inline_spec(str(board))
     about = Problem.parse(name, spec, neighbours)
@@ -56,7 +56,7 @@ def are_several(boards: Sequence[str]) -> bool:
     return len(boards) > 1 or any(map(ranges.is_range, boards))
 
 
-def game(puzzle: Puzzle, typed: Typed, board: Side | None, neighbours: str | None, *, start: bool = False) -> Game:
+def game(puzzle: AnyPuzzle, typed: Typed, board: Side | None, neighbours: str | None, *, start: bool = False) -> Game:
     """From text, a file's path, rows of numbers, or a list of cells. A `start` may be another puzzle's game."""
     from gridhunt_puzzles.reading import read_game
 
