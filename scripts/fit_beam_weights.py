@@ -21,7 +21,7 @@ WIDTH, POPULATION, ELITE = 300, 40, 10
 def log_score(problem: Problem, passes: Passes, weights: Weights) -> float:
     for _ in passes.run((0,), weights, remembered=2):
         pass
-    return math.log(problem.replay(next(passes.games(1))).score)
+    return math.log(problem.replay(passes.game()).score)
 
 
 def fit(problems: list[Problem], seconds: float) -> Weights:

@@ -10,6 +10,7 @@ from gridhunt_plans import optima
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.referee import RULES, Problem
 from tests.inline import request_for, run_plan
+from tests.paths.plain import every_game
 from tests.reference import all_games
 
 
@@ -30,8 +31,8 @@ def orbit(game):
     return frozenset(frozenset((image[cell], value) for cell, value in enumerate(game.values)) for image in images)
 
 
-def check_against_enumeration(problem):
-    games = list(all_games(problem))
+def check_against_enumeration(problem, games_of=all_games):
+    games = list(games_of(problem))
     best = problem.loosest(game.score for game in games)
     expected = {orbit(game) for game in games if game.score == best}
     details = run_plan(request_for("prove", problem, warm_start=False, all_optima=True)).decision.details
@@ -48,7 +49,7 @@ def test_the_list_is_that_of_plain_enumeration(puzzle):
 @pytest.mark.parametrize("puzzle", ["differences", "differences-product"])
 @pytest.mark.parametrize("board", ["3x3", "3x4", "4x4", "torus:3x3", "tri:3"])
 def test_the_search_from_the_middle_lists_them_too(puzzle, board):
-    check_against_enumeration(Problem.parse(puzzle, board))
+    check_against_enumeration(Problem.parse(puzzle, board), every_game)
 
 
 def test_too_many_are_refused(monkeypatch):
@@ -59,7 +60,7 @@ def test_too_many_are_refused(monkeypatch):
 
 def test_the_command_lists_them_though_the_optimum_is_known(machine):
     problem = Problem.parse("differences", "4x4")
-    count = len({orbit(game) for game in all_games(problem) if game.score == 92})
+    count = len({orbit(game) for game in every_game(problem) if game.score == 92})
     result = machine.json("prove", "differences", "4x4", "--all-optima", "--workers", "1")
     assert (result["status"], result["optima_count"], len(result["optima"])) == ("optimal", count, count)
     assert f"best games, up to symmetry: {count}" in machine.run("prove", "differences", "4x4", "--all-optima").stdout

@@ -31,7 +31,7 @@ ONE_GAME = 1e-6  # a warm-up of one job, so that a proof that is stopped early h
 
 
 def as_json(payload: Payload) -> Json:
-    written: Json = to_jsonable_python(payload, by_alias=True)
+    written: Json = to_jsonable_python(payload)
     return written
 
 

@@ -23,13 +23,13 @@ def test_proofs_end_right_and_pass_their_audits_after_one_fault_of_each_kind(mac
 
 
 FAULTY = """
-from gridhunt_kernels.sums.exact.settling import Settling
+from gridhunt_kernels.sums.exact.proof_job import ProofJob
 
 def search_nothing(self):
     self._finished = True
     yield from ()
 
-Settling.run = search_nothing
+ProofJob.run = search_nothing
 """
 
 

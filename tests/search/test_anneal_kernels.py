@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from gridhunt_kernels.bits import random_state
-from gridhunt_kernels.sums.anneal import joints, minimise, walk
+from gridhunt_kernels.sums.anneal import joints, minimiser, walk
 from gridhunt_kernels.sums.anneal.greedy import lowest_first, trunk
 from gridhunt_kernels.sums.anneal.layout import lay_out, random_order
 from gridhunt_kernels.sums.polish import polished
@@ -87,10 +87,10 @@ def test_joints_predict_what_a_reversal_is_worth():
 @pytest.mark.parametrize("puzzle", ["sums-min", "sums-min-connected"])
 def test_values_kept_by_propagation_are_the_referees(puzzle, board):
     problem = Problem.parse(puzzle, board)
-    layout, table = lay_out(problem.rules, problem.board, 0), minimise.new_times(problem.board.size)
+    layout, table = lay_out(problem.rules, problem.board, 0), minimiser.new_times(problem.board.size)
     start = random_game(layout, 0)
-    minimise.load(layout, table, start)
-    best, _ = minimise.anneal(layout, table, minimise.SumsEnergy(0.3, 0.3, 0.5), np.inf, random_state(0), 20_000)
+    minimiser.load(layout, table, start)
+    best, _ = minimiser.anneal(layout, table, minimiser.SumsEnergy(0.3, 0.3, 0.5), np.inf, random_state(0), 20_000)
     assert list(problem.replay(np.argsort(table.time)).values) == table.value.tolist()
     assert problem.replay(np.argsort(table.best_time)).score == best < problem.replay(start).score
 

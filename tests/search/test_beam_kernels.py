@@ -6,8 +6,9 @@ import numba
 import numpy as np
 import pytest
 
-from gridhunt_kernels.sums.beam import layer, maximise, minimise
+from gridhunt_kernels.sums.beam import layer
 from gridhunt_kernels.sums.beam.grid import beam_grid
+from gridhunt_kernels.sums.beam.ranking import BeamRanking, advance
 from gridhunt_kernels.sums.beam.weights import Weights
 from gridhunt_puzzles.referee import Problem
 
@@ -46,28 +47,14 @@ def maximising_rank(problem, weights, order):
     return bonus + math.log(first + weights.second * second)
 
 
-def minimising_rank(problem, weights, order):
-    def cost(moves):
-        values, total = problem.play(moves), 0
-        for cell, near in enumerate(problem.board.adjacency):
-            rise = 1 + weights.growth * sum(values[other] is None for other in near)
-            total += (values[cell] or max(pending(problem, moves, cell), 1) * rise) ** 4
-        return total
-
-    return cost(order[:1]) - cost(order)
-
-
 def layers(problem, weights, width, top):
     """The orders and ranks of the states when `top` cells are filled, from the first cell."""
     size, grid = problem.board.size, beam_grid(problem.board)
     states, children, isolated = layer.new_states(size, width), layer.new_children(8 * width), np.ones(size)
     layer.open_with(grid, states, np.zeros(1, np.uint16), isolated)
-    if problem.rules.maximise:
-        scratch = np.zeros(size, np.bool_), np.zeros(size, np.uint16)
-        ranking = maximise.BeamRanking(weights.bonus(grid), weights.second, 0.0, 2, *[grid.around] * 3, *scratch)
-        live = maximise.advance_max(grid, states, children, ranking, isolated, (1, top), 1)
-    else:
-        live = minimise.advance_min(grid, states, children, weights.growth, isolated, (1, top), 1)
+    scratch = np.zeros(size, np.bool_), np.zeros(size, np.uint16)
+    ranking = BeamRanking(weights.bonus(grid), weights.second, 0.0, 2, *[grid.around] * 3, *scratch)
+    live = advance(grid, states, children, ranking, isolated, (1, top), 1)
     found = {}
     for slot, child in zip(states.slots[:live], children.chosen[:live], strict=True):
         order = []
@@ -79,13 +66,12 @@ def layers(problem, weights, width, top):
 
 
 @pytest.mark.parametrize("board", ["4x5", "hex:3", "torus:4x4"])
-@pytest.mark.parametrize(("puzzle", "rank"), [("sums", maximising_rank), ("sums-min", minimising_rank)])
-def test_ranks_kept_layer_by_layer_are_those_of_the_orders(puzzle, rank, board):
-    problem = Problem.parse(puzzle, board)
+def test_ranks_kept_layer_by_layer_are_those_of_the_orders(board):
+    problem = Problem.parse("sums", board)
     weights = Weights.for_board(problem.board).varied(np.random.default_rng(0), 1)
     found = layers(problem, weights, 20, 9)
     assert len(found) == 20
-    assert found == pytest.approx({order: rank(problem, weights, order) for order in found})
+    assert found == pytest.approx({order: maximising_rank(problem, weights, order) for order in found})
 
 
 def test_duplicates_merge_into_the_best_of_them():

@@ -11,7 +11,7 @@ from gridhunt_coordinator.results import shipped
 from gridhunt_kernels.sums.layout import forecast, weights
 from gridhunt_kernels.sums.layout.layouts import UNKNOWN, game_of, image, layout_of
 from gridhunt_kernels.sums.layout.pieces import BLOCK, FINISH, NUMBERS, START, STEPS, Piece
-from gridhunt_kernels.sums.layout.refill import MAX_WIDTH, Refiller
+from gridhunt_kernels.sums.layout.refiller import MAX_WIDTH, Refiller
 from gridhunt_kernels.sums.layout.ties import break_ties
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.search_args import SearchArgs

@@ -49,10 +49,10 @@ def test_a_prefix_keeps_only_the_symmetries_that_fix_it():
     assert len(partition(problem, (1,))) == 15
 
 
-@pytest.mark.parametrize(("puzzle", "family"), [("sums-min", "sums"), ("differences", "paths")])
+@pytest.mark.parametrize(("puzzle", "family"), [("sums", "sums"), ("differences", "paths")])
 @pytest.mark.parametrize(("method", "engines"), [("auto", "beam anneal"), ("beam", "beam"), ("anneal", "anneal")])
 def test_the_method_chooses_the_solvers(puzzle, family, method, engines):
-    goals, _ = goals_of(request_for("search", Problem.parse(puzzle, "9x9"), method), 40)
+    goals, _ = goals_of(request_for("search", Problem.parse(puzzle, "8x8"), method), 40)
     assert {goal.solver for goal in goals} == {f"{family}.{engine}" for engine in engines.split()}
 
 

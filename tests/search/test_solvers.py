@@ -17,6 +17,10 @@ STAR = f"graph:[{','.join(f'0-{leaf}' for leaf in range(1, 1024))}]"
 CLIQUE = f"graph:[{','.join(f'{a}-{b}' for a in range(256) for b in range(a))}]"
 
 
+def with_solvers(puzzles):
+    return [(solver, puzzle) for solver in SOLVERS for puzzle in puzzles if "min" not in puzzle or "anneal" in solver]
+
+
 def task(problem, prefix=(), seed=0, start=None, effort=0.01):
     return Task(problem, {"prefix": list(prefix), "seed": seed, "start": start and list(start), "effort": effort})
 
@@ -37,7 +41,7 @@ def test_annealing_matches_enumeration_after_a_prefix_on_odd_boards(puzzle):
     rng = random.Random(puzzle)
     for board in (random_shape(rng, 7), random_graph(rng, 7, 1), random_graph(rng, 7, 6)):
         problem = Problem.parse(puzzle, board)
-        prefix = best_game("sums.beam", problem).order[:2]
+        prefix = next(all_games(problem)).order[:2]
         scores = [game.score for game in all_games(problem, prefix)]
         assert best_game("sums.anneal", problem, prefix=prefix).score == problem.loosest(scores)
 
@@ -48,8 +52,7 @@ def test_an_optimum_with_many_isolated_cells_is_reached(solver):
     assert best_game(solver, star).score == 6
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
-@pytest.mark.parametrize("puzzle", PUZZLES)
+@pytest.mark.parametrize(("solver", "puzzle"), with_solvers(PUZZLES))
 @pytest.mark.parametrize("board", ["1x2", "1x3", "2x2", "1x9", "hex:3"])
 def test_games_keep_a_prefix_of_any_length_and_never_fall_below_their_start(solver, puzzle, board):
     problem = Problem.parse(puzzle, board)
@@ -62,14 +65,12 @@ def test_games_keep_a_prefix_of_any_length_and_never_fall_below_their_start(solv
         assert not problem.better(start.score, game.score)
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
-@pytest.mark.parametrize("puzzle", ["sums", "sums-min-connected"])
+@pytest.mark.parametrize(("solver", "puzzle"), with_solvers(["sums", "sums-min-connected"]))
 def test_a_single_cell_scores_one(solver, puzzle):
     assert best_game(solver, Problem.parse(puzzle, "1x1")).score == 1
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
-@pytest.mark.parametrize("puzzle", ["sums", "sums-min-connected"])
+@pytest.mark.parametrize(("solver", "puzzle"), with_solvers(["sums", "sums-min-connected"]))
 @pytest.mark.parametrize("board", ["32x32", STAR, CLIQUE], ids=["square", "star", "clique"])
 def test_the_first_step_of_a_long_job_has_a_game_on_the_largest_boards(solver, puzzle, board):
     problem = Problem.parse(puzzle, board)
@@ -79,8 +80,7 @@ def test_the_first_step_of_a_long_job_has_a_game_on_the_largest_boards(solver, p
     assert score == 2**254 if board == CLIQUE else score >= 1
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
-@pytest.mark.parametrize("puzzle", ["sums", "sums-min"])
+@pytest.mark.parametrize(("solver", "puzzle"), with_solvers(["sums", "sums-min"]))
 def test_the_seed_alone_decides_the_game(solver, puzzle):
     problem = Problem.parse(puzzle, "9x9")
     first, again, other = (best_game(solver, problem, seed=seed).order for seed in (1, 1, 2))

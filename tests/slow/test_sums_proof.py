@@ -5,7 +5,7 @@ import pytest
 from gridhunt_coordinator.results import shipped
 from gridhunt_families.sums.proof.checker import ProofChecker
 from gridhunt_families.sums.proof.terms import Question
-from gridhunt_kernels.sums.exact import settling
+from gridhunt_kernels.sums.exact import proof_job
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.symmetry import symmetries
 from gridhunt_puzzles.referee import Problem
@@ -22,7 +22,7 @@ from tests.sums_proof.helpers import answer, cuts_of, prove
     ],
 )
 def test_a_proof_in_many_jobs_finds_the_optimum(puzzle, board, neighbours, optimum, monkeypatch):
-    monkeypatch.setattr(settling, "JOB_WIDTH", 30_000)
+    monkeypatch.setattr(proof_job, "JOB_WIDTH", 30_000)
     problem = Problem.parse(puzzle, board, neighbours)
     run = prove(problem, slots=4)
     assert run.best.score == run.decision.bound == ProofChecker().conclude(problem, run.evidence) == optimum

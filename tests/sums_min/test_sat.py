@@ -5,15 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from gridhunt_families.sums.family import MINIMISING
 from gridhunt_families.sums.min_proof import questions
 from gridhunt_kernels.sums.sat import solver
 from gridhunt_plans.planner import plan_for
-from gridhunt_plans.protocol import Evidence, FlawedProof, Settled, Situation, Task, as_json
+from gridhunt_plans.protocol import Evidence, FlawedProof, Settled, Situation, Task
 from gridhunt_plans.registry import checker_for, solver_for
-from gridhunt_plans.tree_proof.family import TreeFamily
 from gridhunt_puzzles.referee import Problem
-from tests.inline import Run, as_sent, request_for, run_goal, run_job, run_plan
+from tests.inline import Run, request_for, run_goal, run_job, run_plan
 from tests.reference import all_games, random_graph, random_shape
 
 FORMS = ["sums-min", "sums-min-connected"]
@@ -64,7 +62,8 @@ def test_a_job_that_is_split_goes_on_as_its_first_part(monkeypatch):
 
 
 @pytest.mark.parametrize("puzzle", FORMS)
-def test_a_window_refutes_a_limit_for_a_board_of_any_size(puzzle):
+def test_a_window_refutes_a_limit_for_a_board_of_any_size(puzzle, monkeypatch):
+    monkeypatch.setattr(questions, "_MAX_LIMIT", 20)
     problem = Problem.parse(puzzle, "20x20")
     run = run_plan(request_for("prove", problem, warm_start=False), problem.replay(range(400)), lambda run: run.jobs)
     plan = plan_for(request_for("prove", problem, warm_start=False))
@@ -80,16 +79,6 @@ def test_the_depth_first_search_takes_over_above_the_greatest_limit(monkeypatch)
     assert run.best.score == checker_for(problem).conclude(problem, run.evidence) == 13
     assert {goal.solver for goal in run.exact_goals.values()} == {"sums.sat", "sums.min"}
     assert run.bounds == sorted(run.bounds)
-
-
-def test_a_proof_that_was_begun_depth_first_goes_on_so():
-    request = request_for("prove", FIVE, warm_start=False)
-    begun = TreeFamily.proof(MINIMISING, request).decide(None, {}, Situation())
-    closed = {goal.id: run_goal(request, goal, Run()) for goal in begun.goals}
-    arguments = as_sent(begun.memo), closed, Situation()
-    decision = plan_for(request).decide(*arguments)
-    assert as_json(decision) == as_json(TreeFamily.proof(MINIMISING, request).decide(*arguments))
-    assert decision.evidence == ["round-1"]
 
 
 SOUND = Evidence("q", "sums.sat", question(FIVE, 14), [Settled([0], 15), Settled([1, 0], 15), Settled([1, 1], 15)])

@@ -7,7 +7,7 @@ import pytest
 
 from gridhunt_families.sums.proof.checker import ProofChecker, tiles
 from gridhunt_families.sums.proof.terms import SOLVER
-from gridhunt_kernels.sums.exact import settling
+from gridhunt_kernels.sums.exact import proof_job
 from gridhunt_plans.protocol import FlawedProof, Task
 from gridhunt_puzzles.referee import Problem
 from tests.inline import run_job
@@ -20,7 +20,7 @@ conclude = ProofChecker().conclude
 @pytest.fixture(scope="module")
 def proof():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(settling, "JOB_WIDTH", 80)
+        patch.setattr(proof_job, "JOB_WIDTH", 80)
         return prove(PROBLEM).evidence
 
 

@@ -1,5 +1,6 @@
 """Tables whose entries are guessed and checked side by side, and proofs that an earlier release left unfinished."""
 
+import copy
 import json
 import random
 from collections import Counter
@@ -8,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from gridhunt_coordinator.results import shipped
+from gridhunt_coordinator.store.migrations.memos import upgraded_progress
 from gridhunt_families.sums.proof import tuning
 from gridhunt_families.sums.proof.terms import FORMS, SOLVER, Question
 from gridhunt_plans.planner import plan_for
@@ -17,6 +20,8 @@ from tests import inline
 from tests.inline import Run, as_sent, request_for, run_goal, run_plan
 from tests.reference import random_shape
 from tests.sums_proof.helpers import finish_in_any_order, plain_optimum, plain_peaks, prove
+
+pytestmark = pytest.mark.whole_atlas
 
 UNFINISHED = json.loads((Path(__file__).parents[1] / "data/sums-6x6-unfinished-0.1.json").read_text())
 SIX, SIX_OPTIMUM = Problem.parse("sums", "6x6"), 150941453
@@ -75,14 +80,39 @@ def test_a_long_proof_gives_a_bound_on_the_way_and_a_short_wait_does_not(monkeyp
         assert [threshold / SIX_OPTIMUM for threshold in thresholds] == pytest.approx(ratios, rel=0.001)
 
 
+def upgraded(request, memo, scopes=()):
+    goal = {"solver": SOLVER, "waiting": [{"scope": scope} for scope in scopes]}
+    search = {"request": {"kind": request.kind, "puzzle": request.puzzle}}
+    file = upgraded_progress({"search": search, "memo": memo, "goals": [goal]})
+    return file["memo"], [job["scope"] for job in file["goals"][0]["waiting"]]
+
+
+def test_an_old_memo_that_lacks_its_trend_gives_up_its_open_goal_and_asks_another():
+    old, goal, _ = copy.deepcopy(UNFINISHED["stops"]["tables"]).values()
+    del old["tables"][0]["footing"]
+    request = request_for("prove", SIX, warm_start=False)
+    decision = plan_for(request).decide(upgraded(request, old)[0], {}, Situation(open=frozenset([goal["id"]])))
+    assert decision.drop == [goal["id"]]
+    assert [again.args.first for again in decision.goals] == [goal["args"]["first"]]
+
+
+def test_an_old_minimising_proof_goes_on_depth_first():
+    request = request_for("prove", Problem.parse("sums-min", "3x4"), warm_start=False)
+    memo, _ = upgraded(request, {"exact": {"bound": "5", "rounds": 1}})
+    decision = plan_for(request).decide(memo["exact"], {}, Situation())
+    assert (decision.bound, decision.evidence) == (5, ["round-1"])
+    assert [(goal.id, goal.solver) for goal in decision.goals] == [("round-2", "sums.min")]
+
+
 @pytest.mark.parametrize("stop", UNFINISHED["stops"])
 def test_what_version_0_1_left_unfinished_ends_right(stop):
     memo, goal, closed = UNFINISHED["stops"][stop].values()
     request = request_for("estimate" if stop == "estimate" else "prove", SIX, warm_start=False)
+    memo, scopes = upgraded(request, memo, goal["scopes"])
     run = Run(SIX.replay(UNFINISHED["best"]))
     for done in closed:
         run.exact_goals[done["id"]] = Evidence(**done | {"jobs": [Settled(**job) for job in done["jobs"]]})
-    still_open = Goal(goal["id"], SOLVER, goal["args"], list(map(Part, goal["scopes"])), goal["exact"])
+    still_open = Goal(goal["id"], SOLVER, goal["args"], list(map(Part, scopes)), goal["exact"])
     *_, last = finish_in_any_order(request, random.Random(0), run, memo, [still_open])
     assert last.details["estimated_nodes"] > 0 if stop == "estimate" else last.bound == SIX_OPTIMUM
 
@@ -101,7 +131,8 @@ def test_a_looser_bound_that_no_game_accounts_for_is_never_asked_again(guessed, 
         return replace(closed, data=[[1] * len(job) if isinstance(job, list) else job for job in closed.data])
 
     monkeypatch.setattr(inline, "run_goal", without_peaks)
-    assert prove(Problem.parse("sums", "4x4")).decision.bound == 2473
+    problem = Problem.parse("sums", "3x4" if guessed else "4x4")
+    assert prove(problem).decision.bound == shipped.entry(problem).game.score
 
 
 def test_a_score_that_never_comes_with_its_game_ends_the_proof(monkeypatch):

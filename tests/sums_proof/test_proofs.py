@@ -2,6 +2,7 @@
 
 import base64
 import random
+import tracemalloc
 import zlib
 
 import pytest
@@ -11,7 +12,7 @@ from gridhunt_families.sums.proof import tuning
 from gridhunt_families.sums.proof.checker import ProofChecker, tiles
 from gridhunt_families.sums.proof.claims import Claims
 from gridhunt_families.sums.proof.terms import FORMS, SCALE_UNIT, SOLVER, Bonus, Question, Table, formula_bound
-from gridhunt_kernels.sums.exact import settling, splitting, sweep
+from gridhunt_kernels.sums.exact import cuts, proof_job, sweep
 from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Closed, Situation, Task
 from gridhunt_plans.registry import solver_for
@@ -76,22 +77,10 @@ def test_tables_that_are_tightened_in_stages_and_split_into_jobs_prove_the_same(
     monkeypatch.setattr(tuning, "draft_budget", lambda board: 10)
     monkeypatch.setattr(tuning, "first_budget", lambda board: 30)
     monkeypatch.setattr(tuning, "balanced_budget", lambda board: 10_000)
-    monkeypatch.setattr(settling, "JOB_WIDTH", 1000)
+    monkeypatch.setattr(proof_job, "JOB_WIDTH", 1000)
     run = prove(problem)
     assert_proves(problem, run, 349712)
     assert max(len(goal.jobs) for goal in run.evidence) > 1
-
-
-def test_a_memo_that_has_a_rise_in_place_of_a_footing_asks_its_open_goal_again():
-    problem = Problem.parse("sums", "5x6")
-    run = prove(problem, until=lambda run: run.decision.memo.tables[0].trend)
-    (goal,), (work,) = run.decision.goals, as_sent(run.decision.memo)["tables"]
-    stored = {name: value for name, value in work.items() if name != "footing"} | {"rise": 1.7}
-    plan = plan_for(request_for("prove", problem, warm_start=False))
-    closed = {goal.id: Closed(bound=SCALE_UNIT, nodes=10**9)}
-    decision = plan.decide({**as_sent(run.decision.memo), "tables": [stored]}, closed, Situation())
-    assert as_sent(decision.memo)["tables"][0]["table"] == work["table"]
-    assert [again.args.first for again in decision.goals] == [goal.args.first]
 
 
 def test_a_lucky_length_raises_its_own_entry_and_no_other():
@@ -148,7 +137,7 @@ def last_search():
 def test_jobs_that_take_over_a_layer_repeat_little(last_search, monkeypatch):
     problem, question, optimum = last_search
     whole, _ = answer(problem, question)
-    monkeypatch.setattr(settling, "LEAST_PART", whole.nodes // 3)
+    monkeypatch.setattr(proof_job, "LEAST_PART", whole.nodes // 3)
     monkeypatch.setattr(sweep, "STEP_WORK", 10_000)
     outcomes = answer_by_sharing(problem, question, random.Random(0))
     assert max(outcome.bound for outcome in outcomes) == whole.bound == optimum
@@ -164,9 +153,9 @@ def first_split(problem, question, parts=2):
 
 
 def test_a_job_gives_away_no_more_states_than_a_report_holds(last_search, monkeypatch):
-    monkeypatch.setattr(settling, "JOB_WIDTH", 1000)
+    monkeypatch.setattr(proof_job, "JOB_WIDTH", 1000)
     half = first_split(*last_search[:2]).rest[1].scope.layer
-    monkeypatch.setattr(splitting, "MOST_LAYER_BYTES", len(half.coded) // 2)
+    monkeypatch.setattr(cuts, "MOST_LAYER_BYTES", len(half.coded) // 2)
     fewer = first_split(*last_search[:2]).rest[1].scope.layer
     assert len(fewer.coded) <= len(half.coded) // 2 and fewer.states < half.states
 
@@ -174,7 +163,7 @@ def test_a_job_gives_away_no_more_states_than_a_report_holds(last_search, monkey
 @pytest.mark.parametrize("damage", ["cut short", "illegal move", "wrong depth"])
 def test_damaged_states_fail_their_job(last_search, monkeypatch, damage):
     problem, question, _ = last_search
-    monkeypatch.setattr(settling, "JOB_WIDTH", 1000)
+    monkeypatch.setattr(proof_job, "JOB_WIDTH", 1000)
     scope = as_sent(first_split(problem, question).rest[1].scope)
     layer = scope["layer"]
     layer |= {
@@ -205,10 +194,32 @@ def test_a_job_with_little_memory_hands_back_the_rest(last_search):
     assert tiles([cuts_of(scope) for scope in (outcome.settled, *(part.scope for part in outcome.rest))])
 
 
+def test_layers_take_memory_only_as_they_grow_and_lose_nothing_by_it(last_search, monkeypatch):
+    problem, question, optimum = last_search
+    tracemalloc.start()
+    roomy, _ = answer(problem, question)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    monkeypatch.setattr(sweep, "_FIRST_ROOM", 1)
+    monkeypatch.setattr(sweep, "_ROOM_GROWTH", 2)
+    grown, run = answer(problem, question)
+    assert peak < 50 * 2**20
+    assert (grown.bound, grown.nodes, run.jobs) == (optimum, roomy.nodes, 1)
+
+
+def test_a_job_that_is_refused_more_memory_hands_back_the_rest(last_search, monkeypatch):
+    problem, question, optimum = last_search
+    new_layer = sweep._new_layer
+    monkeypatch.setattr(sweep, "_FIRST_ROOM", 2000)
+    monkeypatch.setattr(sweep, "_new_layer", lambda room: new_layer(room if room <= 2000 else 2**50))
+    closed, run = answer(problem, question)
+    assert closed.bound == optimum and run.jobs > 1
+
+
 def test_a_job_that_is_stopped_settles_nothing_and_loses_nothing(last_search, monkeypatch):
     problem, question, _ = last_search
     monkeypatch.setattr(sweep, "STEP_WORK", 3000)
-    monkeypatch.setattr(settling, "JOB_WIDTH", 500)
+    monkeypatch.setattr(proof_job, "JOB_WIDTH", 500)
     solver = solver_for(SOLVER, Task(problem, question.model_dump(), ""))
     while solver.step(None):
         outcome = solver.outcome()

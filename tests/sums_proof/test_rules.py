@@ -7,7 +7,7 @@ import pytest
 
 from gridhunt_families.sums.proof.checker import tiles
 from gridhunt_families.sums.proof.terms import FORMS, RULES, SCALE_UNIT, Bonus, Question, Table
-from gridhunt_kernels.sums.exact import settling, sweep
+from gridhunt_kernels.sums.exact import proof_job, sweep
 from gridhunt_puzzles.referee import Problem
 from tests.reference import all_games, random_graph, random_shape
 from tests.sums_proof.helpers import answer, answer_by_sharing, cuts_of, plain_optimum, plain_peaks, prove, table_of
@@ -40,7 +40,7 @@ def exact_tables(problem):
 
 @pytest.fixture
 def tiny_jobs(monkeypatch):
-    monkeypatch.setattr(settling, "LEAST_PART", 5)
+    monkeypatch.setattr(proof_job, "LEAST_PART", 5)
     monkeypatch.setattr(sweep, "STEP_WORK", 40)
 
 
@@ -97,7 +97,7 @@ def test_each_rule_saves_states(rule):
 
 @pytest.mark.parametrize("puzzle", FORMS)
 def test_jobs_that_run_out_of_room_again_and_again_find_the_best_game_and_tile_the_space(puzzle, monkeypatch):
-    monkeypatch.setattr(settling, "JOB_WIDTH", 6)
+    monkeypatch.setattr(proof_job, "JOB_WIDTH", 6)
     jobs = 0
     for spec, neighbours in BOARDS:
         problem = Problem.parse(puzzle, spec, neighbours)
@@ -125,7 +125,7 @@ def test_jobs_that_hand_over_their_states_find_the_best_game_and_tile_the_space(
 
 @pytest.mark.parametrize("faults", [0, 0.3])
 def test_jobs_of_a_table_goal_that_hand_over_their_states_meet_a_game_that_breaks_it(faults, tiny_jobs, monkeypatch):
-    monkeypatch.setattr(settling, "LEAST_PART", 25)
+    monkeypatch.setattr(proof_job, "LEAST_PART", 25)
     jobs, rng = 0, random.Random(1)
     for index, (spec, neighbours) in enumerate(BOARDS):
         problem = Problem.parse("sums", spec, neighbours)
@@ -142,7 +142,7 @@ def test_jobs_of_a_table_goal_that_hand_over_their_states_meet_a_game_that_break
 
 @pytest.mark.parametrize("one_sink", [False, True])
 def test_a_table_goal_of_many_entries_and_jobs_is_raised_until_it_holds(one_sink, monkeypatch):
-    monkeypatch.setattr(settling, "JOB_WIDTH", 150)
+    monkeypatch.setattr(proof_job, "JOB_WIDTH", 150)
     for index, (spec, neighbours) in enumerate(BOARDS):
         problem, bonus = Problem.parse("sums", spec, neighbours), BONUSES[index % len(BONUSES)]
         true = peaks(problem.board, bonus, one_sink)

@@ -16,10 +16,6 @@ _ANNEALING_CELLS = 100  # above it, the beam does better than annealing from not
 _LAYOUT_CELLS = 64  # above it, a search over layouts does better than either, where it applies
 _ANNEAL, _BEAM, _LAYOUT = "sums.anneal", "sums.beam", "sums.layout"
 _OEIS_FACTS = Path(__file__).with_name("oeis.json")
-_RECORD_SOLVERS = {
-    _ANNEAL: "gridhunt_kernels.sums.anneal.solver:Annealer",
-    _BEAM: "gridhunt_kernels.sums.beam.solver:Beam",
-}
 
 
 class _Maximising(SolitaireFamily):
@@ -29,20 +25,8 @@ class _Maximising(SolitaireFamily):
         has_layouts = is_large and board.lattice == "king"
         if has_layouts and not request.opening:  # a layout keeps no prefix
             whole, member, mates = steps((_LAYOUT, "whole"), (_LAYOUT, "member"), (_LAYOUT, "mates"))
-            return [
-                whole,
-                whole,
-                whole,
-                member,
-                whole,
-                mates,
-                member,
-                whole,
-                mates,
-                member,
-                mates,
-                Step(_ANNEAL, "best"),
-            ]
+            polish = Step(_ANNEAL, "best")
+            return [whole, whole, whole, member, whole, mates, member, whole, mates, member, mates, polish]
         return self.beam_cycle() if has_layouts or board.size > _ANNEALING_CELLS else super().cycle(request)
 
     def proof(self, request: SearchRequest) -> ExactPlan:
@@ -72,7 +56,7 @@ class _Minimising(TreeFamily):
         if request.problem.board.size <= _ANNEALING_CELLS:
             return super().cycle(request)
         return steps(
-            *((_ANNEAL, "whole"), (_BEAM, "whole"), (_ANNEAL, "best"), (_ANNEAL, "next")),
+            *((_ANNEAL, "whole"), (_ANNEAL, "whole"), (_ANNEAL, "best"), (_ANNEAL, "next")),
             *((_ANNEAL, "member"), (_ANNEAL, "whole"), (_ANNEAL, "best"), (_ANNEAL, "leader")),
         )
 
@@ -98,7 +82,8 @@ class _Minimising(TreeFamily):
 MAXIMISING = _Maximising(
     puzzles=[rules for rules in SUMS if rules.maximise],
     solvers={
-        **_RECORD_SOLVERS,
+        _ANNEAL: "gridhunt_kernels.sums.anneal.maximising_job:MaximisingJob",
+        _BEAM: "gridhunt_kernels.sums.beam.solver:Beam",
         _LAYOUT: "gridhunt_kernels.sums.layout.solver:LayoutSearch",
         "sums.exact": "gridhunt_kernels.sums.exact.solver:ExactSearch",
         "sums.ties": "gridhunt_kernels.sums.exact.ties:Ties",
@@ -111,12 +96,12 @@ MAXIMISING = _Maximising(
 MINIMISING = _Minimising(
     puzzles=[rules for rules in SUMS if not rules.maximise],
     solvers={
-        **_RECORD_SOLVERS,
+        _ANNEAL: "gridhunt_kernels.sums.anneal.minimising_job:MinimisingJob",
         "sums.min": "gridhunt_kernels.sums.min_exact.solver:ExactSearch",
         "sums.sat": "gridhunt_kernels.sums.sat.solver:SatSearch",
     },
     exact="sums.min",
     oeis_facts=_OEIS_FACTS,
     anneal=_ANNEAL,
-    beam=_BEAM,
+    beam=_ANNEAL,  # it builds greedy games, which a beam beat on no board
 )

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from gridhunt_coordinator.schemas.views import now
+from gridhunt_coordinator.store.migrations.memos import upgraded_progress
 from gridhunt_coordinator.store.migrations.results import withdraw
 
 Row = dict[str, Any]
@@ -75,5 +76,5 @@ def upgrade_progress(file: Row) -> Row:
         if file["format_version"] == 1:
             file["search"]["request"].pop("open", None)
             goals = [goal | goal["tally"] | {"repeats": goal["name"].startswith("redo/")} for goal in file["goals"]]
-            return file | {"format_version": 2, "goals": goals}
+            return upgraded_progress(file | {"format_version": 2, "goals": goals})
     return file

@@ -15,7 +15,7 @@ from gridhunt_plans.protocol import Closed, Decision, ExactPlan, Goal, Json, Par
 from gridhunt_plans.request import SearchRequest
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_plans.tree_proof.specs import MAX_CELLS
-from gridhunt_puzzles.digits import from_text, to_text
+from gridhunt_puzzles.scores import Score
 
 _RECORD_SECONDS = 2.0
 _QUICK_LIMIT = 20  # above it a question may take long, and a proof that is stopped should have a game to report
@@ -23,7 +23,7 @@ _SMALL_BOARD, _SMALL_BOARD_LIMIT = 20, 16  # on so few cells, the depth-first se
 
 
 class _Memo(BaseModel):
-    bound: str
+    bound: Score
     evidence: list[str] = []
     questions: int = 0  # asked so far
     limit: int = 0  # of the last
@@ -51,19 +51,17 @@ class ProofPlan:
             self.warm_up = self._tree_plan(request).warm_up
 
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
-        if isinstance(memo, dict) and "rounds" in memo:  # begun by a release that had only the depth-first plan
-            return self._tree_plan(self._request).decide(memo, closed, situation)
-        state = _Memo.model_validate(memo) if memo else _Memo(bound=to_text(self._first_bound))
+        state = _Memo.model_validate(memo) if memo else _Memo(bound=self._first_bound)
         if answer := closed.get(state.question):
             if answer.bound is not None and answer.bound > state.limit:
-                state.bound, state.evidence = to_text(answer.bound), [state.question]
+                state.bound, state.evidence = answer.bound, [state.question]
             else:
                 state.met[state.window] = state.limit
-        bound, best = from_text(state.bound), situation.best.score if situation.best else None
+        bound, best = state.bound, situation.best.score if situation.best else None
         decision = Decision(state, share=state.share, bound=bound, evidence=state.evidence)
         if best == bound:
             return replace(decision, drop=sorted(situation.open), done=True, share=1.0)
-        if bound > self._max_limit:
+        if state.tree or bound > self._max_limit:
             return self._depth_first(state, closed, situation)
         goals: list[Goal] = []
         drop = []
@@ -91,7 +89,7 @@ class ProofPlan:
         return Goal(f"record-{state.searches}", self._anneal, args)
 
     def _depth_first(self, state: _Memo, closed: Mapping[str, Closed], situation: Situation) -> Decision:
-        bound = from_text(state.bound)
+        bound = state.bound
         if self._problem.board.size > MAX_CELLS:
             failure = f"the board needs numbers above {self._max_limit}, and then the limit is {MAX_CELLS} cells"
             return Decision(state, bound=bound, evidence=state.evidence, failure=failure)

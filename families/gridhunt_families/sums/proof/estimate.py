@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Mapping
 from dataclasses import replace
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 
 from gridhunt_families.sums.proof import tuning
 from gridhunt_families.sums.proof.guesses import GuessedWork
@@ -39,10 +39,7 @@ class EstimatePlan:
 
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
         board, bound = self._board, formula_bound(self._board)
-        try:
-            state = _Memo.model_validate(memo)
-        except ValidationError:  # there is none, or it is of drafts that one job made, and the estimate begins again
-            state = _Memo(works=table_works(self._request.problem))
+        state = _Memo.model_validate(memo) if memo else _Memo(works=table_works(self._request.problem))
         if _SAMPLES in closed:
             return Decision(state, done=True, share=1.0, bound=bound, details=self._estimate(state, closed[_SAMPLES]))
         for work in state.works:

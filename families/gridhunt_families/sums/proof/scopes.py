@@ -45,7 +45,7 @@ class Scope(BaseModel, frozen=True, extra="forbid"):
         found = [re.fullmatch("([0-9]{1,3}):([0-9a-f]{1,32})-([0-9a-f]{0,32})", word) for word in text.split()]
         require(all(found), "a job's scope cannot be read")
         cuts = [Cut(int(cut[1]), int(cut[2], 16), int(cut[3], 16) if cut[3] else KEY_END) for cut in found if cut]
-        return {"cuts": cuts, "layer": fields.get("layer")}  # an unfinished job of an earlier release may have a "fan"
+        return fields | {"cuts": cuts}
 
     @model_serializer
     def _as_stored(self) -> object:

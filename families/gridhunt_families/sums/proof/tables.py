@@ -23,9 +23,9 @@ class TableWork(BaseModel):
     name: str
     table: Table  # as far as it is proved
     draft: Table | None = None
-    evidence: list[str] = Field(default=[], alias="backing")  # the goals that prove it; the first proves its head
+    evidence: list[str] = []  # the goals that prove it; the first proves its head
     budget: int = 0  # 0 until the draft has been checked
-    trend: Trend | None = Field(default=None, alias="footing")  # if a memo has none, its open goal is asked again
+    trend: Trend = Trend()
     asked: int = 0
 
     @property
@@ -51,7 +51,7 @@ class TableWork(BaseModel):
 
     def begin_again(self, budget: int) -> None:
         self.table, self.evidence, self.budget = self.table.head(HEAD), self.evidence[:1], budget
-        self.trend = None
+        self.trend = Trend()
 
     def goals(self, board: Board, still_open: frozenset[str]) -> list[Goal]:
         return [] if self.finished(board) or self.open_goal in still_open else [self._next_goal(board)]
@@ -64,7 +64,6 @@ class TableWork(BaseModel):
         question = self._question(board)
         lengths = question.lengths
         if self.budget:
-            self.trend = self._claims(board).trend
             parts = [Part(Scope(), label=f"table {lengths[0]}-{lengths[-1]}")]
         else:
             starts = [block[0] for block in blocks(lengths[0], lengths[-1])]
@@ -81,8 +80,6 @@ class TableWork(BaseModel):
             self.draft = Table.model_validate(closed.data[0])
             return
         assert closed.bound is not None
-        if self.budget and self.trend is None:
-            return
         if self.budget:
             claims = self._claims(board).after(closed)
             table, self.trend = claims.table, claims.trend
@@ -93,7 +90,7 @@ class TableWork(BaseModel):
             self.evidence.append(self.open_goal)
 
     def _claims(self, board: Board) -> Claims:
-        return Claims(board, self.table, self.budget, self.trend or Trend())
+        return Claims(board, self.table, self.budget, self.trend)
 
     def _question(self, board: Board) -> Question:
         if self.budget:

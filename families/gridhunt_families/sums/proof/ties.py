@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from pydantic import BaseModel
-
+from gridhunt_families.sums.proof.memo import Memo
 from gridhunt_families.sums.proof.scopes import Scope
-from gridhunt_families.sums.proof.tables import Work
 from gridhunt_families.sums.proof.terms import Question, Rule, doubling_table
 from gridhunt_families.sums.rules import SumsRules
 from gridhunt_plans.optima import MAX_OPTIMA
@@ -16,15 +14,9 @@ from gridhunt_puzzles.referee import Game, Problem
 _MOST_PARTIAL_GRIDS = 20 * MAX_OPTIMA
 
 
-class _Proof(BaseModel):
-    """What is needed of a finished proof's memo."""
-
-    tables: list[Work]
-
-
 def listing(problem: Problem, memo: Json, optimum: int) -> Listing:
     board = problem.board
-    tables = tuple(work.table for work in _Proof.model_validate(memo).tables if work.finished(board))
+    tables = tuple(work.table for work in Memo.model_validate(memo).tables if work.finished(board))
     off: tuple[Rule, ...] = ("dominance", "symmetry") if _has_twins(board) else ("dominance",)
     question = Question(
         tables=tables or (doubling_table(board),), form=problem.rules.name, threshold=optimum - 1, off=off

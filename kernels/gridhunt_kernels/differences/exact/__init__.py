@@ -1,1 +1,1 @@
-"""The exact search for the Game of Differences. docs/differences.md has the arguments."""
+"""The exact search for the Game of Differences. docs/proofs/differences.md has the arguments."""

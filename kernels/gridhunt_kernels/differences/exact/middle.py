@@ -1,7 +1,7 @@
 """Branch and bound over the paths of one case, in the order `middle`: from the middle outwards, the halves in turn.
 
 A cell's weight is twice its distance from the middle of the path. Twice the sum is the total of weight times degree,
-less twice the lower weight of each edge within one half. See "The bound from the middle" in docs/differences.md.
+less twice the lower weight of each edge within one half. See "The bound from the middle" in docs/proofs/differences.md.
 """
 
 from gridhunt_kernels.cells import CAPACITY, Cells, count, has_cells, load, lowest, no_cells, store

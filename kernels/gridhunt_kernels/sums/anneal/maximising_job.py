@@ -9,7 +9,7 @@ from gridhunt_kernels.bits import Array
 from gridhunt_kernels.sums.anneal.job import SLICE, Job
 from gridhunt_kernels.sums.anneal.joints import new_joints
 from gridhunt_kernels.sums.anneal.layout import random_order
-from gridhunt_kernels.sums.anneal.maximise import CURSOR_WORK, SumsCooling, cool, new_choices
+from gridhunt_kernels.sums.anneal.maximiser import CURSOR_WORK, SumsCooling, cool, new_choices
 from gridhunt_kernels.sums.anneal.walk import as_played, new_walk
 from gridhunt_kernels.sums.polish import polished
 from gridhunt_plans.protocol import Task

@@ -6,7 +6,7 @@ import numpy as np
 
 from gridhunt_kernels.sums.anneal.greedy import lowest_first, trunk
 from gridhunt_kernels.sums.anneal.job import SLICE, Job
-from gridhunt_kernels.sums.anneal.minimise import SumsEnergy, anneal, load, new_times
+from gridhunt_kernels.sums.anneal.minimiser import SumsEnergy, anneal, load, new_times
 from gridhunt_puzzles.boards import Order
 
 _WORK = 18e6  # in a unit of effort

@@ -1,1 +1,1 @@
-"""Beam search for the five Sums puzzles."""
+"""Beam search for the maximising forms of Sums."""

@@ -9,7 +9,6 @@ from gridhunt_kernels.jit import helper, inline, kernel
 from gridhunt_kernels.sums.beam.grid import PATTERN_BITS, BeamGrid, Unsigned
 
 FILLED = -np.inf  # as a pending sum, which no addition changes
-CHILDREN = 6  # room for this many to a state
 
 
 class BeamStates(NamedTuple):

@@ -6,9 +6,8 @@ import numpy as np
 
 from gridhunt_families.sums.rules import SumsRules
 from gridhunt_kernels.sums.beam.grid import anywhere, beam_grid, two_steps
-from gridhunt_kernels.sums.beam.layer import CHILDREN, new_children, new_states, open_with
-from gridhunt_kernels.sums.beam.maximise import BeamRanking, advance_max
-from gridhunt_kernels.sums.beam.minimise import advance_min
+from gridhunt_kernels.sums.beam.layer import new_children, new_states, open_with
+from gridhunt_kernels.sums.beam.ranking import BeamRanking, advance
 from gridhunt_kernels.sums.beam.weights import Weights
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.referee import Problem
@@ -16,6 +15,7 @@ from gridhunt_puzzles.referee import Problem
 MAX_WIDTH = 2**15  # the history holds slots in 16 bits
 _STATES_A_CALL = 20_000
 _SMALL_CELLS = 32
+_LEAST_CHILDREN = 6  # room for this many to a state
 
 
 class Passes:
@@ -24,11 +24,11 @@ class Passes:
     def __init__(self, problem: Problem, width: int) -> None:
         rules, self._board = problem.rules_as(SumsRules), problem.board
         size = self._board.size
-        self._maximise, self._width = rules.maximise, width
+        self._width = width
         self._grid = beam_grid(self._board)
         self._states = new_states(size, width)
         self.is_small = size <= _SMALL_CELLS
-        branching = size if self.is_small else max(CHILDREN, min(2 * len(self._board.edges) // size, 32))
+        branching = size if self.is_small else max(_LEAST_CHILDREN, min(2 * len(self._board.edges) // size, 32))
         self._children = new_children(branching * width + size)
         self._isolated = np.full(size, float(rules.isolated or 0))
         self._isolated[: rules.seeds] = 1
@@ -47,10 +47,7 @@ class Passes:
         ranking = self._ranking(weights, remembered, any_cell)
         for first in range(len(opening), size, layers):
             top = min(first + layers, size)
-            arrays, rest = (grid, self._states, self._children), (self._isolated, (first, top), self._live)
-            self._live = (
-                advance_max(*arrays, ranking, *rest) if self._maximise else advance_min(*arrays, weights.growth, *rest)
-            )
+            self._live = advance(grid, self._states, self._children, ranking, self._isolated, (first, top), self._live)
             yield (top - first) * self._width
 
     def _ranking(self, weights: Weights, remembered: int, any_cell: bool) -> BeamRanking:
@@ -64,12 +61,10 @@ class Passes:
         rows = around, two_steps(board), two_steps(board) if board.lattice in ("edge", "tri", "knight") else around
         return BeamRanking(bonus, weights.second, weights.fork, remembered, *rows, *scratch)
 
-    def games(self, count: int) -> Iterator[Order]:
-        """The finished pass's highest ranked games."""
-        ranks = self._children.rank[self._children.chosen[: self._live]]
-        for slot in self._states.slots[np.argsort(-ranks, kind="stable")[:count]].tolist():
-            backwards = []
-            for position in range(self._board.size - 1, len(self._opening) - 1, -1):
-                slot, cell = self._states.history[position, slot].tolist()
-                backwards.append(cell)
-            yield (*self._opening, *reversed(backwards))
+    def game(self) -> Order:
+        """The finished pass's highest ranked."""
+        slot, backwards = self._states.slots[self._children.rank[self._children.chosen[: self._live]].argmax()], []
+        for position in range(self._board.size - 1, len(self._opening) - 1, -1):
+            slot, cell = self._states.history[position, slot].tolist()
+            backwards.append(cell)
+        return (*self._opening, *reversed(backwards))

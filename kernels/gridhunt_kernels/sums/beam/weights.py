@@ -34,7 +34,6 @@ class Weights:
     cells: Array  # what an empty cell adds to a rank: by its empty neighbours, their links, and whether they fork
     fork: float  # the loss on taking a cell that may cut the empty cells in two
     second: float = 0.4  # the worth of the second largest sum on offer, as a share of the largest's
-    growth: float = 0.5  # when minimising: the share by which each empty neighbour is expected to raise a sum
 
     @classmethod
     def for_board(cls, board: Board) -> "Weights":
@@ -42,20 +41,16 @@ class Weights:
         if board.lattice == "king":
             for pattern, correction in _KING.items():
                 cells[pattern] += correction
-        if board.lattice in (
-            None,
-            "tri",
-            "knight",
-        ):  # it may have no path through all its cells, and looking for cuts is dear
-            return cls(cells, fork=0.0)
+        if board.lattice in (None, "tri", "knight"):
+            return cls(cells, fork=0.0)  # it may have no path through all its cells, and looking for cuts is dear
         if board.lattice == "edge":  # with no triangles, every move looks like a fork
             return cls(cells, fork=0.01)
         return cls(cells, fork=1.5 if board.solid and not any(board.wraps) else 0.4)  # a fork may go round a hole
 
     def varied(self, rng: np.random.Generator, spread: float) -> "Weights":
-        second, fork, growth = np.exp(0.3 * spread * rng.normal(size=3)).tolist()
+        second, fork = np.exp(0.3 * spread * rng.normal(size=2)).tolist()
         cells = self.cells + spread * _SPREAD * rng.normal(size=_SPREAD.shape)
-        return Weights(cells, self.fork * fork, self.second * second, self.growth * growth)
+        return Weights(cells, self.fork * fork, self.second * second)
 
     def towards(self, other: "Weights") -> "Weights":
         return Weights(*((mine + vars(other)[name]) / 2 for name, mine in vars(self).items()))

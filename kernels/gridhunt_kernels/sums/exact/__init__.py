@@ -1,1 +1,1 @@
-"""The exact search for the Grid of Sums. docs/proofs.md has the arguments, and defines the words and rule numbers."""
+"""The exact search for the Grid of Sums. docs/proofs/sums.md has the arguments, the words and the rule numbers."""

@@ -2,19 +2,19 @@
 
 from gridhunt_families.sums.proof.scopes import Scope
 from gridhunt_families.sums.proof.terms import Draft, Question, Sample
-from gridhunt_kernels.sums.exact.drafting import Drafting
-from gridhunt_kernels.sums.exact.sampling import Sampling
-from gridhunt_kernels.sums.exact.settling import Settling
+from gridhunt_kernels.sums.exact.draft_job import DraftJob
+from gridhunt_kernels.sums.exact.proof_job import ProofJob
+from gridhunt_kernels.sums.exact.sample_job import SampleJob
 from gridhunt_plans.protocol import Outcome, Task
 
-_JOBS: dict[type, type] = {Question: Settling, Draft: Drafting, Sample: Sampling}
+_JOBS: dict[type, type] = {Question: ProofJob, Draft: DraftJob, Sample: SampleJob}
 
 
 class ExactSearch:
     args_type, scope_type = Question | Draft | Sample, Scope | int | None
 
     def __init__(self, task: Task) -> None:
-        self._job: Settling | Drafting | Sampling = _JOBS[type(task.args)](task)
+        self._job: ProofJob | DraftJob | SampleJob = _JOBS[type(task.args)](task)
         self._steps = self._job.run()
 
     def step(self, to_beat: int | None) -> bool:
@@ -26,4 +26,4 @@ class ExactSearch:
         return self._job.outcome()
 
     def split(self, parts: int) -> Outcome | None:
-        return self._job.split(parts) if isinstance(self._job, Settling) else None
+        return self._job.split(parts) if isinstance(self._job, ProofJob) else None

@@ -1,4 +1,4 @@
-"""A board search that reports every game with the optimal score. docs/optima.md has the argument."""
+"""A board search that reports every game with the optimal score. docs/proofs/optima.md has the argument."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -7,13 +7,13 @@ from gridhunt_families.sums.proof.scopes import Scope
 from gridhunt_families.sums.proof.terms import Question
 from gridhunt_families.sums.proof.ties import completions
 from gridhunt_families.sums.rules import SumsRules
+from gridhunt_kernels.sums.exact.proof_job import ProofJob, forward_order
 from gridhunt_kernels.sums.exact.records import BANKS
-from gridhunt_kernels.sums.exact.settling import Settling, forward_order
 from gridhunt_plans.protocol import Task
 from gridhunt_puzzles.boards import Order
 
 
-class Ties(Settling):
+class Ties(ProofJob):
     args_type, scope_type = Question, Scope
 
     def __init__(self, task: Task[Question, Scope]) -> None:

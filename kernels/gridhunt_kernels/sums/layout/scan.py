@@ -17,7 +17,10 @@ from gridhunt_kernels.sums.layout.plugs import INVALID, reconnected
 from gridhunt_kernels.sums.layout.weights import Weights
 
 U = np.uint64  # numba does not check an unsigned index for being negative
-Slots = tuple[U, U, U, U, U, U]  # in a ring: the neighbours W, NW, N and NE of a place, and those beyond W and NE
+Slots = tuple[U, U, U, U, U, U]  # where in a ring the places round this one are kept
+# The first four are also the directions of their links. The new piece takes over the slot to its north-west.
+WEST, NORTH_WEST, NORTH, NORTH_EAST, BEYOND_WEST, BEYOND_NORTH_EAST = range(6)
+BEFORE, TERM = U(1), U(2)  # the bytes of a slot after its piece: the first piece that it was linked to, and its term
 
 _MARGIN = 0.6  # a state that is this far behind its group's best is dropped, even if there is room for it
 _MIXER = U(0x9E3779B97F4A7C15)
@@ -41,7 +44,8 @@ def _slot(place: int, columns: int) -> U:
 def _candidates(tables: PieceTables, allowed: U, west: U, north_west: int, north: int, north_east: int) -> U:
     """The pieces that fit these neighbours, and cover the place's own cell if they do not."""
     fitting, covers = tables.fitting, tables.covers
-    allowed &= fitting[0, west] & fitting[1, north_west] & fitting[2, north] & fitting[3, north_east]
+    allowed &= fitting[WEST, west] & fitting[NORTH_WEST, north_west]
+    allowed &= fitting[NORTH, north] & fitting[NORTH_EAST, north_east]
     return allowed if covers[west] & 2 | covers[north] & 4 | covers[north_west] & 8 else allowed & tables.covering
 
 
@@ -49,15 +53,15 @@ def _candidates(tables: PieceTables, allowed: U, west: U, north_west: int, north
 def _incoming(tables: PieceTables, ring: Array, slots: Slots) -> U:
     """A bit for each direction in which a placed piece links to this place."""
     links = tables.links
-    west, north_west, north, north_east = ring[slots[0]], ring[slots[1]], ring[slots[2]], ring[slots[3]]
-    return U(links[west] & 1 | links[north_west] & 2 | links[north] & 4 | links[north_east] & 8)
+    west, north_west = links[ring[slots[WEST]]], links[ring[slots[NORTH_WEST]]]
+    return U(west & 1 | north_west & 2 | links[ring[slots[NORTH]]] & 4 | links[ring[slots[NORTH_EAST]]] & 8)
 
 
 @inline
 def _aged_key(tables: PieceTables, ring: Array, slots: Slots, key: U) -> U:
     """Takes from a ring's hash what no longer matters once this place is passed."""
     kind, word = tables.kind, tables.key
-    west, north_west, north, north_east = slots[0], slots[1], slots[2], slots[3]
+    west, north_west, north, north_east = slots[WEST], slots[NORTH_WEST], slots[NORTH], slots[NORTH_EAST]
     key += word[west] * (kind[1, ring[west]] - kind[0, ring[west]])
     key += word[north_east] * (kind[2, ring[north_east]] - kind[1, ring[north_east]])
     key += word[north] * (kind[3, ring[north]] - kind[2, ring[north]])
@@ -71,8 +75,8 @@ def _source(tables: PieceTables, ring: Array, slots: Slots, incoming: U) -> tupl
         return U(0), U(0), U(0), U(0)
     direction = lowest_bit(incoming)
     slot = slots[direction]
-    piece, before = U(ring[slot]), U(ring[slot + U(1)])
-    return U(direction), piece, before, tables.key[slot + U(1)] * before * U(tables.taken[piece])
+    piece, before = U(ring[slot]), U(ring[slot + BEFORE])
+    return U(direction), piece, before, tables.key[slot + BEFORE] * before * U(tables.taken[piece])
 
 
 @inline
@@ -131,21 +135,23 @@ def _expand(
         successors.top[group] = -np.inf
     for state in range(U(live)):
         ring, ends = frontiers.ring[layer, state], U(frontiers.ends[layer, state])
-        west, north, north_east = ring[slots[0]], ring[slots[2]], ring[slots[3]]
-        pieces = _candidates(tables, allowed[place], west, ring[slots[1]], north, north_east)
-        south_west = allowed[below - 1] & fitting[1, ring[slots[4]]] & fitting[2, west]
-        south, incoming = allowed[below] & fitting[1, west], _incoming(tables, ring, slots)
+        west, north, north_east = ring[slots[WEST]], ring[slots[NORTH]], ring[slots[NORTH_EAST]]
+        beyond = ring[slots[BEYOND_NORTH_EAST]]
+        pieces = _candidates(tables, allowed[place], west, ring[slots[NORTH_WEST]], north, north_east)
+        south_west = allowed[below - 1] & fitting[NORTH_WEST, ring[slots[BEYOND_WEST]]] & fitting[NORTH, west]
+        south, incoming = allowed[below] & fitting[NORTH_WEST, west], _incoming(tables, ring, slots)
         way, first, before_first, first_key = _source(tables, ring, slots, incoming)
         other_way, second, before_second, second_key = _source(tables, ring, slots, incoming & (incoming - U(1)))
         aged = _aged_key(tables, ring, slots, frontiers.key[layer, state]) - first_key - second_key
-        forecast, context = frontiers.forecast[layer, state] - ring[slots[2] + U(2)], U(frontiers.context[layer, state])
+        forecast = frontiers.forecast[layer, state] - ring[slots[NORTH] + TERM]
+        context, own = U(frontiers.context[layer, state]), slots[NORTH_WEST]
         while pieces:
             piece, pieces = U(lowest_bit(pieces)), pieces & (pieces - U(1))
             if ends & U(tables.end[piece]) or not (
-                (is_last or _candidates(tables, allowed[place + 1], piece, north, north_east, ring[slots[5]]))
-                and south_west & fitting[3, piece]
-                and south & fitting[2, piece]
-                and allowed[below + 1] & fitting[1, piece]
+                (is_last or _candidates(tables, allowed[place + 1], piece, north, north_east, beyond))
+                and south_west & fitting[NORTH_EAST, piece]
+                and south & fitting[NORTH, piece]
+                and allowed[below + 1] & fitting[NORTH_WEST, piece]
             ):
                 continue
             taken, made = tables.taken[piece], tables.made[piece]
@@ -155,7 +161,7 @@ def _expand(
             score = frontiers.score[layer, state] + choices.weight[place, piece] + weights.between[first, second, piece]
             score += weights.joining[way, before_first, first, piece]
             score += weights.joining[other_way, before_second, second, piece]
-            key = aged + tables.key[slots[1]] * tables.kind[0, piece] + tables.key[slots[1] + U(1)] * first * U(made)
+            key = aged + tables.key[own] * tables.kind[0, piece] + tables.key[own + BEFORE] * first * U(made)
             successor = key, plugs, ends | U(tables.end[piece])
             rank = score + UNIT * (forecast + terms[context, piece | edge])
             count = _offer(successors, count, U(size - 1), (score, rank), successor, state * U(64) + piece)
@@ -196,10 +202,10 @@ def _advance(
     incoming = _incoming(tables, ring, slots)
     first = _source(tables, ring, slots, incoming)[1]
     while incoming:
-        before, incoming = slots[lowest_bit(incoming)] + U(1), incoming & (incoming - U(1))
+        before, incoming = slots[lowest_bit(incoming)] + BEFORE, incoming & (incoming - U(1))
         if ring[before] == 0:
             ring[before] = piece
-    ring[slots[1]], ring[slots[1] + U(1)] = piece, first
+    ring[slots[NORTH_WEST]], ring[slots[NORTH_WEST] + BEFORE] = piece, first
     frontiers.score[onward, state], frontiers.key[onward, state] = successors.score[row], successors.key[row]
     frontiers.plugs[onward, state], frontiers.ends[onward, state] = successors.plugs[row], successors.group[row] & 3
     frontiers.passed[onward, state] = frontiers.passed[layer, parent] + tables.made[piece] - (tables.links[piece] & 1)
@@ -210,8 +216,8 @@ def _note_term(frontiers: Frontiers, terms: tuple[Array, U], move: U, layer: U, 
     """The new place's term takes over from that of the place above it."""
     parent, piece, onward = move >> U(6), move & U(63) | terms[1], U(1) - layer
     ring, context = frontiers.ring[onward, state], U(frontiers.context[layer, parent])
-    ring[slots[1] + U(2)] = term = terms[0][context, piece]
-    frontiers.forecast[onward, state] = frontiers.forecast[layer, parent] + term - ring[slots[2] + U(2)]
+    ring[slots[NORTH_WEST] + TERM] = term = terms[0][context, piece]
+    frontiers.forecast[onward, state] = frontiers.forecast[layer, parent] + term - ring[slots[NORTH] + TERM]
     frontiers.context[onward, state] = context_after(int(np.int64(context)), int(np.int64(piece)))
 
 

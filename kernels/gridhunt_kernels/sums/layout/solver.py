@@ -6,7 +6,6 @@ from typing import cast
 
 import numpy as np
 
-from gridhunt_families.sums.rules import SumsRules
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.sums.layout.forecast import shipped_forecast
 from gridhunt_kernels.sums.layout.frontier import MAX_COLUMNS
@@ -20,14 +19,14 @@ from gridhunt_kernels.sums.layout.layouts import (
     layout_of,
 )
 from gridhunt_kernels.sums.layout.pieces import ENDS, FINISH, START
-from gridhunt_kernels.sums.layout.refill import Refiller, allowed_pieces
+from gridhunt_kernels.sums.layout.refiller import Refiller, allowed_pieces
 from gridhunt_kernels.sums.layout.weights import shipped_weights
 from gridhunt_kernels.sums.polish import polished
-from gridhunt_plans.protocol import Outcome, Task
+from gridhunt_kernels.sums.record_search import STEP, RecordSearch
+from gridhunt_plans.protocol import Task
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.boards import Cell
 
-_STEP = 0.2  # of effort
 _STATE, _PLACE = 7e-8, 5e-6  # the effort of making a state, and of each place of a layout that is scanned and scored
 _LEAST_PLACES = 5  # each way
 _BANDS = 9, 20  # places across a band: at least the first, and fewer than the second
@@ -52,35 +51,18 @@ def _result(work: Generator[None, None, Array]) -> Array:
             return cast(Array, end.value)
 
 
-class LayoutSearch:
+class LayoutSearch(RecordSearch):
     """For a rectangle of kings, at least 6 cells each way. It keeps no prefix."""
 
-    args_type, scope_type = SearchArgs, None
-
     def __init__(self, task: Task[SearchArgs]) -> None:
-        self._problem, self._args, board = task.problem, task.args, task.problem.board
-        self._one_seed = task.problem.rules_as(SumsRules).first_cell_starts
-        self._shape: Shape = (board.rows - 1, board.columns - 1)
-        self._rng = np.random.default_rng(task.args.seed % 2**128)
-        self._refiller = Refiller(shipped_weights(), shipped_forecast(), self._one_seed, self._rng)
-        self._places = 0
-        self._best = task.problem.replay(task.args.start) if task.args.start else None
-        self._work = self._search()
+        super().__init__(task)
+        self._args, self._one_seed = task.args, self.rules.first_cell_starts
+        self._shape: Shape = (self.board.rows - 1, self.board.columns - 1)
+        self._refiller = Refiller(shipped_weights(), shipped_forecast(), self._one_seed, self.random)
 
-    def step(self, to_beat: int | None) -> bool:
-        pause = self._spent + _STEP
-        return any(self._spent >= pause for _ in self._work)
-
-    def outcome(self) -> Outcome:
-        return Outcome([self._best.order] if self._best else [], self._refiller.states)
-
-    @property
-    def _spent(self) -> float:
-        return self._refiller.states * _STATE + self._places * _PLACE
-
-    def _search(self) -> Iterator[None]:
+    def run(self) -> Iterator[None]:
         """A start is improved with the help of the mates. Without one, the first mate is resized to be the start."""
-        cells, effort = self._problem.board.cells, self._args.effort
+        cells, effort = self.board.cells, self.effort
         games = [[cells[cell] for cell in self._args.start]] if self._args.start else []
         layouts = []
         for game in [*games, *(mate for mate in self._args.mates if min(np.max(mate, axis=0)) >= _LEAST_PLACES)]:
@@ -88,36 +70,35 @@ class LayoutSearch:
             if layout is not None and (layout := (yield from self._resized(layout, 0))) is not None:
                 layouts.append(layout)
         if not layouts:
-            if self._best is None and effort * _GROWING > _STEP:  # a game for the first step, in case it is the last
-                self._consider(_result(self._grown(0)))
+            if self.best is None and effort * _GROWING > STEP:  # a game for the first step, in case it is the last
+                self._consider_layout(_result(self._grown(0)))
             layouts.append((yield from self._grown(effort * _GROWING)))
-        self._consider(layouts[0])
+        self._consider_layout(layouts[0])
         yield from self._improved(layouts[0], layouts[1:], effort)
-        while self._best and (better := self._problem.replay(polished(self._best, 0))).score > self._best.score:
-            self._best = better
-            self._places += 6 * len(cells)
+        while self.best and self.consider(polished(self.best, 0)):
+            self.spent += 6 * len(cells) * _PLACE
             yield
 
-    def _consider(self, layout: Array) -> None:
+    def _consider_layout(self, layout: Array) -> None:
         if self._one_seed:
             layout = next(each for each in (image(layout, k) for k in UNTRANSPOSED) if next(along(each))[:2] == (0, 0))
         order = game_of(layout)[0].tolist()
-        game = self._problem.replay([0, *filter(None, order)] if self._one_seed else order)
-        if self._best is None or game.score > self._best.score:
-            self._best = game
+        self.consider((0, *filter(None, order)) if self._one_seed else tuple(order))
 
     def _refill(self, layout: Array, free: Array, aversion: float = 0) -> Array | None:
-        width = int(np.exp(self._rng.uniform(*np.log(_WIDTHS))))
-        self._places += layout.size + 50
-        return self._refiller.refill(layout, free, width, _NOISE * self._rng.exponential(), aversion)
+        width = int(np.exp(self.random.uniform(*np.log(_WIDTHS))))
+        found = self._refiller.refill(layout, free, width, _NOISE * self.random.exponential(), aversion)
+        self.spent += (self._refiller.states - self.nodes) * _STATE + (layout.size + 50) * _PLACE
+        self.nodes = self._refiller.states
+        return found
 
     def _grown(self, effort: float) -> Generator[None, None, Array]:
         for _ in range(_MOST_STARTS):
-            shape = np.minimum(self._shape, self._rng.integers(_LEAST_PLACES + 1, _BANDS[1] - 1, 2))
+            shape = np.minimum(self._shape, self.random.integers(_LEAST_PLACES + 1, _BANDS[1] - 1, 2))
             small = self._refill(np.full(shape, UNKNOWN, np.uint8), np.ones(shape, np.bool_))
             if small is not None and (layout := (yield from self._resized(small, effort))) is not None:
                 return layout
-        raise RuntimeError(f"no layout of {self._problem.board.name} was found")
+        raise RuntimeError(f"no layout of {self.board.name} was found")
 
     def _read(self, game: Sequence[Cell]) -> Found:
         """A game's layout, refilled ever more widely around the places where it has none, or an end of another form."""
@@ -134,11 +115,11 @@ class LayoutSearch:
         """Widens or narrows it a few places at a time, by a seam, and spreads the effort over improving each size."""
         if (layout.shape[0] < layout.shape[1]) != (self._shape[0] < self._shape[1]) and layout.shape != self._shape:
             layout = image(layout, TRANSPOSED)
-        began, failures = self._spent, 0
+        began, failures = self.spent, 0
         while layout.shape != self._shape:
             lacking = np.subtract(self._shape, layout.shape)
             axis = self._axis_to_change(lacking)
-            most = int(self._rng.integers(2, 7))
+            most = int(self.random.integers(2, 7))
             turned = layout if axis else image(layout, TRANSPOSED)
             found = self._joined(turned, turned, turned.shape[1] + int(np.clip(lacking[axis], -most, most)))
             if found is None and (failures := failures + 1) > _TRIES + max(self._shape) // 4:
@@ -155,7 +136,7 @@ class LayoutSearch:
         urgency = np.minimum(lacking, 0) if min(lacking) < 0 else lacking
         if (too_long := urgency * (np.array(self._shape) >= MAX_COLUMNS)).any():
             urgency = too_long
-        return int(self._rng.choice(2, p=urgency / urgency.sum()))
+        return int(self.random.choice(2, p=urgency / urgency.sum()))
 
     def _joined(self, left: Array, right: Array, columns: int) -> Array | None:
         """The left of one layout and the right of another, which have the same rows, with a new band between them."""
@@ -170,43 +151,43 @@ class LayoutSearch:
         return self._refill(layout, layout == UNKNOWN)
 
     def _band(self) -> int:
-        return int(self._rng.integers(_BANDS[0], _BANDS[1]))
+        return int(self.random.integers(_BANDS[0], _BANDS[1]))
 
     def _offset(self, length: int, part: int) -> int:
         """Where a part begins. It often lies against an edge, since few other parts reach the places there."""
-        return int(np.clip(self._rng.integers(-2, max(length - part, 0) + 3), 0, max(length - part, 0)))
+        return int(np.clip(self.random.integers(-2, max(length - part, 0) + 3), 0, max(length - part, 0)))
 
     def _varied(self, layout: Array, mates: Sequence[Array]) -> Array | None:
         """Some image of the layout, with a band refilled."""
-        symmetry = int(self._rng.integers(8))
+        symmetry = int(self.random.integers(8))
         turned, keeps_shape = image(layout, symmetry), symmetry in UNTRANSPOSED
         rows, columns = turned.shape
-        if (chance := self._rng.random()) < _SHIFTING:
-            found = self._joined(turned, turned, max(columns - int(self._rng.integers(1, 6)), _LEAST_PLACES))
+        if (chance := self.random.random()) < _SHIFTING:
+            found = self._joined(turned, turned, max(columns - int(self.random.integers(1, 6)), _LEAST_PLACES))
             found = None if found is None else self._joined(found, found, columns)
         elif chance < _SHIFTING + _CROSSING:
-            mate = (layout, *mates)[int(self._rng.integers(1 + len(mates)))]
-            images = (image(mate, int(k)) for k in self._rng.permutation(8))
+            mate = (layout, *mates)[int(self.random.integers(1 + len(mates)))]
+            images = (image(mate, int(k)) for k in self.random.permutation(8))
             found = self._joined(turned, next(each for each in images if each.shape == turned.shape), columns)
         else:
-            band, length = self._band(), int(self._rng.integers(8, 16))
+            band, length = self._band(), int(self.random.integers(8, 16))
             top, first, free = self._offset(rows, length), self._offset(columns, band), np.zeros(turned.shape, np.bool_)
             free[top : top + length, first : first + band] = True
-            found = self._refill(turned, free, _AVERSION * self._rng.random())
+            found = self._refill(turned, free, _AVERSION * self.random.random())
         return found if found is None or keeps_shape else image(found, TRANSPOSED)
 
     def _improved(self, layout: Array, mates: Sequence[Array], until: float) -> Generator[None, None, Array]:
         """Walks from layout to layout, and returns the best."""
         best = layout
         best_score = score = game_of(layout)[1]
-        while self._spent < until:
+        while self.spent < until:
             found = self._varied(layout, mates)
             found_score = 0.0 if found is None else game_of(found)[1]
-            if found is not None and found_score >= score * math.exp(-_TEMPERATURE * self._rng.exponential()):
+            if found is not None and found_score >= score * math.exp(-_TEMPERATURE * self.random.exponential()):
                 layout, score = found, found_score
             if score > best_score * (1 + 1e-9):
                 best, best_score = layout, score
                 if layout.shape == self._shape:
-                    self._consider(layout)
+                    self._consider_layout(layout)
             yield
         return best

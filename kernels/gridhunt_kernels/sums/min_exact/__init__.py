@@ -1,1 +1,1 @@
-"""The exact search for both minimising forms of Sums. docs/minimising.md has the arguments."""
+"""The exact search for both minimising forms of Sums. docs/proofs/minimising.md has the arguments."""

@@ -1,4 +1,4 @@
-"""A question as clauses. docs/minimising.md argues that every game within the limit satisfies them."""
+"""A question as clauses. docs/proofs/minimising.md argues that every game within the limit satisfies them."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence

@@ -11,7 +11,7 @@ _SWEEPS_A_STEP = 25
 _MOST_STATES = 400_000
 
 
-class Drafting:
+class DraftJob:
     def __init__(self, task: Task[Draft, None]) -> None:
         self._claims = Claims(task.problem.board, task.args.draft, task.args.budget)
         self._capacity = capacity_within(task.memory, _MOST_STATES)

@@ -10,7 +10,7 @@ from gridhunt_kernels.sums.exact.sweep import Sweep, capacity_within
 from gridhunt_plans.protocol import Outcome, Part, Task
 
 
-class Sampling:
+class SampleJob:
     """Its scope is a seed. A group that is kept by chance stands for those dropped, by the reciprocal of that chance.
 
     Promising groups are favoured: they have the most descendants, and do the most pruning as rivals.

@@ -1,4 +1,4 @@
-"""Children and their ranks, when the score is maximised.
+"""Children and their ranks.
 
 A rank guesses the logarithm of the final score: that of the sums about to be written, plus the bonus of the cells
 that are left.
@@ -123,7 +123,7 @@ def _expand(
 
 
 @kernel
-def advance_max(
+def advance(
     grid: BeamGrid,
     states: BeamStates,
     children: BeamChildren,

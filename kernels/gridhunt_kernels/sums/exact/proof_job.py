@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from gridhunt_families.sums.proof.scopes import Cut, Scope
 from gridhunt_families.sums.proof.terms import FORMS, Peaks, Question
 from gridhunt_families.sums.rules import SumsRules
+from gridhunt_kernels.sums.exact.cuts import confine, decoded, divide
 from gridhunt_kernels.sums.exact.records import BANKS, TOLERANCE
-from gridhunt_kernels.sums.exact.splitting import confine, decoded, divide
 from gridhunt_kernels.sums.exact.sweep import Sweep, capacity_within
 from gridhunt_plans.protocol import Outcome, Part, Task
 from gridhunt_puzzles.boards import Board, Order
@@ -16,7 +16,7 @@ LEAST_PART = 60_000  # states to come. Fewer do not repay a job's messages, unle
 _EARLY_STEP = 0.08  # of a step's work. After this much a layer's end is a step's end, since a cut there wastes nothing
 
 
-class Settling:
+class ProofJob:
     def __init__(self, task: Task[Question, Scope]) -> None:
         self._problem, self._question, self._scope = task.problem, task.args, task.scope
         self._bound = task.args.threshold if task.claim is None else task.claim
