@@ -15,6 +15,7 @@ from gridhunt_coordinator.web.bodies import ClaimedCredit
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
 from tests.puzzles.forms import random_game
+from tests.reference import DATA
 
 pytestmark = pytest.mark.whole_atlas
 
@@ -193,3 +194,13 @@ def test_a_name_keeps_its_spaces_joiners_and_digits(tmp_path, monkeypatch, targe
 def test_a_name_cannot_hold_what_a_terminal_would_obey(name):
     with pytest.raises(InputError, match="one line"):
         submitted_by(name)
+
+
+def test_an_archive_of_the_last_release_gives_its_first_finders_and_none_of_its_false_bounds(target):
+    """It has a board in both orientations, a copier, and a false proof that the release had passed."""
+    entries = read_archive((DATA / "archive-of-format-2.json").read_bytes())
+    outcomes = list(merge(target, entries, lambda request: pytest.fail("a false proof is not worth an audit")))
+    assert [outcome.problem for outcome in outcomes if outcome.verdict == "refused"] == ["sums 5x9"]
+    assert target.record(Problem.parse("sums", "4x13")).credit.finder == "Ada"
+    assert target.record(Problem.parse("sums", "2x13")).credit.finder == "Di"
+    assert [result.board for result in target.records("sums") if result.credit.finder == "Ada"] == ["13x4"]

@@ -11,7 +11,6 @@ import pytest
 
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.exports.archive import write_archive
-from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import damage, upkeep
 from gridhunt_coordinator.store.connection import reading, writing
@@ -27,12 +26,9 @@ JUNK = ("'{\"cut'", "x'00ff'", "CAST(x'ff' AS TEXT)", "'[99]'")
 
 
 @pytest.fixture
-def store(monkeypatch, tmp_path):
+def store(small_atlas, monkeypatch):
     """Holds a submitted record, a proof, a solved game and an unfinished proof."""
-    (empty := tmp_path / "no atlas").mkdir()
-    shutil.copy(shipped.DATA / "published.json", empty)
-    monkeypatch.setattr(shipped, "DATA", empty)
-    monkeypatch.setenv("GRIDHUNT_DATA", str(empty))
+    monkeypatch.setattr("gridhunt_coordinator.results.shipped.entries", list)
     (home := Home.find()).prepare()
     with closing(sqlite3.connect(home.database)) as db:
         db.executescript((DATA / "store-format-1.sql").read_text())

@@ -16,6 +16,7 @@ from gridhunt_coordinator.results import known_bounds, shipped
 from gridhunt_coordinator.store import connection, damage, records
 from gridhunt_coordinator.store.connection import reading, writing
 from gridhunt_coordinator.store.home import Home
+from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
 from tests.plugins.installing import WORKING, installed
 from tests.reference import DATA
@@ -168,3 +169,13 @@ def test_a_withdrawn_proof_version_stops_counting(monkeypatch):
     result = released(2).record(Problem.parse("sums", "2x14"))
     assert (result.status, result.bound, result.score) == ("best-known", None, "2125764")
     assert "does not count" in result.warnings[0]
+
+
+def test_a_plug_ins_unfinished_proof_of_unknown_source_is_kept_and_proves_nothing(tmp_path):
+    client = released(2)
+    with installed(tmp_path, WORKING):
+        with pytest.raises(InputError, match="Its work is kept"):
+            client.steer("u6u3wy", "resume")
+        assert client.record(Problem.parse("grundy", "3x4")).bound is None
+    with reading(client.home) as db:
+        assert db.execute("SELECT count(*) FROM jobs WHERE search = 'u6u3wy'").fetchone() == (16,)

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from gridhunt_coordinator.schemas.views import Credit, Published, View
+from gridhunt_plans.request import naming
 from gridhunt_plans.sisters import played_as, sisters
 from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.orientations import canonical, turned
@@ -98,17 +99,10 @@ def _own(data: Path, problem: Problem) -> AtlasEntry | None:
 def _best(data: Path, problem: Problem) -> AtlasEntry | None:
     found = own(problem)
     for rules in () if found and found.bound == found.score else sisters(problem.rules):
-        if other := own(Problem(rules, problem.board)):
-            game = played_as(turned(other.game, Problem(rules, canonical(problem).problem.board)), problem.rules)
-            if game and problem.better(game.score, found.value if found else None):
-                found = AtlasEntry(
-                    puzzle=problem.rules.name,
-                    board=game.problem.board.spec,
-                    neighbours=problem.board.neighbours,
-                    score=to_text(game.score),
-                    credit=other.credit,
-                    order=game.moves,
-                )
+        other = own(Problem(rules, problem.board))
+        game = other and played_as(turned(other.game, Problem(rules, canonical(problem).problem.board)), problem.rules)
+        if other and game and problem.better(game.score, found.value if found else None):
+            found = AtlasEntry(**naming(game.problem), score=to_text(game.score), credit=other.credit, order=game.moves)
     return found
 
 

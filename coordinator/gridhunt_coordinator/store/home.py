@@ -7,14 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import platformdirs
 
 from gridhunt_puzzles.errors import Unavailable
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 # With the folders that a virtual machine shares with its host. FUSE can be anything, so only what is known to lie on a
 # local disk passes: a block device, and the overlay of a rootless container.
@@ -103,7 +99,7 @@ class Home:
     def _trying(self, name: str) -> Iterator[bool]:
         from filelock import FileLock, Timeout
 
-        lock: BaseFileLock = FileLock(self.folder / f"{name}.lock")
+        lock = FileLock(self.folder / f"{name}.lock")
         with self.writing(), suppress(Timeout):
             lock.acquire(blocking=False)
         try:

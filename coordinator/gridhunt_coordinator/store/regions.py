@@ -1,7 +1,7 @@
 """The map of a search's space: its jobs, counted by label."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from gridhunt_coordinator.schemas.views import Region
 from gridhunt_coordinator.store import Db, jobs
@@ -57,15 +57,8 @@ def close_all(db: Db, search: str) -> None:
 def read(db: Db, search: str) -> list[Region]:
     running = Counter(job.label for job in jobs.leased(db, search) if job.worker)
     return [
-        Region(
-            label=label,
-            waiting=c.open - running[label],
-            running=running[label],
-            done=c.done,
-            pruned=c.pruned,
-            best=c.best,
-        )
-        for label, c in _load(db, search).items()
+        Region(label=label, waiting=counts.open - running[label], running=running[label], **asdict(counts))
+        for label, counts in _load(db, search).items()
     ]
 
 
