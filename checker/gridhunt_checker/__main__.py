@@ -22,7 +22,7 @@ def check(folder: Path, rules: Path | None, limits: Limits) -> bool:
     runner, confirmed = Runner(private_cache(), limits, show_progress), True
     for claim, words, tasks in entries:
         print(*words.replace(" below", "").splitlines()[:2], sep="\n")
-        print("The game is legal and has that score." + " Checking the bound." * bool(tasks), flush=True)
+        print("Checking that." if tasks else "That holds.", flush=True)
         try:
             stages = runner.run(tasks, claim.board)
         finally:

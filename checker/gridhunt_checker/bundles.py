@@ -24,12 +24,10 @@ class Entry(NamedTuple):
 @reading_fields()
 def read_bundle(folder: Path, own_rules: Replay | None) -> tuple[list[Entry], list[str]]:
     """Its claims, smallest board first, and what to say of them as a whole. Only their tasks are left to check."""
-    if not (folder / "sequence.json").exists():
-        require(not _bfiles(folder) and not (folder / "claims").exists(), "sequence.json is missing")
-        return [_entry(folder, own_rules)], []
-    entries = [_entry(file.parent, own_rules) for file in sorted(folder.glob("claims/*/claim.json"))]
-    require(entries, "the bundle holds no claim")
-    notes = _Sequence(_json(folder / "sequence.json"), [entry.claim for entry in entries]).check(folder)
+    places = {file.parent for name in ("claim.json", "statement.txt") for file in folder.rglob(name)}
+    entries = [_entry(place, own_rules) for place in sorted(places or [folder])]
+    is_sequence = _bfiles(folder) or (folder / "oeis.txt").exists()
+    notes = _Sequence(folder, [entry.claim for entry in entries]).check() if is_sequence else ()
     return sorted(entries, key=lambda entry: entry.claim.board.size), list(notes)
 
 
@@ -62,16 +60,17 @@ def _entry(folder: Path, own_rules: Replay | None) -> Entry:
 
 
 class _Sequence:
-    """`fields` names a term's puzzle and board, with {m} and {n} for the term's place. No board means any."""
+    """sequence.json names a term's puzzle and board, with {m} and {n} for the term's place. No board means any."""
 
-    def __init__(self, fields: Any, claims: list[Claim]) -> None:
+    def __init__(self, folder: Path, claims: list[Claim]) -> None:
+        self.folder, fields = folder, _json(folder / "sequence.json")
         self.puzzle, self.board, self.neighbours = fields["puzzle"], fields["board"], fields["neighbours"]
         require(self.board or self.puzzle.endswith(":{n}"), "sequence.json names no board")
         self.claims = {(each.puzzle, self.board and each.board_name, each.neighbours): each for each in claims}
 
-    def check(self, folder: Path) -> Iterator[str]:
-        entry, terms = _text(folder / "oeis.txt") if (folder / "oeis.txt").exists() else "", []
-        for file in _bfiles(folder):
+    def check(self) -> Iterator[str]:
+        entry, terms = "".join(map(_text, self.folder.glob("oeis.txt"))), []
+        for file in _bfiles(self.folder):
             lines = [line.split() for line in _text(file).splitlines() if line.strip()]
             first, terms = int(lines[0][0]), [term for _, term in lines]
             for at, (index, term), name in zip(count(first), lines, self._names(first), strict=False):

@@ -37,13 +37,17 @@ class Claim:
         return boards.build(self.board_name, self.neighbours)
 
     @cached_property
-    def order(self) -> list[int]:
-        """The moves by their place in the board's cells, each played once."""
+    def cells(self) -> list[int]:
+        """The moves by their place in the board's cells."""
         index = {cell: i for i, cell in enumerate(self.board.cells)}
-        order = [index.get((row, column), -1) for row, column in self.moves]
-        require(-1 not in order, "the game leaves the board")
-        require(len(set(order)) == len(order), "the game fills a cell twice")
-        return order
+        cells = [index.get((row, column), -1) for row, column in self.moves]
+        require(-1 not in cells, "the game leaves the board")
+        return cells
+
+    @cached_property
+    def order(self) -> list[int]:
+        require(len(set(self.cells)) == len(self.cells), "the game fills a cell twice")
+        return self.cells
 
 
 Cut = tuple[int, int, int]  # a depth, and the keys from the first number and below the second

@@ -29,7 +29,7 @@ def statement(claim: Claim, own_rules: Replay | None = None) -> str:
     no_bound = f"The game below scores {claim.score}. Nothing is claimed about other games."
     words = family.wording(claim) if family and claim.bound else no_bound
     lines = [f"The puzzle is {claim.puzzle}, on the board {claim.board_name}{neighbours}.", words]
-    return "\n".join([*lines, "", *grid, "", f"Its moves, as row,column: {moves}", ""])
+    return "\n".join([*lines, "", *([*grid, ""] if played.values else []), f"Its moves, as row,column: {moves}", ""])
 
 
 @reading_fields()

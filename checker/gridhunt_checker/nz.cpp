@@ -1,6 +1,7 @@
 // A referee for the four forms of NZ, which plays one side's strategy against every reply. It does no search.
 // Input: the form, the rows and columns, the side, the results that it accepts, and the strategy's lines. A line is a
 // position's stones, the side's turn, and the position's links or open swaps. A turn is a cell, or two with a dash.
+// With the side `-` it replays one game instead, whose moves come in place of the lines and end with -1.
 #include <algorithm>
 #include <set>
 #include <sstream>
@@ -160,6 +161,20 @@ bool holds(const Position& position) {
   return position.mover != side;
 }
 
+// Whether the moves are a whole game with an accepted result. A link or a swap is two moves.
+bool game_holds() {
+  Position position;
+  for (int cell = read(); cell >= 0; cell = read()) {
+    const Turn turn = both(cell, position.stones[cell] == '.' ? cell : read());
+    const vector<Turn> legal = turns(position);
+    if (position.result || !std::count(legal.begin(), legal.end(), turn)) return false;
+    const vector<Position> ends = outcomes(position, turn);
+    if (ends.size() > 1) std::cout << "the game has a cascade whose order matters" << std::endl, std::exit(1);
+    position = ends[0];
+  }
+  return accepted.find(position.result) != string::npos;
+}
+
 Turn parse(const string& word) {
   return both(std::stoul(word) % cells, std::stoul(word.substr(word.find('-') + 1)) % cells);
 }
@@ -177,6 +192,7 @@ int main() {
           image.push_back((cell / columns + rows + sign * r) % rows * columns + (cell + columns + sign * c) % columns);
     }
   }
+  if (side == '-') return std::cout << (game_holds() ? "holds 1" : "refuted") << std::endl, 0;
   string line, turn, pair;
   for (int left = read(); left-- && std::getline(std::cin >> std::ws, line);) {
     std::istringstream words(line);

@@ -152,7 +152,7 @@ def test_one_check_covers_a_sequence(export, make_check, recwarn, puzzle, boards
     folder = export(puzzle, boards, by="Ann Lee")
     lines = make_check(folder)
     assert lines[-1] == "CONFIRMED"
-    assert sum(line.startswith("The game is legal") for line in lines) == len(list(folder.glob("claims/*"))) >= claims
+    assert sum(line.startswith("The puzzle is") for line in lines) == len(list(folder.glob("claims/*"))) >= claims
     assert sum(len(file.read_text().splitlines()) for file in folder.glob("b*.txt")) == terms
     is_news = puzzle != "sums-two-seeds"
     assert (folder / "oeis.txt").exists() == is_news
@@ -189,7 +189,13 @@ def test_a_term_needs_its_claim_and_the_claim_its_bound(export, make_check):
     shutil.rmtree(folder / "claims/3x3")
     assert "unfounded a(3)" in make_check(folder)[-1]
     (folder / "sequence.json").unlink()
-    assert make_check(folder)[-1] == "REFUTED: sequence.json is missing"
+    assert make_check(folder)[-1].startswith("CANNOT CHECK")
+
+
+def test_every_statement_in_a_folder_is_checked(export, make_check):
+    folder = export("sums", "2..3")
+    (folder / "statement.txt").write_text("No game of sums 8x8 scores more than 5.")
+    assert "claim.json" in make_check(folder)[-1]
 
 
 def test_a_sequence_is_unfinished_until_every_bound_is_checked(export, make_check):

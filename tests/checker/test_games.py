@@ -12,6 +12,8 @@ from gridhunt_plans.request import naming
 from gridhunt_puzzles.referee import Problem
 from tests.games.twins import plain_value, random_position
 
+pytestmark = pytest.mark.whole_atlas
+
 
 def claim_of(game, **more):
     value = game.problem.rules.score_text(game.score)
@@ -19,14 +21,22 @@ def claim_of(game, **more):
 
 
 @pytest.mark.parametrize("rules", GAMES, ids=lambda rules: rules.name)
-def test_the_checkers_referee_scores_random_games_alike(rules):
+def test_the_checkers_referee_scores_random_games_alike(check, rules):
+    def replay(claim):
+        return check(claim, only=lambda task: task.stage == "game")
+
     rng = random.Random(1)
     for board in ("3x3", "3x4", "4x4") * 4:
         problem = Problem.parse(rules.name, board)
-        claim = claim_of(problem.replay(random_position(problem, rng).order))
-        assert claim["score"] in statement(Claim.read(claim))
-        with pytest.raises(Refuted):
-            statement(Claim.read(claim | {"order": claim["order"][:-1]}))
+        claim = claim_of(problem.replay(random_position(problem, rng).order), strategies={"N": [], "Z": []})
+        assert list(replay(claim)) == ["game"] * rules.name.startswith("nz-")
+        other = "draw" if claim["score"] in ("N", "Z") else "N"
+        for change in [{"order": claim["order"][:-1]}, {"order": claim["order"] * 2}, {"score": other, "bound": other}]:
+            with pytest.raises(Refuted):
+                replay(claim | change)
+        if rules.name.startswith("nz-"):
+            with pytest.raises(Refuted):
+                statement(Claim.read(claim | {"bound": None}))
 
 
 @pytest.mark.parametrize(("game", "board"), [("sums-duel", "2x3"), ("differences-duel", "3x3")])

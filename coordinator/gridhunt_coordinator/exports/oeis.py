@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import accumulate, groupby, takewhile
 
-from gridhunt_coordinator.exports.oeis_facts import facts
-from gridhunt_coordinator.exports.sequences import UNNUMBERED, Sequence
+from gridhunt_coordinator.exports.sequences import UNNUMBERED, Sequence, facts
 from gridhunt_coordinator.exports.tables import stated_neighbours
 from gridhunt_coordinator.results.provenance import version
 from gridhunt_coordinator.results.tables import ARRAY, ParameterTable, Sides, Table, is_proved, relation
