@@ -38,7 +38,7 @@ def store(small_atlas, monkeypatch):
 
 def change(store, statement):
     with closing(sqlite3.connect(store.home.database)) as db, db:
-        db.execute(statement)
+        return db.execute(statement).rowcount
 
 
 def read_everything(store):
@@ -65,9 +65,12 @@ def test_junk_in_any_column_is_harmless_or_named_and_then_repaired(store, tmp_pa
             for file in store.home.folder.glob("*.sqlite*"):
                 file.unlink()
             shutil.copy(sound, store.home.database)
+            changed = 0
             with suppress(sqlite3.IntegrityError):
                 row = 1 if table == "proofs" else f"(SELECT max(rowid) FROM {table})"  # the last proof has no game
-                change(store, f"UPDATE {table} SET {column} = {junk} WHERE rowid = {row}")
+                changed = change(store, f"UPDATE {table} SET {column} = {junk} WHERE rowid = {row}")
+            if not changed:
+                continue
             try:
                 read_everything(store)
             except (Unavailable, NotFound) as error:

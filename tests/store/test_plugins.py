@@ -2,17 +2,23 @@
 
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 from gridhunt_coordinator.clients.local import LocalClient
+from gridhunt_coordinator.exports.tables import as_csv
+from gridhunt_coordinator.results.tables import Table
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import records, upkeep
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.home import Home
+from gridhunt_families.plugins import files
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.request import naming
+from gridhunt_puzzles import puzzles
 from gridhunt_puzzles.errors import NotFound
+from gridhunt_puzzles.moves import choosing
 from gridhunt_puzzles.referee import Problem
 from tests.plugins.installing import installed
 
@@ -95,3 +101,25 @@ def test_a_solved_game_has_no_value_under_other_source(edition):
         assert client.record(Problem.parse("pair", "1x3")).status == "optimal"
     with edition(factor=10) as (client, _), pytest.raises(NotFound, match="other source"):
         client.record(Problem.parse("pair", "1x3"))
+
+
+@pytest.fixture
+def stones(monkeypatch):
+    monkeypatch.setenv("GRIDHUNT_PLUGINS", "")
+    files.load(str(Path(__file__).parents[2] / "examples/stones.py:2"))
+    yield LocalClient(Home.find())
+    puzzles.forget("stones")
+
+
+def test_records_are_kept_by_parameter_and_a_table_has_the_best_board_for_each(stones):
+    def submit(ones, board, *moves):
+        problem = Problem.parse(f"stones:{ones}", board)
+        stones.submit(problem.replay(choosing(*move) for move in moves), Credit())
+
+    submit(10, "3x2", (0, 1), (4, 1), (2, 2))
+    submit(2, "1x3", (0, 1), (2, 1), (1, 2))
+    submit(2, "3x2", (0, 1), (4, 1), (2, 2), (1, 3))
+    assert stones.record(Problem.parse("stones:2", "2x3")).order == [[0, 0, 1], [0, 2, 1], [0, 1, 2], [1, 0, 3]]
+    table = Table.of("stones", "nxn", None, stones.records("stones"))
+    assert as_csv(table).split()[1:] == ["2,3x2,3,best-known,", "10,3x2,2,best-known,"]
+    assert table.known[2,].published.score == "16"
