@@ -1,10 +1,10 @@
-"""A board on its side, turned or mirrored is the same board, for the puzzles that cannot tell the difference."""
+"""A board turned or mirrored, which is the same board for most puzzles, and one board within another."""
 
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from gridhunt_puzzles.boards import Permutation, parse_board
+from gridhunt_puzzles.boards import Board, Permutation, parse_board
 from gridhunt_puzzles.moves import mapped
 from gridhunt_puzzles.referee import Game, Problem
 
@@ -61,3 +61,26 @@ def turned(game: Game, problem: Problem) -> Game:
         return game
     image, source = canonical(game.problem).image, {there: here for here, there in enumerate(canonical(problem).image)}
     return problem.replay(mapped(mapped(game.order, image), source))
+
+
+@lru_cache(maxsize=4096)
+def placed_within(problem: Problem, large: Board) -> tuple[int, ...] | None:
+    """Where each of its cells lands, if its board can be turned and slid onto this one and keep all its edges."""
+    if problem.board.lattice == large.lattice and problem.board.size <= large.size:
+        for way in orientations(problem):
+            if image := _slid(way.problem.board, large):
+                return tuple(image[cell] for cell in way.image)
+    return None
+
+
+def _slid(small: Board, large: Board) -> tuple[int, ...] | None:
+    if small.rows > large.rows or small.columns > large.columns:
+        return None
+    top, left = small.cells[0]
+    for row, column in large.cells:
+        places = [(r + row - top, c + column - left) for r, c in small.cells]
+        if all(place in large.index for place in places):
+            image = tuple(large.index[place] for place in places)
+            if all(image[b] in large.adjacency[image[a]] for a, b in small.edges):
+                return image
+    return None

@@ -7,7 +7,7 @@ import pytest
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.store.home import Home
-from gridhunt_puzzles.containment import placed_within
+from gridhunt_puzzles.orientations import placed_within
 from gridhunt_puzzles.referee import Problem
 
 FORMS = ["sums-min", "sums-min-connected"]

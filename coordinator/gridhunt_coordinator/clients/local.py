@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from gridhunt_coordinator.results.catalogue import Catalogue
-from gridhunt_coordinator.results.changes import changes
+from gridhunt_coordinator.results.catalogue import Catalogue, changes
 from gridhunt_coordinator.results.health import health
 from gridhunt_coordinator.results.search_views import search_detail, search_view
 from gridhunt_coordinator.schemas.durations import in_units

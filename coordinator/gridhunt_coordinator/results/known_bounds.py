@@ -9,8 +9,8 @@ from gridhunt_coordinator.results.known_games import KnownGames
 from gridhunt_coordinator.schemas.views import Fault
 from gridhunt_coordinator.store import Db, faults, records
 from gridhunt_plans.sisters import sisters
-from gridhunt_puzzles.containment import placed_within
 from gridhunt_puzzles.digits import from_text, to_text
+from gridhunt_puzzles.orientations import placed_within
 from gridhunt_puzzles.referee import RULES, Problem
 from gridhunt_puzzles.rules import Rules
 

@@ -1,15 +1,16 @@
-"""The best game of each problem: the store's or the shipped one, in whichever orientation it was written."""
+"""The best game of each problem: the stored or the shipped one, in whichever orientation it was written."""
 
 import re
+from collections.abc import Iterator
 from operator import attrgetter
 
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.shipped import AtlasEntry
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import Db, problems, records
-from gridhunt_coordinator.store.problems import Name as Name
+from gridhunt_coordinator.store.problems import Name
 from gridhunt_coordinator.store.records import Record
-from gridhunt_plans.sisters import with_sisters
+from gridhunt_plans.sisters import sisters, with_sisters
 from gridhunt_puzzles.boards import DIGEST
 from gridhunt_puzzles.errors import NotFound
 from gridhunt_puzzles.orientations import turned
@@ -80,3 +81,21 @@ class KnownGames:
             if is_record or (each is game and credit.search):
                 records.offer(self._db, each, credit)
         return beaten
+
+
+OTHER_BOARDS = 4
+
+
+def related_records(db: Db, problem: Problem) -> Iterator[Game]:
+    """Those of the sister puzzles on this board, and of this puzzle on the boards of its kind nearest in size."""
+    known, board, rules = KnownGames(db), problem.board, problem.rules
+    prefix = board.spec.rpartition(":")[0]
+    alike = [
+        Problem.parse(rules.name, name.spec, name.neighbours)
+        for name in (known.names(rules.name) if board.solid else ())
+        if (name.spec.rpartition(":")[0], name.neighbours) == (prefix, board.neighbours) and name.spec != board.spec
+    ]
+    alike.sort(key=lambda other: abs(other.board.rows - board.rows) + abs(other.board.columns - board.columns))
+    for other in [*(Problem(sister, board) for sister in sisters(rules)), *alike[:OTHER_BOARDS]]:
+        if best := known.best(other):
+            yield best[0]

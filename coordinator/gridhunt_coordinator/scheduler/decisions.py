@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from gridhunt_coordinator.results.related import related_records
+from gridhunt_coordinator.results.known_games import related_records
 from gridhunt_coordinator.scheduler.best_game import BestGame
 from gridhunt_coordinator.scheduler.endings import keep_proof
 from gridhunt_coordinator.scheduler.open_goals import OpenGoals

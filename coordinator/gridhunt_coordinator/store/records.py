@@ -15,10 +15,9 @@ from gridhunt_coordinator.store.problems import key as key
 from gridhunt_coordinator.store.problems import other_sources, register, select
 from gridhunt_plans.sisters import with_sisters
 from gridhunt_puzzles.boards import Board, parse_board
-from gridhunt_puzzles.containment import placed_within
 from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.errors import IllegalGame
-from gridhunt_puzzles.orientations import canonical, turned
+from gridhunt_puzzles.orientations import canonical, placed_within, turned
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.rules import Rules
 

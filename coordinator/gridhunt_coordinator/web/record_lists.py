@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from gridhunt_coordinator.results.catalogue import Standing
-from gridhunt_coordinator.results.known_games import Name
 from gridhunt_coordinator.results.tables import has_scores
+from gridhunt_coordinator.store.problems import Name
 from gridhunt_coordinator.web import growth
 from gridhunt_puzzles.orientations import orientations
 from gridhunt_puzzles.referee import Problem

@@ -6,9 +6,9 @@ from pathlib import Path
 from gridhunt_coordinator.clients.base import Client
 from gridhunt_coordinator.exports.records import WRITERS
 from gridhunt_coordinator.results.catalogue import Standing
-from gridhunt_coordinator.results.known_games import Name
 from gridhunt_coordinator.schemas.views import Credit, Result
 from gridhunt_coordinator.store.files import explained
+from gridhunt_coordinator.store.problems import Name
 from gridhunt_coordinator.web import pictures
 from gridhunt_coordinator.web.record_lists import RecordList
 from gridhunt_coordinator.web.rendering import STATIC, Links, record_page, render

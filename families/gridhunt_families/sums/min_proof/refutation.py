@@ -11,7 +11,7 @@ from gridhunt_families.sums.min_proof.questions import SOLVER, Question
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import Json, as_json
 from gridhunt_puzzles.boards import Board
-from gridhunt_puzzles.containment import placed_within
+from gridhunt_puzzles.orientations import placed_within
 from gridhunt_puzzles.referee import Game
 
 
