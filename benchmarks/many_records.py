@@ -1,6 +1,8 @@
 """The Records page and `best` on stores of 2,000 and 20,000 records."""
 
+import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -11,7 +13,6 @@ from pathlib import Path
 from starlette.testclient import TestClient
 
 from benchmarks.harness import GRIDHUNT, environment, verdict
-from benchmarks.startup import timed
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.schemas.views import submitted_by
 from gridhunt_coordinator.store import records
@@ -53,6 +54,12 @@ def refresh_seconds(home: Home, new: Iterator[Game], http: TestClient, page: str
     return statistics.median(times[1:])
 
 
+def best_seconds(folder: str, query: str) -> float:
+    before = sum(os.times()[2:4])  # the children's CPU time
+    subprocess.run([*GRIDHUNT, "best", *query.split()], env=environment(folder), check=True, capture_output=True)
+    return sum(os.times()[2:4]) - before
+
+
 def main() -> bool:
     with tempfile.TemporaryDirectory() as folder:
         home, new, met, costs = Home(Path(folder)), games(), [], []
@@ -65,8 +72,8 @@ def main() -> bool:
             for page in ("/", "/records/sums", "/records/sums/8x8"):
                 met.append(verdict(f"CPU-seconds for {page}", refresh_seconds(home, new, http, page), at_most=0.2))
             for query in ("sums 8x8", "sums 13x4", "sums 11..16") if total == 2000 else ():
-                seconds = min(timed([*GRIDHUNT, "best", *query.split()], environment(folder)) for _ in range(3))
-                met.append(verdict(f"seconds for best {query}", seconds, at_most=0.5))
+                seconds = min(best_seconds(folder, query) for _ in range(3))
+                met.append(verdict(f"CPU-seconds for best {query}", seconds, at_most=0.5))
     met.append(verdict("CPU-seconds for /records with 2,000 records", costs[0], at_most=0.2))
     met.append(verdict("the same with 20,000, as a ratio", costs[1] / costs[0], at_most=1.5, goal=1))
     return all(met)

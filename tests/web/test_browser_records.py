@@ -1,6 +1,8 @@
 """Records in Chromium: the arrays and plots, a replay, the static atlas and a printed sheet."""
 
 import re
+from functools import partial
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -9,9 +11,12 @@ import gridhunt
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.web import pages
 from gridhunt_coordinator.web.static_site import write_site
+from gridhunt_families.plugins import catalogue, files
+from gridhunt_puzzles import puzzles
 from gridhunt_puzzles.digits import to_text
+from gridhunt_puzzles.reading import read_game
 from tests.web.games import in_reading_order, snake
-from tests.web.steps import filled_cells
+from tests.web.steps import filled_cells, launch
 
 pytestmark = pytest.mark.whole_atlas
 
@@ -119,3 +124,29 @@ def test_a_sheet_prints_on_one_page(page, tmp_path, paper):
     assert box == pytest.approx([0, 0, 180, 245], abs=0.1)
     printed = page.pdf(format=paper, margin=dict.fromkeys(("top", "right", "bottom", "left"), "0.5in"))
     assert len(re.findall(rb"/Type /Page\b", printed)) == 1
+
+
+def test_plug_ins_are_started_listed_and_replayed(no_atlas, site, page, store, tmp_path, monkeypatch, request):
+    monkeypatch.setenv(catalogue.FILES, "")
+    for file in ("stones.py", "no_squares.py"):
+        for name in files.load_all(Path(__file__).parents[2] / "examples" / file):
+            request.addfinalizer(partial(puzzles.forget, name))
+    page.goto(site.link)
+    expect(page.get_by_label("Its parameter")).to_be_hidden()
+    launch(page, puzzle="stones", parameter="2", board="5x5", prefix="0,0=1")
+    expect(page.locator("h1")).to_contain_text("search stones:2 5x5 after 0,0=1")
+
+    for puzzle, text in (("stones:2", "0,0=1 2,2=1 1,1=2 0,1=3"), ("no-squares", "0,0 0,1 1,0")):
+        store.submit(read_game(puzzle, text, "5x5"), Credit())
+    write_site(store, tmp_path / "site")
+    for records in (f"{site.url}/records", (tmp_path / "site" / "index.html").as_uri()):
+        page.goto(records)
+        page.locator("[id='stones:2']").get_by_role("link", name="5x5").click()
+        expect(page.locator(".summary")).to_contain_text(re.compile("Short of the published.*Ladouceur", re.DOTALL))
+        page.get_by_role("button", name="Previous move").click()
+        expect(page.locator("figcaption")).to_have_text("Move 3 of 4: (1,1) gets 2.")
+        assert filled_cells(page) == [0, 6, 12]
+        page.goto(records)
+        page.locator("#no-squares").get_by_role("link", name="5x5").click()
+        expect(page.locator(".gh-cell:not(:has(.gh-empty))")).to_have_count(3)
+        expect(page.locator(".replay")).to_have_count(0)

@@ -154,6 +154,5 @@ def compare(result: Result, other: str) -> Comparison:
     verdict = "better" if result.problem.better(ours, theirs) else "worse"
     if high - low < 100 or low <= 0:
         return Comparison(verdict, short(to_text(high - low)))
-    return Comparison(
-        verdict, gap(float(min(Fraction(high - low, theirs if high < 10 * low else low), Fraction(10**300))))
-    )
+    margin = min(Fraction(high - low, theirs if high < 10 * low else low), Fraction(10**300))
+    return Comparison(verdict, gap(float(margin)))

@@ -2,18 +2,19 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import get_args
 
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, Metric, ProcessCollector, generate_latest
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.schemas.views import JOB_SECONDS_LIMITS, Counters, Live, Search
+from gridhunt_coordinator.schemas.views import JOB_SECONDS_LIMITS, JobCounts, Live, Search, State, Worker
 from gridhunt_coordinator.store.upkeep import free_bytes, store_bytes
 from gridhunt_puzzles.digits import from_text
 
@@ -40,59 +41,49 @@ _STANDINGS = {
 
 
 def metrics_routes(client: LocalClient) -> APIRouter:
-    router, registry = APIRouter(), CollectorRegistry()
-    registry.register(_Collector(client))
-    ProcessCollector(registry=registry)
+    router = APIRouter()
 
     @router.get("/metrics", response_class=PlainTextResponse)
     def metrics() -> Response:
-        return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+        return Response(generate_latest(_Collector(client)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     return router
 
 
-@dataclass(eq=False)
+@dataclass
 class _Collector(Collector):
     client: LocalClient
 
     def collect(self) -> Iterator[Metric]:
         live, searches, home = self.client.live(), self.client.searches(_MAX_SEARCHES), self.client.home
+        faults = Counter[str](fault.kind for fault in self.client.faults())
+        states, jobs = Counter[str](search.state for search in searches), Counter[str]()
+        for search in searches:
+            if search.state in ("running", "paused"):
+                jobs.update(dict(search.jobs))
+            elif search.state == "failed":
+                jobs["failed"] += search.jobs.failed
+        yield from ProcessCollector(registry=None).collect()
         yield _gauge("scheduler_up", "Whether a scheduler is running.", live is not None)
         yield _gauge("store_size_bytes", "The store and its write-ahead log.", store_bytes(home))
         yield _gauge("store_free_bytes", "The space left on the store's disk.", free_bytes(home))
-        faults = Counter[str](fault.kind for fault in self.client.faults())
         yield _gauge("bounds_withdrawn", "Bounds that were found false, over the store's life.", faults["bound"])
         yield _gauge("workers_faulty", "Workers that reported a false bound, over the store's life.", faults["worker"])
-        yield from _search_counts(searches)
+        yield _by_state("searches", "Searches in the store.", get_args(State), states)
+        yield _by_state("jobs", "Jobs of unfinished searches. Failed ones are set aside.", JobCounts.model_fields, jobs)
         yield from _standings(searches)
-        if live:
-            yield from _workers(live)
-            yield from _totals(live.counters)
+        yield from _of_scheduler(live) if live else ()
 
 
 def _gauge(name: str, meaning: str, value: float) -> Metric:
     return GaugeMetricFamily(f"gridhunt_{name}", meaning, value=value)
 
 
-def _by_state(name: str, meaning: str, states: str, counts: Counter[str]) -> Metric:
+def _by_state(name: str, meaning: str, states: Iterable[str], counts: Counter[str]) -> Metric:
     family = GaugeMetricFamily(f"gridhunt_{name}", meaning, labels=["state"])
-    for state in states.split():
+    for state in states:
         family.add_metric([state], counts[state])
     return family
-
-
-def _search_counts(searches: list[Search]) -> Iterator[Metric]:
-    states: Counter[str] = Counter(search.state for search in searches)
-    yield _by_state("searches", "Searches in the store.", "running paused done cancelled failed", states)
-    jobs: Counter[str] = Counter()
-    for search in searches:
-        if search.state in ("running", "paused"):
-            jobs.update(dict(search.jobs))
-        elif search.state == "failed":
-            jobs["failed"] += search.jobs.failed
-    yield _by_state(
-        "jobs", "Jobs of unfinished searches. Failed ones are set aside.", "waiting running done failed", jobs
-    )
 
 
 def _standings(searches: list[Search]) -> Iterator[Metric]:
@@ -122,19 +113,16 @@ def _figures(search: Search) -> dict[str, float | None]:
     return figures
 
 
-def _workers(live: Live) -> Iterator[Metric]:
-    states: Counter[str] = Counter(worker.state for worker in live.workers)
-    yield _by_state("workers", "Worker processes.", "idle busy compiling lost refused", states)
+def _of_scheduler(live: Live) -> Iterator[Metric]:
+    states, counters = Counter[str](worker.state for worker in live.workers), live.counters
+    yield _by_state("workers", "Worker processes.", get_args(Worker.model_fields["state"].annotation), states)
     yield _gauge(
-        "workers_live", "Worker processes that take jobs.", states.total() - states["lost"] - states["refused"]
+        "workers_live", "Worker processes that take jobs.", states["idle"] + states["busy"] + states["compiling"]
     )
     yield _gauge("queue_depth", "Jobs sent and not yet started.", live.queue_depth)
     yield _gauge("stall_seconds", "For how long jobs have waited beside idle workers.", live.stall_seconds)
     yield _gauge("plugins_missing", "Plug-ins that a search needs and no worker has.", len(live.missing_plugins))
     yield _gauge("transport_up", "Whether workers can be reached.", live.trouble is None)
-
-
-def _totals(counters: Counters) -> Iterator[Metric]:
     for name, meaning in _COUNTERS.items():
         yield CounterMetricFamily(f"gridhunt_{name}", meaning, value=getattr(counters, name))
     limits = [*(str(float(limit)) for limit in JOB_SECONDS_LIMITS), "+Inf"]

@@ -3,14 +3,16 @@
 A store may hold any number of records, so a page looks up only the boards that it shows, and replays none of them.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from gridhunt_coordinator.results.catalogue import Standing
 from gridhunt_coordinator.results.tables import has_scores
+from gridhunt_coordinator.results.words import log10
 from gridhunt_coordinator.store.problems import Name
-from gridhunt_coordinator.web import growth
 from gridhunt_puzzles.orientations import orientations
 from gridhunt_puzzles.referee import Problem
 from gridhunt_puzzles.rules import Rules
@@ -18,11 +20,24 @@ from gridhunt_puzzles.rules import Rules
 _ARRAY_SIDE = 16
 _SHOWCASE_CELLS = 49  # the size of board that looks best as a thumbnail
 _RECTANGLES = {f"{m}x{n}" for m in range(1, _ARRAY_SIDE + 1) for n in range(1, _ARRAY_SIDE + 1)}
-_SERIES = {"hexagons": {f"hex:{n}" for n in range(1, 20)}, "squares": {f"{n}x{n}" for n in range(1, 33)}}
-_PLOTTED = _RECTANGLES.union(*_SERIES.values())
-_OBLONGS = _RECTANGLES - _SERIES["squares"]
+_SQUARES = {f"{n}x{n}" for n in range(1, 33)}
+_OBLONGS = _RECTANGLES - _SQUARES
+_SERIES = {"rectangles": _OBLONGS, "hexagons": {f"hex:{n}" for n in range(1, 20)}, "squares": _SQUARES}
+_PLOTTED = set[str]().union(*_SERIES.values())
+_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 548, 10, 210  # of the plotting area, in the picture's units
 _NEAR = 15
 _REMEMBERED_BOARDS = 4096
+
+
+class Plot(NamedTuple):
+    """How the records grow with the number of cells."""
+
+    is_exponential: bool  # a point's value is the score's root by the number of cells, not its quotient
+    series: dict[str, list[tuple[Standing, float]]]
+    x_ticks: list[int]
+    y_ticks: list[float]
+    x: Callable[[int], float]
+    y: Callable[[float], float]
 
 
 @dataclass(frozen=True)
@@ -65,13 +80,41 @@ class RecordList:
         return self.rows([name for name in self.names if name.spec not in plain or name.neighbours != usual][:limit])
 
     @property
-    def plot(self) -> growth.Plot | None:
-        series = {"rectangles": _OBLONGS, **_SERIES} if self.rules.has_records else {}
-        return growth.plot(
-            {name: [row for spec, row in self._plotted.items() if spec in specs] for name, specs in series.items()}
+    def plot(self) -> Plot | None:
+        """Cells go on a logarithmic scale. None if the boards are all of one size."""
+        rows = self._plotted
+        if not self.rules.has_records or len(sizes := {row.problem.board.size for row in rows.values()}) < 2:
+            return None
+        is_exponential = any(log10(row.score) > 3 * math.log10(max(2, row.problem.board.size)) for row in rows.values())
+
+        def value(row: Standing) -> float:
+            cells = row.problem.board.size
+            return 10 ** (log10(row.score) / cells) if is_exponential else float(row.score) / cells
+
+        series = {
+            name: [(row, value(row)) for spec, row in rows.items() if spec in specs] for name, specs in _SERIES.items()
+        }
+        ticks, most = _ticks([level for points in series.values() for _, level in points]), max(sizes)
+        return Plot(
+            is_exponential,
+            {name: points for name, points in series.items() if points},
+            [4**power for power in range(6) if 4**power <= most],
+            ticks,
+            lambda cells: round(_LEFT + (_RIGHT - _LEFT) * math.log(cells, most), 1),
+            lambda level: round(_BOTTOM - (_BOTTOM - _TOP) * (level - ticks[0]) / (ticks[-1] - ticks[0]), 1),
         )
 
 
 @lru_cache(maxsize=_REMEMBERED_BOARDS)
 def _problem(rules: Rules, name: Name) -> Problem:
     return Problem.parse(rules.name, name.spec, name.neighbours)
+
+
+def _ticks(values: list[float]) -> list[float]:
+    """A few round values that take in all of these."""
+    low, high = min(values), max(values)
+    rough = (high - low or 1) / 5
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+    first = math.floor(low / step)
+    return [step * count for count in range(first, max(math.ceil(high / step), first + 1) + 1)]

@@ -15,6 +15,7 @@ from gridhunt_coordinator.web.downloads import file_name
 from gridhunt_coordinator.web.record_lists import RecordList
 from gridhunt_puzzles.boards import NEIGHBOURS
 from gridhunt_puzzles.drawing import game_text, layout
+from gridhunt_puzzles.puzzles import plugins
 from gridhunt_puzzles.referee import RULES, Problem
 
 STATIC = Path(__file__).parent / "static"
@@ -62,7 +63,7 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.globals.update(words=words, pictures=pictures, layout=layout, game_text=game_text)
-    environment.globals.update(RULES=RULES, NEIGHBOURS=NEIGHBOURS, CONTENT_POLICY=CONTENT_POLICY)
+    environment.globals.update(RULES=RULES, plugins=plugins, NEIGHBOURS=NEIGHBOURS, CONTENT_POLICY=CONTENT_POLICY)
     environment.filters["published"] = shipped.published
     return environment
 

@@ -81,7 +81,11 @@ async function attempt(complaint, action) {
 }
 
 // Fields stay text, so that a long target or seed loses no digit.
-const filledFields = (form) => Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
+function filledFields(form) {
+  const { parameter, ...fields } = Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
+  if (parameter && form.querySelector("[data-parameter]:checked")) fields.puzzle += `:${parameter.trim()}`;
+  return fields;
+}
 
 function onSubmit(form, action) {
   form.addEventListener("submit", (event) => {

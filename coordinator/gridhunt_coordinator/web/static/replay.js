@@ -1,128 +1,78 @@
 // Replays a game on its picture. Not a module, because a browser loads none into a page opened from a folder.
 "use strict";
 
-(() => {
-  const WHOLE_GAME_MS = 20_000;
-  const SLOWEST_MOVE_MS = 650;
-  const FASTEST_MOVE_MS = 40;
+const WHOLE_GAME_MS = 20_000;
+const SLOWEST_MOVE_MS = 650;
+const FASTEST_MOVE_MS = 40;
 
-  class Replay {
-    constructor(figure) {
-      this.figure = figure;
-      this.frames = JSON.parse(figure.dataset.frames);
-      this.slider = figure.querySelector("input");
-      this.caption = figure.querySelector("figcaption");
-      this.button = figure.querySelector("[data-replay=play]");
-      this.cells = [...figure.querySelectorAll(".gh-cell")];
-      this.steps = [...figure.querySelectorAll(".gh-step")];
-      this.filledAt = new Map(
-        this.frames.flatMap((frame, index) => frame.fills.map((cell) => [cell, index + 1])),
-      );
-      this.timer = null;
+function replayOn(figure) {
+  const frames = JSON.parse(figure.dataset.frames);
+  const filledAt = new Map(frames.flatMap((frame, index) => frame.fills.map((cell) => [cell, index + 1])));
+  const [slider, caption, board, playButton] = ["input", "figcaption", ".board", "button"].map((part) => figure.querySelector(part));
+  let timer = null;
+
+  function show(wanted) {
+    slider.value = wanted; // which keeps it within the game
+    const move = slider.valueAsNumber;
+    const frame = frames[move - 1];
+    for (const element of figure.querySelectorAll(".gh-cell")) {
+      const cell = Number(element.dataset.cell);
+      // A stone that no move placed was in the starting position. A cell that stays empty is greyed at the end.
+      element.classList.toggle("later", move < (filledAt.get(cell) ?? (element.querySelector(".gh-empty") ? frames.length : 0)));
+      element.classList.toggle("current", cell === frame?.cell);
+      element.classList.toggle("source", frame?.sources.includes(cell) ?? false);
     }
+    for (const step of figure.querySelectorAll(".gh-step")) step.classList.toggle("later", move < Number(step.dataset.step));
+    figure.classList.toggle("midway", move < frames.length);
+    caption.textContent = frame ? `Move ${move} of ${frames.length}: ${frame.text}.` : "The starting position.";
+    follow();
+  }
 
-    get move() {
-      return this.slider.valueAsNumber;
-    }
+  // Keeps the move in the middle of a zoomed board, without scrolling the page.
+  function follow() {
+    const [cell, view] = [figure.querySelector(".current"), board].map((element) => element?.getBoundingClientRect());
+    if (cell) board.scrollBy((cell.left + cell.right - view.left - view.right) / 2, (cell.top + cell.bottom - view.top - view.bottom) / 2);
+  }
 
-    // A stone that no move placed was in the starting position. A cell that stays empty is greyed at the end.
-    unplayedFrom(element) {
-      return element.querySelector(".gh-empty") ? this.frames.length : 0;
-    }
+  function go(move, playing = false) {
+    clearTimeout(timer);
+    show(move);
+    const pace = Math.max(FASTEST_MOVE_MS, Math.min(SLOWEST_MOVE_MS, WHOLE_GAME_MS / frames.length));
+    timer = playing && move < frames.length && setTimeout(go, pace, move + 1, true);
+    playButton.textContent = timer ? "Pause" : "Replay";
+    caption.ariaLive = timer ? "off" : "polite";
+  }
 
-    show(wanted) {
-      this.slider.value = wanted; // which keeps it within the game
-      const move = this.move;
-      const frame = this.frames[move - 1];
-      for (const element of this.cells) {
-        const cell = Number(element.dataset.cell);
-        element.classList.toggle("later", move < (this.filledAt.get(cell) ?? this.unplayedFrom(element)));
-        element.classList.toggle("current", cell === frame?.cell);
-        element.classList.toggle("source", frame?.sources.includes(cell) ?? false);
-      }
-      for (const step of this.steps) step.classList.toggle("later", move < Number(step.dataset.step));
-      this.figure.classList.toggle("midway", move < this.frames.length);
-      this.caption.textContent = frame ? `Move ${move} of ${this.frames.length}: ${frame.text}.` : "The starting position.";
-      this.follow();
-    }
-
-    // Keeps the move in the middle of a zoomed board, without scrolling the page.
-    follow() {
-      const board = this.figure.querySelector(".board");
-      const cell = this.figure.querySelector(".current")?.getBoundingClientRect();
-      if (!cell) return;
-      const view = board.getBoundingClientRect();
-      board.scrollBy((cell.left + cell.right - view.left - view.right) / 2, (cell.top + cell.bottom - view.top - view.bottom) / 2);
-    }
-
-    go(move) {
-      this.stop();
-      this.show(move);
-    }
-
-    stop() {
-      clearInterval(this.timer);
-      this.timer = null;
-      this.button.textContent = "Replay";
-      this.caption.ariaLive = "polite";
-    }
-
-    play() {
-      if (this.timer) return this.stop();
-      this.button.textContent = "Pause";
-      this.caption.ariaLive = "off";
-      if (this.move === this.frames.length) this.show(0);
-      const pace = Math.max(FASTEST_MOVE_MS, Math.min(SLOWEST_MOVE_MS, WHOLE_GAME_MS / this.frames.length));
-      this.timer = setInterval(() => {
-        this.show(this.move + 1);
-        if (this.move === this.frames.length) this.stop();
-      }, pace);
-    }
-
-    back() {
-      this.go(this.move - 1);
-    }
-
-    forward() {
-      this.go(this.move + 1);
-    }
-
+  return {
+    slide: () => go(slider.valueAsNumber),
+    back: () => go(slider.valueAsNumber - 1),
+    forward: () => go(slider.valueAsNumber + 1),
+    play: () => (timer ? go(slider.valueAsNumber) : go(slider.valueAsNumber % frames.length, true)),
+    choose: ({ dataset }) => filledAt.has(Number(dataset.cell)) && go(filledAt.get(Number(dataset.cell))),
     zoom(button) {
-      const picture = this.figure.querySelector("svg");
-      const zoomed = this.figure.classList.toggle("zoomed");
-      const readable = Math.max(picture.viewBox.baseVal.width, 1.5 * picture.clientWidth);
-      picture.style.width = zoomed ? `${readable}px` : "";
+      const picture = board.querySelector("svg");
+      const zoomed = figure.classList.toggle("zoomed");
+      picture.style.width = zoomed ? `${Math.max(picture.viewBox.baseVal.width, 1.5 * picture.clientWidth)}px` : "";
       button.ariaPressed = zoomed;
-      this.follow();
-    }
-  }
+      follow();
+    },
+  };
+}
 
-  // Figures come and go as a page updates, so each is set up when it is first used.
-  const replays = new WeakMap();
+// A page's figure may be replaced as the page updates, so each is set up when it is first used.
+function replay(action, element) {
+  const figure = document.querySelector(".replay");
+  (figure.replay ??= replayOn(figure))[action](element);
+}
 
-  function replayOf(figure) {
-    if (!replays.has(figure)) replays.set(figure, new Replay(figure));
-    return replays.get(figure);
-  }
-
-  function listen(type, react) {
-    document.addEventListener(type, (event) => {
-      const figure = event.target.closest?.(".replay");
-      if (figure) react(replayOf(figure), event);
-    });
-  }
-
-  listen("input", (replay) => replay.go(replay.move));
-  listen("click", (replay, { target }) => {
-    const move = replay.filledAt.get(Number(target.closest(".gh-cell")?.dataset.cell));
-    if (move) replay.go(move);
-    else if (target.dataset.replay) replay[target.dataset.replay](target);
-  });
-  document.addEventListener("keydown", (event) => {
-    const figure = document.querySelector(".replay");
-    const action = { ArrowLeft: "back", ArrowRight: "forward" }[event.key];
-    if (!action || !figure || event.altKey || event.metaKey || event.target.matches("input, textarea, select, pre")) return;
-    event.preventDefault();
-    replayOf(figure)[action]();
-  });
-})();
+document.addEventListener("input", ({ target }) => target.closest(".replay") && replay("slide"));
+document.addEventListener("click", ({ target }) => {
+  const element = target.closest(".replay :is(.gh-cell, button)");
+  if (element) replay(element.dataset.replay ?? "choose", element);
+});
+document.addEventListener("keydown", (event) => {
+  const action = document.querySelector(".replay") && { ArrowLeft: "back", ArrowRight: "forward" }[event.key];
+  if (!action || event.altKey || event.metaKey || event.target.matches("input, textarea, select, pre")) return;
+  event.preventDefault();
+  replay(action);
+});
