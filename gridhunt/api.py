@@ -9,11 +9,8 @@ from collections.abc import Callable
 from typing import Any, SupportsIndex
 
 from gridhunt import arguments, audits, exporting, wording
-from gridhunt.arguments import AnyPuzzle, Side, Typed
-from gridhunt.calls import check_arguments, checked, with_options
-from gridhunt.handles import Handle, exact
-from gridhunt.notebook import ProgressBar
-from gridhunt.results import Result, from_ended, from_view
+from gridhunt.arguments import AnyPuzzle, Side, Typed, check_arguments, checked, with_options
+from gridhunt.results import Handle, ProgressBar, Result, exact, from_ended, from_view
 from gridhunt_coordinator.clients.base import Client, Interrupted, Lost, connect, run
 from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.results.search_views import final_result

@@ -10,14 +10,14 @@ from typing import Annotated
 import typer
 
 from gridhunt import arguments
-from gridhunt.commands import audit, best, cluster, control, options, output, play, records, searches, transfer, upkeep
+from gridhunt.commands import control, operation, options, output, play, records, searches, transfer
 from gridhunt_puzzles.errors import GridhuntError, printable
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    *(searches.search, searches.prove, searches.solve, best.best, records.verify, records.submit, audit.audit),
+    *(searches.search, searches.prove, searches.solve, records.best, records.verify, records.submit, records.audit),
     *(control.status, control.pause, control.resume, control.cancel, transfer.export, transfer.import_, play.play),
-    *(cluster.serve, cluster.worker, upkeep.backup, upkeep.restore, upkeep.repair),
+    *(operation.serve, operation.worker, operation.backup, operation.restore, operation.repair),
 )
 for command in _COMMANDS:
     app.command(command.__name__.rstrip("_"))(options.spelt_out(command))

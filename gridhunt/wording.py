@@ -74,8 +74,24 @@ def _signs_of_stalling(search: Search, result: Result) -> str:
     """What tells a user when to stop a record search."""
     if (starts := (result.model_extra or {}).get("starts_at_best")) is None:
         return ""
-    since = duration(max(0.0, search.seconds - (result.seconds_to_best or 0)))
+    since = duration(max(0.0, result.seconds - (result.seconds_to_best or 0)))
     return f" ({since} since it improved, reached by {starts} independent start{'s' * (starts != 1)})"
+
+
+def found(search: Search) -> str:
+    """What it has to show, for a list."""
+    result = search.result
+    if search.kind == "estimate":
+        hours = result and (result.model_extra or {}).get("core_hours")
+        return "-" if hours is None else f"{hours:.3g} core-hours"
+    if result and result.score is not None and not result.problem.rules.has_records:
+        return words.outcome(result)
+    return short(result.score if result else None)
+
+
+def subject(search: Search) -> str:
+    """With an opening, it is not about the whole board."""
+    return words.title(search).partition(" ")[2] if search.opening or search.position else str(search.problem)
 
 
 def against_record(search: Search) -> str:
@@ -83,7 +99,7 @@ def against_record(search: Search) -> str:
     if search.open:
         return f"{search.records_set} set"
     if not search.beat_record:
-        return "-"
+        return f"equalled the {search.equalled}" if search.equalled else "-"
     return f"beat {short(search.previous_record)}" if search.previous_record else "first"
 
 

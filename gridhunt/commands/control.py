@@ -11,12 +11,11 @@ from pydantic_core import to_jsonable_python
 from typer import Argument, Option
 
 from gridhunt import wording
-from gridhunt.commands import foreground, options
-from gridhunt.commands.conclusions import conclude
+from gridhunt.commands import options
 from gridhunt.commands.output import note, print_json, table
+from gridhunt.commands.searches import attend, conclude
 from gridhunt_coordinator.clients.base import Client, all_searches
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.results.search_views import final_result
 from gridhunt_coordinator.schemas.views import Search
 from gridhunt_coordinator.store.mailbox import Action
 from gridhunt_puzzles.errors import InputError, printable
@@ -63,10 +62,10 @@ def _overview(client: Client, as_json: bool, everything: bool) -> str:
         (
             s.id,
             "open" if s.open else s.kind,
-            str(s.problem),
+            wording.subject(s),
             s.outcome or s.state,
             wording.duration(s.seconds),
-            wording.short(final_result(s).score),
+            wording.found(s),
             wording.against_record(s),
         )
         for s in searches
@@ -98,7 +97,7 @@ def _search_text(client: Client, search: Search) -> str:
         f"search: {search.id}, {search.command}",
         f"state: {search.state}{reason}",
         f"progress: {wording.progress(search)}",
-        *[f"record: {wording.against_record(search)}"] * (search.beat_record or search.open),
+        *[f"record: {wording.against_record(search)}"] * bool(search.beat_record or search.open or search.equalled),
         *(f"warning: {warning}" for warning in search.warnings),
         *(_health_lines(client) if search.state == "running" else []),
     ]
@@ -116,7 +115,7 @@ def resume(how: options.Attended, ids: SearchIds = None, every: Every = False, t
     chosen = _chosen(client, "resume", ids, every)
     if not isinstance(client, LocalClient) or all(map(client.would_run, chosen)):
         return _steer(how, "resume", ids, every, time)
-    ended = foreground.attend(how, lambda: [client.steer(search, "resume", time) for search in chosen])
+    ended = attend(how, lambda: [client.steer(search, "resume", time) for search in chosen])
     return conclude(*ended, how.as_json, several=every or len(chosen) > 1)
 
 

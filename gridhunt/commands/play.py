@@ -42,7 +42,7 @@ def play(
     """Play in the terminal: a solitaire, or against the engine or another person."""
     from gridhunt.play import sessions
     from gridhunt.play.engine import Engine
-    from gridhunt.play.rounds import Person, Player, help_text
+    from gridhunt.play.sessions import Person, Player, help_text
     from gridhunt.play.terminal import Abandoned, Terminal
 
     problem, seconds = arguments.problem(game, board, neighbours), in_seconds(think)

@@ -1,15 +1,97 @@
-"""`verify` and `submit`."""
+"""`best`, `verify`, `submit` and `audit`: what is known, and whether a game or a proof holds."""
 
+import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
+import typer
 from typer import Argument, Option
 
-from gridhunt import arguments
+from gridhunt import arguments, audits, wording
+from gridhunt.audits import DEFAULT_SAMPLE
 from gridhunt.commands import options
-from gridhunt.commands.output import print_result
+from gridhunt.commands.output import absence_falls_short, note, print_json, print_result, table, warn
+from gridhunt.commands.searches import attend
+from gridhunt_coordinator.clients.base import Client
 from gridhunt_coordinator.results.fields import result_fields
-from gridhunt_coordinator.schemas.views import Result, submitted_by
+from gridhunt_coordinator.schemas.views import Change, Result, submitted_by
+from gridhunt_puzzles.boards import check_neighbours
+from gridhunt_puzzles.digits import to_text
+from gridhunt_puzzles.errors import InputError, NotFound
+from gridhunt_puzzles.orientations import orientations
+from gridhunt_puzzles.referee import Problem
+
+Listed = TypeVar("Listed", bound=Result)
+
+
+def best(
+    how: options.Usual,
+    puzzle: Annotated[str | None, options.puzzle("[PUZZLE]")] = None,
+    boards: Annotated[list[str] | None, Argument(metavar="[BOARD...]", help=options.BOARDS_HELP)] = None,
+    neighbours: options.Neighbours = None,
+    since: Annotated[
+        str | None, Option(metavar="12h", help="Only what improved or got a tighter bound in this last stretch.")
+    ] = None,
+    unproved: Annotated[bool, Option("--open", help="Only what is not proved.")] = False,
+) -> None:
+    """Look up the best known scores, and whether they are proved, and how far that is checked."""
+    client = how.client
+    check_neighbours(neighbours)
+    problems = arguments.problems(puzzle, boards, neighbours) if puzzle and boards else []
+    if len(problems) == 1 and not (since or unproved or arguments.are_several(boards or [])):
+        with absence_falls_short():
+            return print_result(client.record(problems[0]), how.as_json)
+    if since is not None:
+        wanted = {way.problem for problem in problems for way in orientations(problem)}
+        found = [each for each in client.changes(since, puzzle) if not wanted or each.problem in wanted]
+        changes = _chosen(found, neighbours, unproved)
+        return print_json(changes) if how.as_json else print(_changes_text(changes, since))
+    known = _records(client, problems) if problems else client.records(puzzle)
+    results = _chosen(known, neighbours, unproved)
+    if how.as_json:
+        print_json(results)
+    else:
+        print(table([("puzzle", "board", "neighbours", "status", "checked", "score"), *map(_table_row, results)]))
+    raise typer.Exit(1 if len(known) < len(problems) and not unproved else 0)
+
+
+def _records(client: Client, problems: Sequence[Problem]) -> list[Result]:
+    found = []
+    for problem in problems:
+        try:
+            found.append(client.record(problem))
+        except NotFound as error:
+            note(f"gridhunt: {error}")
+    return found
+
+
+def _chosen(results: list[Listed], neighbours: str | None, unproved: bool) -> list[Listed]:
+    chosen = [each for each in results if neighbours in (None, each.neighbours)]
+    chosen = [each for each in chosen if not (unproved and each.status == "optimal")]
+    warn(warning for result in chosen for warning in result.warnings)
+    return chosen
+
+
+def _table_row(result: Result) -> tuple[str, ...]:
+    checked = result.checked.level if result.checked else "-"
+    return result.puzzle, result.board, result.neighbours or "-", result.status, checked, result.score or "-"
+
+
+def _changes_text(changes: Sequence[Change], since: str) -> str:
+    rows = [
+        (str(each.problem), _what_changed(each), wording.short(each.previous), wording.short(each.score))
+        for each in changes
+    ]
+    return (
+        table([("problem", "change", "from", "score"), *rows]) if rows else f"nothing has changed in the last {since}"
+    )
+
+
+def _what_changed(change: Change) -> str:
+    words = ["improved" if change.previous else "first record"] * change.improved + ["proved"] * change.became_proved
+    return " and ".join(words) or f"new bound {wording.short(change.bound)}"
+
 
 GameFile = Annotated[str, Argument(metavar="FILE", help="A grid or an order of moves; - reads standard input.")]
 GameBoard = Annotated[str | None, Option("--board", metavar="BOARD", help="Needed unless it is a plain rectangle.")]
@@ -48,3 +130,44 @@ def submit(
         print(f"stored as the record of {stored}" if stored else "no game was stored")
         if submission.finder_added:
             print("the finder's name was added to the record")
+
+
+_SAMPLE_HELP = f"Jobs to rerun. Default: {DEFAULT_SAMPLE} of a stored proof, and all of a file."
+
+
+def audit(
+    how: options.Attended,
+    what: Annotated[str, options.puzzle("PUZZLE|FILE", "A puzzle, or a manifest from export --format proof.")],
+    board: Annotated[str | None, Argument(metavar="[BOARD|FILE]", help=options.BOARD_HELP)] = None,
+    neighbours: options.Neighbours = None,
+    sample: Annotated[int | None, Option(metavar="N", min=0, help=_SAMPLE_HELP)] = None,
+    everything: Annotated[bool, Option("--all", help="Rerun every job.")] = False,
+    seed: Annotated[int | None, Option(metavar="N", help="Chooses the sample. Default: a fresh one.")] = None,
+) -> None:
+    """Check a proof: that its jobs cover the space, that its game replays, and that rerun jobs agree."""
+    if everything and sample is not None:
+        raise InputError("give --sample or --all, not both")
+    client = how.client
+    with absence_falls_short():
+        manifest, usual = audits.find_manifest(client, what, board, neighbours)
+    request = audits.request(manifest, None if everything else usual if sample is None else sample, seed)
+    [search], interrupted = attend(how, lambda: [client.launch(request)])
+    report = audits.report(manifest, request, search)
+    passed, claim, jobs, rerun = (report[field] for field in ("passed", "status", "jobs", "rerun_jobs"))
+    if how.as_json:
+        print(json.dumps(report))
+    elif passed and rerun < jobs:
+        print(f"sample passed: on {manifest.problem}, the {jobs} jobs cover the whole space")
+        print(f"the {rerun} that were run again agree. That does not confirm the claim: --all reruns every job")
+    elif passed:
+        bound = to_text(manifest.bound)
+        proves = f"{bound} is optimal" if claim == "optimal" else f"no game beats {bound}"
+        if not (rules := manifest.problem.rules).has_records:
+            proves = f"the value under best play is {rules.score_text(manifest.bound)}"
+        print(f"audit passed: on {manifest.problem}, {proves}")
+        print(f"its {jobs} jobs cover the whole space, and all agree when they are run again")
+    warn(search.warnings)
+    if not passed:
+        how_it_ended = f"audit failed: {search.reason}" if search.state == "failed" else "the audit was stopped"
+        note(f"gridhunt: {how_it_ended}")
+    raise typer.Exit(130 if interrupted else 0 if passed else 1)

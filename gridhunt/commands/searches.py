@@ -1,13 +1,25 @@
-"""`search`, `prove` and `solve`."""
+"""`search`, `prove` and `solve`: launching searches, following them, and what is printed at their end."""
 
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+import typer
 from typer import Argument, Option
 
-from gridhunt import arguments
-from gridhunt.commands import foreground, options
+from gridhunt import arguments, wording
+from gridhunt.commands import options
+from gridhunt.commands.output import ProgressLine, note, print_json, print_result, table, warn
+from gridhunt_coordinator.clients.base import Client, Lost, follow, stop
+from gridhunt_coordinator.clients.local import LocalClient
+from gridhunt_coordinator.results import words
+from gridhunt_coordinator.results.search_views import final_result
+from gridhunt_coordinator.schemas.views import Result, Search
 from gridhunt_plans.campaign import Campaign
+from gridhunt_puzzles.digits import counted, from_text
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.validation import naming_the_field
 
@@ -68,7 +80,7 @@ def _run(how: options.How, kind: str, puzzle: str, boards: list[str], neighbours
     if arguments.are_several(boards):
         return _run_many(how, puzzle, boards, neighbours, {"kind": kind, **fields})
     request = arguments.request(kind, arguments.problem(puzzle, boards[0], neighbours), **fields)
-    return foreground.run(how, lambda: [how.client.launch(request)])
+    return _launch(how, lambda: [how.client.launch(request)])
 
 
 def _run_many(
@@ -78,4 +90,138 @@ def _run_many(
     named = {"puzzle": puzzle, "boards": specs, "neighbours": neighbours, "options": arguments.given(fields)}
     with naming_the_field():
         campaign = Campaign.model_validate(named | more)
-    foreground.run(how, lambda: how.client.launch_campaign(campaign), several=not campaign.open)
+    _launch(how, lambda: how.client.launch_campaign(campaign), several=not campaign.open)
+
+
+Begin = Callable[[], list[Search]]
+
+
+def _launch(how: options.How, launch: Begin, *, several: bool = False) -> None:
+    def begin() -> list[Search]:
+        searches = launch()
+        for notice in dict.fromkeys(search.notice for search in searches if search.notice):
+            note(notice)
+        return searches
+
+    if not how.detach:
+        return conclude(*attend(how, begin, how.dashboard), how.as_json, several=several)
+    if isinstance(how.client, LocalClient):
+        raise InputError("--detach needs a running serve: give its URL with --coordinator")
+    first, *_ = searches = begin()
+    if how.as_json:
+        return print_json(searches if several else first)
+    print("\n".join(search.id for search in searches))
+    if not several:
+        ended = f"it has ended at once ({first.outcome}): see gridhunt status {first.id}"
+        note(f"follow it with: gridhunt status {first.id} --watch" if first.state == "running" else ended)
+
+
+def attend(how: options.Attended, begin: Begin, dashboard: bool = False) -> tuple[list[Search], bool]:
+    """Shows progress until the searches end. Returns them, and whether they were interrupted."""
+    client = how.client
+    with client.attending(arguments.workers(how.workers)), ExitStack() as stack:
+        several = len(searches := begin()) > 1
+        try:
+            if dashboard:
+                stack.enter_context(_dashboard_at(client, "searches" if several else f"searches/{searches[0].id}"))
+            with ProgressLine(announced=several) as line:
+                for number, search in enumerate(searches):
+                    label = f"[{number + 1}/{len(searches)}] {search.problem}: " * several
+                    searches[number] = follow(client, search, partial(line, label=label))
+        except KeyboardInterrupt:
+            return [stop(client, search) for search in searches], True
+        except Lost as lost:
+            if lost.search.result and lost.search.result.order:  # the terminal may be the only place left for it
+                print_result(lost.search.result, how.as_json)
+            raise
+    return searches, False
+
+
+@contextmanager
+def _dashboard_at(client: Client, page: str) -> Iterator[None]:
+    import webbrowser
+
+    from gridhunt_coordinator.web.server import listen, web_server
+
+    with ExitStack() as stack:
+        if isinstance(client, LocalClient):
+            listener = stack.enter_context(listen("127.0.0.1", 0, None))
+            url, sign_in = stack.enter_context(web_server(client.home, listener, None))
+        else:
+            url, sign_in = client.connection.name, client.connection.sign_in()
+        note(f"dashboard: {url}/{page}{sign_in}")
+        if sys.stderr.isatty():
+            webbrowser.open(f"{url}/{page}")  # without the token, which would show among the browser's arguments
+        yield
+
+
+def conclude(searches: list[Search], interrupted: bool, as_json: bool, *, several: bool) -> None:
+    if as_json:
+        results = list(map(_json_result, searches))
+        print_json(results if several else results[0])
+    elif several:
+        print(table([("problem", "id", "state", "time", "status", "score", "record"), *map(_row, searches)]))
+    else:
+        print("\n".join(_lines(searches[0])))
+    warn(warning for search in searches for warning in search.warnings)
+    if several and interrupted:
+        note("gridhunt: stopped. The same command goes on from here")
+        raise typer.Exit(130)
+    if not several and searches[0].reason == "optimal" and not searches[0].open:
+        note("gridhunt: this game meets a proved bound, so the search has ended. --cold searches from nothing")
+    shortfalls = [f"{search.problem}: " * several + missed for search in searches if (missed := _shortfall(search))]
+    for shortfall in shortfalls:
+        note(f"gridhunt: {shortfall}")
+    raise typer.Exit(130 if interrupted else 1 if shortfalls else 0)
+
+
+def _json_result(search: Search) -> Result:
+    fields = search.model_dump(include={"id", "state", "beat_record", "previous_record"})
+    return final_result(search).model_copy(update=fields)
+
+
+def _lines(search: Search) -> list[str]:
+    if search.open:
+        return [f"{counted(search.records_set, 'record')} set: gridhunt best --since 12h lists what improved lately"]
+    result = final_result(search)
+    lines = _estimate(result) if search.kind == "estimate" else [wording.result_text(result), *wording.optima(result)]
+    if result.nodes:
+        best = f", the best game after {words.duration(result.seconds_to_best)}" * (search.kind == "search")
+        lines.append(f"searched: {result.nodes:,} nodes in {words.duration(result.seconds)}{best}")
+    if search.beat_record and search.previous_record:
+        lines.append(f"record: yes, the best known was {search.previous_record}")
+    elif search.equalled and search.kind == "search":
+        lines.append(f"record: no, it {wording.against_record(search)}")
+    return lines
+
+
+def _estimate(result: Result) -> list[str]:
+    lines = [f"estimate for proving {result.problem}"]
+    for name, value in (result.model_extra or {}).items():
+        lines.append(f"{name.replace('core_hours', 'core-hours').replace('_', ' ')}: {words.detail(value)}")
+    return lines
+
+
+def _row(search: Search) -> tuple[str, ...]:
+    result = final_result(search)
+    heading = wording.subject(search), search.id, search.outcome, words.duration(search.seconds)
+    if search.kind == "estimate":
+        return *heading, "estimate", wording.found(search), "-"
+    return *heading, result.status, result.score or "-", wording.against_record(search)
+
+
+def _shortfall(search: Search) -> str | None:
+    result = final_result(search)
+    if search.state == "failed":
+        return f"{search.kind} {search.id} failed: {search.reason}"
+    if search.kind == "estimate":
+        return None if search.reason == "finished" else "the estimate was stopped before it had finished"
+    if search.kind != "search":
+        again = "" if search.state == "cancelled" else ": the same command resumes it"
+        is_done = result.status == "optimal" and (result.model_extra or {}).get("optima_count", 0) is not None
+        return None if is_done else f"{search.kind} {search.id} has not finished{again}"
+    if result.score is None:
+        return None if search.open else "the search was stopped before it had a game"
+    if search.target is not None and search.problem.better(from_text(search.target), from_text(result.score)):
+        return f"the target {wording.short(search.target)} was not reached"
+    return None

@@ -1,17 +1,172 @@
-"""The ways to play: alone, by comparing solitaire scores, or head to head."""
+"""The ways to play: alone, by comparing solitaire scores, or head to head. Each is made of rounds."""
 
+import math
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from gridhunt import api
 from gridhunt.play.engine import PIE_MOVES, Engine
-from gridhunt.play.picture import picture
-from gridhunt.play.rounds import Player, Round
-from gridhunt.play.terminal import Terminal
-from gridhunt_puzzles.boards import Order
+from gridhunt.play.terminal import Abandoned, Terminal, linked_picture, picture
+from gridhunt_plans.minimax.questions import Advice
+from gridhunt_puzzles.boards import Order, parse_moves
 from gridhunt_puzzles.digits import to_text
-from gridhunt_puzzles.errors import GridhuntError, NotFound
-from gridhunt_puzzles.game_rules import SECOND, for_two
+from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, NotFound
+from gridhunt_puzzles.game_rules import SECOND, GameRules, Position, for_two, pairs_text
+from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.referee import Game, Problem
+
+
+def help_text(problem: Problem) -> str:
+    pairs = " For a link or a swap, type its two cells, such as 0,0 1,1." * problem.rules.repeats_cells
+    form = "row,column=value, such as 0,2=1" if problem.rules.chooses_values else "row,column, such as 0,2"
+    return f"Type a cell as {form}.{pairs} Or type hint, undo, help or quit."
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    adviser: Engine = field(default_factory=lambda: Engine(1.0))  # gives the hints
+
+
+Player = Person | Engine
+
+
+class Round:
+    """`players` holds one for a solitaire, and otherwise the first and the second."""
+
+    def __init__(self, terminal: Terminal, problem: Problem, players: Sequence[Player], opening: Order = ()) -> None:
+        self._terminal, self._problem, self._players = terminal, problem, players
+        self._before_typed_moves: list[Order] = []
+        self._rules = problem.rules if isinstance(problem.rules, GameRules) else None  # None in a solitaire
+        self.order = opening
+
+    def play(self) -> Game:
+        self.play_until(math.inf)
+        self._terminal.say(f"Moves: {self._problem.board.moves_text(self.order)}")
+        return self._problem.replay(self.order)
+
+    def play_until(self, moves: float) -> None:
+        try:
+            while (mover := self._show()) is not None and len(self.order) < moves:
+                player = self._players[mover]
+                if isinstance(player, Engine):
+                    self._engine_turn(player)
+                else:
+                    self._typed_turn(player, player.name + self._side(mover))
+        except Abandoned:
+            if self.order:
+                self._terminal.say(f"Moves so far: {self._problem.board.moves_text(self.order)}")
+            raise
+
+    def _position(self, order: Order) -> Position:
+        return for_two(self._problem.rules).position(self._problem.board, order)
+
+    def _side(self, mover: int) -> str:
+        return f" ({self._rules.sides[mover]})" if self._rules else ""
+
+    def _show(self) -> int | None:
+        """Draws the game, and returns who is to move."""
+        if self._rules is None:
+            self._terminal.draw(picture(self._problem, self._problem.play(self.order)))
+            try:
+                self._problem.replay(self.order)
+            except IllegalGame:
+                return 0
+            return None
+        rules, position = self._rules, self._position(self.order)
+        self._terminal.draw(linked_picture(self._problem, position))
+        if position.loop:
+            self._terminal.say("The winning loop is in square brackets.")
+        if rules.most_lead is None:
+            scores = zip(rules.sides, position.scores, strict=True)
+            self._terminal.say("Scores: " + ", ".join(f"{side} {to_text(score)}" for side, score in scores))
+        if position.passed is not None:
+            self._terminal.say(f"{rules.sides[position.passed]} has no legal move, and passes.")
+        if swaps := [cells for cells in position.pairs if position.values[cells[0]] != position.values[cells[1]]]:
+            self._terminal.say(f"The move may begin with one of these swaps: {pairs_text(self._problem.board, swaps)}")
+        return position.mover
+
+    def _engine_turn(self, engine: Engine) -> None:
+        self._terminal.say(f"{engine.name} is thinking...")
+        advice = engine.advise(self._problem, self.order)
+        self._terminal.say(f"{engine.name} plays {self._described(advice)}")
+        self.order += tuple(advice.turn)
+
+    def _described(self, advice: Advice) -> str:
+        board, position = self._problem.board, self._position(self.order)
+        turn = board.moves_text(advice.turn)
+        if tuple(advice.turn) in position.pairs:
+            first, second = (position.values[cell] for cell in advice.turn)
+            turn = f"the {'link' if first == second else 'swap'} {turn}"
+        value = None if advice.value is None else self._problem.rules.score_text(advice.value)
+        return turn if value is None else f"{turn} (value with best play: {value})"
+
+    def _hint(self, adviser: Engine) -> str:
+        if self._rules:
+            return self._described(adviser.advise(self._problem, self.order))
+        game = adviser.play_solitaire(self._problem, self.order)
+        cell = self._problem.board.moves_text([game.order[len(self.order)]])
+        return f"{cell} (a score of {to_text(game.score)} can be reached from there)"
+
+    def _typed_turn(self, person: Person, prompt: str) -> None:
+        """Asks until the game has changed."""
+        before = self.order
+        while self.order == before:
+            answer = self._terminal.ask(prompt)
+            if answer in ("u", "undo"):
+                self._undo()
+            elif answer == "hint":
+                self._terminal.say(f"Hint: {self._hint(person.adviser)}")
+            elif answer in ("", "?", "h", "help"):
+                self._terminal.say(help_text(self._problem))
+            else:
+                try:
+                    self.order = self._with_fills_chosen(self._with_move(answer))
+                    self._before_typed_moves.append(before)
+                except GridhuntError as error:
+                    self._terminal.say(f"Illegal move: {re.sub(r'^move [0-9]+: ', '', str(error))}")
+
+    def _undo(self) -> None:
+        if self._before_typed_moves:
+            self.order = self._before_typed_moves.pop()
+        else:
+            self._terminal.say("There is no move to undo.")
+
+    def _cells(self, answer: str, most: int) -> Order:
+        answer = re.sub(r"^\(?([0-9]+)[ ,]+([0-9]+)\)? *(=|$) *", r"\1,\2\3", answer)
+        cells = parse_moves(re.sub(r"^(?:link|swap)\b|[()]|(?<=[0-9) ])-", " ", answer) if most > 1 else answer)
+        if not 1 <= len(cells) <= most:
+            raise InputError("type one cell at a time" + ", or the two of a link or a swap" * (most > 1))
+        return self._problem.board.order_of(cells)
+
+    def _with_move(self, answer: str) -> Order:
+        turn = self._cells(answer, most=2 if self._problem.rules.repeats_cells else 1)
+        label = self._problem.board.label(cell := cell_of(turn[0]))
+        if len(turn) == 2 and not any(turn[0] in cells for cells in self._position(self.order).pairs):
+            raise IllegalGame(f"no link or swap is open at cell {label}")
+        # The referee might read a filled cell as a choice of fill, or as half a pair.
+        if len(turn) == 1 and self._problem.play(self.order)[cell] is not None:
+            raise IllegalGame(f"cell {label} is already filled")
+        self._problem.play(self.order + turn)
+        return self.order + turn
+
+    def _with_fills_chosen(self, order: Order) -> Order:
+        while self._rules and (position := self._position(order)).contested:
+            self._terminal.draw(picture(self._problem, position.values, position.contested))
+            cells = self._problem.board.moves_text(position.contested)
+            self._terminal.say(f"The order of the fills matters: these could take the other colour: {cells}")
+            answer = self._terminal.ask("Type one to change it, or nothing to keep the board as shown")
+            if not answer:
+                break
+            try:
+                if (cell := self._cells(answer, most=1)[0]) not in position.contested:
+                    raise InputError(f"cell {self._problem.board.label(cell)} is not one of them")
+                order += (cell,)
+            except GridhuntError as error:
+                self._terminal.say(f"Illegal choice: {error}")
+        return order
+
 
 Pair = tuple[Player, Player]
 

@@ -5,7 +5,7 @@ import pytest
 
 from gridhunt.play import sessions
 from gridhunt.play.engine import Engine
-from gridhunt.play.rounds import Person, Round
+from gridhunt.play.sessions import Person, Round
 from gridhunt.play.terminal import Abandoned, Terminal
 from gridhunt_puzzles.game_rules import FIRST
 from gridhunt_puzzles.referee import Problem

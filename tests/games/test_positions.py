@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from gridhunt.play.picture import linked_picture
+from gridhunt.play.terminal import linked_picture
 from gridhunt_families.games.rules import GAMES
 from gridhunt_plans.request import request_of
 from gridhunt_puzzles.drawing import game_record, game_text

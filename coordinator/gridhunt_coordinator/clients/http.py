@@ -11,8 +11,8 @@ from urllib.parse import quote
 from pydantic import BaseModel
 
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.schemas.versions import rules_in
 from gridhunt_coordinator.schemas.views import Credit, Submission
+from gridhunt_coordinator.store.mailbox import rules_in
 from gridhunt_plans.request import naming
 from gridhunt_puzzles.referee import Game, Problem
 

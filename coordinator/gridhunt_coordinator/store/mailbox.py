@@ -13,9 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field, ValidationError
 
-from gridhunt_coordinator.schemas.versions import check_rules, rules_in
 from gridhunt_coordinator.schemas.views import Credit, View
 from gridhunt_coordinator.store.home import Home, write_whole
 from gridhunt_coordinator.store.progress import Progress
@@ -24,6 +23,8 @@ from gridhunt_plans.options import Cells
 from gridhunt_plans.protocol import Json
 from gridhunt_plans.request import Named, SearchRequest
 from gridhunt_puzzles import errors
+from gridhunt_puzzles.errors import InputError, quoted
+from gridhunt_puzzles.referee import RULES, Problem
 
 _TIMEOUT_SECONDS = 120
 _ERRORS = {kind.__name__: kind for kind in errors.GridhuntError.__subclasses__()}
@@ -37,14 +38,14 @@ def new_search_id(key: str | None = None) -> str:
     return "".join(random.Random(key).choices("abcdefghjkmnpqrstuvwxyz23456789", k=6))
 
 
-class Launch(BaseModel):
+class Launch(View):
     do: Literal["launch"] = "launch"
     id: str = Field(default_factory=new_search_id)
     request: SearchRequest
     holder: str | None = None  # the search runs only while this is held; None detaches it
 
 
-class LaunchCampaign(BaseModel):
+class LaunchCampaign(View):
     """It is answered with its searches' ids."""
 
     do: Literal["campaign"] = "campaign"
@@ -53,7 +54,7 @@ class LaunchCampaign(BaseModel):
     holder: str | None = None  # with one, its boards run in turn
 
 
-class Steer(BaseModel):
+class Steer(View):
     do: Literal["steer"] = "steer"
     id: str
     action: Action
@@ -68,7 +69,7 @@ class Submit(Named):
     credit: Credit
 
 
-class ImportProgress(BaseModel):
+class ImportProgress(View):
     do: Literal["import"] = "import"
     id: str = Field(default_factory=new_search_id)
     progress: Progress
@@ -131,3 +132,24 @@ def answer(home: Home, file: Path, value: Answer) -> None:
         if file.exists():  # or else its sender has stopped waiting
             write_whole(file.with_suffix(".answer"), json.dumps(reply).encode())
             file.unlink(missing_ok=True)
+
+
+def rules_in(*sent: object) -> str | None:
+    """The plug-in's puzzle that these requests or problems are about, as NAME@DIGEST."""
+    for each in sent:
+        name = each.rules.name if isinstance(each, Problem) else getattr(each, "puzzle", None)
+        rules = RULES.get(name) if name else None
+        if rules and rules.plugin:
+            return f"{rules.name}@{rules.digest}"
+    return None
+
+
+def check_rules(rules: str | None = None) -> None:
+    """Only compares: the sender's word never makes a file load."""
+    name, _, digest = (rules or "").rpartition("@")
+    if rules and (name not in RULES or RULES[name].digest != digest):
+        lack = "has other rules for" if name in RULES else "does not know"
+        raise InputError(
+            f"the gridhunt that runs this store {lack} {quoted(name)}: start it again with --plugin FILE, "
+            "or choose another GRIDHUNT_HOME"
+        )

@@ -12,8 +12,8 @@ from gridhunt_coordinator.clients.http import HttpClient, Operation
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.exports.records import WRITERS
 from gridhunt_coordinator.results.fields import result_fields
-from gridhunt_coordinator.schemas.versions import check_rules
 from gridhunt_coordinator.schemas.views import Line, Result, Search, Submission
+from gridhunt_coordinator.store.mailbox import check_rules
 from gridhunt_coordinator.web.bodies import Launching, ManyBoards, Offer, Typed
 from gridhunt_coordinator.web.downloads import MEDIA_TYPES, FormatName, file_name
 from gridhunt_plans.campaign import Campaign
