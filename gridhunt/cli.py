@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that a query starts quickly."""
 
+import gc
 import io
 import os
 import signal
@@ -45,6 +46,7 @@ def gridhunt(
 
 def main() -> None:
     options.hide_secrets()
+    gc.freeze()  # or else each full collection, and the one at exit, walks all that was imported
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
