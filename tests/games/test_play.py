@@ -106,7 +106,7 @@ def test_the_mover_is_asked_when_the_order_of_fills_matters():
 
 @pytest.mark.parametrize(("puzzle", "winner"), [("sums", "Ann"), ("sums-min", "Bob")])
 def test_two_solitaire_scores_are_compared(puzzle, winner):
-    shown = transcript(sessions.play_solitaires, puzzle, "1x3", "0,0 0,2 0,1  0,0 0,1 0,2", (ANN, BOB), (), None)
+    shown = transcript(sessions.play_solitaires, puzzle, "1x3", "0,0 0,2 0,1  0,0 0,1 0,2", (ANN, BOB), (), (), None)
     assert "Ann: 2; Bob: 1." in shown
     assert shown.endswith(f"{winner} wins.\n")
 
@@ -156,5 +156,5 @@ def test_a_hint_names_a_best_move_and_plays_nothing():
     shown = transcript(sessions.play_game, "nz-quadrex", "3x3", "0,0 0,1 1,0 1,1 hint", (ann, BOB), False)
     assert "Hint: 2,0 (value with best play: N)" in shown
     assert "Moves so far: 0,0 0,1 1,0 1,1\n" in shown
-    alone = transcript(sessions.play_solitaires, "sums", "1x3", "0,0 hint", (ann,), None)
+    alone = transcript(sessions.play_solitaires, "sums", "1x3", "0,0 hint", (ann,), (), None)
     assert "Hint: 0,2 (a score of 2 can be reached from there)" in alone

@@ -105,3 +105,15 @@ def test_certificates_come_from_the_setting_which_an_error_names(mock, monkeypat
             HttpClient(url, None)
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     assert HttpClient(url, None).workers() == []
+
+
+def test_a_ca_that_only_python_3_13_refuses_is_named(mock, monkeypatch, tmp_path):
+    request = "openssl req -x509 -newkey ed25519 -nodes -addext subjectAltName=IP:127.0.0.1"
+    for made in ("-subj /CN=ca -keyout ca.key -out ca", "-subj /CN=own -keyout key -out own -CA ca -CAkey ca.key"):
+        subprocess.run(f"{request} {made}".split(), cwd=tmp_path, check=True, capture_output=True)
+    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(tmp_path / "own", tmp_path / "key")
+    strict = ssl.create_default_context(cafile=tmp_path / "ca")
+    strict.verify_flags |= ssl.VERIFY_X509_STRICT  # the default from 3.13
+    monkeypatch.setattr("httpx2.create_ssl_context", lambda: strict)
+    with pytest.raises(Unavailable, match=r"Python 3\.13 and later refuse"):
+        HttpClient(f"https://{mock(tls=tls).address}", None).workers()
