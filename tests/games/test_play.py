@@ -106,7 +106,7 @@ def test_the_mover_is_asked_when_the_order_of_fills_matters():
 
 @pytest.mark.parametrize(("puzzle", "winner"), [("sums", "Ann"), ("sums-min", "Bob")])
 def test_two_solitaire_scores_are_compared(puzzle, winner):
-    shown = transcript(sessions.play_solitaires, puzzle, "1x3", "0,0 0,2 0,1  0,0 0,1 0,2", (ANN, BOB), (), (), None)
+    shown = transcript(sessions.play_solitaires, puzzle, "1x3", "0,0 0,2 0,1  0,0 0,1 0,2", (ANN, BOB), (), None)
     assert "Ann: 2; Bob: 1." in shown
     assert shown.endswith(f"{winner} wins.\n")
 
