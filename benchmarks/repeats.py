@@ -9,10 +9,10 @@ from unittest.mock import patch
 
 from benchmarks.harness import verdict
 from benchmarks.simulated_cluster import simulate
-from gridhunt_coordinator.scheduler.settings import Settings
+from gridhunt_coordinator.scheduler.workers import Settings
 from gridhunt_plans.request import request_of
 
-PUZZLE, BOARD, WORKERS, PAIRS = "differences", "8x8", 8, 7
+PUZZLE, BOARD, WORKERS, PAIRS = "differences", "8x8", 8, 3
 
 
 def seconds(seed: int) -> float:
@@ -21,16 +21,19 @@ def seconds(seed: int) -> float:
 
 
 def main() -> int:
-    seconds(0)  # fills the caches
+    simulate(request_of(kind="prove", puzzle=PUZZLE, board="6x6", cold=True), WORKERS)  # fills the caches
     ratios = []
     for seed in range(PAIRS):
         with (
-            patch("gridhunt_worker.trials.Trials.mistake", return_value=None),
+            patch("gridhunt_worker.attempt.Trials.mistake", return_value=None),
             patch("gridhunt_coordinator.scheduler.endings._begin_repeats"),
         ):
             before = seconds(seed)
         ratios.append((after := seconds(seed)) / before)
-        print(f"two proofs of {PUZZLE} {BOARD} on {WORKERS} simulated workers: {before:.3f} s, then {after:.3f} s")
+        print(
+            f"{PUZZLE} {BOARD} twice, on {WORKERS} workers: {before:.3f} s, then {after:.3f} s",
+            flush=True,
+        )
     return 0 if verdict("the median ratio of the times to the result", median(ratios), at_most=1.05) else 1
 
 

@@ -23,7 +23,7 @@ from benchmarks.harness import run_cold, verdict
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results.search_views import final_result, search_view
 from gridhunt_coordinator.scheduler.loop import Scheduler
-from gridhunt_coordinator.scheduler.settings import Settings
+from gridhunt_coordinator.scheduler.workers import Settings
 from gridhunt_coordinator.schemas.views import Result
 from gridhunt_coordinator.store import mailbox, searches
 from gridhunt_coordinator.store.connection import writing
@@ -35,11 +35,10 @@ from gridhunt_plans.protocol import DEFAULT_MEMORY, Outcome, Solver
 from gridhunt_plans.registry import solver_class
 from gridhunt_plans.request import SearchRequest, request_of
 from gridhunt_puzzles.referee import Problem
-from gridhunt_worker.attempt import Attempt
+from gridhunt_worker.attempt import Attempt, Trials
 from gridhunt_worker.messages import Beat, Control, Final, Job, Report, Stop, read_report
 from gridhunt_worker.names import is_among
 from gridhunt_worker.runner import BEAT_SECONDS, GLANCE_SECONDS
-from gridhunt_worker.trials import Trials
 
 MESSAGE_SECONDS = 0.0005  # one way, on a local network
 BYTES_PER_SECOND = 100e6

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.scheduler.loop import Scheduler
-from gridhunt_coordinator.scheduler.settings import Settings
+from gridhunt_coordinator.scheduler.workers import Settings
 from gridhunt_coordinator.store import mailbox
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.mailbox import Launch, Steer

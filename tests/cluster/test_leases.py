@@ -6,7 +6,7 @@ import sqlite3
 import pytest
 
 from gridhunt_coordinator.scheduler.open_goals import MAX_ATTEMPTS
-from gridhunt_coordinator.scheduler.settings import Settings
+from gridhunt_coordinator.scheduler.workers import Settings
 from gridhunt_coordinator.store import upkeep
 from gridhunt_coordinator.store.connection import reading
 from gridhunt_puzzles.errors import InputError

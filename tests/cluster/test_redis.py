@@ -20,7 +20,7 @@ from gridhunt_puzzles.errors import InputError
 from gridhunt_worker.broker import Broker
 from gridhunt_worker.logs import without_secret
 from gridhunt_worker.messages import Beat
-from gridhunt_worker.outages import check_for_worker
+from gridhunt_worker.queues import check_for_worker
 from tests.cluster.cluster import Cluster, logged
 from tests.processes import free_port, wait_until
 

@@ -15,9 +15,9 @@ from redis import Redis
 from gridhunt_coordinator.clients.http import HttpClient
 from gridhunt_plans.request import request_of
 from gridhunt_worker import messages
-from gridhunt_worker.app import TASK, celery_app, job_queue
 from gridhunt_worker.broker import Broker
 from gridhunt_worker.names import identity_of
+from gridhunt_worker.queues import TASK, celery_app, job_queue
 from tests.cluster.cluster import Cluster, logged
 from tests.processes import free_port, wait_until
 

@@ -1,18 +1,193 @@
-"""A cluster worker: it keeps a Celery pool running, and starts another whenever that ends or takes no jobs."""
+"""A cluster worker: it keeps a Celery pool running, and starts another whenever that ends or takes no jobs.
+
+Each of the pool's processes runs jobs, beats, and listens to the control channel.
+"""
 
 import ctypes
+import logging
 import mmap
 import multiprocessing
 import os
 import signal
+import socket
 import sys
 import threading
 import time
+from contextlib import suppress
+from typing import Any
+
+from billiard import get_logger
+from celery import bootsteps, signals
+from celery.exceptions import WorkerShutdown
+from redis.exceptions import NoPermissionError
 
 from gridhunt_puzzles.errors import Unavailable
-from gridhunt_worker.broker import RETRY_SECONDS, Broker
+from gridhunt_worker.broker import MAX_REPORTS, RETRY_SECONDS, Broker
 from gridhunt_worker.logs import log, start_logging
-from gridhunt_worker.pool import run_pool, wait_for_redis
+from gridhunt_worker.messages import Control, Job, Restart, Wanted, read_instruction
+from gridhunt_worker.names import installed_plugins, lasting_name
+from gridhunt_worker.queues import REDIS_ERRORS, TASK, Outage, celery_app, check_for_worker, job_queue
+from gridhunt_worker.resources import job_memory
+from gridhunt_worker.runner import Runner
+
+_TRIES_WHEN_LEAVING = 4
+_PING_SECONDS = 2
+_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)  # from kombu, for junk in a queue
+
+
+class _Process:
+    """One process of the pool, and its link to the coordinator."""
+
+    def __init__(self, broker: Broker, leaving: ctypes.c_bool, memory: int) -> None:
+        self._broker, self._leaving = broker, leaving
+        self._redis, self._outage = broker.connect(), Outage(broker)
+        self._said: set[str] = set()
+        self.runner = Runner(lasting_name(), self, memory)
+        self.runner.start_beating()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def send(self, report: str, *, insist: bool) -> bool:
+        tries_left = _TRIES_WHEN_LEAVING
+        while True:
+            try:
+                self._redis.xadd(self._broker.reports, {"report": report}, maxlen=MAX_REPORTS)
+                self._outage.end()
+                return True
+            except REDIS_ERRORS as error:
+                self._outage.note(error)
+            tries_left -= self.leaving()
+            if not insist or not tries_left:
+                return False
+            time.sleep(RETRY_SECONDS)
+
+    def leaving(self) -> bool:
+        return self._leaving.value
+
+    def refused(self, reason: str) -> None:
+        self._say_once("this worker gets no jobs", reason)
+
+    def run(self, payload: object) -> None:
+        job = read_instruction(str(payload))
+        if not isinstance(job, Job):
+            self.runner.hear(None)
+            return
+        # systemd and Slurm signal the whole pool, and by default that would end this job without a report.
+        usual = signal.signal(signal.SIGTERM, self._leave)
+        try:
+            self.runner.run(job)
+        finally:
+            signal.signal(signal.SIGTERM, usual)
+
+    def _leave(self, *_: object) -> None:
+        self._leaving.value = True
+
+    def _say_once(self, event: str, reason: str) -> None:
+        if reason not in self._said:
+            self._said.add(reason)
+            log.error(event, worker=self.runner.name, reason=reason)
+
+    def _hear(self, message: Job | Control | None) -> None:
+        match message:
+            case Restart() if message.worker == self.runner.name:
+                self._say_once("this worker gets no jobs", "jobs wait in the queue and do not reach it")
+                self._leave()
+            case Wanted() if message.plugin not in self.runner.plugins:
+                reason = f"a search needs the plug-in for {message.plugin}: install it here and restart the worker"
+                self._say_once("this worker lacks a plug-in", reason)
+            case _:
+                self.runner.hear(None if isinstance(message, Job) else message)
+
+    def _listen(self) -> None:
+        """Subscribes again whenever a ping goes unanswered, since a connection can die silently."""
+        while True:
+            with suppress(*REDIS_ERRORS), self._redis.pubsub() as channel:
+                channel.subscribe(self._broker.control)
+                pinged = False
+                while (heard := channel.get_message(timeout=_PING_SECONDS)) or not pinged:
+                    if pinged := heard is None:
+                        channel.ping()
+                    elif heard["type"] == "message":
+                        self._hear(read_instruction(heard["data"]))
+            time.sleep(RETRY_SECONDS)
+
+
+def wait_for_redis(broker: Broker, leaving: ctypes.c_bool) -> None:
+    outage = Outage(broker)
+    while not leaving.value:
+        try:
+            with broker.connect() as redis:
+                check_for_worker(redis, broker)
+            return outage.end()
+        except REDIS_ERRORS as error:
+            outage.note(error)
+        time.sleep(RETRY_SECONDS)
+
+
+def run_pool(broker: Broker, processes: int, leaving: ctypes.c_bool, inspectable: bool) -> None:
+    """Runs until `leaving` is set, here or by another process, and the jobs have been handed back."""
+    here: list[_Process] = []  # in each of the pool's processes, itself
+    denial = Outage(broker)
+
+    def start(**_: Any) -> None:
+        here.append(_Process(broker, leaving, job_memory(processes)))
+
+    def run(payload: object) -> None:
+        here[0].run(payload)
+
+    def count_malformed(**_: Any) -> None:
+        """The coordinator counts an empty report as a malformed message."""
+        with suppress(*REDIS_ERRORS), broker.connect() as redis:
+            redis.xadd(broker.reports, {"report": ""}, maxlen=MAX_REPORTS)
+
+    def stop_if_leaving() -> None:
+        if leaving.value:
+            raise WorkerShutdown(0)
+
+    class Connected(bootsteps.StartStopStep):  # type: ignore[misc]
+        """Celery starts this step with each connection to Redis, and stops it when that has failed."""
+
+        requires = ("celery.worker.consumer.tasks:Tasks",)
+
+        def create(self, consumer: Any) -> None:
+            consumer.channel_errors += _UNREADABLE
+
+        def start(self, consumer: Any) -> None:
+            self.obj = consumer.timer.call_repeatedly(0.1, stop_if_leaving)
+
+        def stop(self, consumer: Any) -> None:
+            if self.obj:
+                self.obj.cancel()
+            if isinstance(failure := sys.exception(), _UNREADABLE):
+                count_malformed()
+            elif inspectable and isinstance(failure, NoPermissionError):  # for a right that only Celery's tools need
+                denial.note(failure)
+            if isinstance(failure, Exception):  # and not a shutdown
+                wait_for_redis(broker, leaving)  # Celery's own pause between tries grows to half a minute
+                stop_if_leaving()
+
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    app = celery_app(broker)
+    queues = [job_queue(broker, plugin) for plugin in (None, *installed_plugins())]
+    app.conf.update(task_queues=queues, worker_enable_remote_control=inspectable, worker_send_task_events=inspectable)
+    app.task(name=TASK)(run)
+    app.steps["consumer"].add(Connected)
+    signals.worker_process_init.connect(start, weak=False)
+    signals.worker_process_shutdown.connect(lambda **_: here[0].runner.beat(leaving=True), weak=False)
+    signals.task_rejected.connect(count_malformed, weak=False)
+    signals.task_unknown.connect(count_malformed, weak=False)
+    signals.setup_logging.connect(lambda **_: None, weak=False)
+    get_logger().propagate = True  # or else the pool prints its own plain text
+    for name in ("celery.worker.consumer.consumer", "celery.worker.request", "kombu.transport.redis"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)  # an `Outage` or the pool says it in one line
+    app.WorkController(
+        hostname=f"gridhunt-{os.getppid()}@{socket.gethostname()}",
+        concurrency=processes,
+        pool_cls="prefork",
+        without_mingle=True,
+        without_gossip=True,
+        without_heartbeat=not inspectable,
+    ).start()
+
 
 _EXIT_SECONDS = 40  # for a pool to hand its jobs back, before it is killed
 _RESTART_SECONDS = 5

@@ -1,4 +1,7 @@
-"""A worker process's name, HOST-INSTALLATION-NUMBER/PROCESS. All but the last part outlives a restart."""
+"""The names of workers and of the plug-ins that they have.
+
+A worker process is HOST-INSTALLATION-NUMBER/PROCESS. All but the last part outlives a restart.
+"""
 
 import hashlib
 import itertools
@@ -7,10 +10,13 @@ import re
 import secrets
 import socket
 import sys
-import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from gridhunt_puzzles.puzzles import plugins
+from gridhunt_puzzles.rules import Rules
 
 _held = ExitStack()  # until the process ends
 
@@ -45,10 +51,19 @@ def lasting_name() -> str:
     source = repr((os.getuid(), sys.prefix, os.environ.get("PYTHONPATH"), __file__))
     given = re.sub(r"\W", "_", os.environ.get("GRIDHUNT_WORKER_NAME", ""))[:20]
     installation = f"{socket.gethostname()[:100]}-{given or hashlib.sha256(os.fsencode(source)).hexdigest()[:4]}"
-    with suppress(OSError):  # where no lock can be made, the installation's processes share a number
+    with suppress(OSError, NotImplementedError):  # where no lock can be made, its processes share a number
         for number in itertools.count(1):
             with suppress(Timeout):
-                lock = FileLock(Path(tempfile.gettempdir(), f"gridhunt-{installation}-{number}.lock"))
+                lock = FileLock(user_cache_path("gridhunt") / "workers" / f"{installation}-{number}.lock")
                 _held.enter_context(lock.acquire(blocking=False))
                 break
     return f"{installation}-{number}/{os.getpid()}.{secrets.token_hex(2)}"
+
+
+def plugin_of(rules: Rules) -> str | None:
+    """The puzzle's name without its parameter, and the digest of its source. None if every worker has it."""
+    return f"{rules.name.partition(':')[0]}@{rules.digest}" if rules.plugin else None
+
+
+def installed_plugins() -> list[str]:
+    return [plugin for rules in plugins() if (plugin := plugin_of(rules))]

@@ -13,11 +13,9 @@ from gridhunt_plans import registry
 from gridhunt_plans.protocol import Solver
 from gridhunt_puzzles.errors import PluginError
 from gridhunt_puzzles.referee import Problem
-from gridhunt_worker.attempt import Attempt
+from gridhunt_worker.attempt import Attempt, Trials
 from gridhunt_worker.messages import MAX_MESSAGE_BYTES, Beat, Control, Final, Job, Refusal, Stop
-from gridhunt_worker.names import is_among
-from gridhunt_worker.plugins import installed_plugins
-from gridhunt_worker.trials import Trials
+from gridhunt_worker.names import installed_plugins, is_among
 
 BEAT_SECONDS = 1.0
 _CLOSEST_BEATS = 0.15  # seconds, unless there is news

@@ -1,17 +1,17 @@
 """Carries out commands on the store. It needs the store's lock, and no scheduler."""
 
 import sqlite3
+from collections.abc import Callable
 from pathlib import Path
 
 from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.scheduler import campaigns
 from gridhunt_coordinator.scheduler.endings import keep_game, stop_search
-from gridhunt_coordinator.scheduler.imports import import_progress
-from gridhunt_coordinator.scheduler.launches import launch, resume
+from gridhunt_coordinator.scheduler.launches import import_progress, launch, resume
 from gridhunt_coordinator.schemas.views import About, Submission, about
 from gridhunt_coordinator.store import Db, faults, mailbox, records, searches
-from gridhunt_coordinator.store.connection import naming_damage
+from gridhunt_coordinator.store.connection import begin, naming_damage
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.mailbox import Command, ImportProgress, Launch, LaunchCampaign, Steer, Submit
 from gridhunt_plans.protocol import Json
@@ -20,11 +20,12 @@ from gridhunt_puzzles.errors import GridhuntError, InputError
 from gridhunt_worker.logs import log
 
 
-def answer_commands(home: Home, db: Db, files: list[Path]) -> None:
+def answer_commands(home: Home, db: Db, files: list[Path], lock: Callable[[Db], None] = begin) -> None:
     """Each command is committed before it is answered."""
     db.commit()
     answer: mailbox.Answer
     for file in files:
+        lock(db)
         try:
             command = mailbox.read_command(file)
             with naming_damage(home, db):
@@ -33,19 +34,13 @@ def answer_commands(home: Home, db: Db, files: list[Path]) -> None:
         except GridhuntError as error:
             db.rollback()
             answer = error
-        except sqlite3.OperationalError as error:
-            if is_busy(error):  # the command stays in the mailbox
-                return db.rollback()
+        except sqlite3.OperationalError:
             raise
         except Exception as error:  # one command's bug must not stop the searches
             db.rollback()
             log.exception("command failed")
             answer = GridhuntError(f"the command failed: {error!r:.300}")
         mailbox.answer(home, file, answer)
-
-
-def is_busy(error: sqlite3.OperationalError) -> bool:
-    return error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
 
 
 def _carry_out(home: Home, db: Db, command: Command) -> Json:
@@ -84,9 +79,7 @@ def _submit(db: Db, command: Submit) -> Json:
     if not problem.rules.has_records:
         raise InputError(f"{problem.rules.name} is a game for two, and has a value rather than records: use solve")
     game = problem.replay(problem.board.order_of(command.order))
-    before = bounds.games.best(problem)
-    previous = before[0].score if before else None
-    last_fault = faults.last(db)
+    previous, last_fault = bounds.games.best_score(problem), faults.last(db)
     stored = keep_game(db, game, credit)
     fields = result_fields(problem, game, bounds.bound(problem))
     fields["stored"] = [About(**about(each)) for each in stored]

@@ -31,8 +31,9 @@ class _Queue:
     def is_delayed_by(self, lease: Lease) -> bool:
         """Whether the attempt has one of this queue's workers, or waits in a queue that they all read."""
         if lease.job.worker is None:
-            return lease.plugin in self._read_by_all
-        return self.plugin is None or self._workers.can_run(lease.job.worker, self.plugin)
+            return lease.search.plugin in self._read_by_all
+        member = self._workers.members.get(lease.job.worker)
+        return member.has(self.plugin) if member else self.plugin is None
 
 
 def dispatch(db: Db, leases: Leases, active: Iterable[ActiveSearch], now: float) -> None:
@@ -71,7 +72,7 @@ def _ask_for_work(leases: Leases, plugin: str | None, idle: int, now: float) -> 
     running = [
         lease
         for lease in leases.held.values()
-        if lease.plugin == plugin and lease.started and not (lease.stopping or lease.job.recheck)
+        if lease.search.plugin == plugin and lease.started and not (lease.stopping or lease.job.recheck)
     ]
     wanted = idle - sum(lease.parts_asked for lease in running if now - lease.asked < _SPLIT_SECONDS)
     unasked = (lease for lease in running if now - lease.asked >= _SPLIT_SECONDS)

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 
 from gridhunt_coordinator.scheduler.open_goals import MAX_ATTEMPTS
 from gridhunt_coordinator.scheduler.search import ActiveSearch
-from gridhunt_coordinator.scheduler.settings import Settings
-from gridhunt_coordinator.scheduler.stalls import Stalls
-from gridhunt_coordinator.scheduler.workers import Workers, WorkerState
+from gridhunt_coordinator.scheduler.workers import Settings, Stalls, Workers, WorkerState
 from gridhunt_coordinator.schemas.views import JOB_SECONDS_LIMITS, Counters
 from gridhunt_coordinator.store import Db, jobs
 from gridhunt_coordinator.store.jobs import JobRow
@@ -36,9 +34,6 @@ class Lease:
     progress: float = 0  # as its solver guesses
     asked: float = -math.inf  # when it was last asked to split
     parts_asked: int = 0  # for other workers
-
-    def __post_init__(self) -> None:
-        self.plugin = self.search.plugin
 
     @property
     def started(self) -> bool:
@@ -99,8 +94,8 @@ class Leases:
 
     def start(self, lease: Lease, worker: str, now: float) -> None:
         lease.job.worker, lease.progressed = worker, now
-        self._newest_started[lease.plugin] = max(self._newest_started.get(lease.plugin, 0), lease.sent)
-        self._moved.add(lease.plugin)
+        self._newest_started[lease.search.plugin] = max(self._newest_started.get(lease.search.plugin, 0), lease.sent)
+        self._moved.add(lease.search.plugin)
         jobs.save_lease(self._db, lease.job)
 
     def decline(self, lease: Lease, member: WorkerState, now: float) -> None:
@@ -149,9 +144,9 @@ class Leases:
         for lease in list(self.held.values()):
             worker = lease.job.worker
             if worker is None:
-                queues[lease.plugin].append(lease)
+                queues[lease.search.plugin].append(lease)
             elif now - lease.heard > settings.silence:
-                if self.workers.is_live(worker):  # it went on to other work, and its report was lost
+                if (member := self.workers.members.get(worker)) and member.live:  # it went on, and its report was lost
                     self.counters.leases_expired += 1
                     self.release(lease)
                 else:

@@ -1,26 +1,28 @@
 """The scheduler's loop. Each turn is one transaction, and nothing is sent until it has committed."""
 
-import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 
 from gridhunt_coordinator.scheduler import campaigns
-from gridhunt_coordinator.scheduler.commands import answer_commands, is_busy
+from gridhunt_coordinator.scheduler.commands import answer_commands
 from gridhunt_coordinator.scheduler.dispatch import dispatch, preempt
 from gridhunt_coordinator.scheduler.endings import stop_search
 from gridhunt_coordinator.scheduler.launches import abandoned
 from gridhunt_coordinator.scheduler.leases import Leases
 from gridhunt_coordinator.scheduler.reports import ReportHandler
 from gridhunt_coordinator.scheduler.search import ActiveSearch
-from gridhunt_coordinator.scheduler.settings import Settings
 from gridhunt_coordinator.scheduler.withdrawals import withdraw_refuted
+from gridhunt_coordinator.scheduler.workers import Settings
 from gridhunt_coordinator.schemas.views import Live
 from gridhunt_coordinator.store import Db, faults, goals, jobs, mailbox, records
+from gridhunt_coordinator.store.connection import begin
 from gridhunt_coordinator.store.home import Home, write_whole
 from gridhunt_coordinator.store.upkeep import trim_log
 from gridhunt_coordinator.transports.base import MAX_BATCH, Transport
+from gridhunt_puzzles.errors import Unavailable
 from gridhunt_worker.logs import log
 from gridhunt_worker.messages import Better, Wanted
 
@@ -61,8 +63,7 @@ class Scheduler:
         self._next_review = self._next_publication = self._next_turn = self._next_wanted = 0.0
         self._is_local, self._ending = transport.name == "local", ending
         self._recheck_share = 0 if self._is_local else settings.recheck_share  # one machine cannot check itself
-        db.execute("PRAGMA busy_timeout = 1000")
-        self._lock_store()
+        self._lock(self._db)
         withdraw_refuted(db)
         self._leases.workers.faulty.update(faults.faulty_workers(db))
         self._last_fault, self._last_record = faults.last(db), 0
@@ -75,7 +76,7 @@ class Scheduler:
     def turn(self, *, closing: bool = False) -> None:
         reports = self._transport.receive(_WAIT_SECONDS)
         behind = len(reports) >= MAX_BATCH
-        self._lock_store()
+        self._lock(self._db)
         self._tick(behind)
         leases, scores = self._leases, {search: search.best.to_beat for search in self._searches.values()}
         handler = ReportHandler(self._db, leases, self._now, workers_alike=self._is_local)
@@ -83,13 +84,13 @@ class Scheduler:
             handler.hear(report)
         if files := mailbox.waiting(self._home):
             self._save(everything=True)
-            answer_commands(self._home, self._db, files)
-            self._lock_store()
+            answer_commands(self._home, self._db, files, self._lock)
+            self._lock(self._db)
             self._load(attempts_alive=False)
         self._heed_faults()
         if reviewing := self._now >= self._next_review:
             self._review()
-        slots = leases.workers.slots
+        slots = len(leases.workers.able(None))
         for name, search in self._searches.items():
             search.advance(max(1, len(leases.workers.able(search.plugin)) if search.plugin else slots))
             score = search.best.to_beat
@@ -120,21 +121,18 @@ class Scheduler:
         self._save(everything=True)
         self._db.commit()
 
-    def _lock_store(self) -> None:
+    def _lock(self, db: Db) -> None:
         """Waits for as long as another program, such as a database browser, holds the write lock."""
-        has_waited = False
-        while not self._db.in_transaction:
-            try:
-                self._db.execute("BEGIN IMMEDIATE")
-            except sqlite3.OperationalError as error:
-                if not is_busy(error) or self._ending():
-                    raise
-                if not has_waited:
-                    log.warning(_LOCKED, store=str(self._home.database))
-                has_waited = True
-                self._publish(_LOCKED)
-        if has_waited:
-            log.info("the store is free again")
+        seconds = count()
+
+        def waiting() -> None:
+            if self._ending():
+                raise Unavailable(f"it ended while {_LOCKED}")
+            if next(seconds) % 60 == 0:
+                log.warning(_LOCKED, store=str(self._home.database))
+            self._publish(_LOCKED)
+
+        begin(db, waiting)
 
     def _load(self, *, attempts_alive: bool) -> None:
         """Brings the active in line with the store, which commands change."""

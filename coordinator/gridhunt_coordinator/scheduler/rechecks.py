@@ -19,8 +19,7 @@ from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.referee import Game
 from gridhunt_worker.logs import log
 from gridhunt_worker.messages import Final
-from gridhunt_worker.names import host_of, identity_of, installation_of, is_among
-from gridhunt_worker.plugins import plugin_of
+from gridhunt_worker.names import host_of, identity_of, installation_of, is_among, plugin_of
 
 _AHEAD_OF_OTHER_JOBS = 10**6  # as a depth
 _FIRST_SECONDS = 0.2  # of each worker's jobs in a search are all rechecked

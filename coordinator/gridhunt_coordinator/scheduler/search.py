@@ -21,7 +21,7 @@ from gridhunt_puzzles.digits import number_or_none
 from gridhunt_puzzles.referee import Game
 from gridhunt_worker.logs import log
 from gridhunt_worker.messages import Final, Job
-from gridhunt_worker.plugins import plugin_of
+from gridhunt_worker.names import plugin_of
 
 MAX_RESTARTS = 2  # and one more for each faulty worker
 MAX_SET_ASIDE = 100  # jobs, at which the fault is plainly the search's

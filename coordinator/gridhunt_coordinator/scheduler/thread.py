@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 
 from gridhunt_coordinator.scheduler.loop import Scheduler
-from gridhunt_coordinator.scheduler.settings import Settings
+from gridhunt_coordinator.scheduler.workers import Settings
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.transports.base import Transport

@@ -1,13 +1,42 @@
-"""The workers that the scheduler has heard from."""
+"""The workers that the scheduler has heard from, how long it waits for them, and whether any has stalled."""
 
+import os
 from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
 from gridhunt_coordinator.schemas.views import Loss, Worker
 from gridhunt_coordinator.schemas.views import now as timestamp
+from gridhunt_puzzles.errors import InputError
 from gridhunt_worker.logs import log
-from gridhunt_worker.messages import PROTOCOL, Refusal
+from gridhunt_worker.messages import PROTOCOL, Refusal, Restart
+
+
+@dataclass(frozen=True)
+class Settings:
+    silence: float = 10  # seconds, for a worker that does not beat
+    stall: float = 120  # for one that beats and finishes no step; five times this while it compiles
+    unstarted: float = 3  # for a job that idle workers do not take
+    recheck_share: float = 0.02  # of a cluster's exact jobs, chosen at random. 0 switches all rechecks off
+
+    @classmethod
+    def from_environment(cls) -> "Settings":
+        seconds = 2, 1e9, "a number of seconds, at least 2"
+        return cls(
+            silence=_number("GRIDHUNT_LEASE_SECONDS", cls.silence, *seconds),
+            stall=_number("GRIDHUNT_STALL_SECONDS", cls.stall, *seconds),
+            recheck_share=_number("GRIDHUNT_RECHECK_SHARE", cls.recheck_share, 0, 1, "a number from 0 to 1"),
+        )
+
+
+def _number(name: str, default: float, least: float, most: float, wanted: str) -> float:
+    with suppress(ValueError):
+        if least <= (value := float(os.environ.get(name) or default)) <= most:
+            return value
+    raise InputError(f"{name} must be {wanted}")
+
 
 MAX_WORKERS = 20_000
 _FORGET_SECONDS = 600
@@ -113,19 +142,9 @@ class Workers:
             self.losses.appendleft(Loss(worker=name, at=timestamp(), cause=note))
             log.warning("worker lost", worker=name, reason=note)
 
-    def is_live(self, name: str) -> bool:
-        return name in self.members and self.members[name].live
-
-    @property
-    def slots(self) -> int:
-        return sum(member.live for member in self.members.values())
-
     def able(self, plugin: str | None) -> list[WorkerState]:
         """The live workers that read this plug-in's queue, or for None the queue of the built-in puzzles."""
         return [member for member in self.members.values() if member.live and member.has(plugin)]
-
-    def can_run(self, name: str, plugin: str) -> bool:
-        return name in self.members and self.members[name].has(plugin)
 
     def idle(self, now: float, plugin: str | None) -> list[float]:
         """For how long each able worker that has beaten lately has said that it has no job."""
@@ -167,3 +186,45 @@ class Workers:
 
 def _lacking(plugins: set[str]) -> str | None:
     return f"it lacks the plug-in for {', '.join(sorted(plugins))}" if plugins else None
+
+
+_NOTICE_SECONDS = 3
+_RESTART_SECONDS = 10
+_RESTARTING_SECONDS = 15  # a worker restarts as new processes, so a stall that is back this soon is the same one
+
+
+class Stalls:
+    """Notices that jobs wait beside idle workers that could run them, whatever the cause."""
+
+    def __init__(self) -> None:
+        self._idle_since: dict[str, float] = {}  # of each worker that has been passed over at every review
+        self._restarted: dict[str, float] = {}
+        self._began = self._noticed = float("-inf")
+        self.seconds = 0.0  # for which the present stall has lasted, or 0
+
+    def review(self, passed_over: Iterable[WorkerState], now: float, *, at_a_halt: bool) -> list[Restart]:
+        """`at_a_halt` says that jobs wait and that none has started since the last review."""
+        workers = {worker.name: worker for worker in passed_over}
+        self._idle_since = {name: self._idle_since.get(name, now) for name in workers}
+        self._restarted = {name: at for name, at in self._restarted.items() if now - at < _RESTART_SECONDS}
+        # Up to its last beat, since a worker that has died is not idle.
+        waits = {name: workers[name].seen - since for name, since in self._idle_since.items()}
+        if (longest := max(waits.values(), default=0)) > _NOTICE_SECONDS:
+            if now - self._noticed > _RESTARTING_SECONDS:
+                self._began = now - longest
+            self._noticed, self.seconds = now, now - self._began
+        elif not at_a_halt or now - self._noticed > _RESTARTING_SECONDS:
+            self.seconds = 0
+        due = [name for name, wait in waits.items() if wait > _RESTART_SECONDS and name not in self._restarted]
+        for name in due:
+            self._restarted[name] = now
+            log.warning("worker takes no jobs", worker=name, seconds=round(waits[name]))
+        return [Restart(worker=name) for name in due]
+
+    def clear(self, worker: str) -> None:
+        self._idle_since.pop(worker, None)
+
+    def excuse(self, seconds: float) -> None:
+        self._idle_since = {name: since + seconds for name, since in self._idle_since.items()}
+        self._began += seconds
+        self._noticed += seconds

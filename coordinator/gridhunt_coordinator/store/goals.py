@@ -21,7 +21,7 @@ _COLUMNS = ("id", "name", "closed", "reuse_key", "solver", "args")  # the other 
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 
 
-class Disagreement(BaseModel):
+class Disagreement(BaseModel, defer_build=True):
     """A recheck that beat the bound that it was to confirm."""
 
     by: str
@@ -31,7 +31,7 @@ class Disagreement(BaseModel):
     third_asked: bool = False
 
 
-class GoalRow(BaseModel):
+class GoalRow(BaseModel, defer_build=True):
     """A plan's `Goal`, with its finished jobs merged."""
 
     id: int = Field(default=0, exclude=True)
@@ -55,9 +55,6 @@ class GoalRow(BaseModel):
     disagreements: dict[str, Disagreement] = {}  # by the worker that made the claim
 
 
-Tally = GoalRow
-
-
 @dataclass
 class FinishedJob:
     """With no bound it settled nothing, and is kept for its data or for the parts that it gave to others."""
@@ -78,12 +75,6 @@ def _select(db: Db, clauses: str, *values: object) -> list[GoalRow]:
 
 def _tally(goal: GoalRow) -> str:
     return goal.model_dump_json(exclude=set(_COLUMNS))
-
-
-def add(db: Db, search: str, name: str, _key: None, solver: str, args: Json, goal: GoalRow) -> GoalRow:
-    goal.name, goal.solver, goal.args = name, solver, args
-    insert(db, search, goal)
-    return goal
 
 
 def insert(db: Db, search: str, goal: GoalRow) -> None:

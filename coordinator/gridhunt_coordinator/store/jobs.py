@@ -14,7 +14,7 @@ from gridhunt_puzzles.digits import text_or_none
 from gridhunt_puzzles.scores import Score
 
 
-class Recheck(BaseModel):
+class Recheck(BaseModel, defer_build=True):
     """Marks a job that searches again what another has settled."""
 
     workers: Annotated[list[str], Field(min_length=1)]  # who has searched it already; the first made the claim
@@ -23,7 +23,7 @@ class Recheck(BaseModel):
     result: Count | None = None  # the number of the row that it checks
 
 
-class JobRow(BaseModel):
+class JobRow(BaseModel, defer_build=True):
     """A progress file has the first five fields."""
 
     scope: Json

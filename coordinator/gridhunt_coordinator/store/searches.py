@@ -27,7 +27,7 @@ ACTIVE = ("running", "paused")
 _LAST_ENDED_FIRST = "ended_at DESC, number DESC"
 
 
-class SearchRow(BaseModel):
+class SearchRow(BaseModel, defer_build=True):
     """All that is known of one search, but for its goals and jobs."""
 
     id: str

@@ -10,10 +10,9 @@ from redis import RedisError
 from redis.exceptions import OutOfMemoryError
 
 from gridhunt_coordinator.transports.base import MAX_BATCH, Arrival, Departure, Purge
-from gridhunt_worker.app import TASK, celery_app, job_queue
 from gridhunt_worker.broker import Broker
 from gridhunt_worker.messages import Job, Stop, read_report
-from gridhunt_worker.outages import REDIS_ERRORS, Outage, check
+from gridhunt_worker.queues import REDIS_ERRORS, TASK, Outage, celery_app, check, job_queue
 
 _RETRY_SECONDS = 0.25
 _LOCK_SECONDS = 10
