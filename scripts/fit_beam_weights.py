@@ -10,9 +10,8 @@ import time
 
 import numpy as np
 
-from gridhunt_kernels.sums.beam.grid import BITS, beam_grid
-from gridhunt_kernels.sums.beam.passes import Passes
-from gridhunt_kernels.sums.beam.weights import GENERAL, Weights
+from gridhunt_kernels.sums.beam.grid import BITS, GENERAL, Weights, beam_grid
+from gridhunt_kernels.sums.beam.solver import Passes
 from gridhunt_puzzles.referee import Problem
 
 WIDTH, POPULATION, ELITE = 300, 40, 10

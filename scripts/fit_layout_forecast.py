@@ -14,8 +14,8 @@ from gridhunt_kernels.jit import inline, kernel
 from gridhunt_kernels.sums.layout import forecast
 from gridhunt_kernels.sums.layout.forecast import EDGE, ROW_START, SHAPE, context_after, depth_of
 from gridhunt_kernels.sums.layout.layouts import UNKNOWN, image
-from gridhunt_kernels.sums.layout.refiller import Refiller
 from gridhunt_kernels.sums.layout.scan import Choices
+from gridhunt_kernels.sums.layout.solver import Refiller
 from gridhunt_kernels.sums.layout.weights import shipped_weights
 
 ROUNDS = ((300, 11), (900, 20))  # the refills, and the widest band

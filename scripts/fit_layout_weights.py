@@ -14,7 +14,7 @@ from gridhunt_kernels.bits import Array
 from gridhunt_kernels.sums.layout import weights
 from gridhunt_kernels.sums.layout.forecast import shipped_forecast
 from gridhunt_kernels.sums.layout.layouts import UNKNOWN, along, game_of
-from gridhunt_kernels.sums.layout.refiller import Refiller
+from gridhunt_kernels.sums.layout.solver import Refiller
 
 SAMPLES = 2000
 RIDGE = {1: 1e-4, 3: 0.01, 5: 0.1}  # by a run's length, so that the longer runs only correct the shorter

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from gridhunt_kernels.bits import random_state
-from gridhunt_kernels.sums.anneal import joints, minimiser, walk
-from gridhunt_kernels.sums.anneal.greedy import lowest_first, trunk
-from gridhunt_kernels.sums.anneal.layout import lay_out, random_order
-from gridhunt_kernels.sums.polish import polished
+from gridhunt_kernels.sums.anneal import minimiser, walk
+from gridhunt_kernels.sums.anneal.job import lay_out, random_order
+from gridhunt_kernels.sums.anneal.minimising_job import lowest_first, trunk
+from gridhunt_kernels.sums.record_search import polished
 from gridhunt_puzzles.referee import Problem
 from tests.reference import random_graph
 
@@ -29,9 +29,9 @@ def make_move(layout, state, move, least):
 @numba.njit
 def guess_reversal(layout, state, weights, low, top):
     walk.rewind(layout, state)
-    joints.weigh(layout, state, weights, 0, layout.size)
-    first = joints.strength(layout, state, weights, 2 * low, 2 * top)
-    return first * joints.strength(layout, state, weights, 2 * low + 1, 2 * top + 1)
+    walk.weigh(layout, state, weights, 0, layout.size)
+    first = walk.strength(layout, state, weights, 2 * low, 2 * top)
+    return first * walk.strength(layout, state, weights, 2 * low + 1, 2 * top + 1)
 
 
 def moved(order, kind, low, middle, top):
@@ -76,7 +76,7 @@ def test_joints_predict_what_a_reversal_is_worth():
     score, errors = problem.replay(order).score, []
     for low, top in combinations(range(5, 60), 2):
         truth = problem.replay(moved(order, walk.REVERSE, low, top, top)).score / score
-        guess = guess_reversal(layout, state, joints.new_joints(64), low, top)
+        guess = guess_reversal(layout, state, walk.new_joints(64), low, top)
         if top - low > 8 and max(truth, guess) > 0.2:
             errors.append(abs(guess - truth))
     assert len(errors) > 10

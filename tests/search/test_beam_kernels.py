@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from gridhunt_kernels.sums.beam import layer
-from gridhunt_kernels.sums.beam.grid import beam_grid
-from gridhunt_kernels.sums.beam.ranking import BeamRanking, advance
-from gridhunt_kernels.sums.beam.weights import Weights
+from gridhunt_kernels.sums.beam.grid import Weights, beam_grid
+from gridhunt_kernels.sums.beam.layer import BeamRanking, advance
 from gridhunt_puzzles.referee import Problem
 
 WIDE = 4000

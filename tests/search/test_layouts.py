@@ -9,10 +9,9 @@ import pytest
 
 from gridhunt_coordinator.results import shipped
 from gridhunt_kernels.sums.layout import forecast, weights
-from gridhunt_kernels.sums.layout.layouts import UNKNOWN, game_of, image, layout_of
+from gridhunt_kernels.sums.layout.layouts import UNKNOWN, break_ties, game_of, image, layout_of
 from gridhunt_kernels.sums.layout.pieces import BLOCK, FINISH, NUMBERS, START, STEPS, Piece
-from gridhunt_kernels.sums.layout.refiller import MAX_WIDTH, Refiller
-from gridhunt_kernels.sums.layout.ties import break_ties
+from gridhunt_kernels.sums.layout.solver import MAX_WIDTH, Refiller
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.referee import Problem

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from gridhunt_families.sums.min_proof import questions
-from gridhunt_kernels.sums.sat import solver
+from gridhunt_kernels.sums import sat
 from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Evidence, FlawedProof, Settled, Situation, Task
 from gridhunt_plans.registry import checker_for, solver_for
@@ -42,7 +42,7 @@ def test_each_cube_has_the_optimum_of_plain_enumeration(puzzle):
 
 
 def test_jobs_that_are_stopped_still_make_the_proof(monkeypatch):
-    monkeypatch.setattr(solver, "_STEP_CONFLICTS", 300)
+    monkeypatch.setattr(sat, "_STEP_CONFLICTS", 300)
     problem = Problem.parse("sums-min", "4x4")
     run = run_plan(request_for("prove", problem, warm_start=False), max_steps=1)
     assert run.best.score == checker_for(problem).conclude(problem, run.evidence) == 13
@@ -50,8 +50,8 @@ def test_jobs_that_are_stopped_still_make_the_proof(monkeypatch):
 
 
 def test_a_job_that_is_split_goes_on_as_its_first_part(monkeypatch):
-    monkeypatch.setattr(solver, "_STEP_CONFLICTS", 20)
-    monkeypatch.setattr(solver, "_SPLIT_CONFLICTS", 10)
+    monkeypatch.setattr(sat, "_STEP_CONFLICTS", 20)
+    monkeypatch.setattr(sat, "_SPLIT_CONFLICTS", 10)
     job = solver_for("sums.sat", Task(FIVE, question(FIVE, 14), [1]))
     assert job.split(4) is None and job.step(None)
     assert [part.scope for part in job.split(4).rest] == [(1, 0, 0), (1, 0, 1), (1, 1, 0), (1, 1, 1)]

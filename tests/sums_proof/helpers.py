@@ -6,8 +6,7 @@ from math import prod
 from operator import mul
 
 from gridhunt_families.sums.proof.checker import ProofChecker
-from gridhunt_families.sums.proof.scopes import Scope
-from gridhunt_families.sums.proof.terms import ENTRY_UNIT, SOLVER, START_UNIT, Table, has_triangles, support
+from gridhunt_families.sums.proof.terms import ENTRY_UNIT, SOLVER, START_UNIT, Scope, Table, has_triangles, support
 from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Goal, Part, Situation, Task
 from gridhunt_plans.registry import solver_for

@@ -10,9 +10,9 @@ import pytest
 from gridhunt_coordinator.results import shipped
 from gridhunt_families.sums.proof import tuning
 from gridhunt_families.sums.proof.checker import ProofChecker, tiles
-from gridhunt_families.sums.proof.claims import Claims
 from gridhunt_families.sums.proof.terms import FORMS, SCALE_UNIT, SOLVER, Bonus, Question, Table, formula_bound
-from gridhunt_kernels.sums.exact import cuts, proof_job, sweep
+from gridhunt_families.sums.proof.tuning import Claims
+from gridhunt_kernels.sums.exact import proof_job, sweep
 from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Closed, Situation, Task
 from gridhunt_plans.registry import solver_for
@@ -155,7 +155,7 @@ def first_split(problem, question, parts=2):
 def test_a_job_gives_away_no_more_states_than_a_report_holds(last_search, monkeypatch):
     monkeypatch.setattr(proof_job, "JOB_WIDTH", 1000)
     half = first_split(*last_search[:2]).rest[1].scope.layer
-    monkeypatch.setattr(cuts, "MOST_LAYER_BYTES", len(half.coded) // 2)
+    monkeypatch.setattr(proof_job, "MOST_LAYER_BYTES", len(half.coded) // 2)
     fewer = first_split(*last_search[:2]).rest[1].scope.layer
     assert len(fewer.coded) <= len(half.coded) // 2 and fewer.states < half.states
 

@@ -35,7 +35,7 @@ class _Maximising(SolitaireFamily):
         return ProofPlan(request)
 
     def estimate(self, request: SearchRequest) -> ExactPlan:
-        from gridhunt_families.sums.proof.estimate import EstimatePlan
+        from gridhunt_families.sums.proof.costs import EstimatePlan
 
         return EstimatePlan(request)
 
@@ -86,7 +86,7 @@ MAXIMISING = _Maximising(
         _BEAM: "gridhunt_kernels.sums.beam.solver:Beam",
         _LAYOUT: "gridhunt_kernels.sums.layout.solver:LayoutSearch",
         "sums.exact": "gridhunt_kernels.sums.exact.solver:ExactSearch",
-        "sums.ties": "gridhunt_kernels.sums.exact.ties:Ties",
+        "sums.ties": "gridhunt_kernels.sums.exact.solver:Ties",
     },
     exact="sums.exact",
     oeis_facts=_OEIS_FACTS,
@@ -97,8 +97,8 @@ MINIMISING = _Minimising(
     puzzles=[rules for rules in SUMS if not rules.maximise],
     solvers={
         _ANNEAL: "gridhunt_kernels.sums.anneal.minimising_job:MinimisingJob",
-        "sums.min": "gridhunt_kernels.sums.min_exact.solver:ExactSearch",
-        "sums.sat": "gridhunt_kernels.sums.sat.solver:SatSearch",
+        "sums.min": "gridhunt_kernels.sums.min_exact:ExactSearch",
+        "sums.sat": "gridhunt_kernels.sums.sat:SatSearch",
     },
     exact="sums.min",
     oeis_facts=_OEIS_FACTS,

@@ -9,9 +9,8 @@ from dataclasses import replace
 from gridhunt_families.sums.proof import tuning
 from gridhunt_families.sums.proof.costs import Costs
 from gridhunt_families.sums.proof.memo import Memo
-from gridhunt_families.sums.proof.scopes import Scope
 from gridhunt_families.sums.proof.tables import table_works
-from gridhunt_families.sums.proof.terms import SOLVER, Question, check_size, formula_bound
+from gridhunt_families.sums.proof.terms import SOLVER, Question, Scope, check_size, formula_bound
 from gridhunt_families.sums.rules import SumsRules
 from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Situation
 from gridhunt_plans.request import SearchRequest

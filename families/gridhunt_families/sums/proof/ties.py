@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from gridhunt_families.sums.proof.memo import Memo
-from gridhunt_families.sums.proof.scopes import Scope
-from gridhunt_families.sums.proof.terms import Question, Rule, doubling_table
+from gridhunt_families.sums.proof.terms import Question, Rule, Scope, doubling_table
 from gridhunt_families.sums.rules import SumsRules
 from gridhunt_plans.optima import MAX_OPTIMA
 from gridhunt_plans.protocol import Json, Listing

@@ -6,17 +6,20 @@ import numpy as np
 
 from gridhunt_kernels.bits import Array, random_below, random_word
 from gridhunt_kernels.jit import inline, kernel
-from gridhunt_kernels.sums.anneal.joints import SumsJoints, cell_at, strength, weigh
-from gridhunt_kernels.sums.anneal.layout import BLOCK, SumsLayout, neighbour
+from gridhunt_kernels.sums.anneal.job import BLOCK, SumsLayout, neighbour
 from gridhunt_kernels.sums.anneal.walk import (
     EXCHANGE,
     FLIP_X,
     FLIP_Y,
     REVERSE,
+    SumsJoints,
     SumsWalk,
     attempt,
+    cell_at,
     pass_cell,
     rewind,
+    strength,
+    weigh,
 )
 
 PARTNERS = 2 * BLOCK + 2

@@ -6,12 +6,10 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from gridhunt_kernels.bits import Array
-from gridhunt_kernels.sums.anneal.job import SLICE, Job
-from gridhunt_kernels.sums.anneal.joints import new_joints
-from gridhunt_kernels.sums.anneal.layout import random_order
+from gridhunt_kernels.sums.anneal.job import SLICE, Job, random_order
 from gridhunt_kernels.sums.anneal.maximiser import CURSOR_WORK, SumsCooling, cool, new_choices
-from gridhunt_kernels.sums.anneal.walk import as_played, new_walk
-from gridhunt_kernels.sums.polish import polished
+from gridhunt_kernels.sums.anneal.walk import as_played, new_joints, new_walk
+from gridhunt_kernels.sums.record_search import polished
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.boards import Order

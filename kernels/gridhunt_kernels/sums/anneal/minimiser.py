@@ -12,7 +12,7 @@ import numpy as np
 
 from gridhunt_kernels.bits import Array, random_below, random_unit
 from gridhunt_kernels.jit import inline, kernel
-from gridhunt_kernels.sums.anneal.layout import SumsLayout
+from gridhunt_kernels.sums.anneal.job import SumsLayout
 
 _TURN = 32  # moves made around one cell that is over the limit
 

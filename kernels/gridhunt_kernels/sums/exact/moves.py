@@ -1,16 +1,54 @@
-"""Judges one move from the state in hand, by each rule in turn."""
+"""Judges one move from the state in hand, by each rule in turn.
+
+In a table search the bonus is that of the filled cells, and a game may end at any move.
+"""
 
 from gridhunt_kernels import cells
 from gridhunt_kernels.cells import Cells, count, has_cells, no_cells
 from gridhunt_kernels.jit import helper, inline
-from gridhunt_kernels.sums.exact.bonuses import factor, frontier_after
-from gridhunt_kernels.sums.exact.lanes import least, load, singles, store
-from gridhunt_kernels.sums.exact.position import as_set, banked, least_hot_sum, sums_from, weight_of
-from gridhunt_kernels.sums.exact.rank_bound import weigh_ranks
+from gridhunt_kernels.sums.exact.bounds import rank_of_ones, regions_bound, weigh_ranks, windows_bound, yields_after
+from gridhunt_kernels.sums.exact.lanes import Vector, least, load, singles, store, where
+from gridhunt_kernels.sums.exact.position import (
+    as_set,
+    banked,
+    factor,
+    factor_after,
+    frontier_after,
+    least_hot_sum,
+    sums_from,
+    weight_of,
+)
 from gridhunt_kernels.sums.exact.records import MARGIN, Record
-from gridhunt_kernels.sums.exact.regions import regions_bound
-from gridhunt_kernels.sums.exact.table_search import filled_after, omission_bound
-from gridhunt_kernels.sums.exact.windows import windows_bound, yields_after
+
+
+@inline
+def filled_after(layout: Record, scratch: Record, move: int, window_yields: Vector) -> tuple[Vector, Vector]:
+    """A move lowers its filled neighbours' factors: the change in their product, and in the later windows' yields."""
+    change, opened = singles(1), load(scratch.opened, scratch.depth)
+    for cell in cells.load(layout.around, move) & ~as_set(scratch.empty):
+        ratio = factor_after(layout, scratch, cell, move) / factor(layout, scratch, cell)
+        change *= ratio
+        window_yields = where(singles(scratch.turn[cell]) < opened, window_yields * ratio, window_yields)
+    return change, window_yields
+
+
+@inline
+def note_game(layout: Record, scratch: Record, state: Record, move: int) -> None:
+    """The game may end with this move."""
+    change = filled_after(layout, scratch, move, singles(1))[0]
+    bonus = least(load(state.bonus, 0) * change * factor(layout, scratch, move))
+    value = (scratch.bank + weight_of(layout, scratch, move)) * bonus
+    scratch.peaks[scratch.depth + 1] = max(scratch.peaks[scratch.depth + 1], value)
+
+
+@inline
+def omission_bound(layout: Record, scratch: Record, move: int, fed: int, onward: float, child: Record) -> float:
+    """Rule 7, `omission`: the paths that miss the cell belong to a game with one move fewer, which the table bounds.
+
+    Those through it go on to `fed` neighbours, and a game that starts at it yields at most `onward`.
+    """
+    through = weight_of(layout, scratch, move) * min(onward, rank_of_ones(child, fed))
+    return through + least(load(layout.yields, 1) * factor(layout, scratch, move))
 
 
 @helper

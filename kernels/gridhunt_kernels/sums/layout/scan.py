@@ -11,9 +11,8 @@ import numpy as np
 from gridhunt_kernels.bits import Array, lowest_bit, popcount
 from gridhunt_kernels.jit import helper, inline, kernel
 from gridhunt_kernels.sums.layout.forecast import EDGE, ROW_START, UNIT, context_after, depth_of
-from gridhunt_kernels.sums.layout.frontier import SLOT_BYTES, Frontiers, PieceTables, Successors
+from gridhunt_kernels.sums.layout.frontier import INVALID, SLOT_BYTES, Frontiers, PieceTables, Successors, reconnected
 from gridhunt_kernels.sums.layout.pieces import FINISH, START
-from gridhunt_kernels.sums.layout.plugs import INVALID, reconnected
 from gridhunt_kernels.sums.layout.weights import Weights
 
 U = np.uint64  # numba does not check an unsigned index for being negative

@@ -1,1 +1,0 @@
-"""The minimising forms of Sums, by a SAT solver."""
