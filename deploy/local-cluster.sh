@@ -69,10 +69,10 @@ start redis-server "$logs/redis.conf" >"$logs/redis" 2>&1 </dev/null
 await redis "Ready to accept"
 start gridhunt serve --port 0 >"$logs/coordinator" 2>&1 </dev/null
 await coordinator '"event": "serving"'
-url=$(grep -o -m 1 'http://127.0.0.1:[0-9]*' "$logs/coordinator")
+link=$(sed -n 's/.*"link": "\([^"]*\)".*/\1/p' "$logs/coordinator") # it signs a browser in
 start gridhunt worker >"$logs/worker" 2>&1 </dev/null
 await worker "worker started"
 
-echo "dashboard: $(grep -o -m 1 "$url/[^\"]*" "$logs/coordinator")" >&2
-start gridhunt "$@" --coordinator "$url"
+echo "dashboard: $link" >&2
+start gridhunt "$@" --coordinator "${link%/*}"
 wait "${started[0]}"
