@@ -75,7 +75,7 @@ def rules_of(puzzle: str) -> Rules:
         if puzzle.partition(":")[0] in source.names():
             source.load(puzzle)
     if puzzle not in _added:
-        advice = f"choose from {', '.join(puzzle_names())}, give its file with --plugin, or install its plug-in"
+        advice = f"choose from {', '.join(puzzle_names())}, or install its plug-in, or give its file, or --plugin FILE"
         raise InputError(f"unknown puzzle {quoted(puzzle)}: {advice}")
     return _added[puzzle]
 

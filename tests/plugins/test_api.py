@@ -90,7 +90,7 @@ def test_each_pruning_rule_keeps_the_best_game_however_a_search_is_cut(puzzle, o
     for board in ("2x3", random_graph(rng, 6, 4)):
         problem = Problem.parse(puzzle, board)
         args = {"aim": "-999" if problem.rules.maximise else "999", "off": off}
-        exact._shared_table.cache_clear()
+        exact._shared.cache_clear()
         scopes, outcomes = [Interval()], []
         while scopes:
             task = Task(problem, args, as_sent(scopes.pop(rng.randrange(len(scopes)))))

@@ -152,7 +152,9 @@ class Play:
         return self.ask(self.bounder, integer_or_none) if self.bounder else None
 
     def guess(self) -> float:
-        return self.ask(self.guide, lambda guess: float(min(max(guess or 0, -1e300), 1e300)))
+        return self.ask(
+            self.guide, lambda guess: guess if type(guess) is float else float(min(max(guess or 0, -1e300), 1e300))
+        )
 
 
 def _arguments(move: int) -> tuple[int, ...]:

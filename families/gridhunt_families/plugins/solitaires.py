@@ -159,7 +159,7 @@ def samples(rules: PluginSolitaire, board: Board) -> list[Order]:
     while work < _SAMPLE_WORK and len(games) < _MOST_SAMPLES:
         games.append(rules.random_game(board, rng))
         rules.examine(board, games[-1])
-        work += len(games[-1]) * (30 + board.size)
+        work += len(games[-1]) * (30 + board.size) * (1 + 3 * rules.chooses_values)
     return games
 
 

@@ -14,7 +14,6 @@ from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.models import Model
 from gridhunt_kernels.general.questions import ask, guess_of, hashed, image_of, row
 from gridhunt_kernels.general.records import RecordSearch
-from gridhunt_kernels.jit import kernel
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.moves import VALUES, mapped
@@ -44,7 +43,7 @@ class _Layer(NamedTuple):
     cursor: Array
 
 
-@kernel
+@q.engine
 def _expand(calls: q.Calls, layer: _Layer, limit: int, cutoff: float, noise: float, salt: int, budget: int) -> int:
     """Makes each state and ranks its children, while they have room. Those that cannot beat the limit are left out."""
     cursor, moves, child, nodes = layer.cursor, layer.moves, row(layer.child, 0), 0
@@ -124,7 +123,7 @@ class Beam(RecordSearch):
         children, ranks = np.empty((room, 2), np.int32), np.empty(room)
         shared = (np.zeros(4 << width.bit_length(), np.int64), images, model.move_lists(1), model.rows(1))
         cursor = self._cursor = np.zeros(5, np.int64)
-        states[0] = model.after(root, q.ADD if model.rules.is_placement else q.PLAY)[-1]
+        states[0] = model.after(root, q.ADD if model.rules.is_placement else q.PLAY)
         origins, fixing = np.full((1, 2), -1, np.int32), np.array([2 ** len(kept) - 1])
         share, noise = self.random.choice(_NOISES), 1e-6
         while len(origins):

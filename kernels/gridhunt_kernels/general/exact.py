@@ -12,7 +12,7 @@ from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.models import Model, model_for
 from gridhunt_kernels.general.pacing import Pace
 from gridhunt_kernels.general.questions import ask, hashed, image_of, row
-from gridhunt_kernels.jit import helper, inline, kernel
+from gridhunt_kernels.jit import helper, inline
 from gridhunt_plans.protocol import Outcome
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_plans.tree_proof.intervals import Key, key_of, order_of
@@ -22,11 +22,13 @@ from gridhunt_puzzles.boards import Order
 _MOST_SLOTS, _FEW_SLOTS = 2**22, 2**16
 _CALL_WORK = 30_000
 _SORTED_DEPTH = 10  # a placement is compared with its images until it has this many pieces
-_CREDIT, _REST = 2**19, 2**25  # a table that has cost this many more look-ups than it saved nodes rests so many nodes
+_LOOK_UP_SECONDS = 6e-7  # with the entry that may follow, in a table that is too large for the cache
+_CREDIT = 2**16  # nodes. A level looks states up while that has cost no more than this, beyond the nodes that it saved
+_ALLOWANCE = 0.02  # of all nodes, which the levels share as new credit
 
 # The cursor: the deepest level with moves left, the level of the opened prefix, the moves in `path`, and the last game.
-_DEPTH, _ROOT, _PLAYED, _FOUND, _GAIN = range(5)
-_NEXT, _BEGAN, _HASH, _TIED = range(4)  # of a level
+_DEPTH, _ROOT, _PLAYED, _FOUND = range(4)
+_NEXT, _BEGAN, _HASH, _TIED, _ROW = range(5)  # of a level
 
 
 class _Stack(NamedTuple):
@@ -39,7 +41,14 @@ class _Stack(NamedTuple):
     scratch: Array
     is_placement: bool
     is_bounded: bool
-    least_kept: int  # the nodes below a state that make it worth a slot in the table
+
+
+class _Table(NamedTuple):
+    """States from which every game has been searched."""
+
+    marks: Array  # half of each one's hash, and the nodes below it; 0 in an empty slot
+    states: Array
+    credits: Array  # by level
 
 
 @helper
@@ -68,42 +77,53 @@ def _slot(marks: Array, mixed: int) -> int:
 
 
 @inline
-def _is_kept(calls: q.Calls, stack: _Stack, depth: int, marks: Array, kept: Array) -> bool:
+def _is_kept(calls: q.Calls, stack: _Stack, depth: int, table: _Table) -> bool:
     """The hash only chooses the slot: a hit needs the whole state to be equal."""
-    mixed = stack.levels[depth, _HASH] = hashed(stack.states, depth, calls.key_words, 0) | 1
-    slot = _slot(marks, mixed)
-    stack.cursor[_GAIN] -= 1
-    if marks[slot] == 0 or marks[slot] >> 32 != mixed >> 32:
+    mixed = stack.levels[depth, _HASH] = hashed(stack.states, stack.levels[depth, _ROW], calls.key_words, 0) | 1
+    slot = _slot(table.marks, mixed)
+    if table.marks[slot] == 0 or table.marks[slot] >> 32 != mixed >> 32:
         return False
     for word in range(calls.key_words):
-        if kept[slot, word] != stack.states[depth, word]:
+        if table.states[slot, word] != stack.states[stack.levels[depth, _ROW], word]:
             return False
-    stack.cursor[_GAIN] += marks[slot] & 0xFFFFFFFF
+    table.credits[depth] += table.marks[slot] & 0xFFFFFFFF
     return True
 
 
-@kernel
-def _search(calls: q.Calls, stack: _Stack, marks: Array, kept: Array, limit: int, opening: bool, budget: int) -> int:
-    """Stops at a game that beats the limit. `opening` enters the state at the root's level, and goes no further."""
+@inline
+def _keep(stack: _Stack, depth: int, table: _Table, nodes: int) -> None:
+    slot = _slot(table.marks, stack.levels[depth, _HASH])
+    table.marks[slot] = stack.levels[depth, _HASH] >> 32 << 32 | min(nodes, 2**30)
+    for word in range(table.states.shape[1]):
+        table.states[slot, word] = stack.states[stack.levels[depth, _ROW], word]
+
+
+@q.engine
+def _search(calls: q.Calls, stack: _Stack, table: _Table, price: float, limit: int, opening: bool, budget: int) -> int:
+    """Stops at a game that beats the limit. `opening` enters the state at the root's level, and goes no further.
+
+    A look-up in the table costs as much as `price` nodes.
+    """
     states, moves, levels, cursor = stack.states, stack.moves, stack.levels, stack.cursor
     depth, root, nodes, found = cursor[_DEPTH], cursor[_ROOT], 0, q.UNFINISHED
     while True:
         if not (opening and nodes == 0):
             while depth >= root and levels[depth, _NEXT] > moves[depth, 0]:
-                mixed, below = levels[depth, _HASH], nodes - levels[depth, _BEGAN]
-                if mixed and below >= stack.least_kept and len(marks):
-                    marks[_slot(marks, mixed)] = mixed >> 32 << 32 | min(below, 2**30)
-                    for word in range(calls.key_words):
-                        kept[_slot(marks, mixed), word] = states[depth, word]
+                if levels[depth, _HASH] and nodes - levels[depth, _BEGAN] > 2 * price:
+                    _keep(stack, depth, table, nodes - levels[depth, _BEGAN])
                 depth -= 1
             if depth < root or opening or nodes > budget or found > limit:
                 break
             move = stack.path[depth] = moves[depth, levels[depth, _NEXT]]
             levels[depth, _NEXT] += 1
             cursor[_PLAYED] = depth + 1
-            ask(calls, q.PLAY, row(states, depth), row(states, depth + 1), move)
+            is_needed = (
+                levels[depth, _NEXT] <= moves[depth, 0] or levels[depth, _HASH] != 0
+            )  # or else its row is reused
+            levels[depth + 1, _ROW] = levels[depth, _ROW] + is_needed
+            ask(calls, q.PLAY, row(states, levels[depth, _ROW]), row(states, levels[depth + 1, _ROW]), move)
         nodes += 1
-        child, state = depth + 1, row(states, depth + 1)
+        child, state = depth + 1, row(states, levels[depth + 1, _ROW])
         bound = ask(calls, q.BOUND, state, 0, 0) if stack.is_bounded else q.UNBOUNDED
         if bound <= limit:
             continue
@@ -114,8 +134,10 @@ def _search(calls: q.Calls, stack: _Stack, marks: Array, kept: Array, limit: int
         if count and child == len(stack.path):
             raise q.Fault
         levels[child, _HASH] = 0
-        if len(marks) and child and count > 1 and _is_kept(calls, stack, child, marks, kept):
-            continue
+        if len(table.marks) and child and count > 1 and table.credits[child] > 0:
+            table.credits[child] -= price
+            if _is_kept(calls, stack, child, table):
+                continue
         found = ask(calls, q.SCORE, state, 0, count) if child else q.UNFINISHED
         levels[child, _NEXT], levels[child, _BEGAN], levels[child, _TIED] = 1, nodes, tied
         depth = child
@@ -125,21 +147,21 @@ def _search(calls: q.Calls, stack: _Stack, marks: Array, kept: Array, limit: int
     return nodes
 
 
-class _Table:
-    """States from which every game has been searched. None of those games beats `limit`."""
+class _Searched:
+    """A table, and a score that no game from its states beats. The score is negated if lower is better."""
 
     def __init__(self, model: Model, slots: int) -> None:
-        self.marks, self.kept = np.zeros(slots, np.int64), np.empty((slots, model.calls.key_words), np.int64)
-        self.limit: float = -math.inf  # a score, negated if lower is better
-        self.credit = float(_CREDIT)
+        credits = np.full(model.problem.board.size + 1, float(_CREDIT))
+        self.table = _Table(np.zeros(slots, np.int64), np.empty((slots, model.calls.key_words), np.int64), credits)
+        self.limit: float = -math.inf
 
     def set_limit(self, limit: int) -> None:
         if limit < self.limit:
-            self.marks = np.zeros(len(self.marks), np.int64)
+            self.table.marks.fill(0)
         self.limit = limit
 
 
-_shared_table = lru_cache(maxsize=1)(_Table)  # a worker keeps it from one job to the next
+_shared = lru_cache(maxsize=1)(_Searched)  # a worker keeps it from one job to the next
 
 
 class _Tree:
@@ -160,23 +182,21 @@ class _Tree:
         self._stack = _Stack(
             model.rows(board.size + 1),
             model.move_lists(board.size + 1),
-            np.zeros((board.size + 2, 4), np.int64),  # the last stands for the level above the first
+            np.zeros((board.size + 2, 5), np.int64),  # the last stands for the level above the first
             np.zeros(board.size, np.int64),
-            np.zeros(5, np.int64),
+            np.zeros(4, np.int64),
             np.array(images, np.int32).reshape(len(images), board.size),
             np.zeros(board.size, np.int64),
             model.rules.is_placement,
             "bound" not in args.off,
-            8 if model.is_compiled else 1,
         )
         slots = min(_MOST_SLOTS, 2 ** (self._task.memory // 4 // (8 + 8 * model.calls.key_words)).bit_length())
-        self._no_table = _Table(model, 0)
         if "repeats" in args.off or model.rules.is_placement:
-            self._table = self._no_table
+            self._searched = _Searched(model, 0)
         elif args.ties:  # equal states may stand for different grids
-            self._table = _Table(model, slots * model.rules.begin(board).grid_decides)
+            self._searched = _Searched(model, slots * model.rules.begin(board).grid_decides)
         else:
-            self._table = _Table(model, _FEW_SLOTS) if args.off else _shared_table(model, slots)
+            self._searched = _Searched(model, _FEW_SLOTS) if args.off else _shared(model, slots)
 
     def open(self, prefix: Key, limit: int) -> Order | None:
         self._prefix = order_of(prefix)
@@ -197,40 +217,29 @@ class _Tree:
         ]
 
     def _run(self, limit: int, work: int, *, opening: bool) -> Order | None:
-        model, stack, cursor, nodes, seconds = (
-            self.model,
-            self._stack,
-            self._stack.cursor,
-            self.nodes,
-            self._pace.seconds,
-        )
-        table, aim = self._table if self._table.credit > 0 else self._no_table, model.limit_for(limit)
-        sign = 1 if model.rules.maximise else -1
-        table.set_limit(sign * limit)
+        model, stack, cursor, pace, searched = self.model, self._stack, self._stack.cursor, self._pace, self._searched
+        nodes, seconds, aim, sign = pace.nodes, pace.seconds, model.limit_for(limit), 1 if model.rules.maximise else -1
+        searched.set_limit(sign * limit)
         try:
             if opening:
                 depth = cursor[_ROOT] = cursor[_PLAYED] = len(self._prefix)
                 stack.path[:depth], cursor[_DEPTH] = self._prefix, depth - 1
-                stack.states[: depth + 1], stack.levels[depth - 1, _TIED] = model.after(self._prefix), len(stack.images)
-            cursor[_GAIN] = 0
-            self._pace.run(_search, model.calls, stack, table.marks, table.kept, aim, opening, seconds=work / 1e9)
+                stack.levels[depth - 1, _TIED], stack.levels[depth, _ROW] = len(stack.images), 0
+                stack.states[0] = model.after(self._prefix)
+            price = _LOOK_UP_SECONDS * pace.rate
+            pace.run(_search, model.calls, stack, searched.table, price, aim, opening, seconds=work / 1e9)
         except q.Fault:
             self._use(model.successor(tuple(stack.path[: cursor[_PLAYED]].tolist())))
             return self._run(limit, 0, opening=True)  # all that is below the prefix is searched again
-        self.work += round((self._pace.seconds - seconds) * 1e9) + _CALL_WORK
-        if table is self._no_table:
-            self._table.credit += (self.nodes - nodes) * _CREDIT / _REST
-            self._table.credit += _CREDIT * (self._table.credit > 0)
-        elif model.is_compiled:
-            table.credit = min(table.credit + int(cursor[_GAIN]), _REST)
-            table.credit -= _CREDIT * (table.credit <= 0)
+        self.work += round((pace.seconds - seconds) * 1e9) + _CALL_WORK
+        searched.table.credits[:] += (pace.nodes - nodes) * _ALLOWANCE / len(stack.path)
         if cursor[_FOUND] <= aim:
             return None
         order = tuple(stack.path[: cursor[_PLAYED]].tolist())
         if not self._task.args.ties:
-            table.limit = math.inf  # until the referee has given the score
+            searched.limit = math.inf  # until the referee has given the score
             model.rules.examine_found(model.problem.board, order)
-            table.limit = max(sign * limit, sign * model.problem.replay(order).score)
+            searched.limit = max(sign * limit, sign * model.problem.replay(order).score)
         return order
 
 

@@ -11,7 +11,7 @@ from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.anneal import DEAD_END, accepts, merit_of
 from gridhunt_kernels.general.questions import ask, guess_of, row
 from gridhunt_kernels.general.records import RecordSearch
-from gridhunt_kernels.jit import helper, kernel
+from gridhunt_kernels.jit import helper
 from gridhunt_puzzles.boards import Order
 
 _HOT, _REHEATED, _COLD = 0.3, 0.2, 0.1  # temperatures, as shares of the usual loss of a change
@@ -71,7 +71,7 @@ def _refill(calls: q.Calls, sets: _Sets, count: int, gone: int) -> float:
     return merit
 
 
-@kernel
+@q.engine
 def _exchange(calls: q.Calls, sets: _Sets, fixed: int, heat: float, budget: int) -> int:
     pieces, states, random = sets.pieces[0], sets.states, sets.random
     for _ in range(budget + 1):
@@ -110,7 +110,7 @@ class Exchanger(RecordSearch):
             random_state(args.seed),
             defines(model.rules.definition, "guess"),
         )
-        sets.states[:] = model.after(first, q.ADD)[-1]
+        sets.states[:] = model.after(first, q.ADD)
         while (done := self.pace.seconds / args.effort) < 1:
             heat = hottest * (_COLD / hottest) ** done
             self.pace.run(_exchange, model.calls, sets, len(args.prefix), heat, seconds=min(args.effort / 20, 0.02))

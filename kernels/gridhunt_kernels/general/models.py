@@ -23,7 +23,7 @@ from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.referee import Problem
 
-_MARGINS = (4, 2**12, 2**63)  # room in the state's fields, as a multiple of what sample games need, for each attempt
+_MARGINS = (15, 2**16, 2**63)  # room in the state's fields, as a multiple of what sample games need, for each attempt
 _SAMPLED_STATES = 200
 _PYTHON_MEMORY = 16 * 2**20  # for the positions that an uncompiled model keeps
 
@@ -32,7 +32,6 @@ class Model:
     calls: q.Calls
     start: Array
     warning = ""
-    is_compiled = False
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.rules = problem, problem.rules_as(PluginSolitaire)
@@ -45,13 +44,11 @@ class Model:
         return np.empty((count, 1 + self.most_moves), np.int32)
 
     def after(self, order: Order, question: int = q.PLAY) -> Array:
-        """The states before each of these moves, and after the last. A placement may be asked to ADD them."""
-        states = self.rows(len(order) + 1)
-        states[0] = self.start
-        for parent, child, move in zip(states, states[1:], order, strict=False):
-            child[:] = parent
-            self.ask(question, parent if question == q.PLAY else child, child, move)
-        return states
+        """The state after these moves. A placement may be asked to ADD them."""
+        state = self.start.copy()
+        for move in order:
+            self.ask(question, state, state, move)
+        return state
 
     def ask(self, question: int, state: Array, other: Array, move: int = 0) -> int:
         return q.ask_once(self.calls, question, state.ctypes.data, other.ctypes.data, move)
@@ -138,8 +135,6 @@ class _Uncompiled(Model):
 
 
 class _Compiled(Model):
-    is_compiled = True
-
     def __init__(self, problem: Problem, attempt: int) -> None:
         """Raises Uncompilable."""
         super().__init__(problem)
@@ -160,7 +155,9 @@ class _Compiled(Model):
 
     def _compare(self, order: Order) -> None:
         play, listed = self.rules.begin(self.problem.board), self.move_lists(1)[0]
-        for state, move in zip(self.after(order)[1:], order, strict=True):
+        state = self.start.copy()
+        for move in order:
+            self.ask(q.PLAY, state, state, move)
             count, score, bound = self.ask(q.MOVES, state, listed), play.play(move).score(), play.bound()
             if (
                 listed[1 : 1 + count].tolist() != play.moves()

@@ -3,7 +3,7 @@
 A state is a row of 64-bit words, and is passed by its address. Larger answers are better in every puzzle.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from llvmlite import ir
@@ -11,10 +11,10 @@ from numba import types
 from numba.extending import intrinsic
 
 from gridhunt_kernels.bits import Array
-from gridhunt_kernels.jit import inline, kernel
+from gridhunt_kernels.jit import F, inline, kernel
 from gridhunt_puzzles.moves import VALUES
 
-PLAY = 0  # writes the state after `move` to `other`
+PLAY = 0  # writes the state after `move` to `other`, which may be the same row
 MOVES = 1  # writes their number, and then the moves in ascending order, to `other` as 32-bit integers
 BOUND, SCORE = 2, 3  # for a score, `move` is the number of moves
 GUESS = 4  # the bits of a float
@@ -32,6 +32,13 @@ class Calls(NamedTuple):
     function: int
     context: int
     key_words: int  # two states are equal if this many of their words are
+
+
+def engine(function: F) -> F:
+    """A kernel that counts no references to its arrays, which would cost more than a move of simple rules."""
+    compiled: Any = kernel(function)
+    compiled.targetoptions["_nrt"] = False
+    return cast(F, compiled)
 
 
 @intrinsic
@@ -69,11 +76,11 @@ def row(rows: Array, index: int) -> int:
 
 @inline
 def hashed(rows: Array, index: int, words: int, salt: int) -> int:
-    mixed = salt
-    for word in range(words):
-        mixed = (mixed ^ rows[index, word]) * 0x5851F42D4C957F2D
-        mixed ^= mixed >> 29
-    return mixed * 0x2545F4914F6CDD1D
+    total = 0
+    for i in range(words):  # no word waits for the one before, so that they are mixed several at once
+        mixed = (rows[index, i] ^ rows[index, i] >> 32 ^ salt + i * 0x61C8864680B583EB) * 0x5851F42D4C957F2D
+        total += mixed ^ mixed >> 29
+    return total * 0x2545F4914F6CDD1D
 
 
 @inline

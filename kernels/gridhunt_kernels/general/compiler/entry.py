@@ -25,6 +25,8 @@ from gridhunt_kernels.general.compiler.translation import BUILTINS, Translation
 from gridhunt_kernels.jit import c_function
 from gridhunt_puzzles.moves import VALUES
 
+_inlined = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+
 _ANSWERS = """
 def _list_move(self, move):
     cell, value = move{pair}
@@ -44,7 +46,8 @@ def _list_move(self, move):
 
 def _answer(question, self, move):
     if question == q.PLAY:
-        _copy(self[2], self[1], {size})
+        if self[2] != self[1]:
+            _copy(self[2], self[1], {size})
         {play}((self[0], self[2], 0), {arguments})
     elif question == q.MOVES:
         _listed(self)[0] = 0
@@ -91,7 +94,7 @@ def compile_rules(start: Play, layout: Layout, most_moves: int) -> Any:
     for file, node in (*translation.functions, *((__file__, node) for node in ast.parse(answers).body)):
         exec(compile(ast.Module([node], []), file, "exec"), space)
         if (function := space[node.name]).__name__ != "answer":  # type: ignore[attr-defined]
-            space[function.__name__] = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+            space[function.__name__] = _inlined(function)
     function.__qualname__ = name
     try:
         with warnings.catch_warnings(action="ignore"):
