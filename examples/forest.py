@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gridhunt import Published, Puzzle
 
-HOPELESS = 10**15
+HOPELESS = 10**18
 
 
 class Forest(Puzzle):
@@ -51,24 +51,26 @@ class Forest(Puzzle):
     def score(self) -> int:
         return self.last
 
-    def least(self, cell: int) -> int:
-        """That an empty cell can get. One that has been passed over must wait for a neighbour to be filled."""
-        waiting = self.sums[cell]
-        return waiting if waiting > self.last else waiting + self.last + 1
-
     def bound(self) -> int:
+        """A cell whose sum has been passed must wait for a neighbour, which will add more than the last number."""
         most = self.last + self.left
-        for cell in range(self.board.size):
-            if self.sums[cell] >= 0 and self.last >= 2:
-                if self.open[cell] == 0 and self.sums[cell] <= self.last:
+        for cell, total in enumerate(self.sums):
+            if total >= 0 and self.last >= 2:
+                if total <= self.last and self.open[cell] == 0:
                     return HOPELESS
-                most = max(most, self.least(cell))
+                most = max(most, total if total > self.last else total + self.last + 1)
         return most
 
     def guess(self) -> float:
-        squares, most = 0, self.last
-        for cell in range(self.board.size):
-            least = self.least(cell) if self.sums[cell] >= 0 else 0
-            squares += least * least
-            most = max(most, least)
-        return self.last + math.sqrt(squares / (self.left + 1)) + 0.3 * most
+        """The squares of what the empty cells may come to hold. The weights were fitted on boards of side 7 to 10."""
+        last, early = float(self.last), self.left / self.board.size
+        waits = (1.35 * last, (0.3 + 0.4 * early) * last, (1.75 * early - 0.45) * last)
+        growth, rise, squares = 0.35 - 0.25 * early, (0.16 - 0.08 * early) * last, last * last
+        for cell, total in enumerate(self.sums):
+            if total >= 0:
+                is_passed, open_cells = total <= self.last, self.open[cell]
+                if is_passed and open_cells == 0 and self.last >= 2:
+                    return math.inf
+                due = total + is_passed * (waits[0] + (open_cells == 1) * waits[1] + (total == 0) * waits[2])
+                squares += (due + open_cells * (rise + growth * due)) ** 2
+        return squares

@@ -39,7 +39,9 @@ def load(what: Named) -> str:
         if others:
             choice = f"give it with --plugin, and name one of {', '.join([name, *others])}"
             raise InputError(f"{quoted(match[1], 200)} defines several puzzles: {choice}")
-        name += match[2] or ""
+        if not match[2]:
+            return name
+        name += match[2]
     else:
         raise InputError(f"{quoted(os.fspath(what), 200)} is not a plug-in: its name must end in .py")
     return puzzles.rules_of(name).name

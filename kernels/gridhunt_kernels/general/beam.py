@@ -19,6 +19,7 @@ from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.moves import VALUES, mapped
 
 _FIRST_WIDTH = 8
+_OVERRUN = 2  # times its effort, after which a pass narrows quickly
 _MOST_SYMMETRIES = 63
 _NOISES = (0.0, 0.0, 0.1, 0.3)  # added to the ranks, as shares of the spread of the last layer's
 
@@ -88,9 +89,7 @@ class Beam(RecordSearch):
         model, args, size = self.model, self.args, self.task.problem.board.size
         self._root, self._trail, limit = args.prefix, list[Array](), q.UNFINISHED
         if args.start and not model.rules.is_placement:
-            self._root = args.start[
-                : self.random.randint(len(args.prefix), max(len(args.prefix), len(args.start) // 2))
-            ]
+            self._root = args.start[: max(len(args.prefix), self.random.randint(1, len(args.start) // 2 + 1))]
             limit = model.limit_for(self.task.problem.replay(args.start).score) - 1
         widest = self.task.memory // (16 * len(model.start) + 8 * size + 200)
         while (left := args.effort - self.pace.seconds) > args.effort / 2:
@@ -99,7 +98,8 @@ class Beam(RecordSearch):
             yield from self._pass(width, limit)
             if not self._was_full:
                 return
-            _costs[model] = (self.pace.seconds - began + 1e-4) / width
+            # A pass that came to a dead end early was cheap, so one pass can only halve the cost.
+            _costs[model] = max((self.pace.seconds - began + 1e-4) / width, _costs.get(model, 0) / 2)
 
     def position(self) -> Order:
         if not self._trail:
@@ -143,6 +143,8 @@ class Beam(RecordSearch):
                 yield
             if cursor[_BEST_AT] >= 0 and (order := self._order_of(int(cursor[_BEST_AT]))):
                 self.best, self.best_order = int(cursor[_BEST]), order
+            if self.pace.seconds > _OVERRUN * self.args.effort:
+                width = width // 2 + 1
             before, states, origins = states, before, children[: cursor[_MADE]].copy()
             if len(origins):
                 low, high = np.percentile(ranks[: len(origins) : 1 + len(origins) // 64], (10, 90))

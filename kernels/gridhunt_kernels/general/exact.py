@@ -10,7 +10,7 @@ import numpy as np
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.models import Model, model_for
-from gridhunt_kernels.general.pacing import Pace
+from gridhunt_kernels.general.pacing import FIRST_RATE, Pace
 from gridhunt_kernels.general.questions import ask, hashed, image_of, row
 from gridhunt_kernels.jit import helper, inline
 from gridhunt_plans.protocol import Outcome
@@ -170,7 +170,7 @@ class _Tree:
     def __init__(self, task: TreeTask) -> None:
         self._task, self._pace, self._prefix = task, Pace(), Order()
         self.work = 0
-        self._use(model_for(task.problem))
+        self._use(model_for(task.problem, "exact"))
 
     @property
     def nodes(self) -> int:
@@ -178,6 +178,7 @@ class _Tree:
 
     def _use(self, model: Model) -> None:
         args, board, self.model = self._task.args, model.problem.board, model
+        self._pace.rate = FIRST_RATE
         images = () if "symmetry" in args.off else kept_symmetries(model.problem)[1:]
         self._stack = _Stack(
             model.rows(board.size + 1),
@@ -229,7 +230,7 @@ class _Tree:
             price = _LOOK_UP_SECONDS * pace.rate
             pace.run(_search, model.calls, stack, searched.table, price, aim, opening, seconds=work / 1e9)
         except q.Fault:
-            self._use(model.successor(tuple(stack.path[: cursor[_PLAYED]].tolist())))
+            self._use(model.successor(tuple(stack.path[: cursor[_PLAYED]].tolist()), "exact"))
             return self._run(limit, 0, opening=True)  # all that is below the prefix is searched again
         self.work += round((pace.seconds - seconds) * 1e9) + _CALL_WORK
         searched.table.credits[:] += (pace.nodes - nodes) * _ALLOWANCE / len(stack.path)

@@ -3,6 +3,7 @@
 import ctypes
 import itertools
 import struct
+from collections import defaultdict
 from collections.abc import Hashable
 from contextlib import suppress
 from functools import lru_cache
@@ -24,6 +25,7 @@ from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.referee import Problem
 
 _MARGINS = (15, 2**16, 2**63)  # room in the state's fields, as a multiple of what sample games need, for each attempt
+_FORGIVENESS = 0.9
 _SAMPLED_STATES = 200
 _PYTHON_MEMORY = 16 * 2**20  # for the positions that an uncompiled model keeps
 
@@ -63,9 +65,13 @@ class Model:
         """Every score that beats this one has a larger answer."""
         return self.answer_for(score) - (abs(score) > q.EXACT)
 
-    def successor(self, order: Order) -> "Model":
+    def successor(self, order: Order, engine: str) -> "Model":
         """After a Fault at the end of these moves. Raises PluginError if the rules have a mistake there."""
         raise NotImplementedError
+
+    def for_job(self, engine: str) -> "Model":
+        """This, or a slower model if this one has often failed the engine of late."""
+        return self
 
 
 class _Uncompiled(Model):
@@ -84,7 +90,7 @@ class _Uncompiled(Model):
         self._row = ctypes.c_int64 * len(self.start)
         self._write(self.start.ctypes.data, self.rules.begin(problem.board))
 
-    def successor(self, order: Order) -> Model:
+    def successor(self, order: Order, engine: str) -> Model:
         assert self._error
         raise self._error
 
@@ -139,6 +145,8 @@ class _Compiled(Model):
         """Raises Uncompilable."""
         super().__init__(problem)
         games, first = samples(self.rules, problem.board), self.rules.begin(problem.board)
+        self._next: dict[str, Model] = {}  # by engine
+        self._faults: defaultdict[str, float] = defaultdict(float)  # by engine, fading with each job
         self._attempt, every, states = attempt, 1 + sum(map(len, games)) // _SAMPLED_STATES, []
         for order in games:
             play = first.copy()
@@ -166,18 +174,26 @@ class _Compiled(Model):
             ):
                 raise Uncompilable(f'compiled, the rules answer otherwise after "{play.board.moves_text(play.order)}"')
 
-    def successor(self, order: Order) -> Model:
+    def successor(self, order: Order, engine: str) -> Model:
         self.rules.examine(self.problem.board, order)
-        line, file = self._context[0], Path(self.rules.definition.score.__code__.co_filename).name
+        line, self._context[0] = int(self._context[0]), 0
+        self._faults[engine] += 1
         if line or self._attempt + 1 == len(_MARGINS):
-            place = f"{file}, line {line}" if line > 0 else file
-            model: Model = _Uncompiled(self.problem, f"{place}: a number does not fit in 64 bits")
+            place = Path(self.rules.definition.score.__code__.co_filename).name + f", line {line}" * (line > 0)
+            self._next[engine] = _uncompiled(self.problem, f"{place}: a number does not fit in 64 bits")
         else:
-            model = _best_model(self.problem, self._attempt + 1)
-        _models(self.problem)[0] = model
-        return model
+            self._next[engine] = _best_model(self.problem, self._attempt + 1)
+        return self._next[engine]
+
+    def for_job(self, engine: str) -> Model:
+        self._faults[engine] *= _FORGIVENESS
+        return self._next[engine].for_job(engine) if self._faults[engine] > 1 else self
 
 
+_uncompiled = lru_cache(maxsize=4)(_Uncompiled)
+
+
+@lru_cache(maxsize=8)
 def _best_model(problem: Problem, attempt: int) -> Model:
     rules = problem.rules_as(PluginSolitaire)
     with compile_clock.timing():
@@ -192,11 +208,5 @@ def _best_model(problem: Problem, attempt: int) -> Model:
             return _Uncompiled(problem, str(cause))
 
 
-@lru_cache(maxsize=4)
-def _models(problem: Problem) -> list[Model]:
-    return [_best_model(problem, 0)]
-
-
-def model_for(problem: Problem) -> Model:
-    """The fastest that has not failed in this process."""
-    return _models(problem)[0]
+def model_for(problem: Problem, engine: str) -> Model:
+    return _best_model(problem, 0).for_job(engine)

@@ -5,11 +5,13 @@ from collections.abc import Callable
 
 from gridhunt_kernels.compiling import compile_clock
 
+FIRST_RATE = 1000.0  # nodes a second
+
 
 class Pace:
     def __init__(self) -> None:
         self.nodes, self.seconds = 0, 0.0  # of this thread, compiling left out
-        self.rate = 1000.0  # nodes a second
+        self.rate = FIRST_RATE
 
     def run(self, kernel: Callable[..., int], *args: object, seconds: float = 0.02) -> None:
         """The kernel's last argument is the number of nodes to stop after, and it returns how many it took."""
