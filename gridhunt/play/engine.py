@@ -12,7 +12,7 @@ from gridhunt_plans.protocol import Outcome, Payload, Task
 from gridhunt_plans.registry import family_as, solver_for
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.boards import Order
-from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.errors import InputError, NotFound
 from gridhunt_puzzles.game_rules import for_two
 from gridhunt_puzzles.referee import Game, Problem
 
@@ -39,9 +39,9 @@ class Engine:
 
     def play_solitaire(self, problem: Problem, opening: Order = ()) -> Game:
         args = SearchArgs(prefix=opening, seed=self.rng.getrandbits(32), effort=max(self.seconds, 0.01))
-        return problem.replay(
-            _think(family_as(problem.rules, SolitaireFamily).anneal, problem, args, self.seconds).games[-1]
-        )
+        if not (games := _think(family_as(problem.rules, SolitaireFamily).anneal, problem, args, self.seconds).games):
+            raise NotFound("the engine found no way to finish this game")
+        return problem.replay(games[-1])
 
     def _random_opening(self, problem: Problem) -> Order:
         order: Order = ()

@@ -39,7 +39,7 @@ class Round:
         self._terminal, self._problem, self._players = terminal, problem, players
         self._before_typed_moves: list[Order] = []
         self._rules = problem.rules if isinstance(problem.rules, GameRules) else None  # None in a solitaire
-        self.order = opening
+        self.order, self._has_stopped = opening, False
 
     def play(self) -> Game:
         self.play_until(math.inf)
@@ -70,10 +70,14 @@ class Round:
         if self._rules is None:
             self._terminal.draw(picture(self._problem, self._problem.play(self.order)))
             try:
-                self._problem.replay(self.order)
+                score = self._problem.replay(self.order).score
             except IllegalGame:
                 return 0
-            return None
+            moves_left = set(self._problem.rules.next_moves(self._problem.board, self.order)) - set(self.order)
+            if self._has_stopped or not moves_left:
+                return None
+            self._terminal.say(f"Type stop to end with a score of {to_text(score)}.")
+            return 0
         rules, position = self._rules, self._position(self.order)
         self._terminal.draw(linked_picture(self._problem, position))
         if position.loop:
@@ -105,14 +109,17 @@ class Round:
     def _hint(self, adviser: Engine) -> str:
         if self._rules:
             return self._described(adviser.advise(self._problem, self.order))
-        game = adviser.play_solitaire(self._problem, self.order)
-        cell = self._problem.board.moves_text([game.order[len(self.order)]])
+        try:
+            game = adviser.play_solitaire(self._problem, self.order)
+        except NotFound as error:
+            return f"undo, since {error}"
+        cell = self._problem.board.moves_text(game.order[len(self.order) :][:1]) or "stop"
         return f"{cell} (a score of {to_text(game.score)} can be reached from there)"
 
     def _typed_turn(self, person: Person, prompt: str) -> None:
         """Asks until the game has changed."""
         before = self.order
-        while self.order == before:
+        while self.order == before and not self._has_stopped:
             answer = self._terminal.ask(prompt)
             if answer in ("u", "undo"):
                 self._undo()
@@ -122,6 +129,9 @@ class Round:
                 self._terminal.say(help_text(self._problem))
             else:
                 try:
+                    if answer == "stop":
+                        self._has_stopped = bool(self._problem.replay(self.order))  # which refuses an unfinished game
+                        return
                     self.order = self._with_fills_chosen(self._with_move(answer))
                     self._before_typed_moves.append(before)
                 except GridhuntError as error:

@@ -21,8 +21,9 @@ def test_a_file_stands_for_its_puzzle_in_every_command(machine):
     moves = " ".join("{},{}={}".format(*move) for move in proved["order"])
     assert machine.json("verify", STONES, "--board", "2x3", stdin=moves)["score"] == proved["score"]
     assert machine.json("best", "stones:2", "2x3", "--plugin", EXAMPLES / "stones.py")["score"] == proved["score"]
-    played = machine.run("play", STONES, "2x3", stdin=moves.replace(" ", "\n") + "\n").stdout
+    played = machine.run("play", STONES, "2x3", stdin=moves.replace(" ", "\n") + "\nstop\n").stdout
     assert f"Player: {proved['score']}" in played
+    assert "Player: 1." in machine.run("play", STONES, "2x3", stdin="0,0=1\nstop\n").stdout
     assert machine.run("export", STONES, "2x3", "--format", "proof", "-o", "proof.json").returncode == 0
     assert "--plugin" in machine.run("audit", "proof.json").stderr
     assert machine.json("audit", STONES, "proof.json", "--workers", 1)["status"] == "optimal"
