@@ -1,5 +1,6 @@
 """Priorities, pausing, time limits and reuse."""
 
+import json
 import sqlite3
 import threading
 from collections import Counter
@@ -8,13 +9,15 @@ from contextlib import closing
 import pytest
 
 from gridhunt_coordinator.scheduler import decisions
-from gridhunt_coordinator.store import goals
+from gridhunt_coordinator.store import goals, records, searches
 from gridhunt_coordinator.store.mailbox import Steer
 from gridhunt_plans.protocol import Decision, Goal, Part
 from gridhunt_puzzles.errors import GridhuntError, InputError
 from gridhunt_puzzles.referee import Problem
 from tests.cluster import toy
 from tests.processes import wait_until
+
+pytestmark = pytest.mark.whole_atlas
 
 
 def hand_back(stage, worker):
@@ -244,6 +247,24 @@ def test_the_limit_that_a_resumed_search_shows_is_the_one_that_holds(stage, opti
     resumed = stage.client.search(search)
     assert resumed.time_limit == (limit and pytest.approx(spent + limit))
     assert ("--time" in resumed.command, "--time 60s" in resumed.command) == (bool(limit), bool(limit))
+
+
+def test_a_cold_search_notes_that_it_equalled_the_optimum_and_goes_on(stage):
+    search = stage.launch("search")
+    stage.join("a")
+    stage.take("a")
+    stage.finish("a", games=[toy.BEST])
+    row = searches.get(stage.db, search)
+    assert (row.equalled, row.state, row.known_bound) == ("optimum", "running", None)
+
+
+def test_the_failed_audit_of_a_doctored_copy_leaves_the_proof(stage, proof):
+    stage.work("a")
+    problem = stage.client.search(proof).problem
+    doctored = json.loads(stage.client.manifest(problem))
+    doctored["order"][1], doctored["order"][5] = doctored["order"][5], doctored["order"][1]
+    assert stage.client.search(stage.launch("audit", manifest=doctored)).state == "failed"
+    assert (records.proved(stage.db, problem), stage.client.faults()) == (("toy", toy.OPTIMUM), [])
 
 
 def test_searches_are_listed_by_when_they_ended(stage):

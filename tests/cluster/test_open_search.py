@@ -5,10 +5,13 @@ from collections import Counter
 import pytest
 
 from gridhunt_coordinator.schemas.views import Credit, now
+from gridhunt_coordinator.store import searches
 from gridhunt_coordinator.store.mailbox import LaunchCampaign, Submit
 from gridhunt_plans.campaign import Campaign
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
+
+pytestmark = pytest.mark.whole_atlas
 
 
 def launch(stage, *boards):
@@ -36,6 +39,30 @@ def test_a_board_that_keeps_improving_gets_more_turns(stage):
         stage.running["a"] = None
     assert turns == {"2x60": 16, "2x40": 4}
     assert (stage.client.search(search).state, stage.client.search(search).records_set) == ("running", 16)
+
+
+def test_within_a_time_limit_it_visits_several_boards_and_lists_those_that_improved(stage):
+    campaign = Campaign(puzzle="sums", boards=["2x40", "2x60"], open=True, options={"time": 5})
+    (search,) = stage.ask(LaunchCampaign(campaign=campaign))
+    stage.join("a")
+    job = stage.take("a")
+    stage.say("beat", "a", job, games=[rising_game(40, 2)])
+    stage.wait(1.5)
+    row = searches.get(stage.db, search)
+    assert (row.request.board, [each.board for each in row.improved], row.nodes) == ("2x60", ["2x40"], 0)
+
+
+def test_a_held_batch_takes_its_boards_in_turn_and_goes_on_where_it_stopped(stage):
+    campaign = Campaign(puzzle="sums", boards=["2x40", "2x60"])
+    with stage.home.holder() as holder:
+        first, second = stage.ask(LaunchCampaign(campaign=campaign, holder=holder))
+        stage.join("a")
+        assert ({job.search for job in stage.queue}, stage.client.search(second).waiting_for) == ({first}, "its turn")
+        stage.steer(first, "pause")
+        assert {job.search for job in stage.queue} == {second}
+    assert stage.ask(LaunchCampaign(campaign=campaign)) == [first, second]
+    stage.steer(first, "cancel")
+    assert not {first, second} & set(stage.ask(LaunchCampaign(campaign=campaign)))
 
 
 def test_it_is_refused_when_nothing_is_open(stage):

@@ -2,9 +2,13 @@
 
 import random
 
+import pytest
+
 from gridhunt import wording
 from gridhunt_coordinator.results import shipped
 from gridhunt_puzzles.referee import Problem
+
+pytestmark = pytest.mark.whole_atlas
 
 
 def work(stage, orders):
@@ -45,7 +49,7 @@ def test_a_warm_search_is_given_the_records_of_other_forms_and_boards_and_a_cold
     def mates(cold):
         search = stage.launch("search", "13x13", cold=cold)
         stage.join("a")
-        jobs = work(stage, [range(169)] * 9)
+        jobs = work(stage, [range(169)] * 12)
         stage.steer(search, "cancel")
         return [job.args["mates"][0] for job in jobs if job.args["mates"] and not job.args["start"]]
 

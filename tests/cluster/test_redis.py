@@ -24,6 +24,8 @@ from gridhunt_worker.queues import check_for_worker
 from tests.cluster.cluster import Cluster, logged
 from tests.processes import free_port, wait_until
 
+pytestmark = pytest.mark.whole_atlas
+
 PASSWORD, IN_URL = "hunter2/@x", "hunter2%2F%40x"
 
 
@@ -37,6 +39,7 @@ def test_a_search_a_proof_and_its_audit_run_on_two_worker_processes(machine):
     )
     proved = machine.json("prove", "differences", "5x5", "--cold", "--no-warm-start")
     assert (proved["score"], proved["status"]) == ("262", "optimal")
+    wait_until(lambda: machine.json("best", "differences", "5x5")["checked"]["repeated"] == 1)
     assert machine.run("audit", "differences", "5x5", "--all").returncode == 0
     assert machine.json("prove", "sums-min", "5x5", "--cold")["bound"] == "15"
     assert sum(worker.jobs_done for worker in cluster.client.workers()) > 2

@@ -1,11 +1,15 @@
 """A search's clock, what it takes up from the store, and what it says of itself."""
 
+import pytest
+
 from gridhunt_coordinator.schemas.views import submitted_by
 from gridhunt_coordinator.store.mailbox import Submit
 from gridhunt_puzzles.referee import Problem
 from tests.cluster import toy
 
-WIDE = Problem.parse("sums", "2x9")  # which the atlas lacks
+pytestmark = pytest.mark.whole_atlas
+
+WIDE = Problem.parse("sums", "2x13")  # which the atlas lacks
 
 
 def submit(stage, problem, order):
@@ -60,7 +64,7 @@ def test_a_waiting_search_says_what_it_waits_for(stage):
 
 
 def test_a_proof_takes_up_a_better_game_unless_it_is_cold(stage):
-    warm, cold = (stage.launch(board="2x9", cold=cold) for cold in (False, True))
+    warm, cold = (stage.launch(board="2x13", cold=cold) for cold in (False, True))
     first = submit(stage, WIDE, range(17, -1, -1))
     assert stage.client.search(warm).result.score == first
     stage.steer(warm, "pause")
