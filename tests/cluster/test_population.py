@@ -5,7 +5,6 @@ import random
 import pytest
 
 from gridhunt import wording
-from gridhunt_coordinator.results import shipped
 from gridhunt_puzzles.referee import Problem
 
 pytestmark = pytest.mark.whole_atlas
@@ -49,11 +48,11 @@ def test_a_warm_search_is_given_the_records_of_other_forms_and_boards_and_a_cold
     def mates(cold):
         search = stage.launch("search", "13x13", cold=cold)
         stage.join("a")
-        jobs = work(stage, [range(169)] * 12)
+        jobs = work(stage, [range(169)] * 9)
         stage.steer(search, "cancel")
         return [job.args["mates"][0] for job in jobs if job.args["mates"] and not job.args["start"]]
 
     assert not mates(cold=True)
     given = mates(cold=False)
     for related in (("sums-one-seed", "13x13"), ("sums", "12x12"), ("sums", "14x14")):
-        assert shipped.entry(Problem.parse(*related)).order in given
+        assert stage.client.record(Problem.parse(*related)).order in given

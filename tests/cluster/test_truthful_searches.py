@@ -65,11 +65,11 @@ def test_a_waiting_search_says_what_it_waits_for(stage):
 
 def test_a_proof_takes_up_a_better_game_unless_it_is_cold(stage):
     warm, cold = (stage.launch(board="2x13", cold=cold) for cold in (False, True))
-    first = submit(stage, WIDE, range(17, -1, -1))
+    first = submit(stage, WIDE, range(25, -1, -1))
     assert stage.client.search(warm).result.score == first
     stage.steer(warm, "pause")
     stage.wait(1)
-    better = submit(stage, WIDE, [cell for column in range(9) for cell in (column, column + 9)])
+    better = submit(stage, WIDE, [cell for column in range(13) for cell in (column, column + 13)])
     assert int(better) > int(first)
     stage.steer(warm, "resume")
     stage.join("a")
