@@ -12,7 +12,7 @@ from benchmarks.simulated_cluster import simulate
 from gridhunt_coordinator.scheduler.workers import Settings
 from gridhunt_plans.request import request_of
 
-PUZZLE, BOARD, WORKERS, PAIRS = "differences", "8x8", 8, 3
+PUZZLE, BOARD, WORKERS, PAIRS = "sums", "7x7", 8, 3
 
 
 def seconds(seed: int) -> float:
@@ -21,7 +21,7 @@ def seconds(seed: int) -> float:
 
 
 def main() -> int:
-    simulate(request_of(kind="prove", puzzle=PUZZLE, board="6x6", cold=True), WORKERS)  # fills the caches
+    simulate(request_of(kind="prove", puzzle=PUZZLE, board="5x5", cold=True), WORKERS)  # fills the caches
     ratios = []
     for seed in range(PAIRS):
         with (

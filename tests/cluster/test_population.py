@@ -5,6 +5,7 @@ import random
 import pytest
 
 from gridhunt import wording
+from gridhunt_plans import registry
 from gridhunt_puzzles.referee import Problem
 
 pytestmark = pytest.mark.whole_atlas
@@ -44,7 +45,9 @@ def test_progress_says_when_the_score_improved_and_how_many_starts_reached_it(st
     assert f"({wording.duration(since)} since it improved, reached by 2 independent starts)" in wording.progress(view)
 
 
-def test_a_warm_search_is_given_the_records_of_other_forms_and_boards_and_a_cold_one_is_not(stage):
+def test_a_warm_search_is_given_the_records_of_other_forms_and_boards_and_a_cold_one_is_not(stage, monkeypatch):
+    monkeypatch.setitem(registry._families, "sums", registry._families["sums-one-seed"])  # the toy has no sisters
+
     def mates(cold):
         search = stage.launch("search", "13x13", cold=cold)
         stage.join("a")

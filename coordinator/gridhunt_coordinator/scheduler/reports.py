@@ -69,6 +69,8 @@ class ReportHandler:
 
     def _refuse_faulty(self, report: Work) -> None:
         member = self._workers.hear(report.worker, self._now)
+        if isinstance(report, Beat) and report.leaving:
+            self._workers.leave(member)
         if lease := self._lease_of(report):
             self._leases.release(lease)
         if self._now >= member.refused_until:
