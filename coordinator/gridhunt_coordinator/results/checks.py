@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import Path
+from typing import Literal
 
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.schemas.durations import in_units
@@ -66,10 +67,12 @@ def shipped_check(problem: Problem, bound: str) -> Check | None:
 
 def how_far(problem: Problem, bound: str, repeated: float | None = None) -> Checked:
     """`repeated` is the share of a cluster's jobs that a second worker ran."""
-    check = shipped_check(problem, bound)
-    if check is None:
-        again = "" if repeated is None else f"; {int(100 * repeated)}% of its jobs were repeated on another worker"
-        return Checked(level="gridhunt-only", text=f"by gridhunt alone{again}", repeated=repeated)
-    if check.confirmed:
-        return Checked(level="confirmed", text="confirmed by the independent checker")
-    return Checked(level="partly", text=f"in part by the independent checker, which has passed {check.progress}")
+    level: Literal["confirmed", "partly", "gridhunt-only"]
+    if (check := shipped_check(problem, bound)) is None:
+        level, text = "gridhunt-only", "by gridhunt alone"
+    elif check.confirmed:
+        level, text = "confirmed", "confirmed by the independent checker"
+    else:
+        level, text = "partly", f"in part by the independent checker, which has passed {check.progress}"
+    again = "" if repeated is None else f"; {int(100 * repeated)}% of its jobs were repeated on another worker"
+    return Checked(level=level, text=text + again, repeated=repeated)
