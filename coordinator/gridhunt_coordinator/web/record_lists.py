@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from gridhunt_coordinator.results.catalogue import Standing
@@ -55,34 +56,36 @@ class RecordList:
         return [_problem(self.rules, name) for name in self.names[max(0, at - _NEAR) : at + _NEAR + 1]]
 
     @cached_property
-    def _plotted(self) -> dict[str, Standing]:
+    def plotted(self) -> dict[str, Standing]:
         usual = (None, self.rules.default_neighbours)
         names = [name for name in self.names if name.spec in _PLOTTED and name.neighbours in usual]
         return {row.problem.board.spec: row for row in self.rows(names)}
 
     @property
     def showcase(self) -> Standing | None:
-        rows = [row for spec, row in self._plotted.items() if spec not in _OBLONGS] or self.rows(self.names[:1])
+        rows = [row for spec, row in self.plotted.items() if spec not in _OBLONGS] or self.rows(self.names[:1])
         return min(rows, key=lambda row: abs(row.problem.board.size - _SHOWCASE_CELLS), default=None)
 
     @cached_property
     def array(self) -> dict[tuple[int, int], Standing]:
         """By rows and columns. Empty if it would be only a diagonal, or the puzzle has no scores."""
-        if _OBLONGS.isdisjoint(self._plotted) or not has_scores(self.rules):
+        if _OBLONGS.isdisjoint(self.plotted) or not has_scores(self.rules):
             return {}
-        rectangles = (row for spec, row in self._plotted.items() if spec in _RECTANGLES)
+        rectangles = (row for spec, row in self.plotted.items() if spec in _RECTANGLES)
         return {way.extent: row for row in rectangles for way in orientations(row.problem)}
 
     def beside_the_array(self, limit: int | None) -> list[Standing]:
         """The start of the list, less the oblong boards of which the array says all that a list would."""
         plain = {row.problem.board.spec for row in self.array.values() if not row.credit.finder} & _OBLONGS
         usual = self.rules.default_neighbours
-        return self.rows([name for name in self.names if name.spec not in plain or name.neighbours != usual][:limit])
+        return self.rows(
+            islice((name for name in self.names if name.spec not in plain or name.neighbours != usual), limit)
+        )
 
     @property
     def plot(self) -> Plot | None:
         """Cells go on a logarithmic scale. None if the boards are all of one size."""
-        rows = self._plotted
+        rows = self.plotted
         if not self.rules.has_records or len(sizes := {row.problem.board.size for row in rows.values()}) < 2:
             return None
         is_exponential = any(log10(row.score) > 3 * math.log10(max(2, row.problem.board.size)) for row in rows.values())

@@ -1,5 +1,6 @@
 """The templates and static files that the dashboard and the static atlas share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -53,6 +54,16 @@ class Links:
         return self.root + problem.rules.name.replace(":", "_")
 
 
+_fragments: dict[object, tuple[object, str]] = {}
+
+
+def _remembered(name: object, content: object, caller: Callable[[], str]) -> str:
+    """A template's block, which is rendered again only when `content`, which is all that it shows, has changed."""
+    if (kept := _fragments.get(name)) is None or kept[0] != content:
+        kept = _fragments[name] = content, caller()
+    return kept[1]
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -62,7 +73,9 @@ def _environment() -> Environment:
         lstrip_blocks=True,  # and not trim_blocks, which would join a sentence in a block to the next
         auto_reload=False,
     )
-    environment.globals.update(words=words, pictures=pictures, layout=layout, game_text=game_text)
+    environment.globals.update(
+        words=words, pictures=pictures, layout=layout, game_text=game_text, remembered=_remembered
+    )
     environment.globals.update(RULES=RULES, plugins=plugins, NEIGHBOURS=NEIGHBOURS, CONTENT_POLICY=CONTENT_POLICY)
     environment.filters["published"] = shipped.published
     return environment
