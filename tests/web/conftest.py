@@ -1,4 +1,5 @@
 import shutil
+from functools import cache
 from types import SimpleNamespace
 
 import pytest
@@ -27,12 +28,20 @@ def no_atlas(monkeypatch, tmp_path):
     monkeypatch.setattr(shipped, "DATA", tmp_path / "data")
 
 
+@cache
+def _app(token, loopback):
+    """Building one takes longer than most tests, so they share it, and point its client at their own stores."""
+    client = LocalClient(Home.find(None))
+    return client, create_app(client, token, loopback=loopback)
+
+
 @pytest.fixture
 def web(store):
     """Makes a client of the application, in this process and with no scheduler. It knows only the default token."""
 
     def connect(token=None, loopback=True):
-        app, headers = create_app(store, token or "owner", loopback=loopback), {"Authorization": "Bearer owner"}
+        client, app = _app(token or "owner", loopback)
+        client.home, headers = store.home, {"Authorization": "Bearer owner"}
         return TestClient(app, base_url="http://localhost:8000", headers={} if token else headers)
 
     return connect

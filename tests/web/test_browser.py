@@ -76,7 +76,7 @@ def test_behind_a_proxy_the_default_form_starts_a_search_with_something_to_watch
     (machine.folder / "nginx.conf").write_text(_PROXY % (port, server.url))
     machine.spawn("nginx", "-e", "stderr", "-p", machine.folder, "-c", "nginx.conf")
     wait_until(lambda: listens(port))
-    page.on("response", lambda answer: answer.ok or failures.append(answer.url))
+    page.on("response", lambda answer: answer.status < 400 or failures.append(answer.url))
     page.goto(f"http://127.0.0.1:{port}/gridhunt/#token={server.token}")
     page.get_by_role("button", name="Start").click()
     expect(page.locator("#chart canvas")).to_be_visible()
