@@ -100,7 +100,7 @@ def test_commands_name_the_row_and_work_after_its_repair(store, machine):
     game = store.record(ADAS).game
     change(store, "UPDATE records SET moves = '[0, 1' WHERE problem = 'sums 3x4 king'")
     with pytest.raises(Unavailable, match="gridhunt repair"):
-        store.submit(game, Credit())
+        store.record(ADAS)
     done = machine.run("best")
     assert done.returncode == 2
     assert "damaged in row 1 of its table records (sums 3x4 king): run gridhunt repair" in done.stderr
