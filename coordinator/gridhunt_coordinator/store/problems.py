@@ -64,28 +64,23 @@ def _is_current(name: str, rules: Rules) -> bool:
     return int(name.partition(_SOURCE)[0].partition(" version ")[2] or 1) == rules.version
 
 
-def _rules(puzzle: str) -> Rules | None:
-    if (rules := RULES.get(puzzle)) is None:
-        warn_once(f"the store keeps records of {quoted(puzzle)}, which are left out until its plug-in works here")
-    return rules
-
-
 def select(db: Db, clauses: str, *values: object) -> dict[str, Problem]:
     """By key. It leaves out those whose plug-in is missing, has another version or now refuses the board."""
     found = {}
     for name, puzzle, *board in db.execute(f"SELECT key, puzzle, board, neighbours FROM {clauses}", values):
-        if (rules := _rules(puzzle)) and _is_current(name, rules):
+        if (rules := RULES.get(puzzle)) and _is_current(name, rules):
             with suppress(*[InputError] * rules.plugin):
                 found[name] = Problem.parse(puzzle, *board)
     return found
 
 
 def puzzles(db: Db, start: str = "") -> list[Rules]:
-    """Those whose names begin so."""
-    names = (name for (name,) in db.execute("SELECT DISTINCT puzzle FROM problems") if name.startswith(start))
-    return sorted(
-        filter(None, map(_rules, names)), key=lambda rules: (rules.name.partition(":")[0], rules.parameter or 0)
-    )
+    """Those whose names begin so. It says which are left out."""
+    names = [name for (name,) in db.execute("SELECT DISTINCT puzzle FROM problems") if name.startswith(start)]
+    for name in (name for name in names if name not in RULES):
+        warn_once(f"the store keeps records of {quoted(name)}, which are left out until its plug-in works here")
+    found = filter(None, map(RULES.get, names))
+    return sorted(found, key=lambda rules: (rules.name.partition(":")[0], rules.parameter or 0))
 
 
 _listed: dict[Rules, tuple[str, int, int, dict[str, Name]]] = {}  # with the store's id, its rows and the last of them
