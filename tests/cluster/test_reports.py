@@ -170,11 +170,12 @@ def test_a_job_that_always_fails_is_set_aside_shown_and_blocks_optimal(stage, pr
 
 def test_a_search_whose_every_job_fails_stops_early(stage, monkeypatch):
     monkeypatch.setattr(toy, "PIECES", 10 * MAX_SET_ASIDE)
+    stage.name = "local"
+    stage.restart()
     search = stage.launch()
     stage.join(*map(str, range(50)))
     stage.take("0")
     stage.finish("0")
-    stage.name = "local"
     while stage.queue:
         while stage.queue:
             stage.say("final", "0", stage.queue.pop(), error="no")

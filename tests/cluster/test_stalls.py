@@ -2,9 +2,7 @@
 
 import pytest
 from fastapi.testclient import TestClient
-from typer.testing import CliRunner
 
-from gridhunt.commands import control
 from gridhunt_coordinator.transports.base import Purge
 from gridhunt_coordinator.web.app import create_app
 from gridhunt_worker.messages import Restart
@@ -17,15 +15,11 @@ def web(stage):
     return TestClient(create_app(stage.client, None, loopback=True), base_url="http://localhost")
 
 
-def status(*arguments):
-    return CliRunner().invoke(control.app, ["status", *arguments], catch_exceptions=False).output
-
-
 def restarted(stage):
     return {message.worker for message in stage.controls if isinstance(message, Restart)}
 
 
-def test_a_stall_restarts_the_workers_and_shows_everywhere_until_jobs_run(stage, proof, web):
+def test_a_stall_restarts_the_workers_and_shows_everywhere_until_jobs_run(stage, proof, web, machine):
     stage.wait(9)
     assert Purge(None) in stage.controls and not restarted(stage)
     stage.wait(2)
@@ -36,7 +30,8 @@ def test_a_stall_restarts_the_workers_and_shows_everywhere_until_jobs_run(stage,
     answer = web.get("/healthz")
     assert (answer.status_code, answer.json()["ok"]) == (503, False)
     pages = [web.get(path).text for path in ("/", f"/searches/{proof}", "/workers", "/api/v1/health")]
-    for text in (answer.text, status(), status(proof), status("--json"), *pages):
+    statuses = [machine.run("status", *words).stdout for words in ([], [proof], ["--json"])]
+    for text in (answer.text, *statuses, *pages):
         assert "obs have waited beside idle workers for 31 s" in text
     assert "gridhunt_stall_seconds 30.8" in web.get("/metrics").text
     stage.take("a")
