@@ -45,6 +45,9 @@ class Snake(Puzzle):
         self.free -= not self.closed[cell]
         self.closed[cell] = True
 
+    def finished(self) -> bool:
+        return True
+
     def score(self) -> int:
         return self.length
 

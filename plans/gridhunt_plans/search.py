@@ -44,6 +44,7 @@ class _Memo(BaseModel):
     jobs: int = 0  # asked for so far
     effort: float = 0.0  # of those jobs, for each slot
     turn: int = 0  # how many jobs have taken the next prefix
+    shards: int = 0  # how many beams have started from the whole space
     leaders: list[tuple[int, Score]] = []  # prefix number and its best score, best first
     population: Population = Population()
     fresh: Order = ()  # the latest game that a beam made from nothing
@@ -141,6 +142,8 @@ class SearchPlan:
         state.jobs += 1
         state.effort += effort / slots
         args = SearchArgs(prefix=prefix, seed=seed, start=start, effort=round(effort, 3), mates=tuple(mates))
+        if builds and prefix_number is None:  # side by side, such beams act as one wider beam
+            args.shard, state.shards = (state.shards % slots, slots), state.shards + 1
         return Goal(name, engine, args, [Part(label=self._problem.board.moves_text(prefix))])
 
     def _choose_prefix(self, state: _Memo, origin: Origin, rng: random.Random) -> int:

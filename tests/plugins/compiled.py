@@ -28,7 +28,9 @@ class Colours(Puzzle):
         return sum(self.colours[other] == colour for other in self.board.adjacency[cell]) < 2
 
     def play(self, cell, colour):
-        self.total += sum(distance(colour, self.colours[n]) - 1 for n in self.board.adjacency[cell] if self.colours[n] >= 0)
+        self.total += sum(
+            distance(colour, self.colours[n]) - 1 for n in self.board.adjacency[cell] if self.colours[n] >= 0
+        )
         self.colours[cell] = colour
 
     def finished(self):
@@ -89,9 +91,13 @@ class Medley(Puzzle):
             if 0 <= row + down < len(self.rows) and 0 <= column + across < self.board.columns:
                 stack.append(self.rows[row + down][column + across])
         while len(stack) > 0:
-            self.total = (self.total // -3 + stack.pop() % -5 + (~self.total >> 1) + (cell << 2) + self.corner) % 97 - 60
+            self.total = (
+                self.total // -3 + stack.pop() % -5 + (~self.total >> 1) + (cell << 2) + self.corner
+            ) % 97 - 60
         self.heat += math.sqrt(cell) / 3
-        self.rows[row][column] = shown = self.total + int(-self.heat) + max((n for n in STEPS[cell % 4] if n), default=9)
+        self.rows[row][column] = shown = (
+            self.total + int(-self.heat) + max((n for n in STEPS[cell % 4] if n), default=9)
+        )
         return shown
 
     def score(self):

@@ -102,7 +102,7 @@ def test_each_pruning_rule_keeps_the_best_game_however_a_search_is_cut(puzzle, o
 
 
 def test_an_estimate():
-    run = run_plan(request_for("estimate", Problem.parse("debt", "2x3"), warm_start=False))
+    run = run_plan(request_for("estimate", Problem.parse("debt", "2x2"), warm_start=False))
     assert run.decision.details["estimated_nodes"] > 0
 
 

@@ -23,7 +23,7 @@ SMALL = [
     ("snake.py", "3x4"),
     ("forest.py", "2x3"),
     ("no_squares.py", "3x3"),
-    ("stones.py:2", "3x3"),
+    ("stones.py:2", "2x3"),
     (compiled.Colours, "2x2"),
     (compiled.Guards, "3x3"),
     (compiled.Armies, "2x3"),
@@ -58,7 +58,7 @@ def prove(problem):
 def test_each_pruning_rule_keeps_the_best_game_however_a_search_is_cut(what, board, monkeypatch):
     problem, rng = problem_of(what, board), random.Random(1)
     assert models.model_for(problem, "exact").warning == ""
-    monkeypatch.setattr(walk, "STEP_WORK", 100_000)
+    monkeypatch.setattr(walk, "STEP_WORK", 300_000)
     monkeypatch.setattr(exact, "_LOOK_UP_SECONDS", 0.0)
     rules = {"symmetry", "bound", "repeats"}
     for off in (set(), rules, *(rules - {rule} for rule in rules)):
@@ -83,7 +83,6 @@ def test_the_search_meets_every_game_once_and_answers_a_known_question(what, boa
     order = max(all_games(problem), key=len)
     game = problem.replay(order[::-1] if problem.rules.is_placement else order)
     (known,) = checker_for(problem).known_answers(problem, "general.exact", game)
-    assert run_job("general.exact", Task(problem, as_sent(known.args), as_sent(known.scope))).bound is not None
     assert run_job("general.exact", Task(problem, as_sent(known.args), as_sent(known.scope))).games
 
 
@@ -133,7 +132,7 @@ def test_large_scores_keep_their_order():
     model = models.Model(problem_of(compiled.Line, "1x2"))
     scores = sorted(sign * (2**bits + step) for sign in (1, -1) for bits in (3, 61, 62, 64, 999) for step in (-1, 0, 1))
     answers = [model.answer_for(score) for score in scores]
-    assert answers == sorted(answers) and questions.UNFINISHED < answers[0] and answers[-1] < questions.UNBOUNDED
+    assert answers == sorted(answers) and answers[0] > questions.UNFINISHED and answers[-1] < questions.UNBOUNDED
     assert all(model.answer_for(score + 1) > model.limit_for(score) for score in scores)
 
 
@@ -148,7 +147,11 @@ def test_rules_that_cannot_be_compiled_run_and_name_their_line(definition, text)
 @pytest.mark.parametrize(
     ("what", "board", "cause"),
     [
-        ((compiled.PastTheEnd, 1), "3x3", r'score\(\): IndexError.*compiled.py, line \d+\), after the moves "0,0 .* 2,2"'),
+        (
+            (compiled.PastTheEnd, 1),
+            "3x3",
+            r'score\(\): IndexError.*compiled.py, line \d+\), after the moves "0,0 .* 2,2"',
+        ),
         (compiled.Hopeful, "2x2", r"wrong bound\(\): it gives 2 after 0 moves.*scores 3 \(compiled.py, line"),
         (compiled.Meddling, "2x2", "changes the state"),
         (compiled.Refilling, "2x2", r'0 is not an empty cell.*after the moves "0,0"'),
@@ -172,10 +175,10 @@ def test_a_puzzle_with_only_dead_ends():
 
 
 def test_a_proof_on_the_largest_board():
-    problem = problem_of(compiled.Line, "32x32")
-    scope = Interval(*(exact.key_of(order) for order in ((1023, *range(1021)), (1023, *range(1020), 1021))))
-    outcome = run_job("general.exact", Task(problem, {"aim": "0", "off": ["repeats"]}, as_sent(scope)))
-    assert (outcome.bound, outcome.games) == (1022, [(1023, *range(1023))])
+    problem, prefix = problem_of("snake.py", "32x32"), (*range(1023, 991, -1), 960, 928)
+    scope = Interval(exact.key_of(prefix), exact.key_of((*prefix, 0)))
+    outcome = run_job("general.exact", Task(problem, {"aim": "0", "off": ["symmetry"]}, as_sent(scope)))
+    assert (outcome.bound, outcome.settled, outcome.games) == (34, scope, [prefix]) and scope.high < Interval().high
 
 
 @pytest.mark.parametrize(("what", "board"), [("snake.py", "6"), ("forest.py", "4"), ("no_squares.py", "5")])

@@ -62,7 +62,7 @@ def test_an_edit_takes_effect_in_the_same_process(tmp_path):
 
 
 def test_grids_are_read_back():
-    assert gridhunt.verify(compiled.Armies, "1 1 . 2").score == 1
+    assert gridhunt.verify(compiled.Armies, "1 1 . 2", board="1x4").score == 1
     assert gridhunt.verify(f"{EXAMPLES}/stones.py:2", "1 2\n1 .").score == 2
     assert gridhunt.verify(EXAMPLES / "forest.py", "1 2\n3 6").score == 6
     with pytest.raises(IllegalGame, match="should hold 6"):

@@ -12,7 +12,10 @@ _MOVE_WORK = 100  # of trying one move, plus 1 for every 2 cells of the board
 
 
 def find_order(start: Play, cells: Sequence[int | None], maximise: bool) -> Order:
-    """The best order that produces these values. Raises WrongGrid if there is none, and Undecided if it gives up."""
+    """The best order that produces these values. Raises WrongGrid if there is none, and Undecided if it gives up.
+
+    Once it has one, it looks only briefly for an order with another score, since most puzzles have none.
+    """
     values, work = list(cells), 0
     seen: set[Hashable] = set()
 
@@ -29,7 +32,7 @@ def find_order(start: Play, cells: Sequence[int | None], maximise: bool) -> Orde
 
     games: dict[int, Order] = {}  # by score
     furthest, stack = start, [extensions(start)]
-    while stack and work < _MAX_WORK and not (games and start.grid_decides):
+    while stack and work < (_MAX_WORK if len(games) != 1 else 0 if start.grid_decides else _MAX_WORK // 20):
         if (play := next(stack[-1], None)) is None:
             stack.pop()
             continue

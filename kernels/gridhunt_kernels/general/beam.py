@@ -20,6 +20,7 @@ from gridhunt_puzzles.moves import VALUES, mapped
 
 _FIRST_WIDTH = 8
 _OVERRUN = 2  # times its effort, after which a pass narrows quickly
+_SHARD_STATES = 8  # for each shard, in the first layer that is large enough to be shared out
 _MOST_SYMMETRIES = 63
 _NOISES = (0.0, 0.0, 0.1, 0.3)  # added to the ranks, as shares of the spread of the last layer's
 
@@ -125,6 +126,7 @@ class Beam(RecordSearch):
         cursor = self._cursor = np.zeros(5, np.int64)
         states[0] = model.after(root, q.ADD if model.rules.is_placement else q.PLAY)
         origins, fixing = np.full((1, 2), -1, np.int32), np.array([2 ** len(kept) - 1])
+        shard, shards = self.args.shard
         share, noise = self.random.choice(_NOISES), 1e-6
         while len(origins):
             self._trail.append(origins)
@@ -146,6 +148,8 @@ class Beam(RecordSearch):
             if self.pace.seconds > _OVERRUN * self.args.effort:
                 width = width // 2 + 1
             before, states, origins = states, before, children[: cursor[_MADE]].copy()
+            if len(origins) >= min(_SHARD_STATES * shards, width) >= shards > 1:
+                origins, shards = origins[shard::shards].copy(), 1
             if len(origins):
                 low, high = np.percentile(ranks[: len(origins) : 1 + len(origins) // 64], (10, 90))
                 noise = float(share * (high - low) + 1e-9 * (1 + abs(high)))

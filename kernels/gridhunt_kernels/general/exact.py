@@ -9,8 +9,7 @@ import numpy as np
 
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.general import questions as q
-from gridhunt_kernels.general.models import Model, model_for
-from gridhunt_kernels.general.pacing import FIRST_RATE, Pace
+from gridhunt_kernels.general.models import FIRST_RATE, Model, Pace, model_for
 from gridhunt_kernels.general.questions import ask, hashed, image_of, row
 from gridhunt_kernels.jit import helper, inline
 from gridhunt_plans.protocol import Outcome

@@ -3,8 +3,9 @@
 import ctypes
 import itertools
 import struct
+import time
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -27,6 +28,7 @@ from gridhunt_puzzles.referee import Problem
 _MARGINS = (15, 2**16, 2**63)  # room in the state's fields, as a multiple of what sample games need, for each attempt
 _FORGIVENESS = 0.9
 _SAMPLED_STATES = 200
+FIRST_RATE = 1000.0  # nodes a second
 _PYTHON_MEMORY = 16 * 2**20  # for the positions that an uncompiled model keeps
 
 
@@ -210,3 +212,21 @@ def _best_model(problem: Problem, attempt: int) -> Model:
 
 def model_for(problem: Problem, engine: str) -> Model:
     return _best_model(problem, 0).for_job(engine)
+
+
+class Pace:
+    """The cost of a plug-in's rules cannot be counted, so it is timed."""
+
+    def __init__(self) -> None:
+        self.nodes, self.seconds = 0, 0.0  # of this thread, compiling left out
+        self.rate = FIRST_RATE
+
+    def run(self, kernel: Callable[..., int], *args: object, seconds: float = 0.02) -> None:
+        """The kernel's last argument is the number of nodes to stop after, and it returns how many it took."""
+        began, compiled = time.thread_time(), compile_clock.seconds
+        nodes = kernel(*args, round(self.rate * seconds))
+        self.nodes += nodes
+        if compile_clock.seconds == compiled:
+            self.seconds += (spent := max(time.thread_time() - began, 1e-6))
+            if seconds and (spent > seconds or nodes >= self.rate * seconds - 1):
+                self.rate = max(min(nodes / spent, 8 * self.rate), 100.0)

@@ -4,8 +4,7 @@ import random
 import time
 from collections.abc import Iterator
 
-from gridhunt_kernels.general.models import model_for
-from gridhunt_kernels.general.pacing import FIRST_RATE, Pace
+from gridhunt_kernels.general.models import FIRST_RATE, Pace, model_for
 from gridhunt_kernels.general.questions import UNFINISHED, Fault
 from gridhunt_plans.protocol import Outcome, Task
 from gridhunt_plans.search_args import SearchArgs

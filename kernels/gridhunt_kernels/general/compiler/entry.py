@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import inspect
 import re
 import sys
 import warnings
@@ -132,8 +133,8 @@ def _cause(message: str, translation: Translation) -> str:
     for file, line in re.findall(r'(?:File "| at )([^"\n]+?)(?:", line | \()(\d+)', message):
         if Path(file).name in files:
             return f"{Path(file).name}, line {line}: these operations on these types cannot be compiled"
-    file, node = translation.functions[-1]
-    return f"{Path(file).name}, line {node.lineno}: moves, scores and bounds must be whole numbers to be compiled"
+    file, node = [each for each in translation.functions if each[0] != inspect.getfile(Placement)][-1]
+    return f"{Path(file).name}, from line {node.lineno}: a move, score or bound has a type that cannot be compiled"
 
 
 @intrinsic

@@ -34,12 +34,13 @@ _OPERATORS: dict[type, str] = {
     ast.LShift: "_ops.multiply(self, {line}, A, 1 << _ops.shift(self, {line}, B))",
     ast.RShift: "A >> _ops.shift(self, {line}, B)",
 }
+_EXTREME = "assert _count; return _best"
 _FOLDS: dict[object, tuple[str, str, str]] = {  # before the loops, in them, and after them
     sum: ("_total = 0", "_total = _total + A", "return _total"),
     any: ("pass", "if A: return True", "return False"),
     all: ("pass", "if not A: return False", "return True"),
-    min: ("_best = None", "_it = A; _best = _it if _best is None else min(_best + 0, _it)", "return _best + 0"),
-    max: ("_best = None", "_it = A; _best = _it if _best is None else max(_best + 0, _it)", "return _best + 0"),
+    min: ("_best = _count = 0", "_it = A; _best = min(_best, _it) if _count else _it; _count = 1", _EXTREME),
+    max: ("_best = _count = 0", "_it = A; _best = max(_best, _it) if _count else _it; _count = 1", _EXTREME),
 }
 _UNCHANGED: tuple[type, ...] = (ast.For, ast.While, ast.Break, ast.Continue, ast.Pass, ast.Return, ast.Expr, ast.If)
 _UNCHANGED += (ast.List, ast.ListComp, ast.comprehension, ast.Subscript, ast.Compare, ast.BoolOp, ast.UnaryOp)
@@ -320,7 +321,7 @@ class _Function(ast.NodeTransformer):
             raise self._refusal(f"a call of `{fold.__name__}` like this")
         body = [*_code(first, node), *self._loops(node.args[0], each)]
         for keyword in node.keywords:
-            body += _code("if _best is None: return A", node, A=keyword.value)
+            body += _code("if not _count: return A", node, A=keyword.value)
         named = {name.id for statement in body for name in ast.walk(statement) if isinstance(name, ast.Name)}
         given = sorted(named & self._locals - _stored(*body) - {self._self})
         self._locals |= _stored(*body)
