@@ -13,7 +13,8 @@ from unittest.mock import patch
 from benchmarks.harness import HERE, build_baseline, run_cold, verdict
 from benchmarks.simulated_cluster import simulate
 from gridhunt_families.plugins import files
-from gridhunt_plans.request import request_of
+from gridhunt_kernels.general import exact
+from gridhunt_plans.request import SearchRequest, request_of
 
 EXAMPLES = HERE.parent / "examples"
 SEARCHES = [  # the example, the board, the seconds allowed, the floor and the goal
@@ -40,9 +41,15 @@ def baseline(name: str, *arguments: str) -> tuple[int, float]:
     return int(said.split()[0]), float(re.findall(r"([0-9.]+) s\b", said)[0])
 
 
+def simulated_seconds(request: SearchRequest, workers: int) -> float:
+    """Simulated workers share one process, and so one table of searched states. Each run starts with it empty."""
+    exact._shared.cache_clear()
+    return simulate(request, workers).seconds
+
+
 def speed_up(example: str, workers: int, seeds: int, **fields: Any) -> float:
     requests = [request_of(puzzle=files.load(EXAMPLES / example), cold=True, seed=n, **fields) for n in range(seeds)]
-    one, many = (median(simulate(request, count).seconds for request in requests) for count in (1, workers))
+    one, many = (median(simulated_seconds(request, count) for request in requests) for count in (1, workers))
     print(f"{example} {fields['board']}: {one:.2f} simulated seconds on 1 worker, and {many:.2f} on {workers}")
     return one / many
 

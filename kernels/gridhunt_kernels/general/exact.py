@@ -160,7 +160,10 @@ class _Searched:
         self.limit = limit
 
 
-_shared = lru_cache(maxsize=1)(_Searched)  # a worker keeps it from one job to the next
+@lru_cache(maxsize=1)
+def _shared(model: Model, slots: int, is_rerun: bool) -> _Searched:
+    """A worker keeps it from one job to the next, but a rerun must not lean on the run that it checks."""
+    return _Searched(model, slots)
 
 
 class _Tree:
@@ -196,7 +199,8 @@ class _Tree:
         elif args.ties:  # equal states may stand for different grids
             self._searched = _Searched(model, slots * model.rules.begin(board).grid_decides)
         else:
-            self._searched = _Searched(model, _FEW_SLOTS) if args.off else _shared(model, slots)
+            is_rerun = self._task.claim is not None
+            self._searched = _Searched(model, _FEW_SLOTS) if args.off else _shared(model, slots, is_rerun)
 
     def open(self, prefix: Key, limit: int) -> Order | None:
         self._prefix = order_of(prefix)
