@@ -37,7 +37,7 @@ from gridhunt_plans.request import SearchRequest, request_of
 from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.attempt import Attempt, Trials
 from gridhunt_worker.messages import Beat, Control, Final, Job, Report, Stop, read_report
-from gridhunt_worker.names import is_among
+from gridhunt_worker.names import installed_plugins, is_among
 from gridhunt_worker.runner import BEAT_SECONDS, GLANCE_SECONDS
 
 MESSAGE_SECONDS = 0.0005  # one way, on a local network
@@ -173,6 +173,7 @@ class _Worker:
         self._name, self._cluster = name, cluster
         self._attempt: Attempt | None = None
         self._trials = Trials()
+        self._plugins = frozenset(installed_plugins())
         self._beat_for_ever()
 
     def start(self, job: Job) -> None:
@@ -222,7 +223,7 @@ class _Worker:
         self._step(attempt, solver)
 
     def _beat(self) -> None:
-        beat = Beat(worker=self._name)
+        beat = Beat(worker=self._name, plugins=self._plugins)
         if self._attempt:
             self._attempt.describe(beat)
             self._attempt.streamed = beat.games or self._attempt.streamed
