@@ -4,7 +4,6 @@ from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.schemas.views import LAST_TELLING_SHARE, JobCounts, Result, Search, SearchDetail, about
 from gridhunt_coordinator.store import Db, jobs, regions, searches
 from gridhunt_coordinator.store.searches import SearchRow
-from gridhunt_puzzles.digits import number_or_none
 
 _LEAST_TELLING_SHARE = 0.002
 _LEAST_TELLING_SECONDS = 2.0  # until then a plan's guesses rest on jobs of a few milliseconds
@@ -82,7 +81,7 @@ def _result(row: SearchRow) -> Result | None:
     bounds = (
         (row.bound, row.known_bound) if row.request.kind != "audit" or row.request.sample is None else ()
     )  # a sample proves nothing
-    bound = problem.tightest(*map(number_or_none, bounds))
+    bound = problem.tightest(*bounds)
     if row.best is None and bound is None and not row.details:
         return None
     fields = {

@@ -8,7 +8,7 @@ from gridhunt_coordinator.schemas.views import Credit, Moment, now
 from gridhunt_coordinator.store import Db, searches
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.request import Named, naming
-from gridhunt_puzzles.digits import number_or_none, text_or_none
+from gridhunt_puzzles.digits import text_or_none, to_text
 from gridhunt_puzzles.referee import Game
 
 
@@ -57,7 +57,7 @@ class BestGame:
         if request.cold or not request.policy.uses_best_game or not self._problem.rules.has_records:
             return
         if request.warm_start:
-            row.known_bound = text_or_none(bounds.bound(self._problem))
+            row.known_bound = bounds.bound(self._problem)
         known = bounds.games.best(self._problem)
         if known is None or (request.kind == "search" and request.start is not None):
             return
@@ -71,10 +71,11 @@ class BestGame:
 
     def check_own_bound(self) -> None:
         row = self._row
-        bound = number_or_none(row.bound) if row.request.policy.stores_proof else None
+        bound = row.bound if row.request.policy.stores_proof else None
         if bound is not None and (reason := KnownBounds(self._db).refutation(self._problem, bound)):
-            row.bound, row.restart_because = None, f"it had reached the bound {row.bound}, but {reason}"
+            row.bound, row.restart_because = None, f"it had reached the bound {to_text(bound)}, but {reason}"
 
     def note_moment(self) -> None:
-        moment = Moment(seconds=round(self._row.seconds, 3), score=text_or_none(self.to_beat), bound=self._row.bound)
-        searches.add_moment(self._db, self._row.id, moment)
+        row, score = self._row, text_or_none(self.to_beat)
+        moment = Moment(seconds=round(row.seconds, 3), score=score, bound=text_or_none(row.bound))
+        searches.add_moment(self._db, row.id, moment)

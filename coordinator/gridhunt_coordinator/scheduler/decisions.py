@@ -15,7 +15,6 @@ from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Closed, Decision, Plan, Situation, as_json
-from gridhunt_puzzles.digits import text_or_none, to_text
 from gridhunt_puzzles.errors import IllegalGame
 
 _MAX_FUTILE_GOALS = 1000  # that need no job, or ask again what was asked. A proof reuses a few for each cell
@@ -54,8 +53,8 @@ class Decisions:
         self.share_closed, row.details = decision.share, dict(decision.details)
         if row.request.policy.stores_proof:
             row.details["proof_version"] = row.proof_version
-            if row.bound != (bound := text_or_none(decision.bound)):
-                row.bound = bound
+            if row.bound != decision.bound:
+                row.bound = decision.bound
                 self._best.check_own_bound()
                 self._best.note_moment()
         for name in still_open.keys() & set(decision.drop):
@@ -98,7 +97,7 @@ class Decisions:
         if decision.line is not None:
             game = self._problem.replay(decision.line)
             self._best.adopt(game, credit := self._best.credit())
-            row.bound = to_text(game.score)
+            row.bound = game.score
             if row.request.kind == "solve" and not (row.request.prefix or row.request.position):
                 records.offer(self._db, game, credit)
         if row.request.kind == "audit" and row.request.adopt and (proof := self._audited()):

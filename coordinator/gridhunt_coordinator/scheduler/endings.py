@@ -15,7 +15,7 @@ from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import Evidence, FlawedProof
 from gridhunt_plans.registry import checker_for
 from gridhunt_plans.request import naming
-from gridhunt_puzzles.digits import from_text, to_text
+from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.moves import WrittenMove
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_worker.logs import log
@@ -43,7 +43,7 @@ def stop_search(
         row.bound = None
     if row.request.policy.stores_proof and row.bound is not None and not goals.worked_on_by_faulty(db, row.id):
         try:
-            evidence = _keep_own_proof(db, row, from_text(row.bound), state == "done")
+            evidence = _keep_own_proof(db, row, row.bound, state == "done")
             if evidence and workers is not None and not row.resumable:
                 _begin_repeats(db, row.request.problem, evidence, workers)
         except FlawedProof as flaw:

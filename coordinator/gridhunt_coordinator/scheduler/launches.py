@@ -11,7 +11,6 @@ from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Situation
 from gridhunt_plans.request import SearchRequest
-from gridhunt_puzzles.digits import text_or_none, to_text
 from gridhunt_puzzles.errors import InputError
 from gridhunt_worker.logs import log
 
@@ -53,7 +52,7 @@ def start_from_known(db: Db, row: SearchRow) -> None:
     if known and not game and known[0].order[: len(request.opening)] == request.opening:
         game, row.credit = known
         row.best = list(game.order)
-    row.known_bound = to_text(game.score) if game and request.kind == "solve" else text_or_none(bounds.bound(problem))
+    row.known_bound = game.score if game and request.kind == "solve" else bounds.bound(problem)
     if row.meets_known_bound(game):
         row.state, row.reason, row.resumable = "done", "already known" if request.identity else "optimal", False
         row.share = 1.0

@@ -9,7 +9,7 @@ from gridhunt_coordinator.store.mailbox import new_search_id
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.request import naming, request_of
-from gridhunt_puzzles.digits import to_text
+from gridhunt_puzzles.digits import number_or_none, to_text
 from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.logs import log
 
@@ -60,8 +60,8 @@ def apply_withdrawal(db: Db, row: SearchRow, fault: FaultRow) -> None:
     request, problem = row.request, row.request.problem
     if fault.kind == "worker" or not records.is_about_board(fault.subject, problem.board):
         return
-    is_its_own = row.bound == fault.bound
-    if is_its_own or row.known_bound == fault.bound:
+    is_its_own = row.bound == (bound := number_or_none(fault.bound))
+    if is_its_own or row.known_bound == bound:
         row.warn(fault.text)
         row.known_bound = None
     shares_tables = fault.kind == "bound" and not request.cold and goals.has_reusable(db, row.id)

@@ -14,7 +14,7 @@ from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.jobs import Recheck
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
-from gridhunt_puzzles.digits import from_text, number_or_none
+from gridhunt_puzzles.digits import from_text
 from gridhunt_puzzles.errors import PluginError
 from gridhunt_puzzles.referee import Problem
 
@@ -116,7 +116,6 @@ def _is_consistent(db: Db, table: str, row: Row) -> bool:
             Manifest.read(row["manifest"])
         case "searches":
             search = SearchRow.model_validate_json(row["ledger"])
-            number_or_none(search.bound), number_or_none(search.known_bound)
             if search.has_its_rules:
                 search.best_game, search.request.command  # noqa: B018 (the referee replays both)
             return (search.id, search.state) == (row["id"], row["state"])

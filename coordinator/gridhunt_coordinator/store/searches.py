@@ -15,10 +15,10 @@ from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.protocol import Json
 from gridhunt_plans.registry import checker_for
 from gridhunt_plans.request import Named, SearchRequest
-from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import NotFound, quoted
 from gridhunt_puzzles.puzzles import RULES
 from gridhunt_puzzles.referee import Game
+from gridhunt_puzzles.scores import Score
 
 MAX_ENDED_SEARCHES = 500
 MAX_MOMENTS = 1000
@@ -47,8 +47,8 @@ class SearchRow(BaseModel, defer_build=True):
     nodes: int = 0
     best: list[int] | None = None
     credit: Credit | None = None
-    bound: str | None = None  # proved by this search
-    known_bound: str | None = None  # proved before it; None if it is cold
+    bound: Score | None = None  # proved by this search
+    known_bound: Score | None = None  # proved before it; None if it is cold
     share: float | None = None
     highest_share: float | None = None  # so far. The share falls when the plan finds more work than it had guessed
     pace_from: tuple[float, float] = (0, 0)  # its seconds and share when it began the goal that is most of its work
@@ -126,7 +126,7 @@ class SearchRow(BaseModel, defer_build=True):
         may_end = self.request.policy.ends_when_optimal and not (
             self.request.kind == "prove" and self.request.all_optima
         )
-        return game is not None and may_end and to_text(game.score) == self.known_bound
+        return game is not None and may_end and game.score == self.known_bound
 
     @property
     def best_game(self) -> Game | None:
