@@ -170,7 +170,7 @@ class _Worker:
     """Stands for a `Runner`. A step runs when it begins, and what it found is reported when it ends."""
 
     def __init__(self, name: str, cluster: SimulatedTransport) -> None:
-        self._name, self._cluster = name, cluster
+        self._name, self._cluster, self._plugins = name, cluster, frozenset(installed_plugins())
         self._attempt: Attempt | None = None
         self._trials = Trials()
         self._plugins = frozenset(installed_plugins())
