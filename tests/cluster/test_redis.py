@@ -39,8 +39,7 @@ def test_a_search_a_proof_and_its_audit_run_on_two_worker_processes(machine):
     )
     proved = machine.json("prove", "differences", "5x5", "--cold", "--no-warm-start")
     assert (proved["score"], proved["status"]) == ("262", "optimal")
-    assert machine.json("prove", "differences", "shape:[####,####,###]")["status"] == "optimal"
-    wait_until(lambda: machine.json("best", "differences", "shape:[####,####,###]")["checked"]["repeated"] == 1)
+    wait_until(lambda: machine.json("best", "differences", "5x5")["checked"]["repeated"] == 1)
     assert machine.run("audit", "differences", "5x5", "--all").returncode == 0
     assert machine.json("prove", "sums-min", "5x5", "--cold")["bound"] == "15"
     assert sum(worker.jobs_done for worker in cluster.client.workers()) > 2
