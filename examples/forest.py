@@ -52,13 +52,16 @@ class Forest(Puzzle):
         return self.last
 
     def bound(self) -> int:
-        """A cell whose sum has been passed must wait for a neighbour, which will add more than the last number."""
+        """A cell whose sum has been passed must wait for a neighbour. Of two neighbours, the later adds the earlier."""
         most = self.last + self.left
         for cell, total in enumerate(self.sums):
             if total >= 0 and self.last >= 2:
                 if total <= self.last and self.open[cell] == 0:
                     return HOPELESS
                 most = max(most, total if total > self.last else total + self.last + 1)
+                for other in self.board.adjacency[cell]:
+                    if self.sums[other] >= 0:
+                        most = max(most, total + self.sums[other])
         return most
 
     def guess(self) -> float:

@@ -122,7 +122,7 @@ class _Function(ast.NodeTransformer):
         return super().visit(node)
 
     def generic_visit(self, node: Any) -> Any:
-        if not isinstance(node, _UNCHANGED):
+        if not issubclass(type(node), _UNCHANGED):
             raise self._refusal(f"`{ast.unparse(node).splitlines()[0][:60]}`")
         return super().generic_visit(node)
 
