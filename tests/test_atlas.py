@@ -16,8 +16,6 @@ from gridhunt_puzzles.referee import RULES, Problem
 from scripts import atlas
 from tests.reference import exact_values
 
-pytestmark = pytest.mark.whole_atlas
-
 ENTRIES = shipped.entries()
 PROVED = [entry for entry in ENTRIES if entry.bound is not None]
 SOLITAIRES = [name for name, rules in RULES.items() if rules.has_records]

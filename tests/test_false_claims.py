@@ -19,8 +19,6 @@ from gridhunt_puzzles.referee import Problem
 from tests.inline import as_sent, request_for, run_job, run_plan
 from tests.reference import DATA, random_graph, random_shape
 
-pytestmark = pytest.mark.whole_atlas
-
 NO_STATES = {"depth": 1, "states": 1, "coded": base64.b64encode(zlib.compress(b"")).decode()}
 ODD_VALUES = [
     0,

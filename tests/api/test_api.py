@@ -14,8 +14,6 @@ from gridhunt_plans.options import SearchOptions
 from gridhunt_plans.planner import plan_for
 from tests.reference import DATA
 
-pytestmark = pytest.mark.whole_atlas
-
 BOARD = "shape:[####,####,###.]"  # the atlas has no game for it, and its optimum is 192
 EXAMPLE = [[1, 3, 5], [36, 2, 11], [16, 14, 1]]
 

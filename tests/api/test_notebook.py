@@ -10,8 +10,6 @@ from nbclient import NotebookClient
 import gridhunt
 from tests.processes import wait_until
 
-pytestmark = pytest.mark.whole_atlas
-
 
 def test_pandas_keeps_every_digit():
     rows = gridhunt.records()

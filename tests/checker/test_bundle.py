@@ -13,8 +13,6 @@ from gridhunt_coordinator.results.provenance import version
 from gridhunt_puzzles.referee import Problem
 from tests.checker.claims import altered, claim_of
 
-pytestmark = pytest.mark.whole_atlas
-
 
 @pytest.fixture
 def export(tmp_path):

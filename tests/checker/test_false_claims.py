@@ -11,8 +11,6 @@ from gridhunt_puzzles.referee import Problem
 from tests.checker.claims import altered, claim_of, shipped_manifest
 from tests.checker.test_minimising import certified
 
-pytestmark = pytest.mark.whole_atlas
-
 JUNK = [None, True, 0, -1, 1, 2, 31, 100, 150, 10**9, 1.5, float("nan"), "", "0", "-1", "1000", "9" * 40, [], {}, [[]]]
 JUNK += ["0:1-", "3:0-0", "1:ffff-", "99:0-1", "d 1 0", "end", "0\nend\nholds 1"]
 

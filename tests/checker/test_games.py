@@ -12,8 +12,6 @@ from gridhunt_plans.request import naming
 from gridhunt_puzzles.referee import Problem
 from tests.games.twins import plain_value, random_position
 
-pytestmark = pytest.mark.whole_atlas
-
 
 def claim_of(game, **more):
     value = game.problem.rules.score_text(game.score)

@@ -14,8 +14,6 @@ from gridhunt_puzzles.referee import Problem
 from scripts import confirm
 from tests.checker.claims import claim_of
 
-pytestmark = pytest.mark.whole_atlas
-
 PROBLEM = Problem.parse("sums", "5x5", None)
 
 

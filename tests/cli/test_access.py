@@ -4,14 +4,11 @@ import stat
 from pathlib import Path
 
 import httpx2 as httpx
-import pytest
 
 from gridhunt_coordinator.clients.http import HttpClient
 from gridhunt_coordinator.clients.tokens import find_token, own_token, token_file
 from gridhunt_coordinator.store.home import Home
 from tests.processes import wait_until
-
-pytestmark = pytest.mark.whole_atlas
 
 SEARCH = ("search", "sums", "tri:4", "--detach")
 

@@ -7,8 +7,6 @@ import pytest
 from tests.processes import free_port
 from tests.reference import DATA
 
-pytestmark = pytest.mark.whole_atlas
-
 
 @pytest.mark.parametrize(
     ("command", "cause"),

@@ -11,8 +11,6 @@ from gridhunt_puzzles.boards.ranges import expand
 from gridhunt_puzzles.errors import InputError
 from tests.processes import wait_until
 
-pytestmark = pytest.mark.whole_atlas
-
 
 @pytest.mark.parametrize(
     ("words", "boards"),

@@ -6,9 +6,6 @@ import sys
 from pathlib import Path
 
 import httpx2 as httpx
-import pytest
-
-pytestmark = pytest.mark.whole_atlas
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 STONES = f"{EXAMPLES}/stones.py:2"

@@ -9,8 +9,6 @@ from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.store.home import Home
 from tests.processes import Machine, wait_until
 
-pytestmark = pytest.mark.whole_atlas
-
 BOARD = "cylinder:3x5"  # the atlas has no game for it
 
 

@@ -17,8 +17,6 @@ from gridhunt_puzzles.referee import Problem
 from tests.cluster import toy
 from tests.processes import wait_until
 
-pytestmark = pytest.mark.whole_atlas
-
 
 def hand_back(stage, worker):
     job = stage.running[worker]

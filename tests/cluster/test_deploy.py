@@ -17,8 +17,6 @@ import pytest
 from tests.cluster.cluster import Cluster
 from tests.processes import free_port, wait_until
 
-pytestmark = pytest.mark.whole_atlas
-
 DEPLOY = Path(__file__).parents[2] / "deploy"
 PROGRAMS = Path(sys.executable).parent
 

@@ -12,8 +12,6 @@ from gridhunt_coordinator.store.connection import reading
 from gridhunt_puzzles.errors import InputError
 from tests.cluster import toy
 
-pytestmark = pytest.mark.whole_atlas
-
 
 def attempts(stage, search):
     return [job.attempts for job in stage.client.search_detail(search).troubled_jobs]

@@ -13,8 +13,6 @@ from gridhunt_plans.request import request_of
 from gridhunt_puzzles.referee import Problem
 from tests.cluster import toy
 
-pytestmark = pytest.mark.whole_atlas
-
 
 def scrape(stage):
     """Each sample's value, by its name and its labels' values."""

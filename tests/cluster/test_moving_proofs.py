@@ -16,8 +16,6 @@ from tests.cluster import toy
 from tests.cluster.scripted import Stage
 from tests.reference import DATA
 
-pytestmark = pytest.mark.whole_atlas
-
 
 @pytest.fixture
 def begun(stage, proof):

@@ -11,8 +11,6 @@ from gridhunt_plans.campaign import Campaign
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
 
-pytestmark = pytest.mark.whole_atlas
-
 
 def launch(stage, *boards):
     campaign = Campaign(puzzle="sums", boards=boards, open=True, turn=0.5)

@@ -12,8 +12,6 @@ from tests.cluster.cluster import Cluster, logged
 from tests.plugins.installing import WORKING, install, installed
 from tests.processes import wait_until
 
-pytestmark = pytest.mark.whole_atlas
-
 GRUNDY = {"grundy": WORKING["grundy"]}
 
 

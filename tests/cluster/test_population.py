@@ -2,13 +2,9 @@
 
 import random
 
-import pytest
-
 from gridhunt import wording
 from gridhunt_plans import registry
 from gridhunt_puzzles.referee import Problem
-
-pytestmark = pytest.mark.whole_atlas
 
 
 def work(stage, orders):

@@ -18,8 +18,6 @@ from tests.cluster import toy
 from tests.cluster.scripted import Stage, honest
 from tests.inline import as_sent, run_job
 
-pytestmark = pytest.mark.whole_atlas
-
 
 @pytest.fixture
 def cluster():

@@ -12,8 +12,6 @@ from gridhunt_worker.messages import MAX_MESSAGE_BYTES, PROTOCOL, Better, Refusa
 from tests.cluster import toy
 from tests.cluster.scripted import honest
 
-pytestmark = pytest.mark.whole_atlas
-
 PROBLEM = Problem.parse("sums", "3x3")
 
 

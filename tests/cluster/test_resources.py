@@ -8,8 +8,6 @@ import pytest
 
 from gridhunt_worker import resources
 
-pytestmark = pytest.mark.whole_atlas
-
 GIB = 2**30
 
 

@@ -15,8 +15,6 @@ from gridhunt_puzzles.referee import Problem
 from gridhunt_worker import runner
 from gridhunt_worker.messages import MAX_MESSAGE_BYTES, Better, Job, Split, Stop, read_report
 
-pytestmark = pytest.mark.whole_atlas
-
 JOB = Job(token="t", search="s", solver="x", puzzle="differences", board="1x2", neighbours=None, args={}, memory=2**40)
 
 

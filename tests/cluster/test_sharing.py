@@ -11,8 +11,6 @@ from gridhunt_plans.tree_proof import walk
 from gridhunt_worker.messages import Split, Stop
 from tests.cluster import toy
 
-pytestmark = pytest.mark.whole_atlas
-
 
 def asked(stage):
     return [token for message in stage.controls if isinstance(message, Split) for token in message.tokens]

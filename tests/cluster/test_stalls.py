@@ -7,8 +7,6 @@ from gridhunt_coordinator.transports.base import Purge
 from gridhunt_coordinator.web.app import create_app
 from gridhunt_worker.messages import Restart
 
-pytestmark = pytest.mark.whole_atlas
-
 
 @pytest.fixture
 def web(stage):

@@ -1,13 +1,9 @@
 """A search's clock, what it takes up from the store, and what it says of itself."""
 
-import pytest
-
 from gridhunt_coordinator.schemas.views import submitted_by
 from gridhunt_coordinator.store.mailbox import Submit
 from gridhunt_puzzles.referee import Problem
 from tests.cluster import toy
-
-pytestmark = pytest.mark.whole_atlas
 
 WIDE = Problem.parse("sums", "2x13")  # which the atlas lacks
 

@@ -7,8 +7,6 @@ import pytest
 from gridhunt_coordinator.clients.base import connect
 from gridhunt_coordinator.web.static_site import write_site
 
-pytestmark = pytest.mark.whole_atlas
-
 SHAPE = "shape:[.##,####,###]"  # no shipped record covers it
 
 

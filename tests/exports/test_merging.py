@@ -17,8 +17,6 @@ from gridhunt_puzzles.referee import Problem
 from tests.puzzles.forms import random_game
 from tests.reference import DATA
 
-pytestmark = pytest.mark.whole_atlas
-
 PROBLEMS = [
     Problem.parse("sums", "shape:[.#,###,####]", "edge"),
     Problem.parse("differences", "shape:[###,#.#,####]"),

@@ -16,8 +16,6 @@ from gridhunt_puzzles.referee import RULES, Problem
 from tests.puzzles.forms import random_game
 from tests.reference import random_graph, random_shape
 
-pytestmark = pytest.mark.whole_atlas
-
 FINDERS = ["Ann", "1 2 3 4", "order: 0,0 0,1", "=HYPERLINK(1)", "\u674e #REF! <b>x</b>"]
 
 

@@ -14,8 +14,6 @@ from gridhunt_puzzles.reading import read_game
 from gridhunt_puzzles.referee import Problem
 from tests.puzzles.forms import SOLITAIRES, random_game
 
-pytestmark = pytest.mark.whole_atlas
-
 SIGNED = r"_Ann Lee_, [A-Z][a-z]{2} [0-3][0-9] 20[0-9]{2}"
 
 

@@ -6,8 +6,6 @@ import pytest
 import gridhunt
 from gridhunt_puzzles.referee import Problem
 
-pytestmark = pytest.mark.whole_atlas
-
 
 @pytest.mark.parametrize(
     ("puzzle", "board", "words"),

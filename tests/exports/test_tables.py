@@ -14,8 +14,6 @@ from gridhunt_coordinator.results.provenance import version
 from gridhunt_puzzles.errors import InputError, NotFound
 from gridhunt_puzzles.referee import RULES, Problem
 
-pytestmark = pytest.mark.whole_atlas
-
 SCORED = [name for name in RULES if not name.startswith("nz-")]
 BOARDS = {"nxn": "{0}x{0}", "2xn": "2x{0}", "nx3": "{0}x3", "hex:n": "hex:{0}", "mxn": "{0}x{1}"}
 

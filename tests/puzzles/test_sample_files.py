@@ -10,8 +10,6 @@ from gridhunt_coordinator.exports.archive import read_archive
 from gridhunt_puzzles.errors import IllegalGame, InputError
 from tests.reference import DATA
 
-pytestmark = pytest.mark.whole_atlas
-
 FILES = DATA / "files"
 PAW, SEVEN = "0-1,0-2,1-2,2-3", "0-1,0-2,1-2,1-3,2-4,3-4,4-5"
 GRAPHS = {"4-cells": PAW, "7-edges": SEVEN, "4-cycle": "0-1,0-2,1-3,2-3", "5-cells-or-refusal": f"{PAW},3-4"}

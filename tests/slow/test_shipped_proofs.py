@@ -2,8 +2,6 @@ import pytest
 
 from gridhunt_coordinator.results import shipped
 
-pytestmark = pytest.mark.whole_atlas
-
 
 @pytest.mark.parametrize(
     "file", sorted(shipped.DATA.glob("proofs/*/*.json")), ids=lambda f: f"{f.parent.name} {f.stem}"

@@ -19,8 +19,6 @@ from gridhunt_puzzles.errors import InputError, NotFound, PluginError, Unavailab
 from gridhunt_puzzles.referee import Problem
 from tests.reference import DATA
 
-pytestmark = pytest.mark.whole_atlas
-
 ADAS = Problem.parse("sums", "3x4")
 JUNK = ("'{\"cut'", "x'00ff'", "CAST(x'ff' AS TEXT)", "'[99]'")
 

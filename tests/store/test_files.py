@@ -21,8 +21,6 @@ from gridhunt_puzzles.errors import InputError, Unavailable
 from gridhunt_puzzles.referee import Problem
 from tests.reference import DATA
 
-pytestmark = pytest.mark.whole_atlas
-
 PROBLEM = Problem.parse("sums", "2x13")
 
 

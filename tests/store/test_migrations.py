@@ -21,8 +21,6 @@ from gridhunt_puzzles.referee import Problem
 from tests.plugins.installing import WORKING, installed
 from tests.reference import DATA
 
-pytestmark = pytest.mark.whole_atlas
-
 
 def released(version, *changes):
     (home := Home.find()).prepare()

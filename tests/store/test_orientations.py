@@ -13,8 +13,6 @@ from gridhunt_puzzles.orientations import orientations, turned
 from gridhunt_puzzles.referee import RULES, Problem
 from tests.reference import all_games
 
-pytestmark = pytest.mark.whole_atlas
-
 ELL, TURNED, SHIFTED = "shape:[#,#,###,.#]", "shape:[.###,##,.#]", "shape:[,..#,..#,###,.#]"
 
 

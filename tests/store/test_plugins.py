@@ -22,8 +22,6 @@ from gridhunt_puzzles.moves import choosing
 from gridhunt_puzzles.referee import Problem
 from tests.plugins.installing import installed
 
-pytestmark = pytest.mark.whole_atlas
-
 SOURCE = '''
 from gridhunt import GameForTwo, Solitaire
 

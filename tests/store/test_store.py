@@ -12,8 +12,6 @@ from gridhunt_puzzles.orientations import turned
 from gridhunt_puzzles.referee import Problem
 from tests.reference import all_games
 
-pytestmark = pytest.mark.whole_atlas
-
 SMALL = Problem.parse("sums", "shape:[##,###,#]")
 
 

@@ -21,8 +21,6 @@ from tests.inline import Run, as_sent, request_for, run_goal, run_plan
 from tests.reference import random_shape
 from tests.sums_proof.helpers import finish_in_any_order, plain_optimum, plain_peaks, prove
 
-pytestmark = pytest.mark.whole_atlas
-
 UNFINISHED = json.loads((Path(__file__).parents[1] / "data/sums-6x6-unfinished-0.1.json").read_text())
 SIX, SIX_OPTIMUM = Problem.parse("sums", "6x6"), 150941453
 

@@ -5,13 +5,9 @@ import shlex
 from html import unescape
 from urllib.parse import urljoin
 
-import pytest
-
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_puzzles.referee import Problem
 from tests.web.games import UNSHIPPED, snake
-
-pytestmark = pytest.mark.whole_atlas
 
 
 def start(http, **fields):

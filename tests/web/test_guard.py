@@ -8,8 +8,6 @@ from gridhunt_coordinator.web.guard import MAX_BODY_BYTES, MAX_VALUES, OPEN_POST
 from gridhunt_plans.options import MAX_MOVES
 from gridhunt_puzzles.text_files import MAX_BYTES
 
-pytestmark = pytest.mark.whole_atlas
-
 TOKEN = "open-sesame"
 SEARCH = {"puzzle": "sums", "board": "11x13"}
 JSON = {"Content-Type": "application/json"}

@@ -13,8 +13,6 @@ from gridhunt_coordinator.clients.http import HttpClient
 from gridhunt_puzzles.errors import InputError, Unavailable
 from tests.processes import free_port
 
-pytestmark = pytest.mark.whole_atlas
-
 REMOTE = "http://coordinator.invalid:8000"  # only the mock proxy ever hears this name
 
 
