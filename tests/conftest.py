@@ -4,7 +4,6 @@ import signal
 import pytest
 from hypothesis import settings
 
-from gridhunt_coordinator.results import shipped
 from tests.processes import Machine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -29,7 +28,6 @@ def own_home(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("GRIDHUNT_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("GRIDHUNT_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("GRIDHUNT_DATA", str(shipped.DATA))
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ from tests.checker.test_bundle import change, reword
 from tests.exports.test_sequences import fields, sequence
 from tests.plugins.installing import WORKING, installed
 
-pytestmark = [pytest.mark.whole_atlas, pytest.mark.filterwarnings("ignore:the OEIS asks", "ignore:the bundle has no")]
+pytestmark = pytest.mark.filterwarnings("ignore:the OEIS asks", "ignore:the bundle has no")
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 RULES = '''

@@ -14,7 +14,7 @@ from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.reading import read_game
 from tests.web.games import in_reading_order, snake
 
-pytestmark = [pytest.mark.whole_atlas, pytest.mark.usefixtures("no_atlas")]
+pytestmark = pytest.mark.usefixtures("no_atlas")
 
 GRID_36 = "1 3 5\n36 2 11\n16 14 1"
 GRID_57 = "1 2 1\n3 7 30\n10 20 57"

@@ -20,7 +20,7 @@ from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.referee import RULES
 from tests.web.games import HOSTILE, first_legal_moves, in_reading_order, snake
 
-pytestmark = [pytest.mark.whole_atlas, pytest.mark.usefixtures("no_atlas")]
+pytestmark = pytest.mark.usefixtures("no_atlas")
 
 
 def text_of(answer):

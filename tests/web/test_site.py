@@ -7,7 +7,7 @@ from gridhunt_coordinator.web.static_site import write_site
 from gridhunt_puzzles.errors import InputError
 from tests.web.games import in_reading_order
 
-pytestmark = [pytest.mark.whole_atlas, pytest.mark.usefixtures("no_atlas")]
+pytestmark = pytest.mark.usefixtures("no_atlas")
 
 
 def test_every_file_is_reached_by_a_relative_link_and_every_link_has_its_file(store, tmp_path):
