@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.schemas.views import Credit, now
 from gridhunt_coordinator.store import searches
 from gridhunt_coordinator.store.mailbox import LaunchCampaign, Submit
@@ -81,3 +82,9 @@ def test_a_change_is_measured_from_the_record_before_the_time(stage):
     (change,) = stage.client.changes(3600, "sums")
     assert (change.previous, change.score) == (str(games[0].score), str(games[2].score))
     assert stage.client.changes(None, "sums")[0].previous is None
+
+
+def test_a_board_that_only_borrows_a_sisters_game_gets_no_turn(stage):
+    assert stage.client.record(Problem.parse("differences-product", "1x2")).status != "optimal"
+    (search,) = stage.ask(LaunchCampaign(campaign=Campaign(puzzle="differences-product", open=True)))
+    assert shipped.entry(stage.client.search(search).problem)

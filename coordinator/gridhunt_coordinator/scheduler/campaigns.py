@@ -8,6 +8,7 @@ import hashlib
 import secrets
 from collections.abc import Iterator
 
+from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.scheduler.launches import abandoned, launch, resume, start_from_known
 from gridhunt_coordinator.store import Db, records, regions, searches
@@ -126,6 +127,7 @@ def _boards(db: Db, campaign: Campaign) -> list[Problem]:
     if puzzle and campaign.boards:
         problems = [Problem.parse(puzzle, board, campaign.neighbours) for board in campaign.boards]
     else:
-        recorded = bounds.games.problems(puzzle)
+        # Not those that only borrow a sister puzzle's shipped game: most are tiny, and would take a turn each for ever.
+        recorded = [each for each in bounds.games.problems(puzzle) if shipped.entry(each) or records.standing(db, each)]
         problems = [each for each in recorded if campaign.neighbours in (None, each.board.neighbours)]
     return [each for each in problems if not campaign.open or (each.rules.has_records and not bounds.is_proved(each))]
