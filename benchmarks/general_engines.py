@@ -71,8 +71,8 @@ def main() -> int:
     print("forest.cpp with a width of 10,000 finds {} on 8x8 in {} s".format(*baseline("forest", "8", "10000")))
     forest = run("search", "forest.py", "8x8", "--time", "120s", "--target", 466, "--seed", 1, workers=2)
     met.append(verdict(f"forest 8x8: score after {forest['seconds']:.1f} s", int(forest["score"]), at_most=466))
-    for board, target, seeds, least in (("8x8", "466", 3, 0.5), ("12x12", "4700", 1, 1.0)):
-        figure = speed_up("forest.py", 16, seeds, board=board, target=target, time=60)
+    for board, target, seeds, least in (("8x8", "466", 3, 0.5), ("11x11", "2385", 3, 2.0)):
+        figure = speed_up("forest.py", 16, seeds, board=board, target=target, time=10)
         met.append(verdict(f"forest {board}: {target} sooner on 16 simulated workers", figure, at_least=least, goal=8))
     proof = run("prove", "forest.py", "5x5")
     assert (proof["status"], int(proof["score"])) == ("optimal", 68)

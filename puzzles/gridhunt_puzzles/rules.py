@@ -58,9 +58,9 @@ class Rules(ABC):
 
     def published_for(self, board: Board) -> tuple[int, str] | None:
         """The best of `published` for this board, and its credit."""
-        is_square = board.is_rectangle and board.rows == board.columns
+        has_shape = board.is_rectangle and (board.rows == board.columns or self.parameter is not None)
         index = board.rows if self.parameter is None else self.parameter
-        if board.neighbours != self.default_neighbours or not (is_square or self.parameter is not None):
+        if board.neighbours != self.default_neighbours or not has_shape:
             return None
         found = [(each.values[index], each.credit) for each in self.published if index in each.values]
         return (max if self.maximise else min)(found, default=None)

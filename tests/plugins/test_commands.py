@@ -25,7 +25,7 @@ def test_the_example_installs_with_pip_and_its_store_outlives_it(machine):
     before = machine.json("best", "grundy")
 
     machine.env = bare
-    listing = machine.run("best")
+    listing = machine.run_process("best")
     assert listing.returncode == 0 and "grundy" not in listing.stdout and "keeps records of 'grundy'" in listing.stderr
     assert "install its plug-in" in machine.run("best", "grundy", "2x2").stderr
     assert machine.json("submit", "sums", "-", stdin="1 2 1")["score"] == "2"

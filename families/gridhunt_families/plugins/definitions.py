@@ -6,9 +6,9 @@ from typing import Any
 
 from gridhunt_families.plugins.adapters import GridSolitaire, PluginGame, Stepper
 from gridhunt_families.plugins.api import GameForTwo, Placement, Puzzle, Solitaire
+from gridhunt_families.plugins.modules import digest_of, source_files
 from gridhunt_families.plugins.plays import defines
 from gridhunt_families.plugins.solitaires import PluginSolitaire
-from gridhunt_families.plugins.sources import digest_of, source_files
 from gridhunt_puzzles.boards import check_neighbours
 from gridhunt_puzzles.rules import Published, Rules, Source
 

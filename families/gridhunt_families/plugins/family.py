@@ -19,7 +19,7 @@ _SOLITAIRE_SOLVERS = {
     "general.beam": "gridhunt_kernels.general.beam:Beam",
     "general.anneal": "gridhunt_kernels.general.anneal:Annealer",
     "general.exchange": "gridhunt_kernels.general.exchange:Exchanger",
-    "general.own": "gridhunt_kernels.general.own:OwnSearch",
+    "general.own": "gridhunt_kernels.general.records:OwnSearch",
     "general.exact": "gridhunt_kernels.general.exact:ExactSearch",
 }
 _GAME_SOLVERS = {

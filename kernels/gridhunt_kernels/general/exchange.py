@@ -56,8 +56,9 @@ def _refill(calls: q.Calls, sets: _Sets, count: int, gone: int) -> float:
         move, listed[place] = listed[place], listed[left]
         if (gone > 0 and move == sets.removed[0]) or (gone > 1 and move == sets.removed[1]):
             continue
-        pieces[count], sets.counts[_TRIAL] = move, count + 1
+        sets.counts[_TRIAL] = count
         if ask(calls, q.FITS, state, 0, move):
+            pieces[count], sets.counts[_TRIAL] = move, count + 1
             ask(calls, q.ADD, state, 0, move)
             after = _judge(calls, sets, count + 1)
             if after >= merit or is_forced:

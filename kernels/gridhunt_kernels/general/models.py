@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from gridhunt_families.plugins.api import Puzzle
+from gridhunt_families.plugins.modules import digest_of
 from gridhunt_families.plugins.plays import MAX_MOVES, Play
 from gridhunt_families.plugins.solitaires import PluginSolitaire, samples
-from gridhunt_families.plugins.sources import digest_of
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_kernels.general import questions as q
