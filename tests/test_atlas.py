@@ -103,7 +103,7 @@ def test_a_weak_entry_is_improved_and_then_stands(monkeypatch, tmp_path):
 
 
 def test_a_long_proof_that_a_release_exported_unfinished_can_be_taken_up(machine):
-    assert machine.run("import", Path(__file__).parent / "data" / "sums-10x10-unfinished.json").returncode == 0
+    assert machine.run("import", Path(__file__).parent / "data/sums-10x10-unfinished.json", "--trust").returncode == 0
     (search,) = machine.json("status")["searches"]
     assert (search["board"], search["resumable"], search["jobs"]["waiting"] > 0) == ("10x10", True, True)
     assert search["jobs"]["done"] > 400
