@@ -14,7 +14,7 @@ from gridhunt_plans.sisters import sisters, with_sisters
 from gridhunt_puzzles.boards import DIGEST
 from gridhunt_puzzles.errors import NotFound
 from gridhunt_puzzles.orientations import turned
-from gridhunt_puzzles.puzzles import puzzle_names
+from gridhunt_puzzles.puzzles import RULES
 from gridhunt_puzzles.referee import Game, Problem, rules_of
 
 
@@ -26,7 +26,7 @@ class KnownGames:
         """Those that have a record, the built-in ones first."""
         stored = [rules.name for rules in problems.puzzles(self._db)]
         known = {*stored, *shipped.puzzles()}
-        usual = [name for name in puzzle_names() if name in known and not rules_of(name).plugin]
+        usual = [name for name, rules in RULES.items() if name in known and not rules.plugin]  # names broken plug-ins
         return list(dict.fromkeys(usual + stored))
 
     def names(self, puzzle: str) -> list[Name]:
