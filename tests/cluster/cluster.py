@@ -45,5 +45,6 @@ class Cluster:
 
 
 def logged(process):
-    """Its events. Every line of a log must be JSON."""
-    return [json.loads(line)["event"] for line in process.log.read_text().splitlines()]
+    """Its events, but for kombu's note that a job came just as the worker stopped. Every line must be JSON."""
+    events = [json.loads(line)["event"] for line in process.log.read_text().splitlines()]
+    return [event for event in events if not event.startswith("Requeuing undeliverable message")]
