@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt --editable
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.venv/tools/bin:$(PATH):/usr/sbin
 
-.PHONY: install bytecode run cluster test lint check-results bench atlas
+.PHONY: install bytecode run cluster test test-quick lint check-results bench atlas
 
 install: .venv/installed
 
@@ -33,6 +33,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+test-quick: lint
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not processes"
 
 test: lint bytecode
 	scripts/install-tools.sh redis-server chromium nginx promtool openssl shellcheck systemd-analyze docker-compose g++

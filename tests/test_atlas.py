@@ -80,6 +80,7 @@ def test_every_published_score_is_matched_or_beaten():
         assert int(result.score) >= int(item["score"]) == int(result.published.score)
 
 
+@pytest.mark.processes
 def test_a_fresh_install_knows_and_can_audit_the_8x8_optimum(machine):
     result = machine.json("best", "sums", "8x8")
     assert (result["score"], result["status"]) == ("641588664990199", "optimal")
@@ -87,6 +88,7 @@ def test_a_fresh_install_knows_and_can_audit_the_8x8_optimum(machine):
     assert machine.json("audit", "sums", "8x8", "--sample", "0", "--workers", "1")["passed"]
 
 
+@pytest.mark.processes
 def test_a_weak_entry_is_improved_and_then_stands(monkeypatch, tmp_path):
     shutil.copy(shipped.PACKAGED / "published.json", tmp_path)
     monkeypatch.setattr(shipped, "DATA", tmp_path)

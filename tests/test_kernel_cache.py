@@ -44,6 +44,7 @@ def run(engine):
     return done.stdout.strip()
 
 
+@pytest.mark.processes
 def test_the_cache_is_used_until_a_file_is_damaged_or_a_callee_changes(engine):
     assert (run(engine), run(engine)) == ("6 compiled", "6 hit")
     for file in (engine.parent / "cache").rglob("*.nb?"):
@@ -53,6 +54,7 @@ def test_the_cache_is_used_until_a_file_is_damaged_or_a_callee_changes(engine):
     assert run(engine) == "10 compiled"
 
 
+@pytest.mark.processes
 def test_a_constant_from_another_package_counts_and_the_rest_of_its_file_does_not(engine):
     (rules := engine.parent / "elsewhere/rules.py").parent.mkdir()
     (engine / "callee.py").write_text("from rules import limit\nLIMIT = limit()\n" + CALLEE.format("LIMIT"))
@@ -89,6 +91,7 @@ def test_the_fingerprint_follows_whatever_is_compiled_in(tmp_path, monkeypatch, 
     assert with_value(3) == with_value(3) != with_value(4)
 
 
+@pytest.mark.processes
 def test_kernels_run_where_no_cache_can_be_written_and_a_killed_process_leaves_nothing(engine):
     (engine.parent / "cache").write_text("a file is in the way")
     (engine / "entry.py").write_text(ENTRY + "import os, sys; sys.stdout.flush(); os._exit(0)")
@@ -96,6 +99,7 @@ def test_kernels_run_where_no_cache_can_be_written_and_a_killed_process_leaves_n
     assert sorted(path.name for path in engine.parent.iterdir()) == ["cache", "engine"]
 
 
+@pytest.mark.processes
 def test_a_frozen_holder_of_the_lock_stops_nobody(engine):
     run(engine)
     (folder,) = (engine.parent / "cache/gridhunt").iterdir()

@@ -58,6 +58,7 @@ def test_too_many_are_refused(monkeypatch):
     assert "more than 1 best games" in run.decision.failure
 
 
+@pytest.mark.processes
 def test_the_command_lists_them_though_the_optimum_is_known(machine):
     problem = Problem.parse("differences", "4x4")
     count = len({orbit(game) for game in every_game(problem) if game.score == 92})

@@ -3,6 +3,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 PACKAGES = [
     "gridhunt",
@@ -13,6 +15,7 @@ PACKAGES = [
 ]
 
 
+@pytest.mark.processes
 def test_the_wheel_holds_every_file_and_works_outside_the_checkout(machine):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", machine.folder], cwd=ROOT, check=True

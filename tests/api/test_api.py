@@ -18,6 +18,7 @@ BOARD = "shape:[####,####,###.]"  # the atlas has no game for it, and its optimu
 EXAMPLE = [[1, 3, 5], [36, 2, 11], [16, 14, 1]]
 
 
+@pytest.mark.processes
 def test_search_works_inside_a_running_event_loop_and_returns_integers():
     async def notebook_cell():
         return gridhunt.search("sums", BOARD, target=192, cold=True, workers=1)
@@ -28,6 +29,7 @@ def test_search_works_inside_a_running_event_loop_and_returns_integers():
     assert gridhunt.best("sums", BOARD).order == result.order
 
 
+@pytest.mark.processes
 def test_prove_and_solve():
     proof = gridhunt.prove("sums", "2x5", cold=True, workers=1)
     assert (proof.score, proof.bound, proof.status) == (108, 108, "optimal")
@@ -72,6 +74,7 @@ def test_errors_are_the_public_ones():
         gridhunt.best("sums", "3x170")
 
 
+@pytest.mark.processes
 def test_the_calls_work_on_a_coordinator(machine, monkeypatch, tmp_path):
     url = machine.serve("--workers", "1").url
     monkeypatch.setenv("GRIDHUNT_HOME", str(tmp_path / "elsewhere"))
@@ -148,5 +151,6 @@ def test_a_target_is_exact_however_it_is_written(target):
     assert SearchOptions(target=target).model_dump()["target"] == str(10**23)
 
 
+@pytest.mark.processes
 def test_numbers_may_be_numpys():
     assert gridhunt.search("sums", np.int64(3), target=np.int64(57), seed=np.int8(1), workers=np.int8(1)).score == 57

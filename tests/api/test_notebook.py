@@ -22,6 +22,7 @@ def test_pandas_keeps_every_digit():
     assert nine.score == nine.bound == 7545244478389882878
 
 
+@pytest.mark.processes
 def test_a_started_search_runs_until_it_is_cancelled():
     search = gridhunt.start("search", "differences", "2x30", workers=1)
     with pytest.raises(TimeoutError):
@@ -35,11 +36,13 @@ def test_a_started_search_runs_until_it_is_cancelled():
     assert gridhunt.history("differences", "30x2")[-1]["score"] == result.score
 
 
+@pytest.mark.processes
 def test_two_started_searches_share_the_store():
     proofs = [gridhunt.start("prove", "differences", side, cold=True, workers=1) for side in (3, 4)]
     assert [(proof.result().score, proof.result().status) for proof in proofs] == [(30, "optimal"), (92, "optimal")]
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize(
     ("kind", "options", "complaint"),
     [("hunt", {}, "unknown kind"), ("prove", {"prefix": "0,0"}, "prefix"), ("solve", {}, "is a solitaire")],
@@ -55,6 +58,7 @@ def test_an_export_is_returned_and_saved(tmp_path):
     assert gridhunt.verify("sums", text).score == 2473
 
 
+@pytest.mark.processes
 def test_the_example_runs_in_a_real_kernel(tmp_path, monkeypatch):
     for name in ("IPYTHONDIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(tmp_path))

@@ -13,6 +13,8 @@ from gridhunt_coordinator.results.provenance import version
 from gridhunt_puzzles.referee import Problem
 from tests.checker.claims import altered, claim_of
 
+pytestmark = pytest.mark.processes
+
 
 @pytest.fixture
 def export(tmp_path):

@@ -11,6 +11,8 @@ from gridhunt_puzzles.referee import Problem
 from tests.checker.claims import claim_of, shipped_manifest
 from tests.reference import random_graph, random_shape
 
+pytestmark = pytest.mark.processes
+
 PUZZLES = {"differences": sum, "differences-product": prod}
 FLAT_BOARDS = [("4x4", "edge"), ("3x5", "edge"), ("2x6", "edge"), ("hex:2", None)]
 

@@ -52,6 +52,7 @@ def raised(puzzle):
     return manifest | claim_of(Problem.parse(puzzle, "3x3"), int(manifest["bound"]) + 1), "refutation"
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize(
     "falsify, puzzle",
     [(lowered, "sums"), (lowered, "sums-one-seed"), (raised, "sums-min"), (raised, "sums-min-connected")],

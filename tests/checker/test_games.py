@@ -12,6 +12,8 @@ from gridhunt_plans.request import naming
 from gridhunt_puzzles.referee import Problem
 from tests.games.twins import plain_value, random_position
 
+pytestmark = pytest.mark.processes
+
 
 def claim_of(game, **more):
     value = game.problem.rules.score_text(game.score)

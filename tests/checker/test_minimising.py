@@ -11,6 +11,8 @@ from gridhunt_puzzles.referee import Problem
 from tests.checker.claims import claim_of, shipped_manifest
 from tests.reference import all_games, random_graph
 
+pytestmark = pytest.mark.processes
+
 
 def certified(manifest):
     problem = Problem.parse(manifest["puzzle"], manifest["board"], manifest["neighbours"])

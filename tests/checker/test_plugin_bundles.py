@@ -65,6 +65,7 @@ def bundle(folder, puzzle, boards, *games):
     return folder / "bundle"
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("puzzle", ["grundy", "packaged", "forest.py", "snake.py", "no_squares.py", "stones.py:3"])
 def test_a_bundle_replays_a_game_by_the_plugins_rules(tmp_path, make_check, puzzle):
     name = files.load(EXAMPLES / puzzle) if ".py" in puzzle else puzzle
@@ -80,6 +81,7 @@ def test_a_bundle_replays_a_game_by_the_plugins_rules(tmp_path, make_check, puzz
     assert make_check(folder)[-1].startswith("CANNOT CHECK: there is no independent check")
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("script", ["", "raise SystemExit('the script ran')"])
 def test_a_bundle_takes_the_modules_beside_the_rules_and_runs_no_script(tmp_path, make_check, monkeypatch, script):
     (tmp_path / "beside.py").write_text("STEP = 3")
@@ -88,6 +90,7 @@ def test_a_bundle_takes_the_modules_beside_the_rules_and_runs_no_script(tmp_path
     assert make_check(bundle(tmp_path, "marks", "3x3", random_game("marks", 3)))[-1] == "CONFIRMED"
 
 
+@pytest.mark.processes
 def test_a_sequence_of_a_plugin_says_that_only_its_games_are_checked(tmp_path, make_check):
     for side in (1, 2):
         gridhunt.prove("grundy", side, workers=1)
@@ -102,6 +105,7 @@ def test_a_sequence_of_a_plugin_says_that_only_its_games_are_checked(tmp_path, m
     assert "unfounded a(2)" in make_check(folder)[-1]
 
 
+@pytest.mark.processes
 def test_a_parameter_indexes_the_tables(tmp_path, make_check):
     games = [random_game(files.load(EXAMPLES / f"stones.py:{ones}"), side) for ones, side in [(2, 4), (13, 5)]]
     folder = bundle(tmp_path, "stones", None, *games)

@@ -31,6 +31,7 @@ def level(bound="349712"):
     return checks.how_far(PROBLEM, bound).level
 
 
+@pytest.mark.processes
 def test_a_check_counts_for_its_own_bound_and_manifest_alone(data, work):
     assert level() == "gridhunt-only"
     confirm.confirm(shipped.entry(PROBLEM), Runner(work, Limits(1)))
@@ -40,6 +41,7 @@ def test_a_check_counts_for_its_own_bound_and_manifest_alone(data, work):
     assert level() == "gridhunt-only"
 
 
+@pytest.mark.processes
 def test_an_unfinished_check_is_not_called_confirmed(data, work, tmp_path):
     confirm.confirm(shipped.entry(PROBLEM), Runner(work, Limits(1)))
     shipped.path("checks", PROBLEM).unlink()
@@ -51,6 +53,7 @@ def test_an_unfinished_check_is_not_called_confirmed(data, work, tmp_path):
     assert "0 of 1 searches for the board" in checks.how_far(PROBLEM, "349712").text
 
 
+@pytest.mark.processes
 def test_a_refuted_bound_leaves_no_check(data, work):
     entry, false = shipped.entry(PROBLEM), claim_of(PROBLEM, 349711)
     confirm.confirm(entry, Runner(work, Limits(1)))

@@ -14,6 +14,8 @@ from gridhunt_puzzles.referee import Problem
 from tests.checker.claims import altered, claim_of, shipped_manifest
 from tests.reference import random_graph, random_shape
 
+pytestmark = pytest.mark.processes
+
 FORMS = ("sums", "sums-two-seeds", "sums-one-seed")
 
 

@@ -4,6 +4,7 @@ import stat
 from pathlib import Path
 
 import httpx2 as httpx
+import pytest
 
 from gridhunt_coordinator.clients.http import HttpClient
 from gridhunt_coordinator.clients.tokens import find_token, own_token, token_file
@@ -13,6 +14,7 @@ from tests.processes import wait_until
 SEARCH = ("search", "sums", "tri:4", "--detach")
 
 
+@pytest.mark.processes
 def test_serve_makes_a_token_that_only_its_owner_has(machine):
     server = machine.serve("--workers", 0)
     assert stat.S_IMODE((machine.home / "token").stat().st_mode) == 0o600
@@ -60,6 +62,7 @@ def test_a_token_goes_only_with_changes_and_ones_own_only_to_this_machine(monkey
     assert sent == [None, "Bearer given", None, f"Bearer {own}", None, None]
 
 
+@pytest.mark.processes
 def test_secrets_leave_the_process_list_and_still_work(machine):
     redis = machine.redis("--requirepass", "hunter2")
     url = redis.url.replace("//", "//:hunter2@")

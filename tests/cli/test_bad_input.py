@@ -8,6 +8,7 @@ from tests.processes import free_port
 from tests.reference import DATA
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
@@ -87,6 +88,7 @@ def test_best_says_when_it_knows_nothing(machine):
     assert "no record is known" in done.stderr
 
 
+@pytest.mark.processes
 def test_a_query_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "gridhunt", "best"]
     imports = subprocess.run(command, capture_output=True, text=True, env=os.environ, check=True).stderr

@@ -38,11 +38,13 @@ def test_best_lists_a_range_and_says_which_boards_it_lacks(machine):
     assert {each["status"] for each in machine.json("best", "--open")} == {"best-known"}
 
 
+@pytest.mark.processes
 def test_a_board_past_a_limit_is_refused_before_any_is_searched(machine):
     assert machine.run("prove", "sums", "3", "11", "--cold").returncode == 2
     assert machine.json("status")["searches"] == []
 
 
+@pytest.mark.processes
 def test_a_batch_says_that_it_took_up_a_paused_proof(machine):
     store = LocalClient(Home(machine.home))
     paused = store.launch(request_of(kind="prove", puzzle="differences", board="2x9", cold=True)).id
@@ -50,6 +52,7 @@ def test_a_batch_says_that_it_took_up_a_paused_proof(machine):
     assert f"search {paused} resumes" in machine.run("prove", "differences", "2x9..10", "--cold").stderr
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_the_same_command_goes_on_where_it_stopped(machine, stop):
     command = ("search", "differences", "2x20..22", "--time", "1s", "--workers", "1")
@@ -64,6 +67,7 @@ def test_the_same_command_goes_on_where_it_stopped(machine, stop):
     assert all(each["seconds"] >= 1 and each["beat_record"] for each in results)
 
 
+@pytest.mark.processes
 def test_a_campaign_through_redis_outlives_its_coordinator_and_is_reported_in_the_morning(machine):
     machine.env["GRIDHUNT_REDIS"] = machine.redis().url
     coordinator = machine.serve()

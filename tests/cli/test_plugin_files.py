@@ -6,6 +6,9 @@ import sys
 from pathlib import Path
 
 import httpx2 as httpx
+import pytest
+
+pytestmark = pytest.mark.processes
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 STONES = f"{EXAMPLES}/stones.py:2"
@@ -39,7 +42,7 @@ def test_python_takes_the_class(machine):
 def test_a_coordinator_needs_the_same_rules_and_loads_nothing_that_it_is_sent(machine):
     mark, copy = machine.folder / "loaded", machine.folder / "stones.py"
     (trap := machine.folder / "trap.py").write_text(f"open({str(mark)!r}, 'w')")
-    copy.write_text((EXAMPLES / "stones.py").read_text().replace("ones < 1", "ones < 0"))
+    copy.write_text((EXAMPLES / "stones.py").read_text() + "\nStones.maximise = False\n")
     server = machine.serve("--workers", 0, "--plugin", EXAMPLES / "stones.py")
     submit, remote = ("submit", "--board", "2x3"), ("--coordinator", server.url)
     assert machine.json(*submit, STONES, *remote, stdin=GAME)["improved"]

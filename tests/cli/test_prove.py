@@ -9,6 +9,8 @@ from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.store.home import Home
 from tests.processes import Machine, wait_until
 
+pytestmark = pytest.mark.processes
+
 BOARD = "cylinder:3x5"  # the atlas has no game for it
 
 

@@ -4,8 +4,12 @@ import signal
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from gridhunt_puzzles.referee import Problem
 from tests.processes import wait_until
+
+pytestmark = pytest.mark.processes
 
 BOARD = "shape:[####,####,###.]"  # the atlas has no game for it, and its optimum is 192
 SNAKE = "0,0 0,1 0,2 0,3 1,3 1,2 1,1 1,0 2,0 2,1 2,2"

@@ -17,6 +17,8 @@ import pytest
 from tests.cluster.cluster import Cluster
 from tests.processes import free_port, wait_until
 
+pytestmark = pytest.mark.processes
+
 DEPLOY = Path(__file__).parents[2] / "deploy"
 PROGRAMS = Path(sys.executable).parent
 

@@ -11,6 +11,8 @@ from gridhunt_coordinator.store.connection import reading
 from tests.cluster.cluster import Cluster
 from tests.hosts import Loopback
 
+pytestmark = pytest.mark.processes
+
 PROOFS = [("differences", "6x6", "536"), ("differences-product", "6x6", "3804444882783883039052887160625")]
 
 

@@ -85,6 +85,7 @@ def test_a_damaged_file_is_refused(begun, tmp_path, damage, complaint):
     assert complaint in outcome.detail
 
 
+@pytest.mark.processes
 def test_a_released_stores_proof_moves_to_a_coordinator_and_ends_right(machine, tmp_path):
     machine.home.mkdir()
     with closing(sqlite3.connect(machine.home / "store.sqlite")) as db:

@@ -75,6 +75,7 @@ def test_an_urgent_plugin_search_preempts_only_workers_that_can_run_it(stage, la
     take(stage, "plain", None)
 
 
+@pytest.mark.processes
 def test_real_workers_run_a_plugins_jobs_or_say_that_they_lack_it(machine, tmp_path):
     plain_environment = dict(machine.env)
     cluster = Cluster(machine, PYTHONPATH=os.pathsep.join(install(tmp_path / "plugins", GRUNDY)))

@@ -24,6 +24,8 @@ from gridhunt_worker.queues import check_for_worker
 from tests.cluster.cluster import Cluster, logged
 from tests.processes import free_port, wait_until
 
+pytestmark = pytest.mark.processes
+
 PASSWORD, IN_URL = "hunter2/@x", "hunter2%2F%40x"
 
 

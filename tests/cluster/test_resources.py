@@ -89,6 +89,7 @@ subprocess.Popen = Popen
 """
 
 
+@pytest.mark.processes
 def test_local_mode_runs_without_the_calls_that_only_linux_or_posix_has(machine):
     (machine.folder / "sitecustomize.py").write_text(LIKE_WINDOWS)
     machine.env["PYTHONPATH"] = str(machine.folder)

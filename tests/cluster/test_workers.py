@@ -21,6 +21,8 @@ from gridhunt_worker.queues import TASK, celery_app, job_queue
 from tests.cluster.cluster import Cluster, logged
 from tests.processes import free_port, wait_until
 
+pytestmark = pytest.mark.processes
+
 PACKAGES = [
     "gridhunt",
     *(f"gridhunt_{name}" for name in ["coordinator", "worker", "kernels", "families", "plans", "puzzles", "checker"]),

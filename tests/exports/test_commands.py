@@ -10,6 +10,7 @@ from gridhunt_coordinator.web.static_site import write_site
 SHAPE = "shape:[.##,####,###]"  # no shipped record covers it
 
 
+@pytest.mark.processes
 def test_a_proof_travels_and_counts_only_after_its_audit(machine):
     proved = machine.json("prove", "differences", SHAPE, "--workers", 1, "--no-warm-start")
     assert proved["status"] == "optimal"
@@ -53,6 +54,7 @@ def test_an_export_replaces_only_an_earlier_export_and_only_when_it_is_whole(mac
     assert "score: 2473" in (machine.folder / "record.txt").read_text()
 
 
+@pytest.mark.processes
 def test_a_site_is_written_here_or_from_a_coordinator(machine, monkeypatch):
     monkeypatch.setattr("gridhunt_coordinator.results.shipped.entries", list)  # the whole atlas would take long to draw
     machine.json("submit", "sums", "-", "--board", "shape:[.#,###]", "--by", "Ann Lee", stdin="1\n1 3 1")

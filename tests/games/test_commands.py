@@ -27,6 +27,7 @@ def test_options_that_do_not_fit_are_refused_in_one_line(machine, arguments):
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
 
 
+@pytest.mark.processes
 def test_a_solved_game_is_stored_and_its_line_verifies(machine):
     solved = machine.json("solve", "differences-duel", "3x5", "--cold", "--workers", 1)
     assert machine.json("best", "differences-duel", "3x5")["score"] == solved["score"]

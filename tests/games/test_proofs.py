@@ -72,6 +72,7 @@ def test_the_referee_does_not_believe_a_bad_strategy(monkeypatch):
     assert "a job run again gives" in failure(manifest)
 
 
+@pytest.mark.processes
 def test_a_value_is_audited_exported_and_imported(machine, tmp_path):
     value = machine.json("solve", "differences-duel", "2x4", "--workers", 1)["score"]
     assert machine.json("audit", "differences-duel", "2x4", "--all", "--workers", 1)["passed"]
@@ -82,6 +83,7 @@ def test_a_value_is_audited_exported_and_imported(machine, tmp_path):
     assert machine.json("best", "differences-duel", "2x4")["score"] == value
 
 
+@pytest.mark.processes
 def test_a_stored_value_that_fails_its_audit_is_withdrawn_but_not_for_anothers_file(machine, tmp_path):
     problem, rng = Problem.parse("differences-duel", "2x4"), random.Random(1)
     truth = solved(problem)

@@ -1,10 +1,13 @@
 """Quet's questions, against plain enumeration."""
 
+import pytest
+
 from gridhunt_puzzles.referee import Problem
 from scripts.quet import report
 from tests.paths.plain import every_game
 
 
+@pytest.mark.processes
 def test_the_report_on_4x4_agrees_with_every_game():
     products = Problem.parse("differences-product", "4x4")
     scores = {

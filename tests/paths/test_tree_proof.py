@@ -127,6 +127,7 @@ def test_an_estimate_has_samples_for_every_worker_and_loses_none_that_is_stopped
     assert (stopped.data, [part.scope for part in stopped.rest]) == (None, [5])
 
 
+@pytest.mark.processes
 def test_an_estimate_that_runs_out_of_time_is_resumed_by_the_same_command(machine):
     command = ("prove", "differences", "8x8", "--estimate", "--cold", "--no-warm-start", "--workers", "1")
     first = machine.json(*command, "--time", "0.05s", status=1)
@@ -169,6 +170,7 @@ def test_a_game_that_meets_a_rounds_aim_makes_it_the_last():
     assert (again.share + again.weights[goal.id], list(again.goals)) == (pytest.approx(1), [])
 
 
+@pytest.mark.processes
 def test_a_round_that_the_first_release_left_unfinished_keeps_its_keys_and_ends_right(machine):
     machine.home.mkdir()
     with closing(sqlite3.connect(machine.home / "store.sqlite")) as db:

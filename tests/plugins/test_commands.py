@@ -5,8 +5,12 @@ import subprocess
 import sys
 import urllib.request
 
+import pytest
+
 from tests.plugins.installing import EXAMPLE, WORKING, install
 from tests.processes import wait_until
+
+pytestmark = pytest.mark.processes
 
 
 def with_plugins(machine, entries=WORKING):

@@ -69,6 +69,7 @@ def test_grids_are_read_back():
         gridhunt.verify(EXAMPLES / "forest.py", "1 2\n3 7")
 
 
+@pytest.mark.processes
 def test_a_class_in_a_script_reaches_the_workers(machine):
     (script := machine.folder / "hunt.py").write_text(APART + "print(gridhunt.prove(Apart, '1x5', workers=1).score)")
     done = subprocess.run([sys.executable, script], env=machine.env, capture_output=True, text=True, timeout=300)

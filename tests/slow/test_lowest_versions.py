@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 
 
-def test_the_suite_passes_with_every_dependency_at_its_lower_bound(tmp_path):
+def test_the_quick_tests_pass_with_every_dependency_at_its_lower_bound(tmp_path):
     uv, python = (sys.executable, "-m", "uv"), tmp_path / "venv/bin/python"
     check(*uv, "venv", "--python", sys.executable, tmp_path / "venv")
     check(*uv, "pip", "install", "--python", python, "--resolution", "lowest-direct", "--editable", ROOT)
@@ -29,4 +29,16 @@ def test_the_suite_passes_with_every_dependency_at_its_lower_bound(tmp_path):
         for need in needed
     }
     assert {name: installed[name] for name in bounds} == bounds
-    check(python, "-m", "pytest", "-q", "-p", "no:cacheprovider", f"--basetemp={tmp_path / 'tests'}", cwd=ROOT)
+    check(
+        python,
+        "-m",
+        "pytest",
+        "-q",
+        "-n2",
+        "-m",
+        "not processes",
+        "-p",
+        "no:cacheprovider",
+        f"--basetemp={tmp_path / 'tests'}",
+        cwd=ROOT,
+    )

@@ -139,6 +139,7 @@ def without_room(machine, *arguments):
     )
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("in_the_log", [False, True])
 def test_a_store_on_a_full_disk_can_be_read(store, machine, in_the_log):
     statement = "UPDATE records SET credit = replace(credit, 'Ada', 'Eve')"
@@ -154,6 +155,7 @@ def test_a_store_on_a_full_disk_can_be_read(store, machine, in_the_log):
     assert store.record(ADAS).credit.finder == "Eve"
 
 
+@pytest.mark.processes
 def test_a_new_store_that_finds_no_room_leaves_no_empty_file(machine):
     (home := Home.find()).prepare()
     script = "from gridhunt_coordinator.store.connection import Home, writing\nwith writing(Home.find()): pass"
@@ -162,6 +164,7 @@ def test_a_new_store_that_finds_no_room_leaves_no_empty_file(machine):
         assert damage.find(db) == []
 
 
+@pytest.mark.processes
 def test_a_backup_that_fails_keeps_the_one_before(store, machine):
     upkeep.back_up(store.home, file := machine.folder / "backup.sqlite")
     before = file.read_bytes()

@@ -106,6 +106,7 @@ def test_a_backup_replaces_only_an_earlier_one_of_its_store(home, tmp_path):
         upkeep.back_up(home, notes)
 
 
+@pytest.mark.processes
 def test_restoring_sets_the_store_aside_with_the_log_that_a_killed_owner_left(home, tmp_path):
     upkeep.back_up(home, file := tmp_path / "backup")
     script = "import os, sqlite3, sys; (db := sqlite3.connect(sys.argv[1])).executescript(sys.argv[2]); os._exit(0)"

@@ -133,6 +133,7 @@ def resumed(client, search):
     return follow(client, client.steer(search, "resume"))
 
 
+@pytest.mark.processes
 def test_the_unfinished_work_of_format_2_goes_on_to_the_right_values():
     client = released(2)
     audits = {
@@ -146,6 +147,7 @@ def test_the_unfinished_work_of_format_2_goes_on_to_the_right_values():
     assert record(client, "differences", "7x9")[:2] == ("1814", "optimal")
 
 
+@pytest.mark.processes
 def test_a_format_1_store_opens_whole_and_its_proof_goes_on():
     client = released(1)
     assert record(client, "sums", "2x5")[:2] == ("108", "optimal")

@@ -68,6 +68,7 @@ def test_a_shape_is_found_however_it_was_drawn(held, asked):
     assert gridhunt.best("sums", asked).score == score
 
 
+@pytest.mark.processes
 def test_a_proof_and_a_solved_game_carry_over(machine):
     proved = machine.json("prove", "differences", "2x13", "--workers", "1")
     turned = machine.json("prove", "differences", "13x2", "--workers", "1")

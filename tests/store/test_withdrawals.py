@@ -12,7 +12,7 @@ from gridhunt_coordinator.results import shipped
 from gridhunt_puzzles.referee import Problem
 from tests.processes import Machine
 
-pytestmark = pytest.mark.usefixtures("small_atlas")
+pytestmark = [pytest.mark.processes, pytest.mark.usefixtures("small_atlas")]
 
 DUMP = (Path(__file__).parents[1] / "data" / "refuted-proofs.sql").read_text()
 

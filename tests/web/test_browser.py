@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 
+import pytest
 from playwright.sync_api import expect
 
 from gridhunt_coordinator.results import shipped
@@ -12,6 +13,8 @@ from gridhunt_plans.request import request_of
 from tests.processes import free_port, listens, wait_until
 from tests.web.games import UNSHIPPED
 from tests.web.steps import filled_cells, launch
+
+pytestmark = pytest.mark.processes
 
 _PROXY = """
 daemon off; master_process off; pid nginx.pid; error_log stderr;

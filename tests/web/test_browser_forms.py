@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from gridhunt_plans.request import request_of
@@ -9,6 +10,8 @@ from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.drawing import game_text
 from tests.web.games import HOSTILE, UNSHIPPED, snake
 from tests.web.steps import fill, launch
+
+pytestmark = pytest.mark.processes
 
 
 def test_the_printed_link_signs_in_and_only_changes_carry_the_token(site, page):

@@ -18,6 +18,8 @@ from gridhunt_puzzles.reading import read_game
 from tests.web.games import in_reading_order, snake
 from tests.web.steps import filled_cells, launch
 
+pytestmark = pytest.mark.processes
+
 _CUT_CELLS = """view => {
   const edges = [view, view.querySelector("tbody th")].map((each) => each.getBoundingClientRect().right);
   return [...view.querySelectorAll("td a")].filter((link) => {

@@ -4,6 +4,7 @@ import json
 import re
 import time
 
+import pytest
 from playwright.sync_api import expect
 
 from gridhunt_coordinator.schemas.views import Counters, Credit, Live, Loss
@@ -14,6 +15,8 @@ from gridhunt_plans.request import Named, naming, request_of
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.referee import Problem
 from tests.web.games import UNSHIPPED, first_legal_moves, in_reading_order
+
+pytestmark = pytest.mark.processes
 
 
 def change(store, search, **fields):

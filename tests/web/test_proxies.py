@@ -86,6 +86,7 @@ def test_a_faulty_proxy_is_named_without_its_password(mock, monkeypatch, name, f
     assert "hunter2" not in str(raised.value)
 
 
+@pytest.mark.processes
 def test_certificates_come_from_the_setting_which_an_error_names(mock, monkeypatch, tmp_path):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     request = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
@@ -105,6 +106,7 @@ def test_certificates_come_from_the_setting_which_an_error_names(mock, monkeypat
     assert HttpClient(url, None).workers() == []
 
 
+@pytest.mark.processes
 def test_a_ca_that_only_python_3_13_refuses_is_named(mock, monkeypatch, tmp_path):
     request = "openssl req -x509 -newkey ed25519 -nodes -addext subjectAltName=IP:127.0.0.1"
     for made in ("-subj /CN=ca -keyout ca.key -out ca", "-subj /CN=own -keyout key -out own -CA ca -CAkey ca.key"):
