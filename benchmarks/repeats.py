@@ -15,7 +15,7 @@ from gridhunt_coordinator.scheduler.workers import Settings
 from gridhunt_plans.request import naming, request_of
 from gridhunt_puzzles.referee import Problem
 
-PROBLEM, WORKERS, PAIRS = Problem.parse("sums", "7x7"), 8, 2
+PROBLEM, WORKERS, PAIRS = Problem.parse("sums", "7x7"), 8, 6  # one run varies by a tenth, so many are added up
 
 
 def seconds() -> float:
@@ -36,7 +36,7 @@ def main() -> int:
             before.append(seconds())
         after.append(seconds())
         print(f"{PROBLEM} twice, on {WORKERS} workers: {before[-1]:.3f} s, then {after[-1]:.3f} s", flush=True)
-    return 0 if verdict("the ratio of the shortest times to the result", min(after) / min(before), at_most=1.05) else 1
+    return 0 if verdict("the ratio of the total times to the result", sum(after) / sum(before), at_most=1.05) else 1
 
 
 if __name__ == "__main__":
