@@ -76,7 +76,7 @@ def main() -> int:
         met.append(verdict(f"forest {board}: {target} sooner on 16 simulated workers", figure, at_least=least, goal=8))
     proof = run("prove", "forest.py", "5x5")
     assert (proof["status"], int(proof["score"])) == ("optimal", 68)
-    met.append(verdict("forest 5x5: millions of nodes in the proof", proof["nodes"] / 1e6, at_most=16, goal=32))
+    met.append(verdict("forest 5x5: millions of nodes in the proof", proof["nodes"] / 1e6, at_most=4, goal=32))
     return 0 if all(met) else 1
 
 

@@ -1,7 +1,6 @@
 """The Records page and `best` on stores of 2,000 and 20,000 records."""
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -22,7 +21,7 @@ from gridhunt_coordinator.web.app import create_app
 from gridhunt_puzzles.referee import Game, Problem
 
 PUZZLES = ("sums", "sums-two-seeds", "sums-one-seed", "sums-min", "sums-min-connected")
-REFRESHES = 5
+REFRESHES = 10
 
 
 def games() -> Iterator[Game]:
@@ -43,15 +42,15 @@ def add(home: Home, new: Iterator[Game], count: int) -> None:
 
 
 def refresh_seconds(home: Home, new: Iterator[Game], http: TestClient, page: str) -> float:
-    """CPU time. A record is added before each refresh, as if a search were running."""
+    """The least CPU time, since noise only adds. A record is added before each refresh, as if a search were running."""
     times = []
     for _ in range(1 + REFRESHES):
         add(home, new, 1)
         start = time.process_time()
         http.get(page).raise_for_status()
         times.append(time.process_time() - start)
-    print(f"       {page}: first visit {times[0]:.3f} CPU-seconds, then {statistics.median(times[1:]):.3f}")
-    return statistics.median(times[1:])
+    print(f"       {page}: first visit {times[0]:.3f} CPU-seconds, then {min(times[1:]):.3f}")
+    return min(times[1:])
 
 
 def best_seconds(folder: str, query: str) -> float:
