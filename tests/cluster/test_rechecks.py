@@ -202,6 +202,8 @@ def repeating(stage, monkeypatch):
     while stage.client.search(proof).state == "running":
         job = stage.take(name := "b" if stage.queue[0].avoid else "a")
         stage.finish(name, **{"games": [], **claiming(60)(job)})
+    assert not stage.queue  # another proof may follow at once
+    stage.wait(1.5)
     return stage.client.searches()[0]
 
 

@@ -33,6 +33,7 @@ _HAND_BACK_SECONDS = 1.5
 _LATE_BEAT_SECONDS = 1.5
 _BETWEEN_JOBS_SECONDS = 0.5
 _WANTED_SECONDS = 2
+_BEFORE_REPEATS_SECONDS = 1.0  # so that the next of a series of proofs need not wait for repeats to stop
 # Some of a turn's work grows with the workers, so with many of them turns are spaced out and take more reports each.
 _TURN_SECONDS_PER_WORKER = 50e-6
 _PUBLISH_SECONDS_PER_WORKER = 1e-3
@@ -60,7 +61,7 @@ class Scheduler:
         self._clock, self._now = clock, clock()
         self._running: list[ActiveSearch] = []  # as they were last loaded
         self._clock_rates: dict[ActiveSearch, float] = {}
-        self._next_review = self._next_publication = self._next_turn = self._next_wanted = 0.0
+        self._next_review = self._next_publication = self._next_turn = self._next_wanted = self._repeats_from = 0.0
         self._is_local, self._ending = transport.name == "local", ending
         self._recheck_share = 0 if self._is_local else settings.recheck_share  # one machine cannot check itself
         self._lock(self._db)
@@ -90,6 +91,7 @@ class Scheduler:
         self._heed_faults()
         if reviewing := self._now >= self._next_review:
             self._review()
+            self._give_way()
         slots = len(leases.workers.able(None))
         for name, search in self._searches.items():
             search.advance(max(1, len(leases.workers.able(search.plugin)) if search.plugin else slots))
@@ -144,14 +146,20 @@ class Scheduler:
                 self._leases.inherit(search, self._now, alive=attempts_alive)
         self._pause_abandoned()
         self._running = [search for search in self._searches.values() if search.running]
+        self._give_way()
+
+    def _give_way(self) -> None:
+        """Repeats leave the workers to a search above them, since it can share out its jobs only among idle ones."""
         top = max((search.row.request.priority for search in self._running), default=0)
-        for search in self._running:  # a search that is short of workers shares out its jobs only among idle ones
-            search.gives_way = search.row.repeats and search.row.request.priority < top
+        for search in self._running:
+            is_outranked = search.row.request.priority < top or self._now < self._repeats_from
+            search.gives_way = search.row.repeats and is_outranked
         self._leases.recall()
 
     def _follow_endings(self) -> None:
         """After a search has stopped, it may be another board's turn, or time to repeat its jobs."""
         if stopped := [search.row for search in self._running if not search.running]:
+            self._repeats_from = self._now + _BEFORE_REPEATS_SECONDS
             self._save(everything=True)
             for row in stopped:
                 if row.campaign and not row.resumable:
