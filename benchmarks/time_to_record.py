@@ -53,7 +53,7 @@ def main() -> bool:
         print("anneal.cpp does not build here, so there is no ratio")
         return False
     theirs = seconds_per_hit("anneal.cpp 8x8", [baseline_run(program, 8, seed) for seed in seeds])
-    return all([*met, verdict("times as fast as anneal.cpp to the 8x8 record", theirs / ours, at_least=3)])
+    return all([*met, verdict("times as fast as anneal.cpp to the 8x8 record", theirs / ours, at_least=4, goal=3)])
 
 
 if __name__ == "__main__":
