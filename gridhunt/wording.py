@@ -4,6 +4,7 @@ from gridhunt_coordinator.results import words
 from gridhunt_coordinator.results.words import duration as duration
 from gridhunt_coordinator.schemas.views import Result, Search
 from gridhunt_puzzles.errors import printable
+from gridhunt_puzzles.puzzles import RULES
 
 
 def short(score: str | None, limit: int = 24) -> str:
@@ -84,13 +85,15 @@ def found(search: Search) -> str:
     if search.kind == "estimate":
         hours = result and (result.model_extra or {}).get("core_hours")
         return "-" if hours is None else f"{hours:.3g} core-hours"
-    if result and result.score is not None and not result.problem.rules.has_records:
+    if result and result.score is not None and result.puzzle in RULES and not result.problem.rules.has_records:
         return words.outcome(result)
     return short(result.score if result else None)
 
 
 def subject(search: Search) -> str:
     """With an opening, it is not about the whole board."""
+    if search.puzzle not in RULES:  # a coordinator may have a plug-in that is not loaded here
+        return printable(f"{search.puzzle} {search.board}")
     return words.title(search).partition(" ")[2] if search.opening or search.position else str(search.problem)
 
 
@@ -106,7 +109,7 @@ def against_record(search: Search) -> str:
 def progress(search: Search) -> str:
     """One line on how a search is going."""
     result, jobs = search.result, search.jobs
-    parts = [duration(search.seconds), *[f"now on {search.problem}"] * search.open]
+    parts = [duration(search.seconds), *[f"now on {subject(search)}"] * search.open]
     if search.state != "running":
         parts.append(search.outcome or search.state)
     elif search.compiling:

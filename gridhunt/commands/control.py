@@ -19,6 +19,7 @@ from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.schemas.views import Search
 from gridhunt_coordinator.store.mailbox import Action
 from gridhunt_puzzles.errors import InputError, printable
+from gridhunt_puzzles.puzzles import RULES
 
 SearchIds = Annotated[list[str] | None, Argument(metavar="ID...", help="As status shows them.")]
 Every = Annotated[bool, Option("--all", help="Every search that this applies to.")]
@@ -101,7 +102,8 @@ def _search_text(client: Client, search: Search) -> str:
         *(f"warning: {warning}" for warning in search.warnings),
         *(_health_lines(client) if search.state == "running" else []),
     ]
-    return "\n".join([*map(printable, lines), *([wording.result_text(search.result)] if search.result else [])])
+    drawn = [wording.result_text(search.result)] if search.result and search.puzzle in RULES else []
+    return "\n".join([*map(printable, lines), *drawn])
 
 
 def pause(how: options.Usual, ids: SearchIds = None, every: Every = False) -> None:

@@ -57,3 +57,14 @@ def test_a_coordinator_needs_the_same_rules_and_loads_nothing_that_it_is_sent(ma
     record = json.dumps({"puzzle": "trap.py", "board": "1x1", "order": [[0, 0]]})
     assert machine.json("import", "-", stdin=record, status=1)["refused"] == 1
     assert not mark.exists()
+
+
+def test_a_coordinators_searches_are_listed_and_steered_without_its_plugin(machine):
+    server = machine.serve("--workers", 1, "--plugin", EXAMPLES / "snake.py")
+    remote = ("--coordinator", server.url)
+    machine.json("search", EXAMPLES / "snake.py", "3x3", "--target", 7, *remote)
+    search = machine.json("search", EXAMPLES / "snake.py", "4x4", "--detach", *remote)["id"]
+    listed = machine.run("status", *remote).stdout
+    assert "snake 3x3" in listed and "snake 4x4" in listed
+    assert machine.run("cancel", search, *remote).returncode == 0
+    assert "state: cancelled" in machine.run("status", search, *remote).stdout
