@@ -16,7 +16,7 @@ from gridhunt_puzzles.referee import Problem
 
 SQUARES = [f"sums {side}x{side}" for side in range(10, 15)]
 OTHERS = ["sums 9x17", "sums 13x18", "sums-one-seed 12x12", "sums hex:6", "sums hex:7", "sums 11x11 edge"]
-SPREADS = {"sums 16x16": (3, 1, 1), "sums 24x24": (15, 40, 5)}  # seconds, and the floor and the goal in per cent
+SPREADS = {"sums 16x16": (3, 1, 1), "sums 24x24": (15, 20, 5)}  # seconds, and the floor and the goal in per cent
 
 
 def run(request: SearchRequest) -> tuple[int, float]:
