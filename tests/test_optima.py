@@ -40,7 +40,7 @@ def check_against_enumeration(problem, games_of=all_games):
     assert (details["optima_count"], set(map(orbit, listed))) == (len(expected), expected), problem.board.spec
 
 
-@pytest.mark.parametrize("puzzle", [name for name, rules in RULES.items() if rules.players == 1])
+@pytest.mark.parametrize("puzzle", [name for name, rules in RULES.items() if rules.has_records])
 def test_the_list_is_that_of_plain_enumeration(puzzle):
     for board in BOARDS:
         check_against_enumeration(Problem.parse(puzzle, board))

@@ -16,8 +16,8 @@ from gridhunt_puzzles.referee import RULES, Problem
 from tests.inline import request_for, run_plan
 from tests.plugins.installing import WORKING, installed
 
-SOLITAIRES = [name for name, rules in RULES.items() if rules.players == 1] + ["grundy", "path", "debt"]
-GAMES = [name for name, rules in RULES.items() if rules.players == 2] + ["duel", "kayles"]
+SOLITAIRES = [name for name, rules in RULES.items() if rules.has_records] + ["grundy", "path", "debt"]
+GAMES = [name for name, rules in RULES.items() if not rules.has_records] + ["duel", "kayles"]
 BOARDS = [
     ("1x2", None),
     ("2x3", "king"),
@@ -177,7 +177,7 @@ def test_a_boards_symmetries_are_a_group_that_keeps_its_edges(board, neighbours)
 @pytest.mark.parametrize(("twin", "puzzle"), [("path", "differences"), ("duel", "sums-duel")])
 def test_the_general_engines_agree_with_the_compiled_ones(twin, puzzle):
     def value(problem):
-        if problem.rules.players == 1:
+        if problem.rules.has_records:
             return proved(problem).score
         return problem.replay(run_plan(request_for("solve", problem), slots=3).decision.line).score
 

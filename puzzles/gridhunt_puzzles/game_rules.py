@@ -84,7 +84,6 @@ class GameRules(Rules):
     proved_text = "solved"
     has_records = False  # only a line of best play is kept, and it is its own proof
 
-    players: int = 2
     sides: tuple[str, str] = ("First", "Second")
     most_lead: int | None = None  # that either player can have, if the rules set a limit
     pie: bool = False  # it may begin with one player's three moves, and the other's choice of a side

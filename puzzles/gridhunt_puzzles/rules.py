@@ -40,7 +40,6 @@ class Rules(ABC):
     summary: str
     maximise: bool = True
     default_neighbours: str = "king"
-    players: int = 1
     sequence: str | None = None  # the OEIS entry for n x n boards
     bounded_by: str | None = None  # a puzzle whose bound, on the same board, holds here too
     bounds_carry: bool = False  # a bound holds on every board that contains the one it was proved on

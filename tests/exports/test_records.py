@@ -26,7 +26,7 @@ def result_of(game, finder=None):
 
 def random_games(puzzle):
     rng = random.Random(puzzle)
-    if RULES[puzzle].players == 2:
+    if not RULES[puzzle].has_records:
         problems = [Problem.parse(puzzle, board) for board in ("3x3", "3x4", "4x4")]
     else:
         squares = ["1x2", "5x1", "4x2", "6x6", "torus:3x4", *(random_shape(rng, cells, 5) for cells in (2, 6, 9, 13))]

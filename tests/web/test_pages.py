@@ -109,7 +109,7 @@ def test_a_record_stands_beside_the_published_value(web, store):
     assert "Short of the published value" in page
 
 
-@pytest.mark.parametrize("puzzle", [name for name, rules in RULES.items() if rules.players == 2])
+@pytest.mark.parametrize("puzzle", [name for name, rules in RULES.items() if not rules.has_records])
 def test_a_solved_game_is_listed_and_its_replay_ends_on_its_board(web, store, puzzle):
     game = first_legal_moves(puzzle, "4x4")
     store.home.prepare()

@@ -167,7 +167,6 @@ class GridSolitaire(_Plugin, PluginSolitaire):
 
 @dataclass(frozen=True)
 class PluginGame(_Plugin, positions.GameRules):
-    players: int = 2
     stepper: Stepper[GameForTwo] = field(kw_only=True, compare=False)
 
     def position(self, board: Board, order: Order) -> positions.Position:
