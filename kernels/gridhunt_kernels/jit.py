@@ -36,6 +36,11 @@ def kernel(function: F) -> F:
     return cast(F, _cached(_njit(function), function))
 
 
+def bare_kernel(function: F) -> F:
+    """A kernel that allocates no arrays, and so counts no references, which can cost more than its work."""
+    return cast(F, _cached(_njit(function, _nrt=False), function))
+
+
 def c_function(function: Callable[..., Any], signature: object) -> Any:
     """Compiled now, and cached. Kernels call it by its `address`, so they need no compiling for it."""
     compiled = _cached(CFunc(function, normalize_signature(signature), {}, {}), function)

@@ -14,7 +14,7 @@ from gridhunt_kernels.bits import Array, random_below, random_state, random_unit
 from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.questions import ask, cell_of, guess_of, row
 from gridhunt_kernels.general.records import RecordSearch
-from gridhunt_kernels.jit import helper, inline
+from gridhunt_kernels.jit import bare_kernel, helper, inline
 from gridhunt_puzzles import moves
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.moves import VALUES
@@ -97,7 +97,7 @@ def _play_trial(calls: q.Calls, games: _Games, kept: int) -> None:
     games.merits[_TRIAL, 1] = guess_of(calls, state)
 
 
-@q.engine
+@bare_kernel
 def _anneal(calls: q.Calls, games: _Games, fixed: int, heat: float, budget: int) -> int:
     """A change is judged by the first merit that differs. With no present game, it plays the ranking as it is."""
     rankings, merits, random, size, nodes = games.rankings, games.merits, games.random, len(games.ranks), 0

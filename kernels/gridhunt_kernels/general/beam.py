@@ -14,6 +14,7 @@ from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.models import Model
 from gridhunt_kernels.general.questions import ask, guess_of, hashed, image_of, row
 from gridhunt_kernels.general.records import RecordSearch
+from gridhunt_kernels.jit import bare_kernel
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.moves import VALUES, mapped
@@ -45,7 +46,7 @@ class _Layer(NamedTuple):
     cursor: Array
 
 
-@q.engine
+@bare_kernel
 def _expand(calls: q.Calls, layer: _Layer, limit: int, cutoff: float, noise: float, salt: int, budget: int) -> int:
     """Makes each state and ranks its children, while they have room. Those that cannot beat the limit are left out."""
     cursor, moves, child, nodes = layer.cursor, layer.moves, row(layer.child, 0), 0

@@ -11,7 +11,7 @@ from gridhunt_kernels.bits import Array
 from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.models import FIRST_RATE, Model, Pace, model_for
 from gridhunt_kernels.general.questions import ask, hashed, image_of, row
-from gridhunt_kernels.jit import helper, inline
+from gridhunt_kernels.jit import bare_kernel, helper, inline
 from gridhunt_plans.protocol import Outcome
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_plans.tree_proof.intervals import Key, key_of, order_of
@@ -97,7 +97,7 @@ def _keep(stack: _Stack, depth: int, table: _Table, nodes: int) -> None:
         table.states[slot, word] = stack.states[stack.levels[depth, _ROW], word]
 
 
-@q.engine
+@bare_kernel
 def _search(calls: q.Calls, stack: _Stack, table: _Table, price: float, limit: int, opening: bool, budget: int) -> int:
     """Stops at a game that beats the limit. `opening` enters the state at the root's level, and goes no further.
 

@@ -11,7 +11,7 @@ from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.anneal import DEAD_END, accepts, merit_of
 from gridhunt_kernels.general.questions import ask, guess_of, row
 from gridhunt_kernels.general.records import RecordSearch
-from gridhunt_kernels.jit import helper
+from gridhunt_kernels.jit import bare_kernel, helper
 from gridhunt_puzzles.boards import Order
 
 _HOT, _REHEATED, _COLD = 0.3, 0.2, 0.1  # temperatures, as shares of the usual loss of a change
@@ -72,7 +72,7 @@ def _refill(calls: q.Calls, sets: _Sets, count: int, gone: int) -> float:
     return merit
 
 
-@q.engine
+@bare_kernel
 def _exchange(calls: q.Calls, sets: _Sets, fixed: int, heat: float, budget: int) -> int:
     pieces, states, random = sets.pieces[0], sets.states, sets.random
     for _ in range(budget + 1):

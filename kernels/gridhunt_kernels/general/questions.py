@@ -3,7 +3,7 @@
 A state is a row of 64-bit words, and is passed by its address. Larger answers are better in every puzzle.
 """
 
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -11,7 +11,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from gridhunt_kernels.bits import Array
-from gridhunt_kernels.jit import F, inline, kernel
+from gridhunt_kernels.jit import inline, kernel
 from gridhunt_puzzles.moves import VALUES
 
 PLAY = 0  # writes the state after `move` to `other`, which may be the same row
@@ -32,13 +32,6 @@ class Calls(NamedTuple):
     function: int
     context: int
     key_words: int  # two states are equal if this many of their words are
-
-
-def engine(function: F) -> F:
-    """A kernel that counts no references to its arrays, which would cost more than a move of simple rules."""
-    compiled: Any = kernel(function)
-    compiled.targetoptions["_nrt"] = False
-    return cast(F, compiled)
 
 
 @intrinsic
