@@ -1,4 +1,9 @@
-"""What a reader does on the pages."""
+"""What a reader does on the pages, and the searches that are put there."""
+
+from gridhunt_coordinator.store import searches
+from gridhunt_coordinator.store.connection import writing
+from gridhunt_plans.request import request_of
+from tests.web.games import UNSHIPPED
 
 
 def fill(page, **fields):
@@ -17,3 +22,13 @@ def launch(page, **fields):
 
 def filled_cells(page):
     return page.locator(".gh-cell:not(.later)").evaluate_all("cells => cells.map(cell => +cell.dataset.cell)")
+
+
+def launched(store, kind="prove", puzzle="sums", board=UNSHIPPED, **options):
+    return store.launch(request_of(kind=kind, puzzle=puzzle, board=board, **options)).id
+
+
+def change(store, search, **fields):
+    with writing(store.home) as db:
+        searches.save(db, searches.get(db, search).model_copy(update=fields))
+        db.commit()

@@ -9,7 +9,7 @@ from gridhunt_plans.request import request_of
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.drawing import game_text
 from tests.web.games import HOSTILE, UNSHIPPED, snake
-from tests.web.steps import fill, launch
+from tests.web.steps import change, fill, launch, launched
 
 pytestmark = pytest.mark.processes
 
@@ -133,6 +133,18 @@ def test_a_searchs_time_limit_does_not_pass_to_a_proof(site, page, store):
         expect(limit).to_have_value(shown)
     fill(page, time="5m", kind="prove")
     expect(limit).to_have_value("5m")
+
+
+def test_a_resumed_proof_shows_the_limit_that_holds(site, page, store):
+    search = launched(store, time=30)
+    page.goto(site.link)
+    for typed, command, pace in (("", "", "^((?!stops in).)*$"), ("1h", " --time 3600s", "stops in 60 min")):
+        change(store, search, state="done", reason="time", seconds=30, deadline=30)
+        page.goto(f"{site.url}/searches/{search}")
+        page.get_by_label("Resume with a time limit of").fill(typed)
+        page.get_by_role("button", name="Resume").click()
+        expect(page.locator(".pace span").first).to_have_text(re.compile(pace))
+        assert page.locator("header .command").text_content().endswith(f"'{command}")
 
 
 def test_a_refusal_is_in_plain_words_at_its_field(site, page, store):

@@ -52,11 +52,3 @@ def test_a_wrong_cell_is_marked(web):
 
 def test_a_validation_error_names_the_field_as_typed(web):
     assert start(web(), seed="x")["detail"].startswith("seed: ")
-
-
-def test_the_overview_counts_the_searches_that_it_leaves_out(web):
-    http = web()
-    for seed in range(14):
-        start(http, seed=seed)
-    html = http.get("/").text
-    assert (html.count('<article class="running"'), ">6 more<" in html) == (8, True)

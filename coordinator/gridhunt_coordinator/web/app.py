@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
@@ -13,7 +14,7 @@ from gridhunt_coordinator.results.health import stall
 from gridhunt_coordinator.results.provenance import version
 from gridhunt_coordinator.web.api import api_routes
 from gridhunt_coordinator.web.guard import Guard
-from gridhunt_coordinator.web.metrics import metrics_routes
+from gridhunt_coordinator.web.metrics import Metrics
 from gridhunt_coordinator.web.pages import ServedLinks, page, page_routes
 from gridhunt_puzzles.errors import Facts, GridhuntError, IllegalGame, InputError, NotFound
 from gridhunt_puzzles.validation import at_fault, first_complaint
@@ -32,7 +33,10 @@ def create_app(client: LocalClient, token: str, *, loopback: bool) -> FastAPI:
     app.add_middleware(Guard, token=token, loopback=loopback)
     app.include_router(api_routes(client))
     app.include_router(page_routes(client))
-    app.include_router(metrics_routes(client))
+
+    @app.get("/metrics", response_class=PlainTextResponse)
+    def metrics() -> Response:
+        return Response(generate_latest(Metrics(client)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     @app.get("/healthz", response_model=Health, responses={503: {"model": Health, "description": "Unhealthy."}})
     def health() -> JSONResponse:

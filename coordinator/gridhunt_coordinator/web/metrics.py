@@ -1,22 +1,19 @@
 """/metrics, for Prometheus. Workers export nothing: the coordinator hears all that they do."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import get_args
 
-from fastapi import APIRouter, Response
-from fastapi.responses import PlainTextResponse
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, ProcessCollector, generate_latest
+from prometheus_client import Metric, ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 
 from gridhunt_coordinator.clients.local import LocalClient
+from gridhunt_coordinator.results.words import log10
 from gridhunt_coordinator.schemas.views import JOB_SECONDS_LIMITS, JobCounts, Live, Search, State, Worker
 from gridhunt_coordinator.store.upkeep import free_bytes, store_bytes
-from gridhunt_puzzles.digits import from_text
 
 MAX_PROBLEMS = 50  # that have series of their own
 _MAX_SEARCHES = 500  # unfinished ones come first, then the newest
@@ -40,18 +37,8 @@ _STANDINGS = {
 }
 
 
-def metrics_routes(client: LocalClient) -> APIRouter:
-    router = APIRouter()
-
-    @router.get("/metrics", response_class=PlainTextResponse)
-    def metrics() -> Response:
-        return Response(generate_latest(_Collector(client)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
-
-    return router
-
-
 @dataclass
-class _Collector(Collector):
+class Metrics(Collector):
     client: LocalClient
 
     def collect(self) -> Iterator[Metric]:
@@ -86,39 +73,36 @@ def _by_state(name: str, meaning: str, states: Iterable[str], counts: Counter[st
     return family
 
 
-def _standings(searches: list[Search]) -> Iterator[Metric]:
+def _standings(searches: list[Search]) -> Iterable[Metric]:
     """One series for each problem and kind of search, from the first such search, and none for a search's id."""
-    shown: dict[tuple[str, ...], Search] = {}
+    names = ["puzzle", "board", "neighbours", "kind"]
+    gauges = {name: GaugeMetricFamily(f"gridhunt_{name}", text, labels=names) for name, text in _STANDINGS.items()}
+    shown: list[list[str]] = []
     for search in searches:
-        if len(shown) < MAX_PROBLEMS and search.kind in ("search", "prove", "solve"):
-            shown.setdefault((search.puzzle, search.board, search.neighbours or "", search.kind), search)
-    figures = {labels: _figures(search) for labels, search in shown.items()}
-    for name, meaning in _STANDINGS.items():
-        family = GaugeMetricFamily(f"gridhunt_{name}", meaning, labels=["puzzle", "board", "neighbours", "kind"])
-        for labels, known in figures.items():
-            if (value := known.get(name)) is not None:
-                family.add_metric(labels, value)
-        yield family
+        labels = [getattr(search, name) or "" for name in names]
+        if len(shown) < MAX_PROBLEMS and search.kind in ("search", "prove", "solve") and labels not in shown:
+            shown.append(labels)
+            for name, value in _figures(search):
+                if value is not None:
+                    gauges[name].add_metric(labels, value)
+    return gauges.values()
 
 
-def _figures(search: Search) -> dict[str, float | None]:
-    figures = {"progress_ratio": search.share_done}
+def _figures(search: Search) -> Iterator[tuple[str, float | None]]:
+    yield "progress_ratio", search.share_done
     if (result := search.result) and search.problem.rules.has_records:
-        figures["gap_ratio"] = result.gap
+        yield "gap_ratio", result.gap
         for name, text in (("best_score", result.score), ("bound", result.bound)):
             if text is not None:
-                number = from_text(text)
-                figures[name] = float(text)  # infinite past a double's range
-                figures[f"{name}_log10"] = math.log10(number) if number > 0 else None
-    return figures
+                yield name, float(text)  # infinite past a double's range
+                yield f"{name}_log10", log10(text) if float(text) > 0 else None
 
 
 def _of_scheduler(live: Live) -> Iterator[Metric]:
     states, counters = Counter[str](worker.state for worker in live.workers), live.counters
     yield _by_state("workers", "Worker processes.", get_args(Worker.model_fields["state"].annotation), states)
-    yield _gauge(
-        "workers_live", "Worker processes that take jobs.", states["idle"] + states["busy"] + states["compiling"]
-    )
+    working = states["idle"] + states["busy"] + states["compiling"]
+    yield _gauge("workers_live", "Worker processes that take jobs.", working)
     yield _gauge("queue_depth", "Jobs sent and not yet started.", live.queue_depth)
     yield _gauge("stall_seconds", "For how long jobs have waited beside idle workers.", live.stall_seconds)
     yield _gauge("plugins_missing", "Plug-ins that a search needs and no worker has.", len(live.missing_plugins))
@@ -126,9 +110,6 @@ def _of_scheduler(live: Live) -> Iterator[Metric]:
     for name, meaning in _COUNTERS.items():
         yield CounterMetricFamily(f"gridhunt_{name}", meaning, value=getattr(counters, name))
     limits = [*(str(float(limit)) for limit in JOB_SECONDS_LIMITS), "+Inf"]
-    yield HistogramMetricFamily(
-        "gridhunt_job_duration_seconds",
-        "Finished jobs' time in their solvers.",
-        buckets=list(zip(limits, accumulate(counters.job_seconds_buckets), strict=True)),
-        sum_value=counters.job_seconds,
-    )
+    buckets = list(zip(limits, accumulate(counters.job_seconds_buckets), strict=True))
+    meaning = "Finished jobs' time in their solvers."
+    yield HistogramMetricFamily("gridhunt_job_duration_seconds", meaning, buckets, counters.job_seconds)

@@ -1,8 +1,9 @@
 """The dashboard's pages. A page keeps itself up to date by fetching its own address again."""
 
+import re
 import zlib
 from itertools import islice
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
@@ -13,17 +14,19 @@ from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.catalogue import Catalogue, Standing
 from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.results.health import by_urgency, health
-from gridhunt_coordinator.schemas.views import Improvement, Result, is_recent
+from gridhunt_coordinator.schemas.views import Counters, Improvement, Result, Search, is_recent
 from gridhunt_coordinator.web import pictures, progress
 from gridhunt_coordinator.web.bodies import Typed, Upload
 from gridhunt_coordinator.web.record_lists import RecordList
-from gridhunt_coordinator.web.rendering import STATIC, Links, record_page, render
+from gridhunt_coordinator.web.rendering import STATIC, Links, render
+from gridhunt_puzzles.boards import parse_board
 from gridhunt_puzzles.errors import GridhuntError
 from gridhunt_puzzles.referee import RULES, Problem, rules_of
 from gridhunt_puzzles.text_files import decode
 
 PageNumber = Annotated[int, Query(ge=1, le=10**6)]
 
+_SECTIONS = ("Searches", "Workers", "Records", "Verify")
 _SCANNED_SEARCHES = 500  # unfinished ones come first
 _NEWEST_RECORDS = 6
 _SEARCHES_A_PAGE = 25
@@ -36,13 +39,10 @@ class ServedLinks(Links):
     """Relative to the page that was asked for, so that a proxy may serve the pages under any path."""
 
     served = True
+    sections: ClassVar = {"Overview": "", **{name: name.lower() for name in _SECTIONS}}
 
     def __init__(self, request: Request) -> None:
         super().__init__("../" * (request.scope["raw_path"].partition(b"?")[0].count(b"/") - 1) or "./")
-
-    @property
-    def records(self) -> str:
-        return f"{self.root}records"
 
     def record(self, problem: Problem) -> str:
         return self.root + _address(problem)
@@ -75,33 +75,33 @@ def page_routes(client: LocalClient) -> APIRouter:
     async def static(request: Request, name: str) -> Response:
         return await files.get_response(name, request.scope)
 
+    def cluster_page(links: ServedLinks, template: str, searches: list[Search], **values: Any) -> Response:
+        live = client.live()
+        workers, counters = (by_urgency(live.workers), live.counters) if live else ([], Counters())
+        values |= {"live": live, "health": health(live, searches), "workers": workers, "counters": counters}
+        return page(links, template, searches=searches, total=client.count_searches(), **values)
+
     @router.get("/")
     def overview(links: Here) -> Response:
-        live, searches, total = client.live(), client.searches(_SCANNED_SEARCHES), client.count_searches()
+        searches = client.searches(_SCANNED_SEARCHES)
         failures = [each for each in searches if each.state == "failed" and is_recent(each.ended_at)][:3]
         with client.catalogue() as catalogue:
-            news = {"newest": _newest(catalogue), "faults": catalogue.bounds.faults(), "failures": failures}
-        cluster = {"live": live, "health": health(live, searches), "workers": by_urgency(live.workers if live else [])}
-        return page(links, "overview", searches=searches, total=total, **cluster, **news)
+            newest, faults = _newest(catalogue), catalogue.bounds.faults()
+        return cluster_page(links, "overview", searches, failures=failures, newest=newest, faults=faults)
 
     @router.get("/searches")
     def searches(links: Here, number: PageNumber = 1) -> Response:
-        skipped = (number - 1) * _SEARCHES_A_PAGE
-        listed, more = client.searches(_SEARCHES_A_PAGE, skipped), client.count_searches() > skipped + _SEARCHES_A_PAGE
-        return page(links, "searches", live=client.live(), searches=listed, number=number, more=more)
+        listed = client.searches(_SEARCHES_A_PAGE, (number - 1) * _SEARCHES_A_PAGE)
+        return cluster_page(links, "searches", listed, number=number, size=_SEARCHES_A_PAGE)
 
     @router.get("/searches/{id}")
     def search(links: Here, id: str) -> Response:
-        search = client.search_detail(id)
-        chart, tiles = progress.chart(search), progress.tiles(search)
-        return page(links, "search", search=search, chart=chart, tiles=tiles, health=health(client.live(), []))
+        found = client.search_detail(id)
+        return cluster_page(links, "search", [], search=found, chart=progress.chart(found), tiles=progress.tiles(found))
 
     @router.get("/workers")
     def workers(links: Here, number: PageNumber = 1) -> Response:
-        live = client.live()
-        rest = by_urgency(live.workers if live else [])[(number - 1) * _ROWS_A_PAGE :]
-        listed, more = rest[:_ROWS_A_PAGE], len(rest) > _ROWS_A_PAGE
-        return page(links, "workers", live=live, health=health(live, []), workers=listed, number=number, more=more)
+        return cluster_page(links, "workers", [], number=number, size=_ROWS_A_PAGE)
 
     @router.get("/records")
     def records(links: Here) -> Response:
@@ -118,7 +118,8 @@ def page_routes(client: LocalClient) -> APIRouter:
     def record(links: Here, puzzle: str, board: str, neighbours: str | None = None) -> Response:
         with client.catalogue() as catalogue:
             record = catalogue.record(catalogue.games.named(puzzle, board, neighbours))
-            return HTMLResponse(record_page(record, catalogue.history(record.problem), _list(catalogue, puzzle), links))
+            history = catalogue.history(record.problem)
+            return page(links, "record", record=record, history=history, list=_list(catalogue, puzzle))
 
     @router.get("/records/{puzzle}/{board}/thumbnail.svg")
     def thumbnail(puzzle: str, board: str, neighbours: str | None = None) -> Response:
@@ -140,17 +141,26 @@ def page_routes(client: LocalClient) -> APIRouter:
         try:
             game = typed.game()
         except GridhuntError as error:
-            if (marked := pictures.marked_grid(error.facts)) is None:
-                raise
-            said = {"detail": str(error), "cause": error.facts.get("cause", str(error))}
-            said = {name: marked.spell_out(text) for name, text in said.items()}
-            return JSONResponse({**error.facts, **said, "picture": render("marked_grid", links, grid=marked)}, 409)
+            if {"board", "values", "cell"} <= error.facts.keys():
+                return _marked_refusal(links, error)
+            raise
         with client.catalogue() as catalogue:
             record = catalogue.find(game.problem)
         result = Result(**result_fields(game.problem, game, None))
         return page(links, "verdict", game=game, result=result, record=record)
 
     return router
+
+
+def _marked_refusal(links: Links, error: GridhuntError) -> Response:
+    """With a picture of the grid, and its faulty cell named as a reader would count to it."""
+    facts, (row, column) = error.facts, error.facts["cell"]
+    board = parse_board(facts["board"], facts.get("neighbours"))
+    name = f"the cell in row {row + 1}, column {column + 1}" if board.neighbours else "the marked cell"
+    said = {"detail": str(error), "cause": facts.get("cause", str(error))}
+    said = {key: re.sub(rf"(?i)(the )?(cell )?\({row},{column}\)", name, text) for key, text in said.items()}
+    picture = render("marked_grid", links, board=board, values=facts["values"], cell=board.index[row, column])
+    return JSONResponse({**facts, **said, "picture": picture}, 409)
 
 
 def _newest(catalogue: Catalogue) -> list[Standing]:

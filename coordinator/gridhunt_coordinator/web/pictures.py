@@ -1,19 +1,16 @@
 """A game's picture for a page, and what its replay shows at each move."""
 
 import re
-import zlib
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 from markupsafe import Markup
 
 from gridhunt_coordinator.results.words import short
-from gridhunt_puzzles.boards import Board, parse_board
+from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.drawing import game_svg
-from gridhunt_puzzles.drawing.svg import PLAYER_COLOURS
-from gridhunt_puzzles.errors import Facts
 from gridhunt_puzzles.game_rules import GameRules, Position
 from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.referee import Game
@@ -34,39 +31,6 @@ def picture(game: Game) -> Markup:
     return Markup(re.sub(r"<(desc|style)>.*?</\1>", "", game_svg(game), flags=re.DOTALL))
 
 
-def key(game: Game) -> int:
-    """Tells a page that refreshes itself whether its picture is still the same."""
-    return zlib.crc32(repr(game.order).encode())
-
-
-class MarkedGrid(NamedTuple):
-    board: Board
-    values: list[str | None]
-    cell: int
-
-    def spell_out(self, message: str) -> str:
-        """Names a square cell as a reader would count to it."""
-        row, column = self.board.cells[self.cell]
-        name = f"the cell in row {row + 1}, column {column + 1}" if self.board.neighbours else "the marked cell"
-        return re.sub(rf"(?i)(the )?(cell )?\({row},{column}\)", name, message)
-
-
-def marked_grid(facts: Facts) -> MarkedGrid | None:
-    """A refused grid, if one of its cells is at fault."""
-    if not {"board", "values", "cell"} <= facts.keys():
-        return None
-    board = parse_board(facts["board"], facts.get("neighbours"))
-    return MarkedGrid(board, list(facts["values"]), board.order_of([facts["cell"]])[0])
-
-
-def legend(game: Game) -> list[tuple[str, str]]:
-    """Each player's name and colour, in a game for two."""
-    rules = game.problem.rules
-    if not isinstance(rules, GameRules):
-        return []
-    return [(side, f"#{bytes(colour).hex()}") for side, colour in zip(rules.sides, PLAYER_COLOURS, strict=True)]
-
-
 def thumbnail(game: Game) -> str:
     """The heat map alone."""
     bare = re.sub(r'<(title|text)\b.*?</\1>|<path class="gh-step"[^>]*>', "", str(picture(game)))
@@ -76,10 +40,12 @@ def thumbnail(game: Game) -> str:
 @lru_cache(maxsize=32)
 def frames(game: Game) -> list[Frame]:
     rules = game.problem.rules
-    return list(_turns(game, rules) if isinstance(rules, GameRules) else _solitaire_moves(game))
+    if isinstance(rules, GameRules) and len(game.order) <= _MAX_NARRATED_MOVES:
+        return list(_turns(game, rules))
+    return list(_moves(game))
 
 
-def _solitaire_moves(game: Game) -> Iterator[Frame]:
+def _moves(game: Game) -> Iterator[Frame]:
     rules, board, filled = game.problem.rules, game.problem.board, set[int]()
     for cell in (cells := list(map(cell_of, game.order))):
         sources, value = [other for other in board.adjacency[cell] if other in filled], game.values[cell]
@@ -93,21 +59,17 @@ def _solitaire_moves(game: Game) -> Iterator[Frame]:
 
 
 def _turns(game: Game, rules: GameRules) -> Iterator[Frame]:
-    board, length = game.problem.board, len(game.order)
-    if length > _MAX_NARRATED_MOVES:
-        for cell in game.order:
-            yield Frame(cell=cell, sources=[], fills=[cell], text=f"{board.label(cell)} is played")
-        return
-    positions = [rules.position(board, game.order[:moves]) for moves in range(length + 1)]
+    board = game.problem.board
+    positions = [rules.position(board, game.order[:moves]) for moves in range(len(game.order) + 1)]
     for cell, before, after in zip(game.order, positions, positions[1:], strict=False):
         changed = (other for other in range(board.size) if before.values[other] != after.values[other])
         fills = [other for other in changed if after.values[other] == game.values[other]]
-        text = _turn_text(game, rules, cell, before, after)
+        text = _turn_text(board, rules, cell, before, after)
         yield Frame(cell=cell, sources=list(after.loop), fills=fills, text=text)
 
 
-def _turn_text(game: Game, rules: GameRules, cell: int, before: Position, after: Position) -> str:
-    label = game.problem.board.label(cell)
+def _turn_text(board: Board, rules: GameRules, cell: int, before: Position, after: Position) -> str:
+    label = board.label(cell)
     if before.mover is None or cell in before.contested:
         return f"the fill at {label} takes the other colour"
     text = f"{rules.sides[before.mover]} plays {label}"
@@ -115,7 +77,7 @@ def _turn_text(game: Game, rules: GameRules, cell: int, before: Position, after:
         return f"{rules.sides[before.mover]} picks the stone at {label}"
     if before.begun is not None:
         verb = "swaps" if after.links == before.links else "links"
-        text = f"{rules.sides[before.mover]} {verb} {game.problem.board.label(before.begun)} and {label}"
+        text = f"{rules.sides[before.mover]} {verb} {board.label(before.begun)} and {label}"
     if after.loop:
         return f"{text}, and {rules.score_text(after.lead)}'s loop is closed"
     if rules.most_lead is not None:

@@ -1,9 +1,9 @@
 """A search's progress as a page shows it: the chart's series, and the map of its space."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from gridhunt_coordinator.results.words import log10, short
 from gridhunt_coordinator.schemas.views import Moment, Region, SearchDetail
@@ -47,23 +47,11 @@ def chart(search: SearchDetail) -> dict[str, Any] | None:
     return {"seconds": [moment.seconds for moment in moments], "series": series} if series else None
 
 
-@dataclass(frozen=True)
-class Tile:
+class Tile(NamedTuple):
     region: Region
     opening: list[Point] | None  # the centres of its cells, if its label is a prefix
     heat: int  # 0 without a game, and up to HEAT_LEVELS by the rank of its best
-
-    @property
-    def bars(self) -> list[tuple[str, float]]:
-        """Each state of its jobs, and where its bar ends on a scale of 100. Longest first, to be overdrawn."""
-        counts = {state: max(0, getattr(self.region, state)) for state in ("waiting", "running", "pruned", "done")}
-        total = left = sum(counts.values())
-        bars = []
-        for state, count in counts.items():
-            if count:
-                bars.append((state, round(100 * left / total, 1)))
-            left -= count
-        return bars
+    bars: list[tuple[str, float]]  # each state of its jobs, and where its bar ends on a scale of 100
 
 
 def tiles(search: SearchDetail) -> list[Tile]:
@@ -71,13 +59,19 @@ def tiles(search: SearchDetail) -> list[Tile]:
     problem, scores = search.problem, {region.best for region in search.regions if region.best}
     *others, best = sorted(scores, key=from_text, reverse=not problem.rules.maximise) or [""]
     heats = {score: 1 + (HEAT_LEVELS - 1) * rank // len(others) for rank, score in enumerate(others)}
-    heats |= {best: HEAT_LEVELS} if best else {}
-    found = [Tile(each, _opening(problem.board, each.label), heats.get(each.best or "", 0)) for each in search.regions]
-    return sorted(found, key=lambda tile: (bool(tile.region.label), tile.opening is None, _natural(tile.region.label)))
+    heats |= {best: HEAT_LEVELS, "": 0}
+    found = (
+        Tile(region, _opening(problem.board, region.label), heats[region.best or ""], _bars(region))
+        for region in sorted(search.regions, key=lambda each: re.sub("[0-9]+", lambda n: n[0].zfill(6), each.label))
+    )
+    return sorted(found, key=lambda tile: (bool(tile.region.label), tile.opening is None))
 
 
-def _natural(label: str) -> str:
-    return re.sub(r"[0-9]+", lambda number: number[0].zfill(6), label)
+def _bars(region: Region) -> list[tuple[str, float]]:
+    """Longest first, to be overdrawn."""
+    counts = {state: n for state in ("done", "pruned", "running", "waiting") if (n := getattr(region, state)) > 0}
+    ends = (round(100 * end / sum(counts.values()), 1) for end in accumulate(counts.values()))
+    return list(zip(counts, ends, strict=True))[::-1]
 
 
 @lru_cache(maxsize=_REMEMBERED_LABELS)

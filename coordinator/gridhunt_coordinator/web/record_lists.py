@@ -53,7 +53,8 @@ class RecordList:
     def near(self, problem: Problem) -> list[Problem]:
         """Those listed before and after it."""
         at = next((at for at, name in enumerate(self.names) if name.spec == problem.board.spec), 0)
-        return [_problem(self.rules, name) for name in self.names[max(0, at - _NEAR) : at + _NEAR + 1]]
+        near = (_problem(self.rules, name) for name in self.names[max(0, at - _NEAR) : at + _NEAR + 1])
+        return [other for other in near if other != problem]
 
     @cached_property
     def plotted(self) -> dict[str, Standing]:

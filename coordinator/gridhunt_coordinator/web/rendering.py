@@ -2,20 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gridhunt_coordinator.results import shipped, words
 from gridhunt_coordinator.results.catalogue import Standing
-from gridhunt_coordinator.schemas.views import Improvement, Result
 from gridhunt_coordinator.web import pictures
 from gridhunt_coordinator.web.downloads import file_name
-from gridhunt_coordinator.web.record_lists import RecordList
 from gridhunt_puzzles.boards import NEIGHBOURS
 from gridhunt_puzzles.drawing import game_text, layout
+from gridhunt_puzzles.drawing.svg import PLAYER_COLOURS
 from gridhunt_puzzles.puzzles import plugins
 from gridhunt_puzzles.referee import RULES, Problem
 
@@ -32,26 +30,21 @@ class Links:
 
     root: str
     served = False  # by a coordinator, so that the page can update itself and act
+    sections: ClassVar[dict[str, str]] = {"Records": "index.html"}
 
     @property
     def records(self) -> str:
-        return f"{self.root}index.html"
-
-    def static(self, name: str) -> str:
-        return f"{self.root}static/{name}"
+        return self.root + self.sections["Records"]
 
     def record(self, problem: Problem) -> str:
         return self.download(problem, "html")
 
     def thumbnail(self, record: Standing) -> str:
-        return f"{self._folder(record.problem)}/thumbnail.svg"
+        return self.download(record.problem, "thumbnail.svg")
 
     def download(self, problem: Problem, kind: str) -> str:
         """`kind` is an export's format, or `proof`."""
-        return f"{self._folder(problem)}/{file_name(problem, kind)}"
-
-    def _folder(self, problem: Problem) -> str:
-        return self.root + problem.rules.name.replace(":", "_")
+        return f"{self.root}{problem.rules.name.replace(':', '_')}/{file_name(problem, kind)}"
 
 
 _fragments: dict[object, tuple[object, str]] = {}
@@ -64,26 +57,18 @@ def _remembered(name: object, content: object, caller: Callable[[], str]) -> str
     return kept[1]
 
 
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        lstrip_blocks=True,  # and not trim_blocks, which would join a sentence in a block to the next
-        auto_reload=False,
-    )
-    environment.globals.update(
-        words=words, pictures=pictures, layout=layout, game_text=game_text, remembered=_remembered
-    )
-    environment.globals.update(RULES=RULES, plugins=plugins, NEIGHBOURS=NEIGHBOURS, CONTENT_POLICY=CONTENT_POLICY)
-    environment.filters["published"] = shipped.published
-    return environment
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    lstrip_blocks=True,  # and not trim_blocks, which would join a sentence in a block to the next
+    auto_reload=False,
+)
+_TEMPLATES.globals.update(words=words, pictures=pictures, layout=layout, game_text=game_text, plugins=plugins)
+_TEMPLATES.globals.update(RULES=RULES, NEIGHBOURS=NEIGHBOURS, PLAYER_COLOURS=PLAYER_COLOURS)
+_TEMPLATES.globals.update(CONTENT_POLICY=CONTENT_POLICY, remembered=_remembered, hash=hash)
+_TEMPLATES.filters["published"] = shipped.published
 
 
-def render(template: str, links: Links, **values: Any) -> str:
-    return _environment().get_template(f"{template}.html").render(links=links, **values)
-
-
-def record_page(record: Result, history: list[Improvement], kin: RecordList, links: Links) -> str:
-    return render("record", links, record=record, game=record.game, history=history[::-1], kin=kin.near(record.problem))
+def render(template: str, links: Links, /, **values: Any) -> str:
+    return _TEMPLATES.get_template(f"{template}.html").render(links=links, **values)

@@ -11,7 +11,7 @@ from gridhunt_coordinator.store.files import explained
 from gridhunt_coordinator.store.problems import Name
 from gridhunt_coordinator.web import pictures
 from gridhunt_coordinator.web.record_lists import RecordList
-from gridhunt_coordinator.web.rendering import STATIC, Links, record_page, render
+from gridhunt_coordinator.web.rendering import STATIC, Links, render
 from gridhunt_puzzles.referee import RULES, rules_of
 
 _INDEX, _MARK = Links("").records, "· gridhunt</title>".encode()
@@ -32,23 +32,20 @@ def write_site(client: Client, folder: Path) -> int:
     return len(records)
 
 
-def _standing(record: Result) -> Standing:
-    return Standing(record.problem, str(record.score), record.bound, record.status, record.credit or Credit())
-
-
 def _files(client: Client, records: list[Result]) -> Iterator[tuple[str, str | bytes]]:
     top, inner, lists = Links(""), Links("../"), []
     for name in _STATIC:
-        yield top.static(name), (STATIC / name).read_bytes()
+        yield f"static/{name}", (STATIC / name).read_bytes()
     for puzzle in dict.fromkeys([*RULES, *(record.puzzle for record in records)]):
         known = {record.problem: record for record in records if record.puzzle == puzzle}
-        rows = {problem: _standing(record) for problem, record in known.items()}
+        rows = {key: Standing(key, str(r.score), r.bound, r.status, r.credit or Credit()) for key, r in known.items()}
         names = [Name(record.board, record.board_spec, record.neighbours) for record in known.values()]
         lists.append(listed := RecordList(rules_of(puzzle), names, rows.get))
         if (showcase := listed.showcase) and (game := known[showcase.problem].game):
             yield top.thumbnail(showcase), pictures.thumbnail(game)
         for problem, record in known.items():
-            yield top.record(problem), record_page(record, client.history(problem), listed, inner)
+            history = client.history(problem)
+            yield top.record(problem), render("record", inner, record=record, history=history, list=listed)
             for kind, write in WRITERS.items():
                 yield top.download(problem, kind), write(record)
             if record.bound is not None:

@@ -14,31 +14,10 @@ const callbacks = {
   beforeAttributeUpdated: (name) => name !== "open",
 };
 
-function show(page) {
-  for (const region of document.querySelectorAll("[data-live]")) {
-    const fresh = page.getElementById(region.id);
-    if (fresh) Idiomorph.morph(region, fresh, { callbacks });
-  }
-  document.body.dataset.refresh = page.body.dataset.refresh;
-  document.dispatchEvent(new Event("refreshed"));
-}
-
-function report(trouble) {
-  if (!trouble) lastHeard = new Date();
-  const text = trouble ? `${trouble} This page is as of ${lastHeard.toLocaleTimeString()}, and keeps trying.` : "";
-  if (banner.textContent !== text) banner.textContent = text;
-  banner.hidden = !trouble;
-  document.body.classList.toggle("disconnected", Boolean(trouble));
-}
-
 async function fetchPage() {
-  try {
-    const answer = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
-    if (answer.ok) return { page: new DOMParser().parseFromString(await answer.text(), "text/html") };
-    return { trouble: `The coordinator answers: ${(await answer.json()).detail}.` };
-  } catch {
-    return { trouble: "Lost the coordinator. Check that gridhunt serve is still running." };
-  }
+  const answer = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  if (answer.ok) return { page: new DOMParser().parseFromString(await answer.text(), "text/html") };
+  return { trouble: `The coordinator answers: ${(await answer.json()).detail}.` };
 }
 
 async function refresh() {
@@ -46,21 +25,26 @@ async function refresh() {
   if (document.hidden) return;
   const request = ++newestRequest;
   const started = performance.now();
-  const { page, trouble } = await fetchPage();
+  const { page, trouble } = await fetchPage().catch(() => ({ trouble: "Lost the coordinator. Check that gridhunt serve is still running." }));
   if (request !== newestRequest) return;
-  if (page) show(page);
-  report(trouble);
-  schedule(performance.now() - started);
-}
-
-// A heavy page or a busy coordinator is asked less often, which leaves the cores to the search.
-function schedule(lastCostMs) {
-  const usual = 1000 * Number(document.body.dataset.refresh);
-  timer = setTimeout(refresh, Math.max(usual, Math.min(10 * lastCostMs, LONGEST_REST_MS)));
+  if (page) {
+    for (const region of document.querySelectorAll("[data-live]")) {
+      const fresh = page.getElementById(region.id);
+      if (fresh) Idiomorph.morph(region, fresh, { callbacks });
+    }
+    document.body.dataset.refresh = page.body.dataset.refresh;
+    document.dispatchEvent(new Event("refreshed"));
+    lastHeard = new Date();
+  }
+  const text = page ? "" : `${trouble} This page is as of ${lastHeard.toLocaleTimeString()}, and keeps trying.`;
+  if (banner.textContent !== text) banner.textContent = text;
+  // A heavy page or a busy coordinator is asked less often, which leaves the cores to the search.
+  const rest = Math.min(10 * (performance.now() - started), LONGEST_REST_MS);
+  timer = setTimeout(refresh, Math.max(1000 * document.body.dataset.refresh, rest));
 }
 
 if (document.querySelector("[data-live]")) {
   document.addEventListener("visibilitychange", refresh);
   document.addEventListener("changed", refresh);
-  schedule(0);
+  timer = setTimeout(refresh, 1000 * document.body.dataset.refresh);
 }
