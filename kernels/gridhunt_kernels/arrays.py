@@ -1,8 +1,9 @@
-"""Boards as the arrays that kernels take."""
+"""Boards as the arrays that kernels take, and copying in compiled code."""
 
 import numpy as np
 
 from gridhunt_kernels.bits import Array
+from gridhunt_kernels.jit import inline
 from gridhunt_puzzles.boards import Board
 
 
@@ -16,3 +17,10 @@ def neighbour_table(board: Board, least_width: int = 1) -> Array:
 
 def degrees(board: Board) -> Array:
     return np.array([len(around) for around in board.adjacency], np.int32)
+
+
+@inline
+def copy(target: Array, source: Array) -> None:
+    """Into the start of the target. An assignment to a slice takes seconds to compile."""
+    for i in range(len(source)):
+        target[i] = source[i]

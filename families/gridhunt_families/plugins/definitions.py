@@ -4,8 +4,8 @@ import inspect
 import operator
 from typing import Any
 
-from gridhunt_families.plugins.adapters import GridSolitaire, PluginGame, Stepper
 from gridhunt_families.plugins.api import GameForTwo, Placement, Puzzle, Solitaire
+from gridhunt_families.plugins.games import PluginGame
 from gridhunt_families.plugins.modules import digest_of, source_files
 from gridhunt_families.plugins.plays import defines
 from gridhunt_families.plugins.solitaires import PluginSolitaire
@@ -28,6 +28,7 @@ def as_rules(name: str, definition: Any) -> Rules:
     summary, _, rest = inspect.cleandoc(definition.__doc__ or name).partition("\n")
     facts: dict[str, Any] = {
         "name": name,
+        "puzzle": puzzle,
         "summary": summary.rstrip("."),
         "how_to_play": " ".join(rest.split()),
         "default_neighbours": puzzle.neighbours,
@@ -37,9 +38,9 @@ def as_rules(name: str, definition: Any) -> Rules:
         "source": Source(definition, source_files(definition)),
     }
     if isinstance(puzzle, GameForTwo):
-        return PluginGame(stepper=Stepper(name, puzzle), **facts)
+        return PluginGame(**facts)
     if isinstance(puzzle, Solitaire):
-        return GridSolitaire(stepper=Stepper(name, puzzle), maximise=bool(puzzle.maximise), **facts)
+        return PluginSolitaire(maximise=bool(puzzle.maximise), **facts)
     is_placement = issubclass(definition, Placement)
     if is_placement and defines(definition, "add") != defines(definition, "remove"):
         raise TypeError("a Placement must define both add() and remove(), or neither")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gridhunt_families.plugins.api import Puzzle
+from gridhunt_families.plugins.api import Solitaire
 from gridhunt_families.plugins.plays import defines
 from gridhunt_families.plugins.solitaires import PluginSolitaire, samples
 from gridhunt_plans.family import Family, Step, steps
@@ -19,7 +19,7 @@ _SOLITAIRE_SOLVERS = {
     "general.beam": "gridhunt_kernels.general.beam:Beam",
     "general.anneal": "gridhunt_kernels.general.anneal:Annealer",
     "general.exchange": "gridhunt_kernels.general.exchange:Exchanger",
-    "general.own": "gridhunt_kernels.general.records:OwnSearch",
+    "general.own": "gridhunt_kernels.general.own:OwnSearch",
     "general.exact": "gridhunt_kernels.general.exact:ExactSearch",
 }
 _GAME_SOLVERS = {
@@ -37,7 +37,9 @@ class _Solitaire(TreeFamily):
             return steps(
                 *((anneal, "whole"), (anneal, "best"), (anneal, "whole"), (anneal, "member")) * 2, (beam, "whole")
             )
-        if not (issubclass(rules.definition, Puzzle) and any(defines(rules.definition, m) for m in ("guess", "bound"))):
+        if isinstance(rules.puzzle, Solitaire) or not (
+            defines(rules.puzzle, "guess") or defines(rules.puzzle, "bound")
+        ):
             return super().cycle(request)
         return steps(
             *((beam, "whole"), (beam, "next"), (beam, "best"), (beam, "whole"), (beam, "member"), (anneal, "best")),
@@ -61,7 +63,7 @@ def _first_bound(problem: Problem) -> int | None:
 def family_for(rules: Rules) -> Family:
     if not isinstance(rules, PluginSolitaire):
         return GameFamily(puzzles=[rules], solvers=_GAME_SOLVERS, exact="general.minimax", opponent="general.opponent")
-    own = "general.own" if rules.searches_itself else None
+    own = "general.own" if isinstance(rules.puzzle, Solitaire) and defines(rules.puzzle, "search") else None
     return _Solitaire(
         puzzles=[rules],
         solvers=_SOLITAIRE_SOLVERS,

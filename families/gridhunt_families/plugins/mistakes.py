@@ -4,8 +4,6 @@ import importlib
 import traceback
 from pathlib import Path
 
-from gridhunt_puzzles.errors import PluginError
-
 _OURS = (Path(__file__).parents[1], Path(importlib.__file__).parent)
 
 
@@ -18,13 +16,3 @@ def described(error: BaseException) -> str:
         "'tuple' object does not support" in str(error)
     )
     return " ".join(f"{type(error).__name__}: {error}{hint}".split())[:300] + place
-
-
-def failure(name: str, puzzle: object, method: str, cause: Exception | str, moves: str | None = None) -> PluginError:
-    """A fault that has no line of its own gets the method's first."""
-    text = cause if isinstance(cause, str) else described(cause)
-    code = getattr(getattr(puzzle, method, None), "__code__", None)
-    if code and ", line " not in text and not Path(code.co_filename).is_relative_to(_OURS[0]):
-        text += f" ({Path(code.co_filename).name}, line {code.co_firstlineno})"
-    position = "" if moves is None else f', after the moves "{moves}"' if moves else ", before the first move"
-    return PluginError(f"the plug-in {name} failed in {method}(): {text}{position}")

@@ -1,1 +1,1 @@
-"""Engines in plain Python for any plug-in's puzzle. docs/plugins.md has the arguments."""
+"""Engines for any plug-in's puzzle. docs/internals/general-engines.md describes them."""

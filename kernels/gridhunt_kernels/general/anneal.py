@@ -4,24 +4,22 @@ A ranking stands for the game in which each move is the legal one that ranks fir
 Each cell is ranked with a move there, whose value it prefers.
 """
 
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array, random_below, random_state, random_unit
+from gridhunt_kernels.arrays import copy
+from gridhunt_kernels.bits import Array, random_below
 from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.questions import ask, cell_of, guess_of, row
-from gridhunt_kernels.general.records import RecordSearch
-from gridhunt_kernels.jit import bare_kernel, helper, inline
+from gridhunt_kernels.general.records import GeneralSearch, accepts, merit_of
+from gridhunt_kernels.jit import bare_kernel, helper
 from gridhunt_puzzles import moves
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.moves import VALUES
 
 _HOT, _REHEATED, _COLD = 0.5, 0.15, 0.02  # temperatures, as shares of the usual loss of a change
-DEAD_END = -1000.0  # below the merit of any score
-
 _NOW, _TRIAL, _BEST = range(3)
 
 
@@ -36,20 +34,6 @@ class _Games(NamedTuple):
     ranks: Array  # by cell
     moves: Array
     random: Array
-
-
-@inline
-def merit_of(score: int) -> float:
-    """A signed logarithm, so that one temperature suits small and large scores."""
-    return math.copysign(math.log1p(abs(score)), score)
-
-
-@inline
-def accepts(loss: float, usual: Array, which: int, heat: float, random: Array) -> bool:
-    if loss <= 0 or not loss < -DEAD_END / 2:
-        return loss <= 0
-    usual[which] = 0.98 * (usual[which] or loss) + 0.02 * loss
-    return loss < -usual[which] * heat * math.log(random_unit(random))
 
 
 @helper
@@ -93,7 +77,7 @@ def _play_trial(calls: q.Calls, games: _Games, kept: int) -> None:
         depth = games.lengths[_TRIAL] = depth + 1
         ask(calls, q.PLAY, state, row(games.states, size + 1 + depth), chosen)
         state = row(games.states, size + 1 + depth)
-    games.merits[_TRIAL, 0] = DEAD_END + depth / size if best == q.UNFINISHED else merit_of(best)
+    games.merits[_TRIAL, 0] = merit_of(best, depth / size)
     games.merits[_TRIAL, 1] = guess_of(calls, state)
 
 
@@ -102,8 +86,7 @@ def _anneal(calls: q.Calls, games: _Games, fixed: int, heat: float, budget: int)
     """A change is judged by the first merit that differs. With no present game, it plays the ranking as it is."""
     rankings, merits, random, size, nodes = games.rankings, games.merits, games.random, len(games.ranks), 0
     while nodes <= budget:
-        for place in range(size):
-            rankings[_TRIAL, place] = rankings[_NOW, place]
+        copy(rankings[_TRIAL], rankings[_NOW])
         low = 0
         if games.lengths[_NOW] > fixed:
             low = fixed + random_below(random, games.lengths[_NOW] - fixed)
@@ -119,42 +102,37 @@ def _anneal(calls: q.Calls, games: _Games, fixed: int, heat: float, budget: int)
         nodes += length - low + 1
         if games.scores[_TRIAL, length, 0] > games.scores[_BEST, 0, 0]:
             games.scores[_BEST, 0, 0], games.lengths[_BEST] = games.scores[_TRIAL, length]
-            for place in range(length):
-                rankings[_BEST, place] = rankings[_TRIAL, place]
+            copy(rankings[_BEST], rankings[_TRIAL])
         which = int(merits[_TRIAL, 0] == merits[_NOW, 0])
         if accepts(merits[_NOW, which] - merits[_TRIAL, which], merits[_BEST], which, heat, random):
             games.lengths[_NOW], merits[_NOW, 0], merits[_NOW, 1] = length, merits[_TRIAL, 0], merits[_TRIAL, 1]
-            for place in range(size):
-                rankings[_NOW, place] = rankings[_TRIAL, place]
+            copy(rankings[_NOW], rankings[_TRIAL])
             for depth in range(low + 1, length + 1):
                 games.scores[_NOW, depth, 0], games.scores[_NOW, depth, 1] = games.scores[_TRIAL, depth]
-                for word in range(games.states.shape[1]):
-                    games.states[depth, word] = games.states[size + 1 + depth, word]
+                copy(games.states[depth], games.states[size + 1 + depth])
     return nodes
 
 
-class Annealer(RecordSearch):
-    def search(self) -> Iterator[None]:
-        model, args, size = self.model, self.args, self.task.problem.board.size
+class Annealer(GeneralSearch):
+    def run(self) -> Iterator[None]:
+        model, args, size = self.model, self.args, self.board.size
         first = args.start or args.prefix
         cells = sorted(set(range(size)).difference(map(moves.cell_of, first)))
         others = [moves.choosing(cell, 0) if model.rules.chooses_values else cell for cell in cells]
         games = self._games = _Games(
-            np.array([[*first, *self.random.sample(others, len(others))]] * 3),
+            np.array([[*first, *self.random.permutation(others).tolist()]] * 3),
             model.rows(2 * size + 2),
             np.full((3, size + 1, 2), q.UNFINISHED),
             np.zeros(3, np.int64),
             np.array([[-np.inf, 0], [0, 0], [0, 0]]),
             np.zeros(size, np.int64),
             model.move_lists(1),
-            random_state(args.seed),
+            self.rng,
         )
-        games.states[0], hottest = model.start, _REHEATED if args.start else _HOT
-        while (done := self.pace.seconds / args.effort) < 1:
-            heat = hottest * (_COLD / hottest) ** done
-            self.pace.run(_anneal, model.calls, games, len(args.prefix), heat, seconds=min(args.effort / 20, 0.02))
-            if (score := int(games.scores[_BEST, 0, 0])) > self.best:
-                self.best, self.best_order = score, tuple(games.rankings[_BEST, : games.lengths[_BEST]].tolist())
+        games.states[0] = model.start
+        for heat, seconds in self.cooling(_REHEATED if args.start else _HOT, _COLD):
+            self.pace.run(_anneal, model.calls, games, len(args.prefix), heat, seconds=seconds)
+            self.keep(games.scores[_BEST, 0, 0], games.rankings[_BEST, : games.lengths[_BEST]])
             yield
 
     def position(self) -> Order:

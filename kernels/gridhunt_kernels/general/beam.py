@@ -13,11 +13,10 @@ from gridhunt_kernels.bits import Array
 from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.models import Model
 from gridhunt_kernels.general.questions import ask, guess_of, hashed, image_of, row
-from gridhunt_kernels.general.records import RecordSearch
+from gridhunt_kernels.general.records import GeneralSearch
 from gridhunt_kernels.jit import bare_kernel
-from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.boards import Order
-from gridhunt_puzzles.moves import VALUES, mapped
+from gridhunt_puzzles.moves import VALUES
 
 _FIRST_WIDTH = 8
 _OVERRUN = 2  # times its effort, after which a pass narrows quickly
@@ -84,16 +83,16 @@ def _expand(calls: q.Calls, layer: _Layer, limit: int, cutoff: float, noise: flo
     return nodes
 
 
-class Beam(RecordSearch):
+class Beam(GeneralSearch):
     """Given a game, it keeps the game's first moves and searches for a better end."""
 
-    def search(self) -> Iterator[None]:
-        model, args, size = self.model, self.args, self.task.problem.board.size
+    def run(self) -> Iterator[None]:
+        model, args, size = self.model, self.args, self.board.size
         self._root, self._trail, limit = args.prefix, list[Array](), q.UNFINISHED
-        if args.start and not model.rules.is_placement:
-            self._root = args.start[: max(len(args.prefix), self.random.randint(1, len(args.start) // 2 + 1))]
-            limit = model.limit_for(self.task.problem.replay(args.start).score) - 1
-        widest = self.task.memory // (16 * len(model.start) + 8 * size + 200)
+        if (start := self.best) and not model.rules.is_placement:
+            self._root = start.order[: max(len(args.prefix), int(self.random.integers(1, len(start.order) // 2 + 2)))]
+            limit = model.limit_for(start.score) - 1
+        widest = self.memory // (16 * len(model.start) + 8 * size + 200)
         while (left := args.effort - self.pace.seconds) > args.effort / 2:
             width = min(int(left / _costs[model]) + 1 if model in _costs else _FIRST_WIDTH, widest)
             began = self.pace.seconds
@@ -118,24 +117,22 @@ class Beam(RecordSearch):
 
     def _pass(self, width: int, limit: int) -> Iterator[None]:
         model, root, self._trail, self._was_full = self.model, self._root, [], False
-        kept = () if model.rules.is_placement else kept_symmetries(model.problem)[1:]
-        kept = tuple(image for image in kept if mapped(root, image) == root)[:_MOST_SYMMETRIES]
-        images = np.array(kept, np.int32).reshape(len(kept), model.problem.board.size)
+        images = model.images(root)[: 0 if model.rules.is_placement else _MOST_SYMMETRIES]
         room, before, states = 2 * width + model.most_moves + 1, model.rows(width), model.rows(width)
         children, ranks = np.empty((room, 2), np.int32), np.empty(room)
         shared = (np.zeros(4 << width.bit_length(), np.int64), images, model.move_lists(1), model.rows(1))
         cursor = self._cursor = np.zeros(5, np.int64)
         states[0] = model.after(root, q.ADD if model.rules.is_placement else q.PLAY)
-        origins, fixing = np.full((1, 2), -1, np.int32), np.array([2 ** len(kept) - 1])
+        origins, fixing = np.full((1, 2), -1, np.int32), np.array([2 ** len(images) - 1])
         shard, shards = self.args.shard
         share, noise = self.random.choice(_NOISES), 1e-6
         while len(origins):
             self._trail.append(origins)
-            if len(root) + len(self._trail) > model.problem.board.size + 1:
+            if len(root) + len(self._trail) > self.board.size + 1:
                 cursor[_NEXT], cursor[_MOVE] = 0, -1
                 raise q.Fault
             layer = _Layer(before, states, origins, fixing, children, ranks, *shared, cursor)
-            cursor[:], cutoff, salt = (0, 0, -1, self.best, -1), -np.inf, self.random.getrandbits(62)
+            cursor[:], cutoff, salt = (0, 0, -1, self.best_score, -1), -np.inf, int(self.random.integers(2**62))
             while cursor[_NEXT] < len(origins):
                 self.pace.run(_expand, model.calls, layer, limit, cutoff, noise, salt)
                 made = cursor[_MADE]
@@ -145,7 +142,7 @@ class Beam(RecordSearch):
                     cutoff, self._was_full = float(ranks[0]), True
                 yield
             if cursor[_BEST_AT] >= 0 and (order := self._order_of(int(cursor[_BEST_AT]))):
-                self.best, self.best_order = int(cursor[_BEST]), order
+                self.best_score, self.best_order = int(cursor[_BEST]), order
             if self.pace.seconds > _OVERRUN * self.args.effort:
                 width = width // 2 + 1
             before, states, origins = states, before, children[: cursor[_MADE]].copy()

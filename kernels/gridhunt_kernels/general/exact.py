@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridhunt_kernels.arrays import copy
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.general import questions as q
-from gridhunt_kernels.general.models import FIRST_RATE, Model, Pace, model_for
+from gridhunt_kernels.general.models import Model, Pace, model_for
 from gridhunt_kernels.general.questions import ask, hashed, image_of, row
 from gridhunt_kernels.jit import bare_kernel, helper, inline
 from gridhunt_plans.protocol import Outcome
-from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_plans.tree_proof.intervals import Key, key_of, order_of
 from gridhunt_plans.tree_proof.walk import MOST_PARTS, TreeSolver, TreeTask
 from gridhunt_puzzles.boards import Order
@@ -93,8 +93,7 @@ def _is_kept(calls: q.Calls, stack: _Stack, depth: int, table: _Table) -> bool:
 def _keep(stack: _Stack, depth: int, table: _Table, nodes: int) -> None:
     slot = _slot(table.marks, stack.levels[depth, _HASH])
     table.marks[slot] = stack.levels[depth, _HASH] >> 32 << 32 | min(nodes, 2**30)
-    for word in range(table.states.shape[1]):
-        table.states[slot, word] = stack.states[stack.levels[depth, _ROW], word]
+    copy(table.states[slot], stack.states[stack.levels[depth, _ROW], : table.states.shape[1]])
 
 
 @bare_kernel
@@ -116,10 +115,8 @@ def _search(calls: q.Calls, stack: _Stack, table: _Table, price: float, limit: i
             move = stack.path[depth] = moves[depth, levels[depth, _NEXT]]
             levels[depth, _NEXT] += 1
             cursor[_PLAYED] = depth + 1
-            is_needed = (
-                levels[depth, _NEXT] <= moves[depth, 0] or levels[depth, _HASH] != 0
-            )  # or else its row is reused
-            levels[depth + 1, _ROW] = levels[depth, _ROW] + is_needed
+            is_needed = levels[depth, _NEXT] <= moves[depth, 0] or levels[depth, _HASH] != 0
+            levels[depth + 1, _ROW] = levels[depth, _ROW] + is_needed  # or else the state's row is reused
             ask(calls, q.PLAY, row(states, levels[depth, _ROW]), row(states, levels[depth + 1, _ROW]), move)
         nodes += 1
         child, state = depth + 1, row(states, levels[depth + 1, _ROW])
@@ -180,15 +177,14 @@ class _Tree:
 
     def _use(self, model: Model) -> None:
         args, board, self.model = self._task.args, model.problem.board, model
-        self._pace.rate = FIRST_RATE
-        images = () if "symmetry" in args.off else kept_symmetries(model.problem)[1:]
+        self._pace.rate = Pace().rate
         self._stack = _Stack(
             model.rows(board.size + 1),
             model.move_lists(board.size + 1),
             np.zeros((board.size + 2, 5), np.int64),  # the last stands for the level above the first
             np.zeros(board.size, np.int64),
             np.zeros(4, np.int64),
-            np.array(images, np.int32).reshape(len(images), board.size),
+            model.images()[: 0 if "symmetry" in args.off else None],
             np.zeros(board.size, np.int64),
             model.rules.is_placement,
             "bound" not in args.off,

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gridhunt_families.plugins.plays import defines
-from gridhunt_kernels.bits import Array, random_below, random_state
+from gridhunt_kernels.arrays import copy
+from gridhunt_kernels.bits import Array, random_below
 from gridhunt_kernels.general import questions as q
-from gridhunt_kernels.general.anneal import DEAD_END, accepts, merit_of
 from gridhunt_kernels.general.questions import ask, guess_of, row
-from gridhunt_kernels.general.records import RecordSearch
+from gridhunt_kernels.general.records import GeneralSearch, accepts, merit_of
 from gridhunt_kernels.jit import bare_kernel, helper
 from gridhunt_puzzles.boards import Order
 
@@ -39,11 +39,8 @@ def _judge(calls: q.Calls, sets: _Sets, count: int) -> float:
     score = ask(calls, q.SCORE, state, 0, 0) if count else q.UNFINISHED
     if score > sets.counts[3]:
         sets.counts[_BEST], sets.counts[3] = count, score
-        for i in range(count):
-            sets.pieces[1, i] = sets.pieces[0, i]
-    if sets.is_guided:
-        return guess_of(calls, state)
-    return DEAD_END + count / sets.pieces.shape[1] if score == q.UNFINISHED else merit_of(score)
+        copy(sets.pieces[1], sets.pieces[0, :count])
+    return guess_of(calls, state) if sets.is_guided else merit_of(score, count / sets.pieces.shape[1])
 
 
 @helper
@@ -85,38 +82,32 @@ def _exchange(calls: q.Calls, sets: _Sets, fixed: int, heat: float, budget: int)
             pieces[place], pieces[count], sets.removed[i] = pieces[count], pieces[place], pieces[place]
             ask(calls, q.REMOVE, row(states, _TRIAL), 0, sets.removed[i])
         merit = _refill(calls, sets, count, gone)
-        source, target = _TRIAL, _NOW
         if accepts(sets.merits[0] - merit, sets.merits, 1, heat, random):
             sets.merits[0], sets.counts[_NOW] = merit, sets.counts[_TRIAL]
+            copy(states[_NOW], states[_TRIAL])
         else:
-            source, target = _NOW, _TRIAL
-            for i in range(gone):
-                pieces[count + i] = sets.removed[i]
-        for word in range(states.shape[1]):
-            states[target, word] = states[source, word]
+            copy(states[_TRIAL], states[_NOW])
+            copy(pieces[count:], sets.removed[:gone])
     return budget + 1
 
 
-class Exchanger(RecordSearch):
-    def search(self) -> Iterator[None]:
-        model, args = self.model, self.args
-        first, hottest = args.start or args.prefix, _REHEATED if args.start else _HOT
+class Exchanger(GeneralSearch):
+    def run(self) -> Iterator[None]:
+        model, first = self.model, self.args.start or self.prefix
         sets = self._sets = _Sets(
-            np.array([[*first, *[0] * (self.task.problem.board.size + 1 - len(first))]] * 2),
+            np.array([[*first, *[0] * (self.board.size + 1 - len(first))]] * 2),
             np.array([len(first), len(first), 0, q.UNFINISHED]),
             model.rows(2),
             np.array([-np.inf, 0]),
             np.zeros(2, np.int64),
             model.move_lists(1),
-            random_state(args.seed),
-            defines(model.rules.definition, "guess"),
+            self.rng,
+            defines(model.rules.puzzle, "guess"),
         )
         sets.states[:] = model.after(first, q.ADD)
-        while (done := self.pace.seconds / args.effort) < 1:
-            heat = hottest * (_COLD / hottest) ** done
-            self.pace.run(_exchange, model.calls, sets, len(args.prefix), heat, seconds=min(args.effort / 20, 0.02))
-            if (score := int(sets.counts[3])) > self.best:
-                self.best, self.best_order = score, tuple(sets.pieces[1, : sets.counts[_BEST]].tolist())
+        for heat, seconds in self.cooling(_REHEATED if self.args.start else _HOT, _COLD):
+            self.pace.run(_exchange, model.calls, sets, len(self.prefix), heat, seconds=seconds)
+            self.keep(sets.counts[3], sets.pieces[1, : sets.counts[_BEST]])
             yield
 
     def position(self) -> Order:

@@ -6,8 +6,8 @@ import time
 from functools import lru_cache
 from itertools import count
 
-from gridhunt_families.plugins.adapters import MAX_EXACT_CELLS, PluginGame
-from gridhunt_families.plugins.api import Position
+from gridhunt_families.plugins.games import MAX_EXACT_CELLS, PluginGame
+from gridhunt_families.plugins.plays import Play
 from gridhunt_plans.minimax.analysis import Analysis, ExactSolver, Search, TurnChooser, Work, spend
 from gridhunt_plans.minimax.questions import ChooseArgs, Moves
 from gridhunt_plans.protocol import Task
@@ -33,9 +33,9 @@ class _Analysis(Analysis):
     def __init__(self, problem: Problem, memory: int) -> None:
         super().__init__(problem, memory)
         self._game = problem.rules_as(PluginGame)
-        self._stepper, self._resumed = self._game.stepper, _microseconds()
+        self._resumed = _microseconds()
         self._lower, self._upper = _bounds(problem)
-        self._most_bounds = self._stepper.table_size(problem.board, memory) // 2
+        self._most_bounds = memory // 4 // (250 + 8 * problem.board.size)  # so that both tables fit into half of it
 
     def turns(self, position: game_rules.Position) -> tuple[list[Moves], float]:
         order, moves = position.order, position.moves
@@ -43,19 +43,19 @@ class _Analysis(Analysis):
         return [[cell] for cell in moves if not any(image[cell] < cell and image[cell] in moves for image in fixing)], 0
 
     def bound(self, order: Moves, aim: int) -> Search:
-        return self._bound(self._stepper.play(self.problem.board, order), aim)
+        return self._bound(self._game.played(self.problem.board, order), aim)
 
-    def _bound(self, position: Position, aim: int) -> Search:
+    def _bound(self, position: Play, aim: int) -> Search:
         self.nodes += 1
         if self.nodes % _NODES_A_PAUSE == 0:
             yield _microseconds() - self._resumed
             self._resumed = _microseconds()
-        key = self._stepper.key(position)
+        key = position.key()
         if (known := self._lower.get(key, aim - 1)) >= aim or (known := self._upper.get(key, aim)) < aim:
             return known
-        first_moves, bounds = position.played % 2 == 0, []
-        for cell in self._stepper.moves(position):
-            bounds.append((yield from self._bound(self._stepper.after(position, cell), aim)))
+        first_moves, bounds = len(position.order) % 2 == 0, []
+        for cell in position.moves():
+            bounds.append((yield from self._bound(position.copy().play(cell), aim)))
             if (bounds[-1] >= aim) == first_moves:
                 break
         if not bounds:
@@ -93,13 +93,13 @@ class Opponent(TurnChooser):
     def _random_games(self) -> Work:
         """Each after the move whose upper confidence bound is highest."""
         game = self.problem.rules_as(PluginGame)
-        start = game.stepper.play(self.problem.board, self.position.order)
+        start = game.played(self.problem.board, self.position.order)
         for played in count(2):
             began, doubt = _microseconds(), math.log(played)
             cell = max(self._games, key=lambda cell: self._prospects(cell) + math.sqrt(doubt / self._games[cell]))
-            position = game.stepper.after(start, cell)
-            while moves := game.stepper.moves(position):
-                position = game.stepper.after(position, self._random.choice(moves))
+            position = start.copy().play(cell)
+            while moves := position.moves():
+                position.play(self._random.choice(moves))
             self._games[cell] += 1
             self._wins[cell] += self.reward(game.lead(position))
             yield _microseconds() - began

@@ -9,10 +9,11 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from gridhunt_families.plugins.api import Puzzle
+from gridhunt_families.plugins.api import Solitaire
 from gridhunt_families.plugins.modules import digest_of
 from gridhunt_families.plugins.plays import MAX_MOVES, Play
 from gridhunt_families.plugins.solitaires import PluginSolitaire, samples
@@ -21,18 +22,19 @@ from gridhunt_kernels.compiling import compile_clock
 from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.compiler.entry import compile_rules
 from gridhunt_kernels.general.compiler.layout import CONTEXT, STATE, Layout, Uncompilable
+from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.boards import Order
-from gridhunt_puzzles.moves import cell_of
+from gridhunt_puzzles.moves import cell_of, mapped
 from gridhunt_puzzles.referee import Problem
 
 _MARGINS = (15, 2**16, 2**63)  # room in the state's fields, as a multiple of what sample games need, for each attempt
 _FORGIVENESS = 0.9
 _SAMPLED_STATES = 200
-FIRST_RATE = 1000.0  # nodes a second
 _PYTHON_MEMORY = 16 * 2**20  # for the positions that an uncompiled model keeps
 
 
 class Model:
+    function: Any
     calls: q.Calls
     start: Array
     warning = ""
@@ -55,7 +57,10 @@ class Model:
         return state
 
     def ask(self, question: int, state: Array, other: Array, move: int = 0) -> int:
-        return q.ask_once(self.calls, question, state.ctypes.data, other.ctypes.data, move)
+        answer: int = self.function(question, self.calls.context, state.ctypes.data, other.ctypes.data, move)
+        if answer == q.FAULT:
+            raise q.Fault
+        return answer
 
     def answer_for(self, score: int) -> int:
         """The score as the engines see it. Above EXACT it is squeezed, in a way that keeps the order but makes ties."""
@@ -66,6 +71,11 @@ class Model:
     def limit_for(self, score: int) -> int:
         """Every score that beats this one has a larger answer."""
         return self.answer_for(score) - (abs(score) > q.EXACT)
+
+    def images(self, root: Order = ()) -> Array:
+        """The cells of each symmetry that keeps these moves, without the identity."""
+        kept = [image for image in kept_symmetries(self.problem)[1:] if mapped(root, image) == root]
+        return np.array(kept, np.int32).reshape(len(kept), self.problem.board.size)
 
     def successor(self, order: Order, engine: str) -> "Model":
         """After a Fault at the end of these moves. Raises PluginError if the rules have a mistake there."""
@@ -86,8 +96,8 @@ class _Uncompiled(Model):
         self._plays: dict[int, Play] = {}
         self._count, self._room = itertools.count(), _PYTHON_MEMORY // (500 + 40 * size)
         self._error: BaseException | None = None
-        self._function = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)(self._answer)
-        self.calls = q.Calls(ctypes.cast(self._function, ctypes.c_void_p).value or 0, 0, 1)
+        self.function = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)(self._answer)
+        self.calls = q.Calls(ctypes.cast(self.function, ctypes.c_void_p).value or 0, 0, 1)
         self.start = np.zeros(3 + size, np.int64)
         self._row = ctypes.c_int64 * len(self.start)
         self._write(self.start.ctypes.data, self.rules.begin(problem.board))
@@ -156,9 +166,10 @@ class _Compiled(Model):
             states.append(play.state)
         fields = sorted(set(first.state).union(*states))
         layout = Layout({field: getattr(first.puzzle, field, 0) for field in fields}, states, _MARGINS[attempt])
-        self._function = compile_rules(first, layout, self.most_moves)
+        self._compiled = compile_rules(first, layout, self.most_moves)
+        self.function = self._compiled.ctypes
         self.start, self._context = layout.words(STATE), layout.words(CONTEXT)
-        self.calls = q.Calls(self._function.address, self._context.ctypes.data, len(self.start))
+        self.calls = q.Calls(self._compiled.address, self._context.ctypes.data, len(self.start))
         with suppress(q.Fault):  # a search will meet it again if it matters
             for order in games[:4]:
                 self._compare(tuple(sorted(order)) if self.rules.is_placement else order)
@@ -181,7 +192,7 @@ class _Compiled(Model):
         line, self._context[0] = int(self._context[0]), 0
         self._faults[engine] += 1
         if line or self._attempt + 1 == len(_MARGINS):
-            place = Path(self.rules.definition.score.__code__.co_filename).name + f", line {line}" * (line > 0)
+            place = Path(self.rules.puzzle.score.__code__.co_filename).name + f", line {line}" * (line > 0)
             self._next[engine] = _uncompiled(self.problem, f"{place}: a number does not fit in 64 bits")
         else:
             self._next[engine] = _best_model(self.problem, self._attempt + 1)
@@ -200,9 +211,9 @@ def _best_model(problem: Problem, attempt: int) -> Model:
     rules = problem.rules_as(PluginSolitaire)
     with compile_clock.timing():
         samples(rules, problem.board)
-        if not issubclass(rules.definition, Puzzle):
+        if isinstance(rules.puzzle, Solitaire):
             return _Uncompiled(problem)
-        if digest_of(rules.definition) != rules.digest:
+        if digest_of(rules.puzzle) != rules.digest:
             return _Uncompiled(problem, "the plug-in's source has changed since it was loaded")
         try:
             return _Compiled(problem, attempt)
@@ -219,7 +230,7 @@ class Pace:
 
     def __init__(self) -> None:
         self.nodes, self.seconds = 0, 0.0  # of this thread, compiling left out
-        self.rate = FIRST_RATE
+        self.rate = 1000.0  # nodes a second
 
     def run(self, kernel: Callable[..., int], *args: object, seconds: float = 0.02) -> None:
         """The kernel's last argument is the number of nodes to stop after, and it returns how many it took."""

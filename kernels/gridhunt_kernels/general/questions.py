@@ -11,7 +11,8 @@ from numba import types
 from numba.extending import intrinsic
 
 from gridhunt_kernels.bits import Array
-from gridhunt_kernels.jit import inline, kernel
+from gridhunt_kernels.jit import inline
+from gridhunt_puzzles import moves
 from gridhunt_puzzles.moves import VALUES
 
 PLAY = 0  # writes the state after `move` to `other`, which may be the same row
@@ -51,11 +52,6 @@ def ask(calls: Calls, question: int, state: int, other: int, move: int) -> int:
     return answer
 
 
-@kernel
-def ask_once(calls: Calls, question: int, state: int, other: int, move: int) -> int:
-    return ask(calls, question, state, other, move)
-
-
 @inline
 def guess_of(calls: Calls, state: int) -> float:
     return np.int64(ask(calls, GUESS, state, 0, 0)).view(np.float64)
@@ -76,9 +72,7 @@ def hashed(rows: Array, index: int, words: int, salt: int) -> int:
     return total * 0x2545F4914F6CDD1D
 
 
-@inline
-def cell_of(move: int) -> int:
-    return move if move < VALUES else move // VALUES - 1
+cell_of = inline(moves.cell_of)
 
 
 @inline

@@ -1,108 +1,78 @@
-"""What the general record searches share, and the job that runs a plug-in's own."""
+"""What the general record searches share."""
 
-import random
+import math
 import time
+from abc import abstractmethod
 from collections.abc import Iterator
-from contextlib import nullcontext
 
-from gridhunt_families.plugins.adapters import GridSolitaire
-from gridhunt_kernels.compiling import compile_clock
-from gridhunt_kernels.general.models import FIRST_RATE, Pace, model_for
+from gridhunt_kernels.bits import Array, random_unit
+from gridhunt_kernels.general.models import Pace, model_for
 from gridhunt_kernels.general.questions import UNFINISHED, Fault
+from gridhunt_kernels.jit import inline
+from gridhunt_kernels.records import STEP, RecordSearch
 from gridhunt_plans.protocol import Outcome, Task
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.boards import Order
-from gridhunt_puzzles.errors import IllegalGame, PluginError
-from gridhunt_puzzles.referee import Game
 
-_STEP_SECONDS = 0.2
 _EXAMINING = 0.2  # the share of a job that may go to testing the rules on its games, before its end
+_DEAD_END = -1000.0  # below the merit of any score
 
 
-class RecordSearch:
-    args_type, scope_type = SearchArgs, None
+@inline
+def merit_of(score: int, filled: float) -> float:
+    """A signed logarithm, so that one temperature suits small and large scores. A fuller dead end is a better one."""
+    return _DEAD_END + filled if score == UNFINISHED else math.copysign(math.log1p(abs(score)), score)
 
-    def __init__(self, task: Task[SearchArgs, None]) -> None:
-        self.task, self.args, self.model = task, task.args, model_for(task.problem, type(self).__name__)
-        self.pace, self.random = Pace(), random.Random(task.args.seed)
-        self.to_beat: int | None = None
-        self.best, self.best_order = UNFINISHED, Order()  # its score as the engines see it
+
+@inline
+def accepts(loss: float, usual: Array, which: int, heat: float, random: Array) -> bool:
+    """Heat is a share of the usual loss of a change, which this keeps up to date."""
+    if loss <= 0 or not loss < -_DEAD_END / 2:
+        return loss <= 0
+    usual[which] = 0.98 * (usual[which] or loss) + 0.02 * loss
+    return loss < -usual[which] * heat * math.log(random_unit(random))
+
+
+class GeneralSearch(RecordSearch):
+    """The referee is slow, so it keeps its best game as moves, with the score as the engines see it."""
+
+    def __init__(self, task: Task[SearchArgs]) -> None:
+        super().__init__(task)
+        self.memory, self.model, self.pace = task.memory, model_for(task.problem, type(self).__name__), Pace()
+        self.best_score, self.best_order = UNFINISHED, Order()
         self._news = self._examined = Order()  # its last game that was the search's best, and the last tested
-        self._examining, self._work = 0.0, self.search()
+        self._examining, self._is_first = 0.0, True
 
-    def search(self) -> Iterator[None]:
-        """Pauses after each call of a kernel."""
-        raise NotImplementedError
-
+    @abstractmethod
     def position(self) -> Order:
         """The moves that the rules were last asked about."""
-        raise NotImplementedError
+
+    def keep(self, score: int, moves: Array) -> None:
+        if score > self.best_score:
+            self.best_score, self.best_order = int(score), tuple(moves.tolist())
+
+    def cooling(self, hot: float, cold: float) -> Iterator[tuple[float, float]]:
+        """The heat, and the seconds to spend at it."""
+        while (done := self.pace.seconds / self.effort) < 1:
+            yield hot * (cold / hot) ** done, min(self.effort / 20, 0.02)
 
     def step(self, to_beat: int | None) -> bool:
-        self.to_beat, pause, more = to_beat, time.monotonic() + _STEP_SECONDS, True
+        self._is_first, pause, more = to_beat is None, time.monotonic() + STEP, True
         try:
-            more = any(time.monotonic() > pause for _ in self._work)
+            more = any(time.monotonic() > pause for _ in self.work)
         except Fault:
-            self.model, self._work = self.model.successor(self.position(), type(self).__name__), self.search()
-            self.pace.rate = FIRST_RATE
-        if self.best_order and (to_beat is None or self.best > self.model.limit_for(to_beat)):
+            self.model, self.work = self.model.successor(self.position(), type(self).__name__), self.run()
+            self.pace.rate = Pace().rate
+        if self.best_order and (to_beat is None or self.best_score > self.model.limit_for(to_beat)):
             self._news = self.best_order
         if self._news != self._examined and (not more or self._examining <= _EXAMINING * self.pace.seconds):
             began = time.thread_time()
-            self.model.rules.examine_found(self.task.problem.board, self._news)
+            self.model.rules.examine_found(self.board, self._news)
             self._examined, self._examining = self._news, self._examining + time.thread_time() - began
         return more
 
     def outcome(self) -> Outcome:
         """Where lower is better, numbers that overflow are a sign of bad games, unless the search has no others."""
-        first = model_for(self.task.problem, "").warning
-        is_slowed = self.task.problem.rules.maximise or self.to_beat is None or bool(self._news)
-        games = [self.best_order] if self.best_order else []
-        return Outcome(games, self.pace.nodes, warning=self.model.warning if is_slowed else first)
-
-
-_has_run: set[str] = set()  # puzzles whose search has had its chance to compile in this process
-
-
-class OwnSearch:
-    args_type, scope_type = SearchArgs, None
-
-    def __init__(self, task: Task[SearchArgs, None]) -> None:
-        self._problem, self._prefix, self._seconds_left = task.problem, task.args.prefix, task.args.effort
-        self._rules = rules = task.problem.rules_as(GridSolitaire)
-        self._orders = rules.own_search(task.problem.board, task.args.prefix, task.args.start, task.args.seed)
-        self._best: Game | None = None
-        self._games = 0
-
-    def step(self, to_beat: int | None) -> bool:
-        name = self._problem.rules.name
-        with nullcontext() if name in _has_run else compile_clock.timing():
-            more = self._take_one()
-        _has_run.add(name)
-        began = time.monotonic()
-        while more and time.monotonic() - began < min(_STEP_SECONDS, self._seconds_left):
-            more = self._take_one()
-        self._seconds_left -= _STEP_SECONDS
-        return more and self._seconds_left > 0
-
-    def outcome(self) -> Outcome:
-        return Outcome([self._best.order] if self._best else [], self._games)
-
-    def _take_one(self) -> bool:
-        """Returns whether the search had another game."""
-        order, blame = next(self._orders, None), f"the plug-in {self._problem.rules.name} failed in search()"
-        if order is None:
-            if self._best is None:
-                raise PluginError(f"{blame}: it yielded no game")
-            return False
-        if order[: len(self._prefix)] != self._prefix:
-            raise PluginError(f"{blame}: its game does not begin with the prefix")
-        try:
-            game = self._problem.replay(order)
-        except IllegalGame as error:
-            raise PluginError(f"{blame}: {error}") from None
-        self._games += 1
-        if self._problem.better(game.score, self._best.score if self._best else None):
-            self._rules.examine_found(self._problem.board, order)
-            self._best = game
-        return True
+        is_slowed = self.problem.rules.maximise or self._is_first or self._news
+        warning = (self.model if is_slowed else model_for(self.problem, "")).warning
+        return Outcome([self.best_order] if self.best_order else [], self.pace.nodes, warning=warning)

@@ -115,7 +115,7 @@ def _answers(start: Play, translation: Translation) -> str:
     return _ANSWERS.format(
         guess=name(start.guide),
         bound=f"{name(start.bounder)}(self)" if start.bounder else "0; return q.UNBOUNDED",
-        finished=f"{name('finished')}(self)" if is_placement or defines(type(puzzle), "finished") else "move == 0",
+        finished=f"{name('finished')}(self)" if is_placement or defines(puzzle, "finished") else "move == 0",
         placing=_PLACING.format(**placing, arguments=arguments) if placing else "",
         **{method: name(method) for method in ("moves", "play", "score")},
         pair="" if puzzle._chooses else ", 0",
