@@ -8,28 +8,28 @@ import os
 from collections.abc import Callable
 from typing import Any, SupportsIndex
 
-from gridhunt import arguments, audits, exporting, wording
-from gridhunt.arguments import AnyPuzzle, Side, Typed, check_arguments, checked, with_options
-from gridhunt.results import Handle, ProgressBar, Result, exact, from_ended, from_view
-from gridhunt_coordinator.clients.base import Client, Interrupted, Lost, connect, run
+from gridhunt import arguments, wording
+from gridhunt.arguments import AnyPuzzle, Side, Typed, check_arguments, checked
+from gridhunt.audits import Audit
+from gridhunt.results import Handle, Result, exact, from_ended, progress_bar
+from gridhunt_coordinator.clients.base import Client, Lost, connect, follow
 from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.results.search_views import final_result
-from gridhunt_coordinator.schemas.views import Credit, Search, submitted_by
-from gridhunt_coordinator.schemas.views import Result as ResultView
+from gridhunt_coordinator.schemas import views
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.digits import from_text, text_or_none
 from gridhunt_puzzles.errors import InputError, either, printable, quoted
 
+_CREDIT_COLUMNS = {"found_at", "finder", "origin"}
+
 
 @checked
-@with_options("search")
 def search(puzzle: AnyPuzzle, board: Side, *, time: object = arguments.SEARCH_SECONDS, **options: Any) -> Result:
     """Looks for a good game until `time` is up or `target` is reached. `start` is a game to improve."""
     return from_ended(_wait(*_prepared("search", puzzle, board, time=time, **options)))
 
 
 @checked
-@with_options("prove")
 def prove(puzzle: AnyPuzzle, board: Side, *, estimate: bool = False, **options: Any) -> Result:
     """Searches exactly. Stopped early, it gives a proved bound, and the same call resumes it.
 
@@ -39,7 +39,6 @@ def prove(puzzle: AnyPuzzle, board: Side, *, estimate: bool = False, **options: 
 
 
 @checked
-@with_options("solve")
 def solve(
     game: AnyPuzzle,
     board: Side,
@@ -50,9 +49,8 @@ def solve(
     **options: Any,
 ) -> Result:
     """The value of a game for two, with a line of best play: from the start or a drawn `position`, after `moves`."""
-    return from_ended(
-        _wait(*_prepared("solve", game, board, position=position, to_move=to_move, moves=moves, **options))
-    )
+    options.update(position=position, to_move=to_move, moves=moves)
+    return from_ended(_wait(*_prepared("solve", game, board, **options)))
 
 
 @checked
@@ -73,7 +71,7 @@ _CALLS: dict[str, Callable[..., Result]] = {"search": search, "prove": prove, "e
 @checked
 def best(puzzle: AnyPuzzle, board: Side, *, neighbours: str | None = None, coordinator: str | None = None) -> Result:
     """The best game known. Raises NotFound if there is none."""
-    return from_view(connect(coordinator).record(arguments.problem(puzzle, board, neighbours)))
+    return Result(connect(coordinator).record(arguments.problem(puzzle, board, neighbours)))
 
 
 @checked
@@ -83,18 +81,14 @@ def records(puzzle: AnyPuzzle | None = None, *, coordinator: str | None = None) 
     return list(map(_record_row, connect(coordinator).records(name)))
 
 
-def _record_row(view: ResultView) -> dict[str, Any]:
-    result, board = from_view(view), view.problem.board
+def _record_row(view: views.Result) -> dict[str, Any]:
+    result, board = Result(view), view.problem.board
     return {
         **view.model_dump(include={"puzzle", "board", "neighbours"}),
         **{"kind": board.kind.name, "rows": board.rows, "columns": board.columns, "cells": board.size},
         **{"score": result.score, "status": view.status, "bound": exact(text_or_none(result.bound)), "gap": view.gap},
-        **_credit_row(view.credit or Credit()),
+        **(view.credit or views.Credit()).model_dump(include=_CREDIT_COLUMNS),
     }
-
-
-def _credit_row(credit: Credit) -> dict[str, Any]:
-    return credit.model_dump(include={"found_at", "finder", "origin"})
 
 
 @checked
@@ -104,8 +98,9 @@ def history(
     """A row for each improvement of a record, oldest first."""
     client, problem = connect(coordinator), arguments.problem(puzzle, board, neighbours)
     steps = client.history(problem)
-    value = from_view(client.record(problem)).score if steps and not problem.rules.has_records else None
-    return [{"score": from_text(step.score) if value is None else value, **_credit_row(step.credit)} for step in steps]
+    value = Result(client.record(problem)).score if steps and not problem.rules.has_records else None
+    credits = ((step.score, step.credit.model_dump(include=_CREDIT_COLUMNS)) for step in steps)
+    return [{"score": from_text(score) if value is None else value, **credit} for score, credit in credits]
 
 
 @checked
@@ -120,6 +115,8 @@ def export(
     coordinator: str | None = None,
 ) -> str | None:
     """What `gridhunt export` writes, and `--all` without a puzzle. With `output` it is saved there too."""
+    from gridhunt import exporting
+
     spec, file = None if board is None else str(board), None if output is None else os.fspath(output)
     if file is not None and printable(file) != file:
         raise InputError(f"bad output: {quoted(file)} is no file's name")
@@ -144,16 +141,15 @@ def audit(
     """
     client = connect(coordinator)
     name = arguments.puzzle_name(os.fspath(what) if isinstance(what, os.PathLike) else what)
-    manifest, usual = audits.find_manifest(client, name, None if board is None else str(board), neighbours)
-    request = audits.request(manifest, usual if isinstance(sample, str) and sample == "auto" else sample, seed)
-    return audits.report(manifest, request, _wait(client, request, arguments.workers(workers)))
+    asked = Audit(client, name, None if board is None else str(board), neighbours, sample, seed)
+    return asked.report(_wait(client, asked.request, arguments.workers(workers)))
 
 
 @checked
 def verify(puzzle: AnyPuzzle, game: Typed, *, board: Side | None = None, neighbours: str | None = None) -> Result:
     """Replays a game: typed text, a `pathlib.Path`, rows of numbers, or cells in order. Raises IllegalGame."""
     replayed = arguments.game(puzzle, game, board, neighbours)
-    return from_view(ResultView(**result_fields(replayed.problem, replayed, None)))
+    return Result(views.Result(**result_fields(replayed.problem, replayed, None)))
 
 
 @checked
@@ -167,8 +163,7 @@ def submit(
     coordinator: str | None = None,
 ) -> Result:
     """Verifies a game, and stores it if it is a record. `result.json["improved"]` says whether it was."""
-    credit = submitted_by(by)
-    return from_view(connect(coordinator).submit(arguments.game(puzzle, game, board, neighbours), credit))
+    return Result(connect(coordinator).submit(arguments.game(puzzle, game, board, neighbours), views.submitted_by(by)))
 
 
 def _prepared(kind: str, puzzle: AnyPuzzle, board: Side, **options: Any) -> tuple[Client, SearchRequest, int | None]:
@@ -182,12 +177,13 @@ def _prepared(kind: str, puzzle: AnyPuzzle, board: Side, **options: Any) -> tupl
     return client, arguments.request(kind, problem, **options), workers
 
 
-def _wait(client: Client, request: SearchRequest, workers: int | None) -> Search:
-    try:
-        with ProgressBar() as bar:
-            return run(client, request, workers, bar)
-    except Interrupted as interrupted:
-        return interrupted.search
-    except Lost as lost:
-        lost.add_note(wording.result_text(final_result(lost.search)))
-        raise
+def _wait(client: Client, request: SearchRequest, workers: int | None) -> views.Search:
+    with client.attending(workers), progress_bar() as show:
+        search = client.launch(request)
+        try:
+            return follow(client, search, show)
+        except KeyboardInterrupt:
+            return client.search(search.id)
+        except Lost as lost:
+            lost.add_note(wording.result_text(final_result(lost.search)))
+            raise

@@ -4,7 +4,7 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import wraps
+from functools import partial, wraps
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, ParamSpec, SupportsFloat, SupportsIndex, TypeVar, get_args, get_origin
@@ -116,39 +116,22 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 P = ParamSpec("P")
 R = TypeVar("R")
 
+_SHARED = {"neighbours": str | None, "workers": SupportsIndex | None, "coordinator": str | None}
 _CLASSES = {SupportsIndex: Integral, SupportsFloat: Real}  # an array has the protocols' methods too
 _WORDS = {"str": "text", "Integral": "a whole number", "Real": "a number", "PathLike": "a path", "Iterable": "rows"}
 _WORDS |= {"bool": "True or False", "NoneType": "None", "type": "a plug-in's class", "tuple": "(class, parameter)"}
 
 
-def _shared(
-    *, neighbours: str | None = None, workers: SupportsIndex | None = None, coordinator: str | None = None
-) -> None:
-    """What every call that searches takes."""
-
-
-def with_options(kind: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """Spells out a call's `**options`, so that `help` shows them and any other is refused."""
-
-    def spelt_out(call: Callable[P, R]) -> Callable[P, R]:
-        signature, fields = inspect.signature(call), KINDS[kind].model_fields
-        *own, _ = signature.parameters.values()
-        own += inspect.signature(_shared).parameters.values()
-        defaults = {
-            name: None if fields[name].default_factory else fields[name].default for name in KINDS[kind].flags()
-        }
-        options = [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
-            for name, default in defaults.items()
-            if name not in signature.parameters
-        ]
-        vars(call)["__signature__"] = signature.replace(parameters=own + options)
-        return call
-
-    return spelt_out
-
-
 def checked(call: Callable[P, R]) -> Callable[P, R]:
+    """Its `**options`, if it is named after a kind of request, are spelt out for `help`, and any other is refused."""
+    signature, keyword = inspect.signature(call), partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
+    if "options" in signature.parameters and (kind := KINDS.get(call.__name__)):
+        *own, _ = signature.parameters.values()
+        own += [keyword(name, default=None, annotation=annotation) for name, annotation in _SHARED.items()]
+        offered = {name: kind.model_fields[name] for name in kind.flags() if name not in signature.parameters}
+        own += [keyword(name, default=None if each.default_factory else each.default) for name, each in offered.items()]
+        vars(call)["__signature__"] = signature.replace(parameters=own)
+
     @wraps(call)
     def checking(*arguments: P.args, **named: P.kwargs) -> R:
         check_arguments(call, *arguments, **named)

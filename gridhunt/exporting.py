@@ -9,17 +9,20 @@ from pathlib import Path
 
 from gridhunt import arguments
 from gridhunt_coordinator.clients.base import Client
+from gridhunt_coordinator.exports import archive, bundle, oeis, sequences, tables
 from gridhunt_coordinator.exports.output import write_export, write_folder
+from gridhunt_coordinator.exports.records import WRITERS
+from gridhunt_coordinator.exports.sheets import as_sheet
 from gridhunt_puzzles.boards.ranges import expand, is_range
 from gridhunt_puzzles.errors import InputError, NotFound, either, quoted
 
-RECORD_FORMATS = ("text", "json", "csv", "svg", "sheet", "proof", "progress", "bundle")
-TABLE_FORMATS = ("csv", "markdown", "bfile", "oeis", "bundle")
-TABLES = "nxn, mxn, 2xn, hex:n or 2..9"
-
+_RECORD_FORMATS = (*WRITERS, "sheet", "proof", "progress", "bundle")
+_TABLE_FORMATS = ("csv", "markdown", "bfile", "oeis", "bundle")
+_TABLES = "nxn, mxn, 2xn, hex:n or 2..9"
 _RANGE = re.compile(r"([0-9]+)\.\.([0-9]+)")
 
 Export = str | dict[str, bytes]  # a file's text, or a folder's files
+Warn = Callable[[str], None]
 
 
 def export(
@@ -31,7 +34,7 @@ def export(
     output: str | None,
     *,
     by: str | None = None,
-    warn: Callable[[str], None] = warnings.warn,
+    warn: Warn = warnings.warn,
 ) -> str | None:
     """The text, which is also written to `output` if that is given. A bundle is a folder, and has no text.
 
@@ -46,14 +49,12 @@ def export(
         raise InputError("a bundle is a folder: name it with --output DIR")
     made: Export
     if puzzle is None or form == "archive":
-        from gridhunt_coordinator.exports.archive import write_archive
-
         if board or neighbours or form not in (None, "json", "archive"):
             raise InputError("the archive of all records is JSON, and takes at most a puzzle")
-        made = write_archive(client, puzzle)
+        made = archive.write_archive(client, puzzle)
     elif is_table:
         form = form or _table_format(output or "") or (board and "markdown")
-        made = _table(client, puzzle, board or "nxn", neighbours, form, by=by, warn=warn)
+        made = _table(client, puzzle, board or "nxn", neighbours, form, by, warn)
     else:
         made = _record(client, puzzle, str(board), neighbours, form or _record_format(output or ""))
     if isinstance(made, dict):
@@ -66,21 +67,19 @@ def export(
 
 def _pattern(board: str) -> str | None:
     """That of a range is the table which it is a part of."""
-    from gridhunt_coordinator.results.tables import pattern_of
-
     if not is_range(board):
-        return pattern_of(board)
+        return tables.pattern_of(board)
     letters = re.sub("n[xX\xd7]n", "mxn", _RANGE.sub("n", board.strip()))
-    if pattern := pattern_of(letters) or pattern_of(f"{letters}xn"):
+    if pattern := tables.pattern_of(letters) or tables.pattern_of(f"{letters}xn"):
         return pattern
-    raise InputError(f"the range {quoted(board)} is no part of a table such as {TABLES}")
+    raise InputError(f"the range {quoted(board)} is no part of a table such as {_TABLES}")
 
 
 def _record_format(output: str) -> str:
     suffix = Path(output).suffix.lower()[1:]
     if suffix in ("png", "pdf", "xlsx", "xls", "jpg", "html"):
         raise InputError(f"cannot write a .{suffix} file: use .txt, .json, .csv or .svg")
-    return suffix if suffix in RECORD_FORMATS and suffix != "bundle" else "text"
+    return suffix if suffix in _RECORD_FORMATS and suffix != "bundle" else "text"
 
 
 def _table_format(output: str) -> str | None:
@@ -93,53 +92,37 @@ def _table_format(output: str) -> str | None:
 
 
 def _record(client: Client, puzzle: str, board: str, neighbours: str | None, form: str) -> Export:
-    from gridhunt_coordinator.exports.records import WRITERS
-    from gridhunt_coordinator.exports.sheets import as_sheet
-    from gridhunt_coordinator.exports.unfinished import write_progress
-
-    if form in TABLE_FORMATS and form not in RECORD_FORMATS:
-        raise InputError(f"the format {form} is for a table: leave the board out, or write {TABLES}")
-    if form not in RECORD_FORMATS:
-        raise InputError(f"unknown format {quoted(form)}: choose from {', '.join(RECORD_FORMATS)}")
+    if form in _TABLE_FORMATS and form not in _RECORD_FORMATS:
+        raise InputError(f"the format {form} is for a table: leave the board out, or write {_TABLES}")
+    if form not in _RECORD_FORMATS:
+        raise InputError(f"unknown format {quoted(form)}: choose from {', '.join(_RECORD_FORMATS)}")
     problem = arguments.problem(puzzle, board, neighbours)
     if form == "bundle":
-        from gridhunt_coordinator.exports.bundle import record_bundle
-
-        return record_bundle(client, problem)
+        return bundle.record_bundle(client, problem)
     if form == "sheet":
         with suppress(NotFound):
             return as_sheet(problem, client.record(problem))
         return as_sheet(problem, None)
     if form == "progress":
-        return write_progress(client, problem)
+        return archive.write_progress(client, problem)
     if form == "proof":
         return client.manifest(problem).decode().rstrip() + "\n"
     return WRITERS[form](client.record(problem))
 
 
 def _table(
-    client: Client,
-    puzzle: str,
-    boards: str,
-    neighbours: str | None,
-    form: str | None,
-    *,
-    by: str | None,
-    warn: Callable[[str], None],
+    client: Client, puzzle: str, boards: str, neighbours: str | None, form: str | None, by: str | None, warn: Warn
 ) -> Export:
-    from gridhunt_coordinator.exports import oeis, sequences, tables
-    from gridhunt_coordinator.results.tables import Table
-
-    if form not in TABLE_FORMATS:
-        raise InputError(f"give a board for a record, --format {either(TABLE_FORMATS)} for a table, or --all")
+    if form not in _TABLE_FORMATS:
+        raise InputError(f"give a board for a record, --format {either(_TABLE_FORMATS)} for a table, or --all")
     expand([boards])  # refuses a range that runs backwards or is too long
-    table = Table.of(puzzle, str(_pattern(boards)), neighbours, client.records(puzzle))
+    table = tables.Table.of(puzzle, str(_pattern(boards)), neighbours, client.records(puzzle))
     ranges = [range(int(first), int(last) + 1) for first, last in _RANGE.findall(boards)]
     wanted = set(product(*ranges)) if ranges else None
     if wanted is not None and not wanted & table.known.keys():
         raise NotFound(f"no record is known for {puzzle} on {boards}")
     if form in ("csv", "markdown"):
-        return (tables.as_csv if form == "csv" else tables.as_markdown)(tables.only(table, wanted or table.known))
+        return (tables.as_csv if form == "csv" else tables.as_markdown)(table.only(wanted or table.known))
     whole = sequences.Sequence.of(table)
     sequence = whole.within(wanted) if wanted else whole
     if form == "bfile":
@@ -153,8 +136,4 @@ def _table(
         warn(f"the bundle has no text for the OEIS, as {error}")
     if len(whole.terms) < oeis.MIN_TERMS:
         warn(f"the OEIS asks for at least {oeis.MIN_TERMS} terms: {whole.how_to_extend()}")
-    if form == "oeis":
-        return text
-    from gridhunt_coordinator.exports.bundle import sequence_bundle
-
-    return sequence_bundle(client, sequence, text)
+    return text if form == "oeis" else bundle.sequence_bundle(client, sequence, text)

@@ -3,10 +3,9 @@
 import sys
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from html import escape
 from typing import Any, SupportsFloat
@@ -18,8 +17,11 @@ from gridhunt_coordinator.results.search_views import final_result
 from gridhunt_coordinator.schemas import views
 from gridhunt_coordinator.schemas.views import Search
 from gridhunt_plans.request import SearchRequest
+from gridhunt_puzzles.digits import number_or_none
 from gridhunt_puzzles.errors import GridhuntError, InputError
 from gridhunt_puzzles.referee import Game
+
+_LOOK_SECONDS, _REFRESH_SECONDS = 0.1, 0.5
 
 
 class Grid(list[list[int | None]]):
@@ -40,60 +42,41 @@ class Grid(list[list[int | None]]):
         return game_svg(self._game)
 
 
-@dataclass(frozen=True, repr=False)
 class Result:
     """A game and its standing. `score`, `order` and `grid` are None if a search stopped before it had a game."""
 
-    puzzle: str
-    board: str
-    neighbours: str | None
-    score: int | None  # for a game for two, its value: in NZ, 1 if N wins, -1 if Z does, and 0 for a draw
-    status: str  # optimal or best-known
-    bound: int | None
-    order: list[tuple[int, ...]] | None  # row and column, and the value if a move chooses one
-    grid: Grid | None
-    nodes: int
-    seconds: float
-    seconds_to_best: float
-    json: Mapping[str, Any] = field(compare=False)  # all that `--json` prints
+    def __init__(self, view: views.Result) -> None:
+        game, self._view = view.game, view
+        self.puzzle, self.board, self.neighbours = view.puzzle, view.board, view.neighbours
+        self.score = game.score if game else None  # in NZ, 1 if N wins, -1 if Z does, and 0 for a draw
+        self.status = view.status
+        self.bound = self.score if view.is_proved else None
+        if view.problem.rules.has_records:
+            self.bound = number_or_none(view.bound)
+        self.order = list(map(tuple, game.moves)) if game else None  # row and column, and any value that is chosen
+        self.grid = Grid(game) if game else None
+        self.nodes, self.seconds, self.seconds_to_best = view.nodes, view.seconds, view.seconds_to_best
+        self.json = view.model_dump()  # all that `--json` prints
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Result) and self.json == other.json
 
     def __repr__(self) -> str:
-        return f"<{self.puzzle} {self.board}: {self.json['score']}, {self.status}>"
+        return f"<{self.puzzle} {self.board}: {self._view.score}, {self.status}>"
 
     def __str__(self) -> str:
-        return wording.result_text(views.Result.model_validate(self.json))
+        return wording.result_text(self._view)
 
     def _repr_html_(self) -> str:
-        lines = "<br>".join(map(escape, wording.standing(views.Result.model_validate(self.json))))
+        lines = "<br>".join(map(escape, wording.standing(self._view)))
         drawing = self.grid._repr_svg_() if self.grid else ""
         return f'<div style="max-width: 40em">{drawing}<p style="overflow-wrap: anywhere">{lines}</p></div>'
 
 
-def from_view(view: views.Result) -> Result:
-    game = view.game
-    return Result(
-        puzzle=view.puzzle,
-        board=view.board,
-        neighbours=view.neighbours,
-        score=game.score if game else None,
-        status=view.status,
-        bound=game.score if game and view.status == "optimal" else view.bound_value,
-        order=list(map(tuple, game.moves)) if game else None,
-        grid=Grid(game) if game else None,
-        nodes=view.nodes,
-        seconds=view.seconds,
-        seconds_to_best=view.seconds_to_best,
-        json=view.model_dump(),
-    )
-
-
-def from_ended(search: views.Search) -> Result:
+def from_ended(search: Search) -> Result:
     if search.state == "failed":
         raise GridhuntError(f"search {search.id} failed: {search.reason}")
-    return from_view(final_result(search))
-
-
-_LOOK_SECONDS = 0.1
+    return Result(final_result(search))
 
 
 class Handle:
@@ -129,8 +112,7 @@ class Handle:
     @property
     def best(self) -> Result | None:
         """Its best game and bound so far."""
-        result = self._client.search(self.id).result
-        return from_view(result) if result else None
+        return Result(view) if (view := self._client.search(self.id).result) else None
 
     @property
     def timeline(self) -> list[dict[str, Any]]:
@@ -149,11 +131,11 @@ class Handle:
     def result(self, timeout: SupportsFloat | None = None) -> Result:
         """Waits for its end, or raises TimeoutError. Neither that nor an interrupt stops the search."""
         waited = 0.0
-        with ProgressBar() as bar:
+        with progress_bar() as show:
             while timeout is None or waited < float(timeout):
                 with suppress(TimeoutError):
                     return from_ended(self._ended.result(_LOOK_SECONDS))
-                bar(self._client.search(self.id))
+                show(self._client.search(self.id))
                 waited += _LOOK_SECONDS
         return from_ended(self._ended.result(0))
 
@@ -162,7 +144,7 @@ class Handle:
         return f"<{search.kind} {search.id} of {search.problem}: {wording.progress(search)}>"
 
     def _repr_html_(self) -> str:
-        return bar_html(self._client.search(self.id))
+        return _bar_html(self._client.search(self.id))
 
 
 def exact(score: str | None) -> Decimal | None:
@@ -170,39 +152,28 @@ def exact(score: str | None) -> Decimal | None:
     return None if score is None else Decimal(score)
 
 
-_REFRESH_SECONDS = 0.5
-
-
-def bar_html(search: Search) -> str:
+def _bar_html(search: Search) -> str:
     shares = [search.share_done, search.time_limit and search.seconds / search.time_limit]
     share = max((each for each in shares if each is not None), default=None)
     value = "" if share is None else f' value="{min(share, 1):.3f}"'
     return f"<progress{value}></progress> {escape(f'{search.kind} {search.problem}: {wording.progress(search)}')}"
 
 
-class ProgressBar:
-    """It goes when its block ends, and leaves the cell to the result."""
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Search], None]]:
+    """Shows a search in a notebook. It goes when its block ends, and leaves the cell to the result."""
+    ipython, due = sys.modules.get("IPython"), 0.0
+    in_notebook = ipython and hasattr(ipython.get_ipython(), "kernel")
+    bar = ipython.display.display({"text/html": ""}, raw=True, display_id=True) if ipython and in_notebook else None
 
-    def __init__(self) -> None:
-        ipython = sys.modules.get("IPython")
-        self._in_notebook = ipython is not None and hasattr(ipython.get_ipython(), "kernel")
-        self._shown: Any = None
-        self._due = 0.0
+    def show(search: Search) -> None:
+        nonlocal due
+        if bar and time.monotonic() >= due:
+            due = time.monotonic() + _REFRESH_SECONDS
+            bar.update({"text/html": _bar_html(search)}, raw=True)
 
-    def __call__(self, search: Search) -> None:
-        if self._in_notebook and time.monotonic() >= self._due:
-            self._due = time.monotonic() + _REFRESH_SECONDS
-            self._show(bar_html(search))
-
-    def _show(self, html: str) -> None:
-        if self._shown is None:
-            self._shown = sys.modules["IPython"].display.display({"text/html": html}, raw=True, display_id=True)
-        else:
-            self._shown.update({"text/html": html}, raw=True)
-
-    def __enter__(self) -> "ProgressBar":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._shown is not None:
-            self._show("")
+    try:
+        yield show
+    finally:
+        if bar:
+            bar.update({"text/html": ""}, raw=True)

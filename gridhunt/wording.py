@@ -1,10 +1,10 @@
 """Results and searches in words."""
 
 from gridhunt_coordinator.results import words
-from gridhunt_coordinator.results.words import duration as duration
+from gridhunt_coordinator.results.words import duration
 from gridhunt_coordinator.schemas.views import Result, Search
 from gridhunt_puzzles.errors import printable
-from gridhunt_puzzles.puzzles import RULES
+from gridhunt_puzzles.referee import RULES, Game
 
 
 def short(score: str | None, limit: int = 24) -> str:
@@ -14,37 +14,34 @@ def short(score: str | None, limit: int = 24) -> str:
     return score if len(score) <= limit else f"{score[:12]}... ({len(score)} digits)"
 
 
-def result_text(result: Result) -> str:
-    """The grid between its title and its standing. It reads back as the same game."""
+def _drawn(game: Game) -> str:
     from gridhunt_puzzles.drawing import game_text
 
-    game = result.game
-    drawn = ["", game_text(game).rstrip("\n"), ""] if game else []
+    return game_text(game).rstrip("\n")
+
+
+def result_text(result: Result) -> str:
+    """The grid between its title and its standing. It reads back as the same game."""
+    drawn = ["", _drawn(game), ""] if (game := result.game) else []
     return "\n".join([f"puzzle: {result.puzzle}", *drawn, *standing(result)])
 
 
 def optima(result: Result) -> list[str]:
-    from gridhunt_puzzles.drawing import game_text
-
-    extra, problem = result.model_extra or {}, result.problem
-    if not extra.get("optima_count"):
+    count, problem = result.details.get("optima_count"), result.problem
+    if not count:
         return []
-    grids = [game_text(problem.replay(problem.board.order_of(each["order"]))).rstrip("\n") for each in extra["optima"]]
-    cut_short = f", of which the first {len(grids):,} are listed" * (len(grids) < extra["optima_count"])
-    return [f"\n{text}" for text in (*grids, f"best games, up to symmetry: {extra['optima_count']:,}{cut_short}")]
+    grids = [_drawn(problem.replay(problem.board.order_of(each["order"]))) for each in result.details["optima"]]
+    cut_short = f", of which the first {len(grids):,} are listed" * (len(grids) < count)
+    return [f"\n{text}" for text in (*grids, f"best games, up to symmetry: {count:,}{cut_short}")]
 
 
 def standing(result: Result) -> list[str]:
     if not result.problem.rules.has_records:
         if result.score is None:
             return ["status: not solved"]
-        return [
-            f"score: {result.score}",
-            *(["status: the value under best play"] if result.status == "optimal" else []),
-            *_evidence(result),
-        ]
+        return [f"score: {result.score}", *["status: the value under best play"] * result.is_proved, *_evidence(result)]
     lines = ["status: no game yet"] if result.score is None else [f"score: {result.score}"]
-    if result.status == "optimal":
+    if result.is_proved:
         lines.append("status: optimal, by a finished exact search")
     elif result.bound is not None:
         side = "above" if result.problem.rules.maximise else "below"
@@ -52,8 +49,11 @@ def standing(result: Result) -> list[str]:
         lines += [f"gap: {words.gap(result.gap)}"] if result.gap is not None else []
     lines += _evidence(result)
     if result.score is not None and result.published:
-        lines.append(f"published: {_against_published(result, result.published.score)}")
-        lines.append(f"source: {result.published.source}")
+        verdict, margin = words.compare(result, result.published.score)
+        theirs = "the published value that we found"
+        compared = f"equals {theirs}" if verdict == "equal" else f"is {verdict} than {theirs}"
+        by = f", {result.published.score}, by {margin}" * (verdict != "equal")
+        lines += [f"published: this {compared}{by}", f"source: {result.published.source}"]
     if result.credit and result.credit.finder:
         lines.append(f"found by: {printable(result.credit.finder)}")
     return lines
@@ -64,26 +64,19 @@ def _evidence(result: Result) -> list[str]:
     return lines + ([f"checked: {result.checked.text}"] if result.checked else [])
 
 
-def _against_published(result: Result, published: str) -> str:
-    verdict, margin = words.compare(result, published)
-    if verdict == "equal":
-        return "this equals the published value that we found"
-    return f"this is {verdict} than the published value that we found, {published}, by {margin}"
-
-
-def _signs_of_stalling(search: Search, result: Result) -> str:
+def _signs_of_stalling(result: Result) -> str:
     """What tells a user when to stop a record search."""
-    if (starts := (result.model_extra or {}).get("starts_at_best")) is None:
+    if (starts := result.details.get("starts_at_best")) is None:
         return ""
-    since = duration(max(0.0, result.seconds - (result.seconds_to_best or 0)))
-    return f" ({since} since it improved, reached by {starts} independent start{'s' * (starts != 1)})"
+    since = duration(max(0.0, result.seconds - result.seconds_to_best))
+    return f" ({since} since it improved, reached by {words.counted(starts, 'independent start')})"
 
 
 def found(search: Search) -> str:
     """What it has to show, for a list."""
     result = search.result
     if search.kind == "estimate":
-        hours = result and (result.model_extra or {}).get("core_hours")
+        hours = result and result.details.get("core_hours")
         return "-" if hours is None else f"{hours:.3g} core-hours"
     if result and result.score is not None and result.puzzle in RULES and not result.problem.rules.has_records:
         return words.outcome(result)
@@ -118,7 +111,7 @@ def progress(search: Search) -> str:
         parts.append(f"waiting for {search.waiting_for}")
     if result and result.score is not None and search.kind != "audit":
         what = "new record" if search.beat_record else "best"
-        parts.append(f"{what} {short(result.score)}{_signs_of_stalling(search, result)}")
+        parts.append(f"{what} {short(result.score)}{_signs_of_stalling(result)}")
     if result and result.bound is not None and search.kind == "prove":
         parts.append(f"bound {short(result.bound)}")
     parts += words.pace(search)

@@ -16,6 +16,7 @@ from gridhunt.commands.output import note, print_json, table
 from gridhunt.commands.searches import attend, conclude
 from gridhunt_coordinator.clients.base import Client, all_searches
 from gridhunt_coordinator.clients.local import LocalClient
+from gridhunt_coordinator.results.words import duration
 from gridhunt_coordinator.schemas.views import Search
 from gridhunt_coordinator.store.mailbox import Action
 from gridhunt_puzzles.errors import InputError, printable
@@ -59,37 +60,29 @@ def _overview(client: Client, as_json: bool, everything: bool) -> str:
     cut_short = not everything and len(searches) > _LISTED
     if not everything:
         searches, faults = searches[:_LISTED], [fault for fault in faults if fault.is_recent][-_LISTED:]
-    rows = [
-        (
-            s.id,
-            "open" if s.open else s.kind,
-            wording.subject(s),
-            s.outcome or s.state,
-            wording.duration(s.seconds),
-            wording.found(s),
-            wording.against_record(s),
-        )
-        for s in searches
-    ]
-    listing = table([("id", "kind", "problem", "state", "time", "best", "record"), *rows])
+    listing = table([("id", "kind", "problem", "state", "time", "best", "record"), *map(_row, searches)])
     states = ", ".join(f"{count} {state}" for state, count in Counter(worker.state for worker in workers).items())
     speed = sum(worker.nodes_per_second for worker in workers)
-    return "\n".join(
-        [
-            listing if rows else "no searches yet: try gridhunt search sums 8x8 --cold",
-            *[f"only the first {_LISTED} searches are listed: --all lists the rest"] * cut_short,
-            *(f"{s.id}: {wording.progress(s)}" for s in searches if s.state == "running"),
-            f"workers: {states}, {speed:,.0f} nodes a second" if workers else "workers: none",
-            *(printable(f"{w.name} is {w.state}: {w.note}") for w in workers if w.state == "refused"),
-            *(_health_lines(client) if workers or any(s.state == "running" for s in searches) else []),
-            *(printable(f"warning: {fault.text}") for fault in faults),
-        ]
-    )
+    lines = [
+        *[f"only the first {_LISTED} searches are listed: --all lists the rest"] * cut_short,
+        *(f"{s.id}: {wording.progress(s)}" for s in searches if s.state == "running"),
+        f"workers: {states}, {speed:,.0f} nodes a second" if workers else "workers: none",
+        *(f"{w.name} is {w.state}: {w.note}" for w in workers if w.state == "refused"),
+        *(_health_lines(client) if workers or any(s.state == "running" for s in searches) else []),
+        *(f"warning: {fault.text}" for fault in faults),
+    ]
+    first = listing if searches else "no searches yet: try gridhunt search sums 8x8 --cold"
+    return "\n".join([first, *map(printable, lines)])
+
+
+def _row(search: Search) -> tuple[str, ...]:
+    what = search.id, "open" if search.open else search.kind, wording.subject(search)
+    return *what, search.outcome, duration(search.seconds), wording.found(search), wording.against_record(search)
 
 
 def _health_lines(client: Client) -> list[str]:
     health = client.health()
-    return [] if health.level == "good" else [printable(f"{health.title}. {health.advice}")]
+    return [] if health.level == "good" else [f"{health.title}. {health.advice}"]
 
 
 def _search_text(client: Client, search: Search) -> str:

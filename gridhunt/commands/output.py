@@ -7,9 +7,8 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from pydantic import BaseModel
-
 from gridhunt import wording
+from gridhunt_coordinator.clients.base import Client, follow
 from gridhunt_coordinator.schemas.views import Result, Search
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.errors import NotFound, printable
@@ -20,19 +19,18 @@ _NAMES: dict[str, Sequence[str]] = {}  # by spec: what the board's file calls it
 _WARNED: set[str] = set()
 
 
-def print_json(value: BaseModel | Sequence[BaseModel]) -> None:
-    print(json.dumps(value.model_dump() if isinstance(value, BaseModel) else [item.model_dump() for item in value]))
+def print_json(value: object) -> None:
+    print(json.dumps(value, default=lambda view: view.model_dump()))
 
 
 def print_result(result: Result, as_json: bool) -> None:
     warn(result.warnings)
     if as_json:
-        print_json(result)
-    else:
-        print(wording.result_text(result))
-        if result.game and (names := _NAMES.get(result.game.problem.board.spec)):
-            values = (text or "." for text in result.game.grid_text[0])
-            print(printable(f"# by name: {', '.join(map('{} = {}'.format, names, values))}"))
+        return print_json(result)
+    print(wording.result_text(result))
+    if result.grid and (names := _NAMES.get(result.board_spec)):
+        values = (text or "." for text in result.grid[0])
+        print(printable(f"# by name: {', '.join(map('{} = {}'.format, names, values))}"))
 
 
 def describe_board(board: Board, names: Sequence[str]) -> None:
@@ -71,41 +69,29 @@ def table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
-class ProgressLine:
-    """In a terminal, one line that is rewritten. In a file, a line when there is news."""
+def watch(client: Client, search: Search, label: str = "") -> Search:
+    """Shows a search until it ends: in a terminal by a line that is rewritten, and in a file by one for any news."""
+    if not label and search.state in ("running", "paused"):
+        note(f"{search.kind} {search.id}: {search.command}")
+    in_terminal, written, told = sys.stderr.isatty(), 0.0, object()
 
-    def __init__(self, *, announced: bool = False) -> None:
-        """Unless the search has been `announced`, its id and command come first."""
-        self._announced = announced
-        self._terminal = sys.stderr.isatty()
-        self._written = 0.0
-        self._news: object = None
+    def rewrite(line: str) -> None:
+        if in_terminal:
+            print(f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K", end="", file=sys.stderr, flush=True)
 
-    def __call__(self, search: Search, label: str = "") -> None:
-        if not self._announced:
-            self._announced = True
-            note(f"{search.kind} {search.id}: {search.command}")
-        result, now = search.result, time.monotonic()
-        if warning := result and (result.model_extra or {}).get("warning"):
-            self._clear()
+    def show(search: Search) -> None:
+        nonlocal written, told
+        result, line = search.result, label + wording.progress(search)
+        if warning := result and result.details.get("warning"):
+            rewrite("")
             warn([warning])
-        news = (label, search.state, search.waiting_for, search.compiling, result and (result.score, result.bound))
-        if self._terminal:
-            width = shutil.get_terminal_size().columns - 1
-            print(f"\r{(label + wording.progress(search))[:width]}\x1b[K", end="", file=sys.stderr, flush=True)
-        elif now - self._written > (_QUIET_SECONDS if news != self._news else _REMIND_SECONDS):
-            note(label + wording.progress(search))
-            self._written = now
-        else:
-            return
-        self._news = news
+        rewrite(line)
+        news = (search.state, search.waiting_for, search.compiling, result and (result.score, result.bound))
+        if not in_terminal and time.monotonic() - written > (_QUIET_SECONDS if news != told else _REMIND_SECONDS):
+            note(line)
+            written, told = time.monotonic(), news
 
-    def __enter__(self) -> "ProgressLine":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._clear()
-
-    def _clear(self) -> None:
-        if self._terminal:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+    try:
+        return follow(client, search, show)
+    finally:
+        rewrite("")

@@ -1,6 +1,5 @@
 """`best`, `verify`, `submit` and `audit`: what is known, and whether a game or a proof holds."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -8,8 +7,8 @@ from typing import Annotated, TypeVar
 import typer
 from typer import Argument, Option
 
-from gridhunt import arguments, audits, wording
-from gridhunt.audits import DEFAULT_SAMPLE
+from gridhunt import arguments, wording
+from gridhunt.audits import DEFAULT_SAMPLE, Audit
 from gridhunt.commands import options
 from gridhunt.commands.output import absence_falls_short, note, print_json, print_result, table, warn
 from gridhunt.commands.searches import attend
@@ -46,7 +45,9 @@ def best(
         wanted = {way.problem for problem in problems for way in orientations(problem)}
         found = [each for each in client.changes(since, puzzle) if not wanted or each.problem in wanted]
         changes = _chosen(found, neighbours, unproved)
-        return print_json(changes) if how.as_json else print(_changes_text(changes, since))
+        text = table([("problem", "change", "from", "score"), *map(_change_row, changes)])
+        text = text if changes else f"nothing has changed in the last {since}"
+        return print_json(changes) if how.as_json else print(text)
     known = _records(client, problems) if problems else client.records(puzzle)
     results = _chosen(known, neighbours, unproved)
     if how.as_json:
@@ -68,7 +69,7 @@ def _records(client: Client, problems: Sequence[Problem]) -> list[Result]:
 
 def _chosen(results: list[Listed], neighbours: str | None, unproved: bool) -> list[Listed]:
     chosen = [each for each in results if neighbours in (None, each.neighbours)]
-    chosen = [each for each in chosen if not (unproved and each.status == "optimal")]
+    chosen = [each for each in chosen if not (unproved and each.is_proved)]
     warn(warning for result in chosen for warning in result.warnings)
     return chosen
 
@@ -78,19 +79,10 @@ def _table_row(result: Result) -> tuple[str, ...]:
     return result.puzzle, result.board, result.neighbours or "-", result.status, checked, result.score or "-"
 
 
-def _changes_text(changes: Sequence[Change], since: str) -> str:
-    rows = [
-        (str(each.problem), _what_changed(each), wording.short(each.previous), wording.short(each.score))
-        for each in changes
-    ]
-    return (
-        table([("problem", "change", "from", "score"), *rows]) if rows else f"nothing has changed in the last {since}"
-    )
-
-
-def _what_changed(change: Change) -> str:
+def _change_row(change: Change) -> tuple[str, ...]:
     words = ["improved" if change.previous else "first record"] * change.improved + ["proved"] * change.became_proved
-    return " and ".join(words) or f"new bound {wording.short(change.bound)}"
+    what = " and ".join(words) or f"new bound {wording.short(change.bound)}"
+    return str(change.problem), what, wording.short(change.previous), wording.short(change.score)
 
 
 GameFile = Annotated[str, Argument(metavar="FILE", help="A grid or an order of moves; - reads standard input.")]
@@ -119,9 +111,7 @@ def submit(
     by: Annotated[str | None, Option(metavar="NAME", help="Who found it.")] = None,
 ) -> None:
     """Verify a game, and store it if it is a record."""
-    game = arguments.game(puzzle, Path(file), board, neighbours)
-    credit = submitted_by(by)
-    submission = how.client.submit(game, credit)
+    submission = how.client.submit(arguments.game(puzzle, Path(file), board, neighbours), submitted_by(by))
     print_result(submission, how.as_json)
     if not how.as_json:
         before = f"the best known was {submission.previous}" if submission.previous else "none was known"
@@ -147,15 +137,14 @@ def audit(
     """Check a proof: that its jobs cover the space, that its game replays, and that rerun jobs agree."""
     if everything and sample is not None:
         raise InputError("give --sample or --all, not both")
-    client = how.client
+    size = None if everything else "auto" if sample is None else sample
     with absence_falls_short():
-        manifest, usual = audits.find_manifest(client, what, board, neighbours)
-    request = audits.request(manifest, None if everything else usual if sample is None else sample, seed)
-    [search], interrupted = attend(how, lambda: [client.launch(request)])
-    report = audits.report(manifest, request, search)
+        asked = Audit(how.client, what, board, neighbours, size, seed)
+    [search], interrupted = attend(how, lambda: [how.client.launch(asked.request)])
+    report, manifest = asked.report(search), asked.proof
     passed, claim, jobs, rerun = (report[field] for field in ("passed", "status", "jobs", "rerun_jobs"))
     if how.as_json:
-        print(json.dumps(report))
+        print_json(report)
     elif passed and rerun < jobs:
         print(f"sample passed: on {manifest.problem}, the {jobs} jobs cover the whole space")
         print(f"the {rerun} that were run again agree. That does not confirm the claim: --all reruns every job")

@@ -1,9 +1,8 @@
 """`search`, `prove` and `solve`: launching searches, following them, and what is printed at their end."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from functools import partial
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,13 +11,14 @@ from typer import Argument, Option
 
 from gridhunt import arguments, wording
 from gridhunt.commands import options
-from gridhunt.commands.output import ProgressLine, note, print_json, print_result, table, warn
-from gridhunt_coordinator.clients.base import Client, Lost, follow, stop
+from gridhunt.commands.output import note, print_json, print_result, table, warn, watch
+from gridhunt_coordinator.clients.base import Client, Lost, stop
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.results import words
 from gridhunt_coordinator.results.search_views import final_result
-from gridhunt_coordinator.schemas.views import Result, Search
+from gridhunt_coordinator.schemas.views import Search
 from gridhunt_plans.campaign import Campaign
+from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.digits import counted, from_text
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.validation import naming_the_field
@@ -42,11 +42,9 @@ def search(
         if open_boards or arguments.are_several(boards or []):
             raise InputError("a game to improve belongs to one board")
         fields["start"] = Path(fields["start"])
-    if open_boards:
-        return _run_many(how, puzzle, boards or [], neighbours, fields, open=True, turn=turn)
-    if puzzle is None or not boards or turn:
+    if not open_boards and (puzzle is None or not boards or turn):
         raise InputError("--turn goes with --open" if turn else "give a PUZZLE and a BOARD, as in: search sums 8x8")
-    return _run(how, "search", puzzle, boards, neighbours, **fields)
+    _run(how, puzzle, boards or [], neighbours, {"kind": "search", **fields}, open=open_boards, turn=turn)
 
 
 def prove(
@@ -58,7 +56,7 @@ def prove(
     **fields: Any,
 ) -> None:
     """Prove the optimum. Stopped early, it gives a bound, and the same command resumes it."""
-    _run(how, "estimate" if estimate else "prove", puzzle, boards, neighbours, **fields)
+    _run(how, puzzle, boards, neighbours, {"kind": "estimate" if estimate else "prove", **fields})
 
 
 def solve(
@@ -73,38 +71,31 @@ def solve(
 ) -> None:
     """Find the value of a game for two, and a line of best play."""
     drawing = arguments.position(arguments.drawing_or_file(position), to_move)
-    _run(how, "solve", game, boards, neighbours, position=drawing, prefix=moves, **fields)
+    _run(how, game, boards, neighbours, {"kind": "solve", "position": drawing, "prefix": moves, **fields})
 
 
-def _run(how: options.How, kind: str, puzzle: str, boards: list[str], neighbours: str | None, **fields: Any) -> None:
-    if arguments.are_several(boards):
-        return _run_many(how, puzzle, boards, neighbours, {"kind": kind, **fields})
-    request = arguments.request(kind, arguments.problem(puzzle, boards[0], neighbours), **fields)
-    return _launch(how, lambda: [how.client.launch(request)])
-
-
-def _run_many(
+def _run(
     how: options.How, puzzle: str | None, boards: list[str], neighbours: str | None, fields: dict[str, Any], **more: Any
 ) -> None:
-    specs = [problem.board.spec for problem in arguments.problems(puzzle or "", boards, neighbours)]
-    named = {"puzzle": puzzle, "boards": specs, "neighbours": neighbours, "options": arguments.given(fields)}
-    with naming_the_field():
-        campaign = Campaign.model_validate(named | more)
-    _launch(how, lambda: how.client.launch_campaign(campaign), several=not campaign.open)
+    """`fields` are those of each request, and `more` those of a campaign."""
+    problems = arguments.problems(puzzle or "", boards, neighbours)
+    several = arguments.are_several(boards) and not more.get("open")
+    asked: Campaign | SearchRequest
+    if several or more.get("open"):
+        named = {"puzzle": puzzle, "boards": [problem.board.spec for problem in problems], "neighbours": neighbours}
+        with naming_the_field():
+            asked = Campaign.model_validate({**named, **more, "options": arguments.given(fields)})
+    else:
+        asked = arguments.request(about=problems[0], **fields)
 
-
-Begin = Callable[[], list[Search]]
-
-
-def _launch(how: options.How, launch: Begin, *, several: bool = False) -> None:
     def begin() -> list[Search]:
-        searches = launch()
+        searches = how.client.launch_campaign(asked) if isinstance(asked, Campaign) else [how.client.launch(asked)]
         for notice in dict.fromkeys(search.notice for search in searches if search.notice):
             note(notice)
         return searches
 
     if not how.detach:
-        return conclude(*attend(how, begin, how.dashboard), how.as_json, several=several)
+        return conclude(*attend(how, begin), how.as_json, several=several)
     if isinstance(how.client, LocalClient):
         raise InputError("--detach needs a running serve: give its URL with --coordinator")
     first, *_ = searches = begin()
@@ -116,18 +107,17 @@ def _launch(how: options.How, launch: Begin, *, several: bool = False) -> None:
         note(f"follow it with: gridhunt status {first.id} --watch" if first.state == "running" else ended)
 
 
-def attend(how: options.Attended, begin: Begin, dashboard: bool = False) -> tuple[list[Search], bool]:
+def attend(how: options.Attended, begin: Callable[[], list[Search]]) -> tuple[list[Search], bool]:
     """Shows progress until the searches end. Returns them, and whether they were interrupted."""
     client = how.client
     with client.attending(arguments.workers(how.workers)), ExitStack() as stack:
         several = len(searches := begin()) > 1
         try:
-            if dashboard:
-                stack.enter_context(_dashboard_at(client, "searches" if several else f"searches/{searches[0].id}"))
-            with ProgressLine(announced=several) as line:
-                for number, search in enumerate(searches):
-                    label = f"[{number + 1}/{len(searches)}] {search.problem}: " * several
-                    searches[number] = follow(client, search, partial(line, label=label))
+            if isinstance(how, options.How) and how.dashboard:
+                _open_dashboard(client, "searches" if several else f"searches/{searches[0].id}", stack)
+            for number, search in enumerate(searches):
+                label = f"[{number + 1}/{len(searches)}] {search.problem}: " * several
+                searches[number] = watch(client, search, label)
         except KeyboardInterrupt:
             return [stop(client, search) for search in searches], True
         except Lost as lost:
@@ -137,27 +127,25 @@ def attend(how: options.Attended, begin: Begin, dashboard: bool = False) -> tupl
     return searches, False
 
 
-@contextmanager
-def _dashboard_at(client: Client, page: str) -> Iterator[None]:
+def _open_dashboard(client: Client, page: str, stack: ExitStack) -> None:
     import webbrowser
 
     from gridhunt_coordinator.web.server import listen, web_server
 
-    with ExitStack() as stack:
-        if isinstance(client, LocalClient):
-            listener = stack.enter_context(listen("127.0.0.1", 0, None))
-            url, sign_in = stack.enter_context(web_server(client.home, listener, None))
-        else:
-            url, sign_in = client.connection.name, client.connection.sign_in()
-        note(f"dashboard: {url}/{page}{sign_in}")
-        if sys.stderr.isatty():
-            webbrowser.open(f"{url}/{page}")  # without the token, which would show among the browser's arguments
-        yield
+    if isinstance(client, LocalClient):
+        listener = stack.enter_context(listen("127.0.0.1", 0, None))
+        url, sign_in = stack.enter_context(web_server(client.home, listener, None))
+    else:
+        url, sign_in = client.connection.name, f"#token={token}" if (token := client.connection.own_token()) else ""
+    note(f"dashboard: {url}/{page}{sign_in}")
+    if sys.stderr.isatty():
+        webbrowser.open(f"{url}/{page}")  # without the token, which would show among the browser's arguments
 
 
 def conclude(searches: list[Search], interrupted: bool, as_json: bool, *, several: bool) -> None:
     if as_json:
-        results = list(map(_json_result, searches))
+        own = {"id", "state", "beat_record", "previous_record"}
+        results = [final_result(search).model_copy(update=search.model_dump(include=own)) for search in searches]
         print_json(results if several else results[0])
     elif several:
         print(table([("problem", "id", "state", "time", "status", "score", "record"), *map(_row, searches)]))
@@ -175,16 +163,16 @@ def conclude(searches: list[Search], interrupted: bool, as_json: bool, *, severa
     raise typer.Exit(130 if interrupted else 1 if shortfalls else 0)
 
 
-def _json_result(search: Search) -> Result:
-    fields = search.model_dump(include={"id", "state", "beat_record", "previous_record"})
-    return final_result(search).model_copy(update=fields)
-
-
 def _lines(search: Search) -> list[str]:
     if search.open:
         return [f"{counted(search.records_set, 'record')} set: gridhunt best --since 12h lists what improved lately"]
     result = final_result(search)
-    lines = _estimate(result) if search.kind == "estimate" else [wording.result_text(result), *wording.optima(result)]
+    if search.kind == "estimate":
+        names = (name.replace("core_hours", "core-hours").replace("_", " ") for name in result.details)
+        figures = map("{}: {}".format, names, map(words.detail, result.details.values()))
+        lines = [f"estimate for proving {result.problem}", *figures]
+    else:
+        lines = [wording.result_text(result), *wording.optima(result)]
     if result.nodes:
         best = f", the best game after {words.duration(result.seconds_to_best)}" * (search.kind == "search")
         lines.append(f"searched: {result.nodes:,} nodes in {words.duration(result.seconds)}{best}")
@@ -192,13 +180,6 @@ def _lines(search: Search) -> list[str]:
         lines.append(f"record: yes, the best known was {search.previous_record}")
     elif search.equalled and search.kind == "search":
         lines.append(f"record: no, it {wording.against_record(search)}")
-    return lines
-
-
-def _estimate(result: Result) -> list[str]:
-    lines = [f"estimate for proving {result.problem}"]
-    for name, value in (result.model_extra or {}).items():
-        lines.append(f"{name.replace('core_hours', 'core-hours').replace('_', ' ')}: {words.detail(value)}")
     return lines
 
 
@@ -218,7 +199,7 @@ def _shortfall(search: Search) -> str | None:
         return None if search.reason == "finished" else "the estimate was stopped before it had finished"
     if search.kind != "search":
         again = "" if search.state == "cancelled" else ": the same command resumes it"
-        is_done = result.status == "optimal" and (result.model_extra or {}).get("optima_count", 0) is not None
+        is_done = result.is_proved and result.details.get("optima_count", 0) is not None
         return None if is_done else f"{search.kind} {search.id} has not finished{again}"
     if result.score is None:
         return None if search.open else "the search was stopped before it had a game"

@@ -1,20 +1,19 @@
 """`export` and `import`."""
 
-import json
 import shlex
 import sys
 from collections import Counter
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from gridhunt import arguments, exporting
+from gridhunt import arguments
 from gridhunt.commands import options
-from gridhunt.commands.output import ProgressLine, absence_falls_short, note
-from gridhunt_coordinator.clients.base import Client, follow
+from gridhunt.commands.output import absence_falls_short, note, print_json, watch
 from gridhunt_coordinator.schemas.views import Search
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.errors import InputError
@@ -23,10 +22,10 @@ from gridhunt_puzzles.text_files import read_file
 _LEFT_OUT = ("refused", "skipped")
 _MAX_LINES = 20  # of an import, for each of those verdicts
 _FORMAT_HELP = (
-    f"For a board: {', '.join(exporting.RECORD_FORMATS)}. For a table: {', '.join(exporting.TABLE_FORMATS)}. "
-    "Default: by the name."
+    "For a board: text, json, csv, svg, sheet, proof, progress, bundle. "
+    "For a table: csv, markdown, bfile, oeis, bundle. Default: by the name."
 )
-_BOARD_HELP = f"{options.BOARD_HELP} Or a table: {exporting.TABLES}. Default: nxn."
+_BOARD_HELP = f"{options.BOARD_HELP} Or a table: nxn, mxn, 2xn, hex:n or 2..9. Default: nxn."
 _OUTPUT_HELP = "For a bundle, a new folder. Default: standard output."
 
 
@@ -41,33 +40,28 @@ def export(
     neighbours: options.Neighbours = None,
 ) -> None:
     """Write out a record, a proof, a bundle, a sheet to print, a table, OEIS text, the whole store, or a site."""
+    from gridhunt import exporting
+
     if how.as_json and form not in (None, "json", "proof", "progress"):
         raise InputError("give --json or --format, not both")
-    form = form.lower() if form else "json" if how.as_json else None
-    client = how.client
+    form, file = form.lower() if form else "json" if how.as_json else None, None if output == "-" else output
+    if puzzle == "site":
+        from gridhunt_coordinator.web.static_site import write_site
+
+        if board is None or form or everything or neighbours or by or file is not None:
+            raise InputError("a site takes a folder and nothing else: gridhunt export site DIR")
+        return note(f"wrote {write_site(how.client, Path(board))} records: open {Path(board, 'index.html')}")
+    if everything and form not in (None, "json"):
+        raise InputError("--all writes JSON, and takes at most a puzzle")
+    if puzzle is None and not everything:
+        raise InputError("say what to export: PUZZLE BOARD, PUZZLE TABLE, --all, or site DIR")
+    form = "archive" if everything else form
     with absence_falls_short():
-        if puzzle == "site":
-            if board is None or form or everything or neighbours or by or output != "-":
-                raise InputError("a site takes a folder and nothing else: gridhunt export site DIR")
-            _write_site(client, Path(board))
-            return
-        if everything and form not in (None, "json"):
-            raise InputError("--all writes JSON, and takes at most a puzzle")
-        if puzzle is None and not everything:
-            raise InputError("say what to export: PUZZLE BOARD, PUZZLE TABLE, --all, or site DIR")
-        file = None if output == "-" else output
-        form = "archive" if everything else form
-        text = exporting.export(client, puzzle, board, neighbours, form, file, by=by, warn=note)
+        text = exporting.export(how.client, puzzle, board, neighbours, form, file, by=by, warn=note)
     if text is None:
         note(f"wrote the bundle: check it with make -C {shlex.quote(output)} check")
     elif file is None:
         sys.stdout.buffer.write(text.encode())
-
-
-def _write_site(client: Client, folder: Path) -> None:
-    from gridhunt_coordinator.web.static_site import write_site
-
-    note(f"wrote {write_site(client, folder)} records: open {folder / 'index.html'}")
 
 
 def import_(
@@ -81,11 +75,16 @@ def import_(
     from gridhunt_coordinator.exports.merging import merge
 
     entries = read_archive(read_file(file, MAX_ARCHIVE_BYTES))
-    client = how.client
-    outcomes = []
+    client, workers, stack, outcomes = how.client, arguments.workers(how.workers), ExitStack(), []
     counts: Counter[str] = Counter()
-    with _Auditor(client, arguments.workers(how.workers)) as auditor:
-        for outcome in merge(client, entries, None if skip_proofs else auditor.audit, trust=trust):
+    start_workers = cache(lambda: stack.enter_context(client.attending(workers)))  # once, if a proof needs them
+
+    def audit(request: SearchRequest) -> Search:
+        start_workers()
+        return watch(client, client.launch(request))
+
+    with stack:
+        for outcome in merge(client, entries, None if skip_proofs else audit, trust=trust):
             outcomes.append(outcome)
             counts[outcome.verdict] += 1
             what = f"the {outcome.kind} of {outcome.problem}" if outcome.problem else "an entry"
@@ -98,22 +97,7 @@ def import_(
             note(f"gridhunt: {verdict} {counts[verdict] - _MAX_LINES:,} more, which --json lists")
     totals = {verdict: counts[verdict] for verdict in ("added", "known", "skipped", "refused")}
     if how.as_json:
-        print(json.dumps({**totals, "entries": [outcome._asdict() for outcome in outcomes]}))
+        print_json({**totals, "entries": [outcome._asdict() for outcome in outcomes]})
     else:
         print(", ".join(f"{count} {verdict}" for verdict, count in totals.items()))
     raise typer.Exit(1 if totals["refused"] else 0)
-
-
-class _Auditor(ExitStack):
-    """Starts workers for the first proof that needs them, and keeps them for the rest."""
-
-    def __init__(self, client: Client, workers: int | None) -> None:
-        super().__init__()
-        self._client, self._workers, self._attending = client, workers, False
-
-    def audit(self, request: SearchRequest) -> Search:
-        if not self._attending:
-            self.enter_context(self._client.attending(self._workers))
-            self._attending = True
-        with ProgressLine() as progress:
-            return follow(self._client, self._client.launch(request), progress)

@@ -116,7 +116,7 @@ def test_no_odd_argument_raises_any_but_our_own_errors(name, monkeypatch, tmp_pa
         raise httpx.ConnectError("nothing leaves this test")
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(gridhunt.api, "run", plan)
+    monkeypatch.setattr(gridhunt.api, "_wait", plan)
     monkeypatch.setattr(gridhunt.api, "Handle", plan)
     monkeypatch.setattr(httpx.HTTPTransport, "handle_request", refuse)
     call, faults = getattr(gridhunt, name), []

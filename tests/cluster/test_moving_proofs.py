@@ -6,9 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from gridhunt_coordinator.exports.archive import read_archive
+from gridhunt_coordinator.exports.archive import read_archive, write_progress
 from gridhunt_coordinator.exports.merging import merge
-from gridhunt_coordinator.exports.unfinished import import_progress, write_progress
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.mailbox import ImportProgress
 from gridhunt_coordinator.store.progress import Progress
@@ -52,10 +51,11 @@ def test_without_trust_only_its_game_counts(begun, tmp_path):
 
 
 def test_a_forged_file_from_the_last_release_proves_nothing():
-    file = json.loads((DATA / "sums-10x10-forged-progress.json").read_text())
+    entries = read_archive((DATA / "sums-10x10-forged-progress.json").read_bytes())
     with closing(Stage(Home.find())) as stage:
         stage.client._answer_if_unowned = stage.wait
-        search = import_progress(stage.client, file).id
+        (outcome,) = merge(stage.client, entries, auditor=print)
+        search = outcome.detail.split()[-1]
         stage.join("a")
         stage.steer(search, "resume")
         stage.wait(2)

@@ -1,10 +1,13 @@
 """`export` and `import` as real commands, with real proofs."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from gridhunt_coordinator.clients.base import connect
+from gridhunt_coordinator.clients.local import LocalClient
+from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.web.static_site import write_site
 
 SHAPE = "shape:[.##,####,###]"  # no shipped record covers it
@@ -58,7 +61,7 @@ def test_an_export_replaces_only_an_earlier_export_and_only_when_it_is_whole(mac
 def test_a_site_is_written_here_or_from_a_coordinator(machine, monkeypatch):
     monkeypatch.setattr("gridhunt_coordinator.results.shipped.entries", list)  # the whole atlas would take long to draw
     machine.json("submit", "sums", "-", "--board", "shape:[.#,###]", "--by", "Ann Lee", stdin="1\n1 3 1")
-    here, there = connect(home=machine.home), connect(machine.serve("--workers", 0).url)
+    here, there = LocalClient(Home(machine.home)), connect(machine.serve("--workers", 0).url)
     (problem,) = (result.problem for result in here.records("sums"))
     monkeypatch.setattr(there, "records", lambda: [there.record(problem)])
     for name, client in {"here": here, "there": there}.items():
@@ -75,6 +78,7 @@ def test_a_site_is_written_here_or_from_a_coordinator(machine, monkeypatch):
         (["export", "sums", "3x3", "--format", "gif"], 2, "unknown format"),
         (["export", "sums", "3x3", "--format", "bfile"], 2, "leave the board out"),
         (["export", "sums", SHAPE], 1, "no record is known"),
+        (["export", Path(__file__).parents[2] / "examples/stones.py", "--format", "csv"], 1, "no record is known"),
         (["export", "--all", "--output", "no/such/folder"], 2, "cannot write"),
         (["export", "site"], 2, "takes a folder"),
         (["import", "missing.json"], 2, "cannot read"),

@@ -6,11 +6,12 @@ import random
 import pytest
 
 from gridhunt.wording import standing
-from gridhunt_coordinator.clients.base import connect
+from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.exports.archive import read_archive, write_archive
 from gridhunt_coordinator.exports.merging import merge
 from gridhunt_coordinator.exports.records import WRITERS
 from gridhunt_coordinator.schemas.views import Credit, submitted_by
+from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.web.bodies import ClaimedCredit
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
@@ -28,7 +29,7 @@ ANN = Credit(finder="Ann \u674e", found_at="2013-03-01T10:00:00+00:00", origin="
 @pytest.fixture
 def source(tmp_path, monkeypatch):
     monkeypatch.setattr("gridhunt_coordinator.results.shipped.entries", list)
-    client = connect(home=tmp_path / "source")
+    client = LocalClient(Home(tmp_path / "source"))
     for problem in PROBLEMS:
         client.submit(random_game(random.Random(1), problem), ANN)
     return client
@@ -36,7 +37,7 @@ def source(tmp_path, monkeypatch):
 
 @pytest.fixture
 def target(tmp_path):
-    return connect(home=tmp_path / "target")
+    return LocalClient(Home(tmp_path / "target"))
 
 
 def take(client, text):
@@ -176,7 +177,7 @@ NAMES = ["山田\u3000太郎", "Bo\u00a0Park", "Ann\u200cLee", "\u0d28\u0d4d\u20
 @pytest.mark.parametrize("form", ["text", "json", "archive", "unescaped"])
 def test_a_name_keeps_its_spaces_joiners_and_digits(tmp_path, monkeypatch, target, name, form):
     monkeypatch.setattr("gridhunt_coordinator.results.shipped.entries", list)
-    source = connect(home=tmp_path / "source")
+    source = LocalClient(Home(tmp_path / "source"))
     source.submit(random_game(random.Random(1), PROBLEMS[1]), submitted_by(name))
     result = source.record(PROBLEMS[1])
     if form == "unescaped":  # as jq or an editor saves it

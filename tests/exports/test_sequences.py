@@ -5,9 +5,9 @@ import pytest
 
 from gridhunt_coordinator.exports.oeis import as_oeis
 from gridhunt_coordinator.exports.sequences import Sequence, as_bfile
+from gridhunt_coordinator.exports.tables import Table
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.fields import result_fields
-from gridhunt_coordinator.results.tables import Table
 from gridhunt_coordinator.schemas.views import Checked, Result
 from gridhunt_puzzles.errors import InputError, NotFound
 from gridhunt_puzzles.reading import read_game

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.exports.tables import as_csv
-from gridhunt_coordinator.results.tables import Table
+from gridhunt_coordinator.exports.tables import Table, as_csv
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import records, upkeep
 from gridhunt_coordinator.store.connection import writing

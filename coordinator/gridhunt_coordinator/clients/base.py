@@ -9,17 +9,17 @@ from gridhunt_coordinator.clients.http import HttpClient
 from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.schemas.views import Search
 from gridhunt_coordinator.store.home import Home
-from gridhunt_plans.request import KINDS, SearchRequest
+from gridhunt_plans.request import KINDS
 from gridhunt_puzzles.errors import GridhuntError, InputError, NotFound, Unavailable
 
 Client = LocalClient | HttpClient
 
 
-def connect(coordinator: str | None = None, token: str | None = None, home: os.PathLike[str] | None = None) -> Client:
+def connect(coordinator: str | None = None, token: str | None = None) -> Client:
     """The coordinator given or named by the environment, and otherwise the store here."""
-    if url := coordinator or (home is None and os.environ.get("GRIDHUNT_COORDINATOR")):
+    if url := coordinator or os.environ.get("GRIDHUNT_COORDINATOR"):
         return HttpClient(url, token or os.environ.get("GRIDHUNT_TOKEN"))
-    return LocalClient(Home.find(home))
+    return LocalClient(Home.find())
 
 
 def all_searches(client: Client, page: int = 1000) -> list[Search]:
@@ -27,13 +27,6 @@ def all_searches(client: Client, page: int = 1000) -> list[Search]:
     while len(found) % page == 0 and (more := client.searches(page, len(found))):
         found += more
     return found
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a search, which has been stopped in good order."""
-
-    def __init__(self, search: Search) -> None:
-        self.search = search
 
 
 class Lost(Unavailable):
@@ -45,17 +38,8 @@ class Lost(Unavailable):
         self.search = search
 
 
-Watcher = Callable[[Search], None]
-
-
-def run(client: Client, request: SearchRequest, workers: int | None = None, progress: Watcher | None = None) -> Search:
-    """Launches a search and waits for its end."""
-    with client.attending(workers):
-        return follow(client, client.launch(request), progress)
-
-
-def follow(client: Client, search: Search, progress: Watcher | None = None) -> Search:
-    """Waits for a search's end. Ctrl-C stops it, and raises Interrupted."""
+def follow(client: Client, search: Search, progress: Callable[[Search], None] | None = None) -> Search:
+    """Waits for a search's end. Ctrl-C stops it too."""
     try:
         while search.state in ("running", "paused"):
             if progress:
@@ -63,7 +47,8 @@ def follow(client: Client, search: Search, progress: Watcher | None = None) -> S
             time.sleep(client.poll_seconds)
             search = client.search(search.id)
     except KeyboardInterrupt:
-        raise Interrupted(stop(client, search)) from None
+        stop(client, search)
+        raise
     except GridhuntError as error:
         raise Lost(error, search) from None
     return search

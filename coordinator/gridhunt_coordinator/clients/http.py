@@ -36,11 +36,8 @@ class Operation(Generic[P, R]):
     def is_paged(self) -> bool:
         """Whether it gives a whole list, which travels in parts."""
         signature = inspect.signature(self.method)
-        return (
-            self.verb == "GET"
-            and get_origin(signature.return_annotation) is list
-            and "limit" not in signature.parameters
-        )
+        gives_list = get_origin(signature.return_annotation) is list
+        return self.verb == "GET" and gives_list and "limit" not in signature.parameters
 
     def __get__(self, client: "HttpClient", owner: type) -> Callable[P, R]:
         return cast(Callable[P, R], partial(self._call, client))
@@ -52,7 +49,8 @@ class Operation(Generic[P, R]):
             if isinstance(value, BaseModel):
                 body = value.model_dump(mode="json")
             elif isinstance(value, Problem):
-                query |= _naming_in_path(value)
+                # A short shape is written out, since the coordinator may know it only in another orientation.
+                query |= naming(value) | ({"board": value.board.name} if len(value.board.spec) > _LONGEST_SPEC else {})
             elif value is not client:
                 query[name] = value
         steps = [_segment(query.pop(step[1:-1])) if step[0] == "{" else step for step in self.path.split("/")]
@@ -105,8 +103,3 @@ class HttpClient:
 
 def _segment(text: str) -> str:
     return quote(text, safe="", errors="replace") or "-"
-
-
-def _naming_in_path(problem: Problem) -> dict[str, Any]:
-    """A short shape is written out, since the coordinator may know it only in another orientation."""
-    return naming(problem) | ({"board": problem.board.name} if len(problem.board.spec) > _LONGEST_SPEC else {})

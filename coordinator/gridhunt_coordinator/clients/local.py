@@ -1,31 +1,19 @@
 """The store on this machine. Queries read it directly, and commands go to whoever owns it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from pydantic import ValidationError
 
-from gridhunt_coordinator.results.catalogue import Catalogue, changes
+from gridhunt_coordinator.results.catalogue import Catalogue
 from gridhunt_coordinator.results.health import health
 from gridhunt_coordinator.results.search_views import search_detail, search_view
-from gridhunt_coordinator.schemas.durations import in_units
-from gridhunt_coordinator.schemas.views import (
-    Change,
-    Credit,
-    Fault,
-    Health,
-    Improvement,
-    Live,
-    Result,
-    Search,
-    SearchDetail,
-    Submission,
-    Worker,
-    now,
-)
+from gridhunt_coordinator.results.words import in_units
+from gridhunt_coordinator.schemas.views import Credit, Health, Live, Search, SearchDetail, Submission, Worker, now
 from gridhunt_coordinator.store import mailbox, searches
 from gridhunt_coordinator.store.connection import reading, writing
 from gridhunt_coordinator.store.home import Home
@@ -36,13 +24,24 @@ from gridhunt_plans.options import seconds
 from gridhunt_plans.protocol import Json
 from gridhunt_plans.request import SearchRequest, naming
 from gridhunt_puzzles.errors import InputError
-from gridhunt_puzzles.referee import Game, Problem
+from gridhunt_puzzles.referee import Game
 
 if TYPE_CHECKING:
     from gridhunt_coordinator.scheduler.thread import SchedulerThread
 
+P = ParamSpec("P")
+R = TypeVar("R")
+
 _LIVE_SECONDS = 15  # after which a scheduler that has said nothing is taken for dead
 _WAITING = "waiting for "
+
+
+def _query(method: Callable[Concatenate[Catalogue, P], R]) -> Callable[Concatenate["LocalClient", P], R]:
+    def query(client: "LocalClient", /, *arguments: P.args, **named: P.kwargs) -> R:
+        with client.catalogue() as catalogue:
+            return method(catalogue, *arguments, **named)
+
+    return wraps(method)(query)
 
 
 class LocalClient:
@@ -60,30 +59,12 @@ class LocalClient:
         with reading(self.home) as db:
             yield Catalogue(db)
 
-    def records(self, puzzle: str | None = None) -> list[Result]:
-        """The best known game of each problem."""
-        with self.catalogue() as catalogue:
-            return catalogue.records(puzzle)
-
-    def record(self, problem: Problem) -> Result:
-        """The best known game, and what is proved about it."""
-        with self.catalogue() as catalogue:
-            return catalogue.record(problem)
-
-    def history(self, problem: Problem) -> list[Improvement]:
-        """The improvements of a record, oldest first."""
-        with self.catalogue() as catalogue:
-            return catalogue.history(problem)
-
-    def changes(self, since: str, puzzle: str | None = None) -> list[Change]:
-        """The records that improved or got a tighter bound in this last stretch of time, such as 12h."""
-        with self.catalogue() as catalogue:
-            return changes(catalogue, seconds(since), puzzle)
-
-    def manifest(self, problem: Problem) -> bytes:
-        """The manifest of the proof of a record's bound, which `gridhunt audit` checks."""
-        with self.catalogue() as catalogue:
-            return catalogue.manifest(problem)
+    records = _query(Catalogue.records)
+    record = _query(Catalogue.record)
+    history = _query(Catalogue.history)
+    changes = _query(Catalogue.changes)
+    manifest = _query(Catalogue.manifest)
+    faults = _query(Catalogue.faults)
 
     def submit(self, game: Game, credit: Credit) -> Submission:
         command = mailbox.Submit.model_validate({**naming(game.problem), "order": game.moves, "credit": credit})
@@ -94,9 +75,8 @@ class LocalClient:
 
         Sent again with the same key, it gives the search that it started before.
         """
-        return self._launch(
-            mailbox.Launch(id=mailbox.new_search_id(key), request=request, holder=self._holder), [request]
-        )[0]
+        command = mailbox.Launch(id=mailbox.new_search_id(key), request=request, holder=self._holder)
+        return self._launch(command, [request])[0]
 
     def launch_campaign(self, campaign: Campaign, key: str | None = None) -> list[Search]:
         """Starts a search of the open boards, or one for each board of a batch. An unfinished batch goes on."""
@@ -117,9 +97,8 @@ class LocalClient:
             elif search.id in was_running:
                 how = "was already running, and keeps its own" if was_running[search.id] else "resumes with the new"
                 time = search.time_limit and "a time limit of {:.3g} {}".format(*in_units(search.time_limit))
-                search.notice = (
-                    f"search {search.id} {how} settings: {time or 'no time limit'} and priority {search.priority}"
-                )
+                settings = f"{time or 'no time limit'} and priority {search.priority}"
+                search.notice = f"search {search.id} {how} settings: {settings}"
         return launched
 
     def steer(self, id: str, action: mailbox.Action, time: str | None = None) -> Search:
@@ -127,9 +106,8 @@ class LocalClient:
         if time is not None and action != "resume":
             raise InputError(f"a time can be given to resume, not to {action}")
         self.search(id)
-        self._ask(
-            mailbox.Steer(id=id, action=action, holder=self._holder, sets_time=time is not None, time=seconds(time))
-        )
+        sets_time = time is not None
+        self._ask(mailbox.Steer(id=id, action=action, holder=self._holder, sets_time=sets_time, time=seconds(time)))
         return self.search(id)
 
     def search(self, id: str) -> Search:
@@ -178,11 +156,6 @@ class LocalClient:
     def health(self) -> Health:
         """The cluster's state in a word, and what to do about it."""
         return health(self.live(), self.searches())
-
-    def faults(self) -> list[Fault]:
-        """The bounds that were withdrawn and the workers that reported false ones, oldest first."""
-        with self.catalogue() as catalogue:
-            return catalogue.bounds.faults()
 
     def backup(self) -> bytes:
         """A copy of the store's file, which `gridhunt restore` takes."""

@@ -1,4 +1,4 @@
-"""A whole store as one JSON file. Each entry has a line to itself, so that damage to one leaves the others legible."""
+"""The files that go from one store to another: all its records and proofs, or one unfinished proof."""
 
 import json
 import re
@@ -7,12 +7,14 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
-from gridhunt_coordinator.clients.base import Client
-from gridhunt_coordinator.exports.unfinished import is_progress
+from gridhunt_coordinator.clients.base import Client, all_searches
+from gridhunt_coordinator.store.progress import FORMAT
 from gridhunt_plans.manifest import Manifest
-from gridhunt_puzzles.errors import InputError
+from gridhunt_plans.request import naming
+from gridhunt_puzzles.errors import InputError, NotFound
 from gridhunt_puzzles.game_rules import start_of
 from gridhunt_puzzles.reading import read_named_game
+from gridhunt_puzzles.referee import Problem
 from gridhunt_puzzles.text_files import characters, decode
 
 MAX_ARCHIVE_BYTES = 256 * 2**20
@@ -31,15 +33,27 @@ class Entry(NamedTuple):
     place: str  # where it stands in the file
     content: Any  # a record or a manifest, unchecked; None if its line is damaged
 
+    def get(self, field: str) -> Any:
+        return self.content.get(field) if isinstance(self.content, dict) else None
+
 
 def write_archive(client: Client, puzzle: str | None = None) -> str:
+    """Each entry has a line to itself, so that damage to one leaves the others legible."""
     results = client.records(puzzle)
     records = [json.dumps(result.model_dump(include=_RECORD_FIELDS)) for result in results]  # type: ignore[arg-type]
-    # One proof may bound several puzzles.
-    manifests = dict.fromkeys(client.manifest(result.problem) for result in results if result.bound_value is not None)
+    bounded = [result.problem for result in results if result.bound and result.problem.rules.has_records]
+    manifests = dict.fromkeys(map(client.manifest, bounded))  # one proof may bound several puzzles
     proofs = [Manifest.read(manifest).model_dump_json() for manifest in manifests]
     head = f'{{"format": "{_FORMAT}", "format_version": {_VERSION}, "records": ['
     return "\n".join([head, ",\n".join(records), '], "proofs": [', ",\n".join(proofs), "]}\n"])
+
+
+def write_progress(client: Client, problem: Problem) -> str:
+    """Of a warm and a cold proof of one problem, the one that has had more work."""
+    found = [s for s in all_searches(client) if s.kind == "prove" and s.resumable and s.problem == problem]
+    if not found:
+        raise NotFound(f"there is no unfinished proof of {problem}")
+    return client.progress(max(found, key=lambda search: search.seconds).id).model_dump_json() + "\n"
 
 
 def read_archive(data: bytes) -> list[Entry]:
@@ -77,7 +91,7 @@ def _entries(document: Any) -> Iterator[Entry]:
         sections = {"entry": document}
     elif "records" in document or "proofs" in document:
         sections = {"record": document.get("records", []), "proof": document.get("proofs", [])}
-    elif is_progress(document):
+    elif document.get("format") == FORMAT:
         sections = {"entry": [document]}
     elif "puzzle" in document:
         sections = {"entry": [document.get("result") or document]}
@@ -114,10 +128,7 @@ def _damaged(lines: list[int]) -> Iterator[Entry]:
 
 def _typed_record(text: str) -> Entry:
     game = read_named_game(text)
-    board = game.problem.board
     notes = dict(re.findall(r"^found (by|at): (.*[^ \n])", text, re.MULTILINE))
     credit = {"finder": notes.get("by"), "found_at": notes.get("at"), "origin": "imported"}
-    naming = {"puzzle": game.problem.rules.name, "board": board.spec, "neighbours": board.neighbours}
-    return Entry(
-        "the game", {**naming, "position": start_of(game.problem.rules), "order": game.moves, "credit": credit}
-    )
+    fields = {"position": start_of(game.problem.rules), "order": game.moves, "credit": credit}
+    return Entry("the game", naming(game.problem) | fields)

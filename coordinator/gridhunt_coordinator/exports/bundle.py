@@ -11,7 +11,7 @@ from gridhunt_checker.families import FAMILIES, statement, tasks_for
 from gridhunt_coordinator.clients.base import Client
 from gridhunt_coordinator.exports.records import game_of
 from gridhunt_coordinator.exports.sequences import Sequence, as_bfile
-from gridhunt_coordinator.results.tables import ParameterTable
+from gridhunt_coordinator.exports.tables import ParameterTable
 from gridhunt_families.plugins.bundles import played, rule_files
 from gridhunt_plans.protocol import FlawedProof, Json
 from gridhunt_plans.registry import family_of

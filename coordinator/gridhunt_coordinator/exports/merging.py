@@ -9,9 +9,10 @@ from pydantic import ValidationError
 
 from gridhunt_coordinator.clients.base import Client
 from gridhunt_coordinator.exports.archive import Entry
-from gridhunt_coordinator.exports.unfinished import import_progress, is_progress
 from gridhunt_coordinator.schemas.views import Credit, Search
+from gridhunt_coordinator.store.migrations.searches import upgrade_progress
 from gridhunt_coordinator.store.problems import key
+from gridhunt_coordinator.store.progress import FORMAT, Progress
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import FlawedProof
 from gridhunt_plans.request import SearchRequest, naming, request_of
@@ -44,31 +45,28 @@ def merge(client: Client, entries: list[Entry], auditor: Auditor | None, *, trus
     """
     known = {key(result.problem): result.score for result in client.records()}
     # Of two equal games the earlier keeps the record, whichever orientation or sister puzzle it was written for.
-    for entry in sorted((entry for entry in entries if not _is_proof(entry)), key=_date):
-        problem = None
+    for entry in sorted(entries, key=lambda each: (_is_proof(each), _date(each))):
+        kind: Literal["record", "proof"] = "proof" if _is_proof(entry) else "record"
         try:
-            game, credit = _record(entry)
-            problem = str(game.problem)
-            if game.problem.rules.has_records:
-                merged = _merge_record(client, known, game, credit)
+            if kind == "record":
+                game, credit = _record(entry)
+                problem = game.problem
+                if problem.rules.has_records:
+                    merged = _merge_record(client, known, game, credit)
+                else:
+                    merged = _merge_value(client, game, credit.found_at, auditor)
+            elif entry.get("format") == FORMAT:
+                progress = _progress(entry)
+                problem = progress.search.request.problem
+                merged = _merge_progress(client, progress, trust) if auditor else ("skipped", "it is unfinished")
             else:
-                merged = _merge_value(client, game, credit.found_at, auditor)
-            yield Outcome("record", entry.place, problem, *merged)
-        except _ENTRYS_FAULTS as fault:
-            yield Outcome("record", entry.place, problem or _claimed_problem(entry), "refused", _reason(fault))
-    for entry in filter(_is_proof, entries):
-        try:
-            if not is_progress(entry.content):
                 proof = Manifest.model_validate(entry.content)
-                yield Outcome("proof", entry.place, str(proof.problem), *_merge_proof(client, proof, auditor))
-            elif auditor is None:
-                yield Outcome("proof", entry.place, None, "skipped", "it is an unfinished proof")
-            else:
-                search = import_progress(client, entry.content, trust)
-                detail = f"unfinished: {search.warnings[-1]}. Go on with: gridhunt resume {search.id}"
-                yield Outcome("proof", entry.place, str(search.problem), "added", detail)
+                problem, merged = proof.problem, _merge_proof(client, proof, auditor)
+            yield Outcome(kind, entry.place, str(problem), *merged)
         except _ENTRYS_FAULTS as fault:
-            yield Outcome("proof", entry.place, _claimed_problem(entry), "refused", _reason(fault))
+            claimed = " ".join(name[:30] for name in map(entry.get, ("puzzle", "board")) if isinstance(name, str))
+            reason = first_complaint(fault.errors()) if isinstance(fault, ValidationError) else str(fault)
+            yield Outcome(kind, entry.place, claimed or None, "refused", reason)
 
 
 def _is_proof(entry: Entry) -> bool:
@@ -76,26 +74,28 @@ def _is_proof(entry: Entry) -> bool:
 
 
 def _date(entry: Entry) -> str:
-    credit = entry.content.get("credit") if isinstance(entry.content, dict) else None
-    return str(credit.get("found_at") or "") if isinstance(credit, dict) else ""
-
-
-def _claimed_problem(entry: Entry) -> str | None:
-    names = [entry.content.get(field) for field in ("puzzle", "board")] if isinstance(entry.content, dict) else []
-    return " ".join(name[:30] for name in names if isinstance(name, str)) or None
-
-
-def _reason(fault: Exception) -> str:
-    return first_complaint(fault.errors()) if isinstance(fault, ValidationError) else str(fault)
+    return str(credit.get("found_at") or "") if isinstance(credit := entry.get("credit"), dict) else ""
 
 
 def _record(entry: Entry) -> tuple[Game, Credit]:
     if entry.content is None:
         raise InputError("the JSON is damaged or cut short")
-    if not isinstance(entry.content, dict) or not isinstance(puzzle := entry.content.get("puzzle"), str):
+    if not isinstance(puzzle := entry.get("puzzle"), str):
         raise InputError("it is not a record: it names no puzzle")
-    credit = Credit.model_validate(entry.content.get("credit") or {"origin": "imported"})
+    credit = Credit.model_validate(entry.get("credit") or {"origin": "imported"})
     return read_game(puzzle, json.dumps(entry.content)), credit.model_copy(update={"search": None, "job": None})
+
+
+def _progress(entry: Entry) -> Progress:
+    try:
+        return Progress.model_validate(upgrade_progress(entry.content))
+    except ValidationError as error:
+        raise InputError(f"it is damaged, or from a newer gridhunt: {first_complaint(error.errors())}") from None
+
+
+def _merge_progress(client: Client, progress: Progress, trust: bool) -> tuple[Verdict, str]:
+    search = client.import_progress(progress, trust)
+    return "added", f"unfinished: {search.warnings[-1]}. Go on with: gridhunt resume {search.id}"
 
 
 def _merge_record(client: Client, known: dict[str, str | None], game: Game, credit: Credit) -> tuple[Verdict, str]:

@@ -6,9 +6,8 @@ from datetime import UTC, datetime
 from itertools import accumulate, groupby, takewhile
 
 from gridhunt_coordinator.exports.sequences import UNNUMBERED, Sequence, facts
-from gridhunt_coordinator.exports.tables import stated_neighbours
+from gridhunt_coordinator.exports.tables import ARRAY, ParameterTable, Sides, Table, relation, stated_neighbours
 from gridhunt_coordinator.results.provenance import version
-from gridhunt_coordinator.results.tables import ARRAY, ParameterTable, Sides, Table, is_proved, relation
 from gridhunt_coordinator.schemas.views import submitted_by
 from gridhunt_puzzles.boards import NEIGHBOURS
 from gridhunt_puzzles.digits import from_text
@@ -173,7 +172,7 @@ def _formulas(table: Table) -> Iterator[str]:
         covered = {n: result for (n,), result in table.known.items() if n >= conjecture.first}
         sign = 1 if table.rules.maximise else -1
         excess = {n: sign * (from_text(str(result.score)) - conjecture.value(n)) for n, result in covered.items()}
-        if all(excess[n] == 0 if is_proved(result) else excess[n] <= 0 for n, result in covered.items()):
+        if all(excess[n] == 0 if result.is_proved else excess[n] <= 0 for n, result in covered.items()):
             yield f"Conjecture: {conjecture}."
 
 
@@ -244,7 +243,7 @@ def _bounds(table: Table, places: list[Sides]) -> Iterator[str]:
         yield f"Bounds from gridhunt, version {version()}:"
     for sides in shown:
         result = table.known[sides]
-        if result.bound is None or is_proved(result):
+        if result.bound is None or result.is_proved:
             yield f"{_claim(table, sides)}."
         else:
             low, high = (result.score, result.bound) if table.rules.maximise else (result.bound, result.score)
@@ -270,7 +269,7 @@ def _example(table: Table, sides: Sides) -> Iterator[str]:
 def _corner(sequence: Sequence) -> list[str]:
     """The largest square of proved values at the array's corner that fits the page."""
     table, first = sequence.table, sequence.offset
-    values = sequence.terms | {sides: str(result.score) for sides, result in table.known.items() if is_proved(result)}
+    values = sequence.terms | table.proved
 
     def lines(size: int) -> list[str]:
         sides = range(first, first + size)

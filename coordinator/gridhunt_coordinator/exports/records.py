@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from gridhunt_coordinator.schemas.views import Credit, Result
 from gridhunt_puzzles.drawing import game_record, game_svg
@@ -48,8 +48,11 @@ def as_csv(result: Result) -> str:
         "status": result.status,
         "order": board.moves_text(game.order),
     }
-    sheet = io.StringIO()
-    csv.writer(sheet, lineterminator="\n").writerows([*rows, [], *(fact for fact in facts.items() if fact[1])])
+    return csv_text([*rows, [], *(fact for fact in facts.items() if fact[1])])
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    csv.writer(sheet := io.StringIO(), lineterminator="\n").writerows(rows)
     return sheet.getvalue()
 
 

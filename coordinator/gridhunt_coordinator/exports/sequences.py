@@ -8,8 +8,7 @@ from math import prod
 
 from pydantic import BaseModel
 
-from gridhunt_coordinator.exports.tables import only
-from gridhunt_coordinator.results.tables import SQUARES, ParameterTable, Sides, Table, is_proved
+from gridhunt_coordinator.exports.tables import SQUARES, ParameterTable, Sides, Table
 from gridhunt_plans.registry import family_of
 from gridhunt_puzzles.errors import NotFound
 from gridhunt_puzzles.rules import Rules
@@ -80,8 +79,7 @@ class Sequence:
             first = next((n for n in (1, 2) if conventions or table.allows((n, n))), 3)
         else:
             first = 1 if conventions and table.first_side() == 2 else table.first_side()
-        values = conventions | {sides: str(result.score) for sides, result in table.known.items() if is_proved(result)}
-        terms, places = {}, table.places(first)
+        values, terms, places = conventions | table.proved, {}, table.places(first)
         while (sides := next(places)) in values:
             terms[sides] = values[sides]
         return cls(table, first, terms, sides)
@@ -97,7 +95,7 @@ class Sequence:
         """A sequence has no gaps, so the terms that come before a wanted one are kept too."""
         count = max((count for count, sides in enumerate(self.terms, 1) if sides in wanted), default=0)
         terms = dict(list(self.terms.items())[:count])
-        return replace(self, table=only(self.table, {*wanted, *terms}), terms=terms)
+        return replace(self, table=self.table.only({*wanted, *terms}), terms=terms)
 
     def how_to_extend(self) -> str:
         table, board = self.table, self.table.spec(self.missing)

@@ -6,7 +6,6 @@ from html import escape
 
 from gridhunt_coordinator.exports.tables import stated_neighbours
 from gridhunt_coordinator.results import words
-from gridhunt_coordinator.results.tables import is_proved
 from gridhunt_coordinator.schemas.views import Result
 from gridhunt_puzzles.boards import NEIGHBOURS, Board
 from gridhunt_puzzles.drawing import layout
@@ -75,7 +74,7 @@ def _target(problem: Problem, record: Result | None) -> str:
     if record is None or record.score is None:
         return "No score is known yet: set the first record."
     score = words.short(record.score, _MAX_DIGITS)
-    if is_proved(record):
+    if record.is_proved:
         return f"Score to match: {score} (proved optimal)"
     return f"Score to beat: {score} (the best known{'' if problem.rules.maximise else '; lower is better'})"
 

@@ -1,16 +1,19 @@
 """What is known about each problem, as users see it: its best game, its bound, and what has changed."""
 
 from datetime import UTC, datetime, timedelta
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from gridhunt_coordinator.results import checks, shipped
 from gridhunt_coordinator.results.fields import result_fields, verdict
 from gridhunt_coordinator.results.known_bounds import KnownBounds, Proof
-from gridhunt_coordinator.schemas.views import About, Change, Credit, Improvement, Result, about, instant
-from gridhunt_coordinator.store import Db, records, repeats
+from gridhunt_coordinator.schemas.views import About, Change, Credit, Fault, Improvement, Result, Status, about, instant
+from gridhunt_coordinator.store import Db, faults, records, repeats
+from gridhunt_plans.options import seconds
 from gridhunt_plans.registry import family_of
 from gridhunt_puzzles.errors import NotFound
 from gridhunt_puzzles.referee import Problem
+
+_LONGEST_SECONDS = 3e10
 
 
 class Standing(NamedTuple):
@@ -19,7 +22,7 @@ class Standing(NamedTuple):
     problem: Problem
     score: str
     bound: str | None
-    status: Literal["optimal", "best-known"]
+    status: Status
     credit: Credit
 
 
@@ -44,7 +47,7 @@ class Catalogue:
             return None
         (game, credit), proof = best, self._proof(problem, best[0].score)
         result = Result(**result_fields(problem, game, proof.bound if proof else None), credit=credit)
-        if result.status != "optimal":
+        if not result.is_proved:
             result.warnings = self.bounds.warnings(problem)
         if proof and result.bound is not None:
             repeated = repeats.share(self._db, proof.problem) if proof.is_stored else None
@@ -57,6 +60,7 @@ class Catalogue:
         return self.bounds.tightest_proof(problem) if problem.rules.has_records else Proof(score, problem, False)
 
     def record(self, problem: Problem) -> Result:
+        """The best known game, and what is proved about it."""
         if result := self.find(problem):
             return result
         raise self._absence("record", problem, f"run gridhunt {problem.rules.commands[0]} to make one")
@@ -66,6 +70,7 @@ class Catalogue:
         return NotFound(f"no {what} is known for {problem}{why}: {advice}")
 
     def records(self, puzzle: str | None = None) -> list[Result]:
+        """The best known game of each problem."""
         return [result for problem in self.games.problems(puzzle) if (result := self.find(problem))]
 
     def history(self, problem: Problem) -> list[Improvement]:
@@ -86,7 +91,7 @@ class Catalogue:
         return list(found.values())[:limit]
 
     def manifest(self, problem: Problem) -> bytes:
-        """The proof of its bound. It is another puzzle's if that is where the bound comes from."""
+        """The proof of a record's bound, for `gridhunt audit`. It is another puzzle's if the bound comes from there."""
         if not problem.rules.has_records:
             return self._manifest_of_solved(problem)
         if (proof := self.bounds.tightest_proof(problem)) is None:
@@ -104,26 +109,29 @@ class Catalogue:
         proof = Manifest.of_solved(solved[0], solved[1].found_at)
         return proof.model_copy(update={"gridhunt": version(), "commit": commit()}).model_dump_json().encode()
 
+    def faults(self) -> list[Fault]:
+        """The bounds that were withdrawn and the workers that reported false ones, oldest first."""
+        return [
+            Fault(kind="worker" if row.kind == "worker" else "bound", found_at=row.found_at, text=row.text)
+            for row in faults.since(self._db, 0)
+        ]
 
-_LONGEST_SECONDS = 3e10
+    def changes(self, since: str, puzzle: str | None = None) -> list[Change]:
+        """The records that improved or got a tighter bound in this last stretch of time, such as 12h."""
+        start = datetime.now(UTC) - timedelta(seconds=min(seconds(since) or _LONGEST_SECONDS, _LONGEST_SECONDS))
+        found = (self._change(problem, start.replace(microsecond=0)) for problem in self.games.problems(puzzle))
+        return [change for change in found if change]
 
+    def _change(self, problem: Problem, since: datetime) -> Change | None:
+        """What the atlas brought is no change."""
 
-def changes(catalogue: Catalogue, seconds: float | None, puzzle: str | None) -> list[Change]:
-    """In the last `seconds`, or ever. What the atlas brought is no change."""
-    since = datetime.now(UTC) - timedelta(seconds=min(seconds or _LONGEST_SECONDS, _LONGEST_SECONDS))
-    found = (_change(catalogue, problem, since.replace(microsecond=0)) for problem in catalogue.games.problems(puzzle))
-    return [change for change in found if change]
+        def is_new(time: str | None) -> bool:
+            return (instant(time or "") or datetime.min.replace(tzinfo=UTC)) >= since
 
-
-def _change(catalogue: Catalogue, problem: Problem, since: datetime) -> Change | None:
-    def is_new(time: str | None) -> bool:
-        return (instant(time or "") or datetime.min.replace(tzinfo=UTC)) >= since
-
-    steps, first_stored = catalogue.history(problem), int(shipped.best(problem) is not None)
-    before = steps[:first_stored] + [step for step in steps[first_stored:] if not is_new(step.credit.found_at)]
-    improved = bool(steps) and steps[-1] not in before
-    new_bound = is_new(catalogue.bounds.proved_at(problem))
-    if not (improved or new_bound) or (result := catalogue.find(problem)) is None:
-        return None
-    previous = before[-1].score if before else None
-    return Change(**dict(result), previous=previous, improved=improved, became_proved=result.status == "optimal")
+        steps, first_stored = self.history(problem), int(shipped.best(problem) is not None)
+        before = steps[:first_stored] + [step for step in steps[first_stored:] if not is_new(step.credit.found_at)]
+        improved = bool(steps) and steps[-1] not in before
+        if not (improved or is_new(self.bounds.proved_at(problem))) or (result := self.find(problem)) is None:
+            return None
+        previous = before[-1].score if before else None
+        return Change(**dict(result), previous=previous, improved=improved, became_proved=result.is_proved)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from gridhunt_coordinator.results import shipped
-from gridhunt_coordinator.schemas.durations import in_units
+from gridhunt_coordinator.results.words import in_units
 from gridhunt_coordinator.schemas.views import Checked, View
 from gridhunt_puzzles.referee import Problem
 

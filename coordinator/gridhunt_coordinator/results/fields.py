@@ -1,17 +1,15 @@
 """What a result says of a game and a bound."""
 
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any
 
 from gridhunt_coordinator.results import shipped
-from gridhunt_coordinator.schemas.views import about
+from gridhunt_coordinator.schemas.views import Status, about
 from gridhunt_puzzles.game_rules import start_of
 from gridhunt_puzzles.referee import Game, Problem
 
 
-def verdict(
-    problem: Problem, score: int | None, bound: int | None
-) -> tuple[Literal["optimal", "best-known"], int | None]:
+def verdict(problem: Problem, score: int | None, bound: int | None) -> tuple[Status, int | None]:
     """The one place that says `optimal`: when a replayed game meets a proved bound. A game that beats it voids it."""
     if score is None or bound is None:
         return "best-known", bound

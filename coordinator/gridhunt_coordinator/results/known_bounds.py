@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.known_games import KnownGames
-from gridhunt_coordinator.schemas.views import Fault
 from gridhunt_coordinator.store import Db, faults, records
 from gridhunt_plans.sisters import sisters
 from gridhunt_puzzles.digits import from_text, to_text
@@ -113,13 +112,6 @@ class KnownBounds:
             if problem.better(entry.value, bound) and placed_within(problem, entry.problem.board):
                 return entry.problem, entry.value
         return records.better_around(self._db, problem, rules, bound)
-
-    def faults(self) -> list[Fault]:
-        """Withdrawn bounds and faulty workers, oldest first."""
-        return [
-            Fault(kind="worker" if row.kind == "worker" else "bound", found_at=row.found_at, text=row.text)
-            for row in faults.since(self._db, 0)
-        ]
 
     def warnings(self, problem: Problem) -> list[str]:
         """Why the proofs that an unproved problem has had do not count."""

@@ -14,8 +14,10 @@ from gridhunt_plans.sisters import sisters, with_sisters
 from gridhunt_puzzles.boards import DIGEST
 from gridhunt_puzzles.errors import NotFound
 from gridhunt_puzzles.orientations import turned
-from gridhunt_puzzles.puzzles import RULES
+from gridhunt_puzzles.puzzles import RULES, plugins
 from gridhunt_puzzles.referee import Game, Problem, rules_of
+
+_OTHER_BOARDS = 4
 
 
 class KnownGames:
@@ -43,7 +45,7 @@ class KnownGames:
         if puzzle is None:
             puzzles = list(map(rules_of, self.puzzles()))
         else:
-            puzzles = problems.puzzles(self._db, f"{puzzle}:") or [rules_of(puzzle)]
+            puzzles = problems.puzzles(self._db, f"{puzzle}:") if lacks_parameter(puzzle) else [rules_of(puzzle)]
         return [name.problem(rules) for rules in puzzles for name in self.names(rules.name)]
 
     def named(self, puzzle: str, board: str, neighbours: str | None) -> Problem:
@@ -83,7 +85,8 @@ class KnownGames:
         return beaten
 
 
-OTHER_BOARDS = 4
+def lacks_parameter(puzzle: str) -> bool:
+    return puzzle not in RULES and any(rules.name == puzzle and rules.takes_parameter for rules in plugins())
 
 
 def related_records(db: Db, problem: Problem) -> Iterator[Game]:
@@ -96,6 +99,6 @@ def related_records(db: Db, problem: Problem) -> Iterator[Game]:
         if (name.spec.rpartition(":")[0], name.neighbours) == (prefix, board.neighbours) and name.spec != board.spec
     ]
     alike.sort(key=lambda other: abs(other.board.rows - board.rows) + abs(other.board.columns - board.columns))
-    for other in [*(Problem(sister, board) for sister in sisters(rules)), *alike[:OTHER_BOARDS]]:
+    for other in [*(Problem(sister, board) for sister in sisters(rules)), *alike[:_OTHER_BOARDS]]:
         if best := known.best(other):
             yield best[0]

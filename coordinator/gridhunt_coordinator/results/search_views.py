@@ -55,22 +55,20 @@ def final_result(search: Search) -> Result:
     return search.result or Result(**result_fields(search.problem, None, None), seconds=search.seconds)
 
 
+def _is_sample(row: SearchRow) -> bool:
+    return row.request.kind == "audit" and row.request.sample is not None
+
+
 def _outcome(row: SearchRow, result: Result | None) -> str:
     if row.state != "done":
         return "waiting" if row.state == "running" and row.waiting_for else row.state
     if row.reason == "finished" and not row.request.policy.ends_when_optimal:
-        return (
-            "done"
-            if row.request.kind != "audit"
-            else "passed"
-            if row.request.kind != "audit" or row.request.sample is None
-            else "sample passed"
-        )
+        return "done" if row.request.kind != "audit" else "sample passed" if _is_sample(row) else "passed"
     if row.equalled == "optimum" and row.request.kind == "search" and row.reason == "time" and not row.campaign:
         return "equalled the optimum"
     if row.reason in _STOPPED:
         return _STOPPED[row.reason]
-    if result is None or result.status != "optimal":
+    if result is None or not result.is_proved:
         return "bound withdrawn"
     return {"prove": "proved", "solve": "solved"}.get(row.request.kind, "optimum reached")
 
@@ -78,10 +76,7 @@ def _outcome(row: SearchRow, result: Result | None) -> str:
 def _result(row: SearchRow) -> Result | None:
     """A campaign's is that of its present board, with the time spent there."""
     problem = row.request.problem
-    bounds = (
-        (row.bound, row.known_bound) if row.request.kind != "audit" or row.request.sample is None else ()
-    )  # a sample proves nothing
-    bound = problem.tightest(*bounds)
+    bound = None if _is_sample(row) else problem.tightest(row.bound, row.known_bound)  # a sample proves nothing
     if row.best is None and bound is None and not row.details:
         return None
     fields = {

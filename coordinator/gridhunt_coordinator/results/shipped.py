@@ -5,8 +5,8 @@ import os
 from functools import cache, lru_cache
 from pathlib import Path
 
-from gridhunt_coordinator.schemas.views import Credit, Published, View
-from gridhunt_plans.request import naming
+from gridhunt_coordinator.schemas.views import Credit, Published
+from gridhunt_plans.request import Named, naming
 from gridhunt_plans.sisters import played_as, sisters
 from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.orientations import canonical, turned
@@ -17,19 +17,12 @@ PACKAGED = Path(__file__).parents[1] / "data"
 DATA = Path(os.environ.get("GRIDHUNT_DATA") or PACKAGED)
 
 
-class AtlasEntry(View):
-    puzzle: str
-    board: str
-    neighbours: str | None
+class AtlasEntry(Named):
     score: str
     bound: str | None = None
     proof_version: str | None = None
     credit: Credit
     order: list[list[int]]
-
-    @property
-    def problem(self) -> Problem:
-        return Problem.parse(self.puzzle, self.board, self.neighbours)
 
     @property
     def value(self) -> int:

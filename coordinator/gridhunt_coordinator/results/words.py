@@ -7,7 +7,6 @@ from decimal import ROUND_HALF_UP, Context
 from fractions import Fraction
 from typing import NamedTuple
 
-from gridhunt_coordinator.schemas.durations import LONG_UNITS, in_units
 from gridhunt_coordinator.schemas.views import LAST_TELLING_SHARE, Result, Search, instant
 from gridhunt_puzzles.digits import counted as counted
 from gridhunt_puzzles.digits import from_text, to_text
@@ -15,6 +14,7 @@ from gridhunt_puzzles.game_rules import for_two
 from gridhunt_puzzles.referee import Problem
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LONG_UNITS = [("d", 86_400), ("h", 3600), ("min", 60)]
 _TITLE_MOVES = 6
 _LEADING_DIGITS = 17  # all that a double can use
 
@@ -44,6 +44,11 @@ def compact(count: float) -> str:
         if count >= size * 0.9995:
             return f"{count / size:.3g} {letter}"
     return f"{count:.0f}"
+
+
+def in_units(seconds: float) -> tuple[float, str]:
+    """In the longest unit of which there are at least two."""
+    return next(((seconds / size, unit) for unit, size in _LONG_UNITS if seconds >= 2 * size), (seconds, "s"))
 
 
 def duration(seconds: float) -> str:
@@ -93,7 +98,7 @@ def ago(text: str) -> str:
     if time is None:
         return text
     seconds = (datetime.now(UTC) - time).total_seconds()
-    for unit, size in LONG_UNITS:
+    for unit, size in _LONG_UNITS:
         if size <= seconds < 30 * 86_400:
             return f"{seconds // size:.0f} {unit} ago"
     return "just now" if abs(seconds) < 60 else f"{time.day} {time:%b %Y}"
@@ -101,11 +106,8 @@ def ago(text: str) -> str:
 
 def board_title(problem: Problem) -> str:
     board = problem.board
-    return (
-        board.name
-        if board.neighbours in (None, problem.rules.default_neighbours)
-        else f"{board.name} ({board.neighbours})"
-    )
+    is_usual = board.neighbours in (None, problem.rules.default_neighbours)
+    return board.name if is_usual else f"{board.name} ({board.neighbours})"
 
 
 def title(search: Search) -> str:

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gridhunt_puzzles.digits import number_or_none
 from gridhunt_puzzles.errors import InputError, printable
 from gridhunt_puzzles.referee import Game, Problem
 
 State = Literal["running", "paused", "done", "cancelled", "failed"]
+Status = Literal["optimal", "best-known"]
 LAST_TELLING_SHARE = 0.9  # a proof's last parts are those that were most underestimated, so no figure holds past this
 MAX_LINE = 200
 Line = Annotated[str, Field(max_length=MAX_LINE)]
@@ -86,10 +86,10 @@ class Checked(View):
 class Result(About):
     """A best game, and what is proved about it. `score` is null if a search stopped before it had a game."""
 
-    model_config = ConfigDict(extra="allow")  # a plan's details, such as an estimate's core_hours
+    model_config = ConfigDict(extra="allow")
 
     score: str | None
-    status: Literal["optimal", "best-known"]
+    status: Status
     bound: str | None
     gap: float | None = None  # the larger of the bound and the score over the smaller, less 1
     order: list[list[int]] | None
@@ -120,8 +120,13 @@ class Result(About):
         return None if self.order is None else problem.replay(problem.board.order_of(self.order))
 
     @property
-    def bound_value(self) -> int | None:
-        return number_or_none(self.bound) if self.problem.rules.has_records else None
+    def is_proved(self) -> bool:
+        return self.status == "optimal"
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """Its plan's own fields, such as an estimate's core_hours."""
+        return self.model_extra or {}
 
 
 class Improvement(About):

@@ -86,7 +86,7 @@ def page_routes(client: LocalClient) -> APIRouter:
         searches = client.searches(_SCANNED_SEARCHES)
         failures = [each for each in searches if each.state == "failed" and is_recent(each.ended_at)][:3]
         with client.catalogue() as catalogue:
-            newest, faults = _newest(catalogue), catalogue.bounds.faults()
+            newest, faults = _newest(catalogue), catalogue.faults()
         return cluster_page(links, "overview", searches, failures=failures, newest=newest, faults=faults)
 
     @router.get("/searches")

@@ -10,8 +10,8 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from gridhunt_coordinator.exports.tables import has_scores
 from gridhunt_coordinator.results.catalogue import Standing
-from gridhunt_coordinator.results.tables import has_scores
 from gridhunt_coordinator.results.words import log10
 from gridhunt_coordinator.store.problems import Name
 from gridhunt_puzzles.orientations import orientations

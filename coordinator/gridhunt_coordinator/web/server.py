@@ -58,9 +58,7 @@ def serve(home: Home, host: str, port: int, token: str | None, broker: Broker | 
 
 def listen(host: str, port: int, token: str | None) -> socket.socket:
     try:
-        family, _, _, _, address = socket.getaddrinfo(
-            host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE
-        )[0]
+        family, *_, address = socket.getaddrinfo(host or None, port, 0, socket.SOCK_STREAM, 0, socket.AI_PASSIVE)[0]
         if not token and not ipaddress.ip_address(address[0]).is_loopback:
             raise InputError(
                 f"other machines can reach {quoted(host)}, and need a token to share: set GRIDHUNT_TOKEN or --token"
@@ -78,15 +76,12 @@ def web_server(home: Home, listener: socket.socket, given: str | None) -> Iterat
     """
     host, port = listener.getsockname()[:2]
     with nullcontext(given) if given else own_token(home, port) as token:
-        app = create_app(LocalClient(home), token, loopback=not given)
+        app, sign_in = create_app(LocalClient(home), token, loopback=not given), "" if given else f"#token={token}"
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=2))
         thread = threading.Thread(target=server.run, args=([listener],), name="web", daemon=True)
         thread.start()
         try:
-            yield (
-                f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}",
-                "" if given else f"#token={token}",
-            )
+            yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}", sign_in
         finally:
             server.should_exit = True
             thread.join()
