@@ -16,7 +16,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from billiard import get_logger
+import billiard.pool
 from celery import bootsteps, signals
 from celery.exceptions import WorkerShutdown
 from redis.exceptions import NoPermissionError
@@ -176,7 +176,9 @@ def run_pool(broker: Broker, processes: int, leaving: ctypes.c_bool, inspectable
     signals.task_rejected.connect(count_malformed, weak=False)
     signals.task_unknown.connect(count_malformed, weak=False)
     signals.setup_logging.connect(lambda **_: None, weak=False)
-    get_logger().propagate = True  # or else the pool prints its own plain text
+    # A process would wait 30 s for Celery to read a result that came during its shutdown. Ours are all empty.
+    billiard.pool.GUARANTEE_MESSAGE_CONSUMPTION_RETRY_LIMIT = 0
+    billiard.get_logger().propagate = True  # or else the pool prints its own plain text
     for name in ("celery.worker.consumer.consumer", "celery.worker.request", "kombu.transport.redis"):
         logging.getLogger(name).setLevel(logging.CRITICAL)  # an `Outage` or the pool says it in one line
     app.WorkController(
