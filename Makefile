@@ -37,9 +37,10 @@ lint: .venv/installed-dev
 test-quick: lint
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not processes"
 
+# Three at a time on two cores, since the cluster's tests spend most of their time waiting for leases to run out.
 test: lint bytecode
 	scripts/install-tools.sh redis-server chromium nginx promtool openssl shellcheck systemd-analyze docker-compose g++
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
+	$(BIN)/pytest --numprocesses 3 --dist worksteal --durations 10
 
 check-results: .venv/installed-dev
 	scripts/install-tools.sh redis-server ip munged slurmctld slurmd sbatch debootstrap buildah

@@ -1,9 +1,11 @@
 import os
 import signal
+import subprocess
 
 import pytest
 from hypothesis import settings
 
+from tests import forking
 from tests.processes import Machine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -11,6 +13,16 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores SIGINT, and would pass that on to the scripts that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+subprocess.Popen = forking.Popen
+
+
+def pytest_configure(config):
+    """Keeps the tests' files in memory if there is room, since a store waits for its disk at each commit."""
+    memory = os.statvfs("/dev/shm")
+    has_room = memory.f_bavail * memory.f_frsize > 4 * 2**30 and not memory.f_flag & os.ST_NOEXEC
+    if has_room and not any("slow" in argument for argument in config.args):  # those build whole systems
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,6 +1,7 @@
 """A real Redis and coordinator, to which a test adds workers."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -21,9 +22,10 @@ class Cluster:
         self.store = LocalClient(Home(machine.home))
 
     def idler(self, behaviour="", processes=1):
-        script = Path(__file__).with_name("idler.py")
-        environment = {**self.machine.env, "IDLER": behaviour}
-        return self.machine.spawn(sys.executable, "-P", script, "worker", "--workers", processes, env=environment)
+        folders = filter(None, [self.machine.env.get("PYTHONPATH"), str(Path(__file__).parents[2])])
+        environment = {**self.machine.env, "IDLER": behaviour, "PYTHONPATH": os.pathsep.join(folders)}
+        command = (sys.executable, "-m", "tests.cluster.idler", "worker", "--workers", processes)
+        return self.machine.spawn(*command, env=environment)
 
     def launch(self, **options):
         return self.client.launch(request_of(puzzle="sums", board="3x3", cold=True, **options)).id

@@ -85,11 +85,11 @@ def test_a_killed_a_frozen_and_a_stalled_workers_jobs_run_again_elsewhere(impati
     impatient.until(search, lambda search: search.jobs.running == 3)
     killed.kill()  # its pool must die with it
     os.killpg(frozen.pid, signal.SIGSTOP)
-    impatient.idler(processes=6)
-    wait_until(lambda: seeds <= {seed for _, seed in impatient.events()[3:]})
     # The store keeps only a job's last error, and the hanging worker may take the job next.
-    failures = [line for line in impatient.coordinator.log.read_text().splitlines() if '"job failed"' in line]
-    assert sum("was silent" in failure for failure in failures) >= 2
+    wait_until(lambda: logged(impatient.coordinator).count("job failed") >= 3)
+    assert impatient.coordinator.log.read_text().count("was silent") >= 2
+    impatient.idler(processes=4)  # only now, or they would be busy for ever with new jobs
+    wait_until(lambda: seeds <= {seed for _, seed in impatient.events()[3:]})
     assert impatient.store.search_detail(search).troubled_jobs
     os.killpg(frozen.pid, signal.SIGCONT)
     wait_until(lambda: impatient.store.live().counters.reports_stale)
