@@ -55,10 +55,6 @@ def plugins() -> list[Rules]:
     return found
 
 
-def plugin_versions() -> dict[str, str]:
-    return {rules.name: rules.digest for rules in plugins()}
-
-
 @cache
 def warn_once(line: str) -> None:
     logging.getLogger(__name__).warning("gridhunt: %s", line)

@@ -96,5 +96,5 @@ def _board(board: Board, top: float, bottom: float) -> Iterator[str]:
     for cell, place in enumerate(places):
         number = f'<text y="-22" font-size="10" text-anchor="middle" fill="#666" stroke="none">{cell}</text>'
         label = number if board.lattice is None else ""
-        yield f'<g class="cell" transform="translate({place})"><{plan.outlines[cell].svg}/>{label}</g>'
+        yield f'<g class="cell" transform="translate({place})"><{plan.outlines[cell]}/>{label}</g>'
     yield "</g>"

@@ -2,10 +2,10 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 from gridhunt_puzzles.errors import IllegalGame, InputError
 from gridhunt_puzzles.moves import VALUES, WrittenMove, cell_of, choosing
@@ -26,15 +26,6 @@ _UNIT_FACES: dict[str | None, list[tuple[Cell, ...]]] = {
 }
 
 
-class Outline(NamedTuple):
-    """How a cell is drawn round its centre."""
-
-    svg: str  # an element's name and attributes, at 72 pixels a unit
-    half_width: float = 0.5
-    above: float = 0.5
-    below: float = 0.5
-
-
 class NamedSpec(str):
     """A spec from a file that has its own names for the cells. They are for display, and no part of the board."""
 
@@ -47,7 +38,8 @@ class BoardKind(ABC):
     name: str
     example: str  # how a user writes one
     pattern: str  # a regular expression for its specs
-    outlines: tuple[Outline, ...]  # of the cells, which take them in turn along a row
+    outlines: tuple[str, ...]  # SVG elements' names and attributes, at 72 pixels a unit, taken in turn along a row
+    reach = 0.5  # how far an outline may lie from its centre, across or down
     remark: str = ""  # what a picture of it does not show
     lattice: str | None = None  # the pattern of its neighbours, unless the user chooses them
     chooses_neighbours = False
@@ -162,6 +154,10 @@ class Board:
     @cached_property
     def columns(self) -> int:
         return max(column for _, column in self.cells) + 1
+
+    @cached_property
+    def row_lengths(self) -> list[int]:
+        return list(Counter(row for row, _ in self.cells).values())
 
     @cached_property
     def index(self) -> dict[Cell, int]:

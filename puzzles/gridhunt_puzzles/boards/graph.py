@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import combinations, islice
 
-from gridhunt_puzzles.boards.board import MAX_EDGES, Board, BoardKind, Cell, Outline, Permutation, Point
+from gridhunt_puzzles.boards.board import MAX_EDGES, Board, BoardKind, Cell, Permutation, Point
 from gridhunt_puzzles.errors import InputError
 
 MAX_GRAPH_SYMMETRIES = 240
@@ -25,7 +25,7 @@ class _TooHard(Exception):
 
 class Graph(BoardKind):
     name, example, pattern = "graph", "graph:FILE", r"graph:\[[-,0-9\s]*+\]"
-    solid, outlines = False, (Outline('circle r="35"'),)
+    solid, outlines = False, ('circle r="35"',)
 
     @staticmethod
     def read_file(data: bytes) -> str:

@@ -6,16 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 from typing import NamedTuple
 
-from gridhunt_puzzles.boards.board import Board, BoardKind, Cell, Outline, Permutation, Point
+from gridhunt_puzzles.boards.board import Board, BoardKind, Cell, Permutation, Point
 from gridhunt_puzzles.boards.shape_files import shape_spec
 from gridhunt_puzzles.errors import InputError, quoted
 
 MAX_SHAPE_AREA = 65_536  # of the paper that a shape is drawn on
 _MAX_SHIFTED_CELLS = 128  # on a larger board, shifts along a glued edge are too many to list as symmetries
 _HEX_STEPS = ((-1, -1), (-1, 0), (0, -1), (0, 1), (1, 0), (1, 1))
-_HALF_SIDE = math.sqrt(3) / 2
-_UP = Outline('polygon points="0,-68 58.9,34 -58.9,34"', _HALF_SIDE, above=1.0, below=0.5)
-_DOWN = Outline('polygon points="0,68 58.9,-34 -58.9,-34"', _HALF_SIDE, above=0.5, below=1.0)
+_HALF_ROOT_3 = math.sqrt(3) / 2
 
 
 class Neighbours(NamedTuple):
@@ -31,9 +29,18 @@ NEIGHBOURS = {
 }
 
 
+def _in_columns(texts: dict[Cell, str]) -> str:
+    rows, columns = zip(*texts, strict=True)
+    table = [[texts.get((r, c), "") for c in range(max(columns) + 1)] for r in range(min(rows), max(rows) + 1)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    if max(widths) <= 4:  # short numbers look best in square cells, and long ones need the room
+        widths = [max(widths)] * len(widths)
+    return "\n".join("  ".join(map(str.rjust, line, widths)).rstrip() for line in table)
+
+
 class _Squares(BoardKind):
     chooses_neighbours = True
-    outlines = (Outline('rect x="-34" y="-34" width="68" height="68" rx="8"'),)
+    outlines = ('rect x="-34" y="-34" width="68" height="68" rx="8"',)
 
     def _board(self, spec: str, cells: list[Cell], neighbours: str) -> Board:
         def around(row: int, column: int) -> Iterator[Cell]:
@@ -45,35 +52,29 @@ class _Squares(BoardKind):
     def _wrapped(self, row: int, column: int, last: Cell) -> Cell:
         return row % (last[0] + 1) if self.wraps[0] else row, column % (last[1] + 1) if self.wraps[1] else column
 
+    def _images(self, board: Board) -> Iterator[list[Cell]]:
+        """Its cells after each turn or reflection that keeps its glued edges, moved into the paper's corner."""
+        for down, across in product((1, -1), repeat=2):
+            top, left = min(down * r for r, _ in board.cells), min(across * c for _, c in board.cells)
+            yield (flipped := [(down * r - top, across * c - left) for r, c in board.cells])
+            if self.wraps[0] == self.wraps[1]:
+                yield [(c, r) for r, c in flipped]
+
     def symmetries(self, board: Board) -> Iterator[Permutation]:
         """Each turn or reflection that lands on the board, followed by each shift along its glued edges."""
         shifting = board.size <= _MAX_SHIFTED_CELLS
         sides = zip((board.rows, board.columns), self.wraps, strict=True)
         shifts = list(product(*(range(side if glued and shifting else 1) for side, glued in sides)))
-        for down, across in product((1, -1), repeat=2):
-            flipped = [(down * r, across * c) for r, c in board.cells]
-            transposed = [[(c, r) for r, c in flipped]] if self.wraps[0] == self.wraps[1] else []
-            for image in (flipped, *transposed):
-                top, left = (min(cell[i] for cell in board.cells) - min(cell[i] for cell in image) for i in (0, 1))
-                if all((r + top, c + left) in board.index for r, c in image):
-                    for a, b in shifts:
-                        yield tuple(
-                            board.index[self._wrapped(r + top + a, c + left + b, board.cells[-1])] for r, c in image
-                        )
+        images = list(self._images(board))
+        index = {cell: number for number, cell in enumerate(images[0])}
+        for image, (a, b) in product((image for image in images if index.keys() == set(image)), shifts):
+            yield tuple(index[self._wrapped(r + a, c + b, board.cells[-1])] for r, c in image)
 
     def centres(self, board: Board) -> list[Point]:
         return [(column, row) for row, column in board.cells]
 
     def grid_text(self, board: Board, texts: Sequence[str]) -> str:
-        widths = [0] * board.columns
-        for (_, column), text in zip(board.cells, texts, strict=True):
-            widths[column] = max(widths[column], len(text))
-        if max(widths) <= 4:  # short numbers look best in square cells, and long ones need the room
-            widths = [max(widths)] * board.columns
-        rows = [[" " * width for width in widths] for _ in range(board.rows)]
-        for (row, column), text in zip(board.cells, texts, strict=True):
-            rows[row][column] = text.rjust(widths[column])
-        return "\n".join("  ".join(row).rstrip() for row in rows[board.cells[0][0] :])
+        return _in_columns(dict(zip(board.cells, texts, strict=True)))
 
     def labelled_text(self, board: Board, texts: Sequence[str | None], marked: Sequence[int]) -> str:
         shown = {
@@ -133,11 +134,7 @@ class Shape(_Squares):
         return self._board(f"shape:[{drawing}]", cells, neighbours)
 
     def turned(self, board: Board) -> Iterator[tuple[str, Sequence[Cell]]]:
-        """Each is drawn in the paper's corner. The first is the shape itself, moved there."""
-        for transpose, down, across in product((False, True), (1, -1), (1, -1)):
-            image = [(across * c, down * r) if transpose else (down * r, across * c) for r, c in board.cells]
-            top, left = (min(cell[axis] for cell in image) for axis in (0, 1))
-            cells = [(r - top, c - left) for r, c in image]
+        for cells in self._images(board):
             marks = [["."] * (max(c for _, c in cells) + 1) for _ in range(max(r for r, _ in cells) + 1)]
             for r, c in cells:
                 marks[r][c] = "#"
@@ -152,8 +149,8 @@ def _side(body: str, shape: str, example: str) -> int:
 
 class Hexagon(BoardKind):
     name, example, pattern = "hex", "hex:3", r"hex:[0-9]++"
-    lattice, ragged = "hex", True
-    outlines = (Outline('polygon points="0,-39.3 34,-19.6 34,19.6 0,39.3 -34,19.6 -34,-19.6"', 0.5, 3**-0.5, 3**-0.5),)
+    lattice, ragged, reach = "hex", True, 3**-0.5
+    outlines = ('polygon points="0,-39.3 34,-19.6 34,19.6 0,39.3 -34,19.6 -34,-19.6"',)
 
     def build(self, body: str, neighbours: str) -> Board:
         side = _side(body, "hexagon", self.example)
@@ -169,7 +166,7 @@ class Hexagon(BoardKind):
             yield tuple(board.index[c, r] for r, c in cells)
 
     def centres(self, board: Board) -> list[Point]:
-        return [(column - row / 2, row * math.sqrt(3) / 2) for row, column in board.cells]
+        return [(column - row / 2, row * _HALF_ROOT_3) for row, column in board.cells]
 
     def grid_text(self, board: Board, texts: Sequence[str]) -> str:
         half = max(map(len, texts)) // 2 + 2
@@ -188,7 +185,8 @@ class Triangle(BoardKind):
     """Row r has the columns 0 to 2r, and the cells in even columns point up."""
 
     name, example, pattern = "tri", "tri:4", r"tri:[0-9]++"
-    lattice, ragged, outlines = "tri", True, (_UP, _DOWN)
+    lattice, ragged, reach = "tri", True, 1.0
+    outlines = ('polygon points="0,-68 58.9,34 -58.9,34"', 'polygon points="0,68 58.9,-34 -58.9,-34"')
 
     def build(self, body: str, neighbours: str) -> Board:
         side = _side(body, "triangle", self.example)
@@ -206,15 +204,11 @@ class Triangle(BoardKind):
             yield tuple(cell_at[place[a], place[b], place[c]] for place in strips)
 
     def centres(self, board: Board) -> list[Point]:
-        return [((column - row) * _HALF_SIDE, 1.5 * row - column % 2 / 2) for row, column in board.cells]
+        return [((column - row) * _HALF_ROOT_3, 1.5 * row - column % 2 / 2) for row, column in board.cells]
 
     def grid_text(self, board: Board, texts: Sequence[str]) -> str:
         """A cell that points up stands over its neighbour below."""
-        width = max(map(len, texts))
-        rows = [[" " * width] * (board.rows - 1 - row) for row in range(board.rows)]
-        for (row, _), text in zip(board.cells, texts, strict=True):
-            rows[row].append(text.rjust(width))
-        return "\n".join("  ".join(row) for row in rows)
+        return _in_columns({(r, c + board.rows - 1 - r): text for (r, c), text in zip(board.cells, texts, strict=True)})
 
     def spec_with_rows(self, lengths: list[int]) -> str | None:
         return f"tri:{len(lengths)}" if lengths == list(range(1, 2 * len(lengths), 2)) else None

@@ -1,5 +1,6 @@
 """A game as a self-contained SVG heat map, with its order drawn on it."""
 
+import cmath
 import math
 from collections.abc import Iterator
 from functools import lru_cache
@@ -7,7 +8,7 @@ from html import escape
 from itertools import pairwise
 from typing import NamedTuple
 
-from gridhunt_puzzles.boards.board import Board, Outline, Point
+from gridhunt_puzzles.boards.board import Board, Point
 from gridhunt_puzzles.drawing.text import game_record, links_of
 from gridhunt_puzzles.game_rules import GameRules, Pair, pair
 from gridhunt_puzzles.moves import cell_of
@@ -20,21 +21,19 @@ _MAX_PIXELS = 1400
 _MAX_SHOWN_DIGITS = 18  # three lines of six; a longer number is shown as a power of ten
 _MAX_DRAWN_EDGES = 4000
 _HEAT = ((253, 246, 214), (250, 214, 128), (243, 156, 88), (214, 88, 84), (146, 48, 108), (62, 30, 104))
+_ARROWHEAD = 'd="M-5.5-6 6.5 0-5.5 6-3 0Z" fill="#23202b" stroke="#fff" stroke-width="1.3" stroke-linejoin="round"'
 PLAYER_COLOURS = ((38, 98, 178), (247, 190, 96))
 
-# Every rule is scoped, since a page or a notebook that embeds the picture shares its styles.
+# Every class has a prefix, since a page or a notebook that embeds the picture shares its styles.
 _STYLE = """
-.gh-game{--gh-paper:#fff;--gh-ink:#23202b;--gh-empty:#eeedf1;--gh-edge:#c9c6d2;
-font-family:system-ui,-apple-system,"Segoe UI",Helvetica,Arial,sans-serif;font-variant-numeric:tabular-nums}
-@media (prefers-color-scheme:dark){.gh-game{--gh-paper:#16151c;--gh-ink:#ecebf2;--gh-empty:#2b2935;--gh-edge:#504d60}
-.gh-game .gh-paper{fill:#16151c}.gh-game .gh-caption{fill:#ecebf2}}
-.gh-game .gh-empty{fill:var(--gh-empty)}.gh-game .gh-edge{stroke:var(--gh-edge)}
-.gh-game .gh-route,.gh-game .gh-best{stroke:var(--gh-ink)}.gh-game .gh-step{pointer-events:none}
-""".replace("\n", "")
+.gh-game{font-family:system-ui,Helvetica,Arial,sans-serif;font-variant-numeric:tabular-nums}
+.gh-step{pointer-events:none}
+@media (prefers-color-scheme:dark){.gh-paper{fill:#16151c}.gh-caption{fill:#ecebf2}.gh-empty{fill:#2b2935}
+.gh-edge{stroke:#504d60}.gh-route,.gh-best{stroke:#ecebf2}}"""
 
 
 class Layout(NamedTuple):
-    outlines: tuple[Outline, ...]  # by cell
+    outlines: tuple[str, ...]  # by cell
     centres: tuple[Point, ...]
     width: float
     height: float
@@ -44,11 +43,10 @@ class Layout(NamedTuple):
 def layout(board: Board) -> Layout:
     """Where each cell is drawn."""
     outlines = tuple(board.kind.outlines[column % len(board.kind.outlines)] for _, column in board.cells)
-    cells = list(zip(board.kind.centres(board), outlines, strict=True))
-    left, top = min(x - cell.half_width for (x, _), cell in cells), min(y - cell.above for (_, y), cell in cells)
-    right, bottom = max(x + cell.half_width for (x, _), cell in cells), max(y + cell.below for (_, y), cell in cells)
-    centres = tuple((round(x - left, 4), round(y - top, 4)) for (x, y), _ in cells)
-    return Layout(outlines, centres, right - left, bottom - top)
+    xs, ys = zip(*(centres := board.kind.centres(board)), strict=True)
+    left, top = min(xs) - board.kind.reach, min(ys) - board.kind.reach
+    moved = tuple((round(x - left, 4), round(y - top, 4)) for x, y in centres)
+    return Layout(outlines, moved, max(xs) + board.kind.reach - left, max(ys) + board.kind.reach - top)
 
 
 def game_svg(game: Game, caption: bool = False) -> str:
@@ -78,8 +76,15 @@ def game_svg(game: Game, caption: bool = False) -> str:
     return "\n".join(parts)
 
 
-def _at(centre: Point) -> str:
-    return f"{centre[0] * _UNIT:.1f} {centre[1] * _UNIT:.1f}"
+def _at(centre: Point, offset: complex = 0) -> str:
+    return f"{(centre[0] + offset.real) * _UNIT:.1f} {(centre[1] + offset.imag) * _UNIT:.1f}"
+
+
+def _way(board: Board, a: int, b: int) -> complex:
+    """From a cell to its neighbour. A step over a glued edge leaves by the near side."""
+    way = complex(*layout(board).centres[b]) - complex(*layout(board).centres[a])
+    across = math.remainder(way.real, board.columns) if board.wraps[1] else way.real
+    return complex(across, math.remainder(way.imag, board.rows) if board.wraps[0] else way.imag)
 
 
 def _route(game: Game) -> list[int]:
@@ -110,13 +115,13 @@ def _cells(game: Game, plan: Layout) -> Iterator[str]:
         yield f'<g class="gh-cell" data-cell="{cell}"{move} transform="translate({_at(plan.centres[cell])})">'
         if value is None:
             yield f"<title>{board.label(cell)} is empty</title>"
-            yield f'<{plan.outlines[cell].svg} class="gh-empty" fill="#eeedf1"/></g>'
+            yield f'<{plan.outlines[cell]} class="gh-empty" fill="#eeedf1"/></g>'
             continue
         text, (red, green, blue) = rules.value_text(value), colours[cell]
         ink = "#1d1a24" if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#fff"
         last = ' class="gh-best" stroke="#23202b" stroke-width="2.5"' if [cell] == route[-1:] else ""
         yield f"<title>{board.label(cell)} = {text}{f', move {moves[cell]}' if cell in moves else ''}</title>"
-        yield f'<{plan.outlines[cell].svg} fill="#{red:02x}{green:02x}{blue:02x}"{last}/>'
+        yield f'<{plan.outlines[cell]} fill="#{red:02x}{green:02x}{blue:02x}"{last}/>'
         if numbered and cell in moves:
             yield f'<text y="-19" font-size="9.5" fill="{ink}" opacity=".7">{moves[cell]}</text>'
         yield _value(text, ink, 3 if numbered else 0) * (rules.chooses_values or not rules.is_placement) + "</g>"
@@ -167,11 +172,8 @@ def _links(game: Game, plan: Layout) -> Iterator[str]:
     board = game.problem.board
     made = _link_moves(game) if (links := links_of(game)) else {}
     for ends in links:
-        path = ""
-        for a, b in (ends, ends[::-1]):
-            (x, y), (to_x, to_y) = plan.centres[a], plan.centres[b]
-            across, down = math.remainder(round(to_x - x), board.columns), math.remainder(round(to_y - y), board.rows)
-            path += f"M{_at((x + 0.3 * across, y + 0.3 * down))}L{_at((x + 0.5 * across, y + 0.5 * down))}"
+        halves = [(plan.centres[a], _way(board, a, b)) for a, b in (ends, ends[::-1])]
+        path = "".join(f"M{_at(centre, 0.3 * way)}L{_at(centre, 0.5 * way)}" for centre, way in halves)
         for colour, width, cap in (("#fff", 12, "butt"), ("#23202b", 6, "round")):
             yield (
                 f'<path class="gh-step" data-step="{made.get(ends, 0)}" d="{path}" stroke="{colour}" '
@@ -192,19 +194,8 @@ def _steps(game: Game, plan: Layout) -> Iterator[str]:
     """An arrowhead wherever a move is next to the one before. `data-step` is the move that it points to."""
     board = game.problem.board
     for move, (a, b) in enumerate(pairwise(_route(game)), start=2):
-        if b not in board.adjacency[a] or _has_stones(game):
-            continue
-        (x, y), (to_x, to_y) = plan.centres[a], plan.centres[b]
-        across, down = to_x - x, to_y - y
-        if board.wraps[0]:  # a step over a glued edge leaves by the near side
-            down = math.remainder(round(down), board.rows)
-        if board.wraps[1]:
-            across = math.remainder(round(across), board.columns)
-        length = math.hypot(across, down)
-        share = 0.5 if board.lattice and length < 1.5 else 1 - 0.58 / length  # a long step is marked where it lands
-        turn = math.degrees(math.atan2(down, across))
-        yield (
-            f'<path class="gh-step" data-step="{move}" d="M-5.5-6 6.5 0-5.5 6-3 0Z" fill="#23202b" stroke="#fff" '
-            f'stroke-width="1.3" stroke-linejoin="round" '
-            f'transform="translate({_at((x + across * share, y + down * share))}) rotate({turn:.0f})"/>'
-        )
+        if b in board.adjacency[a] and not _has_stones(game):
+            length, angle = cmath.polar(way := _way(board, a, b))
+            share = 0.5 if board.lattice and length < 1.5 else 1 - 0.58 / length  # a long step is marked where it lands
+            place = f"translate({_at(plan.centres[a], share * way)}) rotate({math.degrees(angle):.0f})"
+            yield f'<path class="gh-step" data-step="{move}" {_ARROWHEAD} transform="{place}"/>'

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from gridhunt_puzzles.boards import Board, Order
 from gridhunt_puzzles.errors import IllegalGame, InputError, quoted
@@ -93,7 +93,7 @@ def _lines(text: str, sides: list[str], links_are_listed: bool) -> list[str]:
 
 def _marks(board: Board, lines: list[str]) -> tuple[str | None, ...]:
     """Every cell must have its mark, unless a table's delimiters show exactly which cells are blank."""
-    lengths = [len(list(row)) for _, row in groupby(board.cells, key=lambda cell: cell[0])]
+    lengths = board.row_lengths
     marked = [row for line in lines if (row := _MARK.findall(line))]
     for rows in (marked, *(_table(lines, delimiter) for delimiter in ",;\t|")):
         if list(map(len, rows := _without_labels(rows, lengths))) == lengths:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
-from itertools import accumulate, groupby, product
+from itertools import accumulate, product
 from typing import NamedTuple
 
 from gridhunt_puzzles.boards import KINDS, MAX_CELLS, Board
@@ -191,8 +191,7 @@ def _flat(table: Table) -> Cells:
 
 
 def on_board(table: Table, board: Board) -> Iterator[Fit]:
-    lengths = [len(list(row)) for _, row in groupby(board.cells, key=lambda cell: cell[0])]
-    flat = _flat(table)
+    flat, lengths = _flat(table), board.row_lengths
     if len(flat) == board.size:
         shown = list(map(len, table)) == lengths or 1 in (len(table), len(lengths), max(map(len, table)))
         yield Fit(board.spec, flat, guessed=not (shown or _wrapped_width(table) == board.columns))
