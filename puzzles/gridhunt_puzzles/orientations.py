@@ -19,10 +19,8 @@ class Orientation(NamedTuple):
 
     @property
     def problem(self) -> Problem:
-        board = self.original.board
-        return Problem(
-            self.original.rules, board if self.spec == board.spec else parse_board(self.spec, board.neighbours)
-        )
+        rules, board = self.original.rules, self.original.board
+        return self.original if self.spec == board.spec else Problem(rules, parse_board(self.spec, board.neighbours))
 
     @property
     def name(self) -> str:
@@ -36,18 +34,10 @@ def orientations(problem: Problem) -> tuple[Orientation, ...]:
     found = {board.spec: Orientation((board.rows, board.columns), board.spec, tuple(range(board.size)), problem)}
     for spec, cells in board.kind.turned(board) if rules.turnable else ():
         index = {cell: number for number, cell in enumerate(sorted(cells))}
-        if spec not in found and _turns(problem, spec, image := tuple(index[cell] for cell in cells)):
+        if spec not in found and rules.turns_onto(board, spec, image := tuple(index[cell] for cell in cells)):
             rows, columns = (max(places) + 1 for places in zip(*cells, strict=True))
             found[spec] = Orientation((rows, columns), spec, image, problem)
     return tuple(found.values())
-
-
-def _turns(problem: Problem, spec: str, image: Permutation) -> bool:
-    """Only a plug-in's word is tested on the other board."""
-    rules, board = problem.rules, problem.board
-    if rules.plugin:
-        return rules.turns_onto(board, parse_board(spec, board.neighbours), image)
-    return rules.keeps(board, image)
 
 
 def canonical(problem: Problem) -> Orientation:
@@ -66,21 +56,15 @@ def turned(game: Game, problem: Problem) -> Game:
 @lru_cache(maxsize=4096)
 def placed_within(problem: Problem, large: Board) -> tuple[int, ...] | None:
     """Where each of its cells lands, if its board can be turned and slid onto this one and keep all its edges."""
-    if problem.board.lattice == large.lattice and problem.board.size <= large.size:
-        for way in orientations(problem):
-            if image := _slid(way.problem.board, large):
-                return tuple(image[cell] for cell in way.image)
-    return None
-
-
-def _slid(small: Board, large: Board) -> tuple[int, ...] | None:
-    if small.rows > large.rows or small.columns > large.columns:
+    if problem.board.lattice != large.lattice or problem.board.size > large.size:
         return None
-    top, left = small.cells[0]
-    for row, column in large.cells:
-        places = [(r + row - top, c + column - left) for r, c in small.cells]
-        if all(place in large.index for place in places):
-            image = tuple(large.index[place] for place in places)
-            if all(image[b] in large.adjacency[image[a]] for a, b in small.edges):
-                return image
+    for way in (way for way in orientations(problem) if way.extent[0] <= large.rows and way.extent[1] <= large.columns):
+        small = way.problem.board
+        top, left = small.cells[0]
+        for row, column in large.cells:
+            places = [(r + row - top, c + column - left) for r, c in small.cells]
+            if all(place in large.index for place in places):
+                image = [large.index[place] for place in places]
+                if all(image[b] in large.adjacency[image[a]] for a, b in small.edges):
+                    return mapped(way.image, image)
     return None

@@ -100,8 +100,8 @@ class Rules(ABC):
         """Whether this symmetry of the board takes every game to a game with the same score."""
         return False
 
-    def turns_onto(self, board: Board, other: Board, image: Permutation) -> bool:
-        """Whether this map onto the board turned or mirrored takes every game to a game with the same score."""
+    def turns_onto(self, board: Board, spec: str, image: Permutation) -> bool:
+        """Whether this map onto `spec`, which is the board turned or mirrored, keeps every game and its score."""
         return self.turnable and self.keeps(board, image)
 
     def explain_move(self, value: int, around: Sequence[int]) -> str:

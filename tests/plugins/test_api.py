@@ -145,8 +145,8 @@ def test_a_false_symmetry_is_named_and_not_used(caplog):
     problem, turned = Problem.parse("lopsided", "2x3"), Problem.parse("lopsided", "3x2")
     assert run_plan(request_for("prove", problem, warm_start=False)).decision.bound == best_score(problem)
     assert len(kept_symmetries(problem)) == 1 and "claims a false symmetry" in caplog.text
-    assert not problem.rules.turns_onto(problem.board, turned.board, (0, 2, 4, 1, 3, 5))
-    assert rules_of("grundy").turns_onto(problem.board, turned.board, (0, 2, 4, 1, 3, 5))
+    assert not problem.rules.turns_onto(problem.board, turned.board.spec, (0, 2, 4, 1, 3, 5))
+    assert rules_of("grundy").turns_onto(problem.board, turned.board.spec, (0, 2, 4, 1, 3, 5))
     assert len(kept_symmetries(Problem.parse("grundy", "3x3"))) == len(kept_symmetries(Problem.parse("duel", "3"))) == 8
 
 

@@ -2,6 +2,7 @@
 
 import random
 import re
+from functools import cache
 
 import pytest
 
@@ -13,11 +14,21 @@ from tests.puzzles.forms import FORMS, SOLITAIRES, random_game, table
 from tests.reference import random_graph, random_shape
 
 
+@cache
+def rectangle(number):
+    """Playing a game takes longer than reading it, so the tests draw theirs from one stock."""
+    rng = random.Random(number)
+    board = f"{rng.randint(3, 7)}x{rng.randint(3, 7)}"
+    return random_game(rng, Problem.parse(rng.choice(SOLITAIRES), board, rng.choice(["king", "edge"])))
+
+
 def random_rectangles(seed, count):
     rng = random.Random(seed)
-    for _ in range(count):
-        board = f"{rng.randint(3, 7)}x{rng.randint(3, 7)}"
-        yield rng, random_game(rng, Problem.parse(rng.choice(SOLITAIRES), board, rng.choice(["king", "edge"])))
+    return ((rng, rectangle(number)) for number in rng.sample(range(300), count))
+
+
+def own_output(game):
+    return game_text(game), game_record(game), game_svg(game)
 
 
 def filled(game):
@@ -72,24 +83,23 @@ def test_a_wrong_cell_is_named_with_a_value_that_mends_the_grid():
 
 
 @pytest.mark.parametrize("puzzle", SOLITAIRES)
-@pytest.mark.parametrize("write", [game_text, game_record, game_svg])
-def test_own_output_reads_back_on_every_kind_of_board(puzzle, write):
+def test_own_output_reads_back_on_every_kind_of_board(puzzle):
     rng = random.Random(puzzle)
-    boards = ["1x2", "2x1", "1x7", "7x1", "2x2", "6x2", "2x5", "5x5", "torus:3x4", "hex:2", "hex:4"]
+    boards = ["1x2", "2x1", "1x7", "7x1", "2x2", "6x2", "2x5", "5x5", "torus:3x4", "hex:2", "hex:4", "tri:2", "tri:6"]
     boards += [random_shape(rng, rng.randint(2, 14), 5) for _ in range(12)]
     boards += [random_graph(rng, rng.randint(2, 25), rng.randrange(20)) for _ in range(8)]
     boards += ["1x1", "hex:1"] * (puzzle != "sums-two-seeds")
     for board in boards:
-        neighbours = None if board.startswith(("hex", "graph")) else rng.choice(["king", "edge"])
+        neighbours = None if board.startswith(("hex", "tri", "graph")) else rng.choice(["king", "edge"])
         game = random_game(rng, Problem.parse(puzzle, board, neighbours))
-        found = read_game(puzzle, write(game))
-        assert (found.problem, found.values, found.score) == (game.problem, game.values, game.score), write(game)
+        for text in own_output(game):
+            found = read_game(puzzle, text)
+            assert (found.problem, found.values, found.score) == (game.problem, game.values, game.score), text
 
 
 @pytest.mark.parametrize("puzzle", [name for name in RULES if name not in SOLITAIRES])
-@pytest.mark.parametrize("write", [game_text, game_record, game_svg])
-def test_games_for_two_read_back(puzzle, write):
+def test_games_for_two_read_back(puzzle):
     rng = random.Random(puzzle)
     for board in ["3x3", "4x4", "3x5"] * 3:
         game = random_game(rng, Problem.parse(puzzle, board))
-        assert read_game(puzzle, write(game)) == game
+        assert {read_game(puzzle, text) for text in own_output(game)} == {game}

@@ -148,6 +148,7 @@ def test_a_resumed_proof_shows_the_limit_that_holds(site, page, store):
 
 
 def test_a_refusal_is_in_plain_words_at_its_field(site, page, store):
+    page.goto(site.link)
     for fields, said in (
         ({"target": "1e15"}, "digits"),
         ({"seed": "-1"}, "0"),
@@ -156,8 +157,7 @@ def test_a_refusal_is_in_plain_words_at_its_field(site, page, store):
         ({"prefix": "0,0 0,0"}, "already filled"),
         ({"kind": "open", "cold": True}, "cold"),
     ):
-        page.goto("about:blank")
-        page.goto(site.link)
+        page.locator("#launch").evaluate("form => { form.reset(); form.querySelector('details').open = false }")
         launch(page, **fields)
         expect(page.locator("#launch .complaint")).to_contain_text(said, ignore_case=True)
         *_, name = fields

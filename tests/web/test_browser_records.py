@@ -44,6 +44,10 @@ def test_an_array_explains_itself_and_a_plot_gives_the_growth(site, page):
     expect(page.locator("#sums .growth .axis")).to_have_text(["cells on the board (logarithmic)", "factor per cell"])
     for puzzle, growth in (("sums", 2473 ** (1 / 16)), ("differences", 92 / 16)):
         assert f"4x4: {growth:.4g}" in page.locator(f"#{puzzle} circle title").all_text_contents()
+    ticks = {tick.text_content(): tick for tick in page.locator("#sums .growth text").all()}
+    unit = page.locator("#sums .growth .squares circle").first  # 1x1, with a factor of 1
+    assert [unit.get_attribute(name) for name in ("cx", "cy")] == ["44.0", "210.0"]
+    assert ticks["1024"].get_attribute("x") == "548.0"
     hint = array.get_by_text("Scroll sideways")
     assert hint.bounding_box()["width"] == 0
 
@@ -116,14 +120,14 @@ def test_the_static_atlas_works_from_a_folder_in_light_and_dark(no_atlas, page, 
     assert len(papers) == 2
 
 
-@pytest.mark.parametrize("paper", ["A4", "Letter"])
-def test_a_sheet_prints_on_one_page(page, tmp_path, paper):
+def test_a_sheet_prints_on_one_page(page, tmp_path):
     gridhunt.export("differences-product", "10x10", format="sheet", output=tmp_path / "sheet.svg")
     page.goto((tmp_path / "sheet.svg").as_uri())
     box = page.evaluate("(({x, y, width, height}) => [x, y, width, height])(document.documentElement.getBBox())")
     assert box == pytest.approx([0, 0, 180, 245], abs=0.1)
-    printed = page.pdf(format=paper, margin=dict.fromkeys(("top", "right", "bottom", "left"), "0.5in"))
-    assert len(re.findall(rb"/Type /Page\b", printed)) == 1
+    for paper in ("A4", "Letter"):
+        printed = page.pdf(format=paper, margin=dict.fromkeys(("top", "right", "bottom", "left"), "0.5in"))
+        assert len(re.findall(rb"/Type /Page\b", printed)) == 1, paper
 
 
 def test_plug_ins_are_started_listed_and_replayed(no_atlas, site, page, store, tmp_path, monkeypatch, request):

@@ -25,7 +25,6 @@ _SQUARES = {f"{n}x{n}" for n in range(1, 33)}
 _OBLONGS = _RECTANGLES - _SQUARES
 _SERIES = {"rectangles": _OBLONGS, "hexagons": {f"hex:{n}" for n in range(1, 20)}, "squares": _SQUARES}
 _PLOTTED = set[str]().union(*_SERIES.values())
-_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 548, 10, 210  # of the plotting area, in the picture's units
 _NEAR = 15
 _REMEMBERED_BOARDS = 4096
 
@@ -34,11 +33,9 @@ class Plot(NamedTuple):
     """How the records grow with the number of cells."""
 
     is_exponential: bool  # a point's value is the score's root by the number of cells, not its quotient
-    series: dict[str, list[tuple[Standing, float]]]
-    x_ticks: list[int]
-    y_ticks: list[float]
-    x: Callable[[int], float]
-    y: Callable[[float], float]
+    series: dict[str, list[tuple[Standing, float, float]]]  # for each point: a record, log4 of its cells, a value
+    width: float  # the greatest such log
+    ticks: list[float]
 
 
 @dataclass(frozen=True)
@@ -91,22 +88,14 @@ class RecordList:
             return None
         is_exponential = any(log10(row.score) > 3 * math.log10(max(2, row.problem.board.size)) for row in rows.values())
 
-        def value(row: Standing) -> float:
-            cells = row.problem.board.size
-            return 10 ** (log10(row.score) / cells) if is_exponential else float(row.score) / cells
-
-        series = {
-            name: [(row, value(row)) for spec, row in rows.items() if spec in specs] for name, specs in _SERIES.items()
-        }
-        ticks, most = _ticks([level for points in series.values() for _, level in points]), max(sizes)
-        return Plot(
-            is_exponential,
-            {name: points for name, points in series.items() if points},
-            [4**power for power in range(6) if 4**power <= most],
-            ticks,
-            lambda cells: round(_LEFT + (_RIGHT - _LEFT) * math.log(cells, most), 1),
-            lambda level: round(_BOTTOM - (_BOTTOM - _TOP) * (level - ticks[0]) / (ticks[-1] - ticks[0]), 1),
-        )
+        series: dict[str, list[tuple[Standing, float, float]]] = {}
+        for name, specs in _SERIES.items():
+            for row in (row for spec, row in rows.items() if spec in specs):
+                cells = row.problem.board.size
+                value = 10 ** (log10(row.score) / cells) if is_exponential else float(row.score) / cells
+                series.setdefault(name, []).append((row, math.log2(cells) / 2, value))
+        ticks = _ticks([value for points in series.values() for *_, value in points])
+        return Plot(is_exponential, series, math.log2(max(sizes)) / 2, ticks)
 
 
 @lru_cache(maxsize=_REMEMBERED_BOARDS)

@@ -8,7 +8,7 @@ from typing import Any
 
 from gridhunt_families.plugins.api import GridPuzzle
 from gridhunt_families.plugins.plays import GridPlay, Play
-from gridhunt_puzzles.boards import Board, Order, Permutation
+from gridhunt_puzzles.boards import Board, Order, Permutation, parse_board
 from gridhunt_puzzles.errors import IllegalGame, InputError
 from gridhunt_puzzles.moves import cell_of, mapped
 from gridhunt_puzzles.puzzles import warn_once
@@ -63,9 +63,10 @@ class PluginRules(Rules):
     def keeps(self, board: Board, symmetry: Permutation) -> bool:
         return symmetry in kept(self, board)
 
-    def turns_onto(self, board: Board, other: Board, image: Permutation) -> bool:
+    def turns_onto(self, board: Board, spec: str, image: Permutation) -> bool:
         if not (self.turnable and _first_position(self, board).keeps(image)):
             return False
+        other = parse_board(spec, board.neighbours)
         back = tuple(sorted(range(board.size), key=image.__getitem__))
         return _pass(self, board, other, [image]) and _pass(self, other, board, [back])
 
