@@ -109,6 +109,8 @@ def test_other_ways_to_write_one_grid(text):
         ("differences", None, "(1,2),(4,3)", "2x2", 6),
         ("differences", None, "1,2\n4,3\n5,6", "3x2", 11),
         *(("differences", None, "6 5 ?\n1 4 ?\n2 3 ?".replace("?", sign), "3x3", 13) for sign in ".-x0_"),
+        ("differences", None, "A = [4 5 8; 3 6 7; 2 1 NaN; NaN NaN NaN]", "4x3", 18),
+        ("differences", None, "A  4 5 8\nB  3 6 7\nC  2 1 .\nD  . . .", "4x3", 18),
         ("differences", None, "6,5,\n1,4,\n2,3,", "3x2", 13),
         ("differences", None, "1,2,3\n,5,4\n,6,7", "3x3", 12),
         ("differences", None, "1 2 3\n  5 4\n  6 7", "3x3", 12),

@@ -31,6 +31,11 @@ def own_output(game):
     return game_text(game), game_record(game), game_svg(game)
 
 
+def encoded(form, game):
+    text = FORMS[form](game.grid)
+    return text.encode() if isinstance(text, str) else text
+
+
 def filled(game):
     return [value for value in game.values if value is not None]
 
@@ -49,8 +54,7 @@ def test_each_form_reads_back(form):
 @pytest.mark.parametrize("form", FORMS)
 def test_damaged_text_is_refused_or_read_correctly(form):
     for rng, game in random_rectangles(f"damaged {form}", 25):
-        text = FORMS[form](game.grid)
-        data = bytearray(text.encode() if isinstance(text, str) else text)
+        data = bytearray(encoded(form, game))
         at = rng.randrange(len(data))
         data[at : at + rng.randint(0, 2)] = bytes(rng.choices(b'0123456789 ,.-|lOe[)"\\\x00\xff', k=rng.randint(0, 1)))
         board = game.problem.board
@@ -59,7 +63,9 @@ def test_damaged_text_is_refused_or_read_correctly(form):
         except GridhuntError as error:
             assert len(str(error).splitlines()) == 1
         else:
-            assert filled(found) == filled(game), data
+            # Where a cell may hold 0, a lost digit can leave another legal game.
+            as_written = re.findall(rb"[0-9]+", encoded(form, found)) == re.findall(rb"[0-9]+", data)
+            assert filled(found) == filled(game) or (as_written and 0 in found.values), data
 
 
 def test_a_wrong_cell_is_named_with_a_value_that_mends_the_grid():

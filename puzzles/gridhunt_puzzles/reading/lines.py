@@ -25,6 +25,7 @@ _COMMENT_MARGIN = re.compile(r"^[ \t]*+[#%/]++", re.MULTILINE)
 _ROW_LABEL = re.compile(
     r"[\s|\"]*+(?:(?:row|line|ligne|zeile|cell|node|r) ?[0-9]{1,4}\b\"? ?[:=.),;]?|[0-9]{1,4} ?[:)](?=\s))", re.I
 )
+_LETTERED_EMPTY_ROW = re.compile(r" *+[A-Z](?:[ \t,;|]++\.)++[ \t|]*+")
 _NOT_A_GRID = re.compile(
     r"\W*+(?:score|best|total|sum|product|bound|status|nodes|seconds|time|date|sent|subject|from|to|found|seed|size"
     r"|board|puzzle|published|record|tel|phone|version|page)\b(?!.*(?:grid|[:=].*[:=]))",
@@ -109,7 +110,7 @@ def _line(number: int, text: str, paragraph: int) -> Line | None:
     if not any(piece["word"] for piece in _PIECE.finditer(text)):
         ruled = not label and _RULE.fullmatch(text) and re.search(r"[+=~:]|---|___|\|.?-|^ *+(?:--|__) *+$", text)
         return Line(number, "" if ruled else text, _count(text), 0, paragraph)
-    if _NOT_A_GRID.match(text) or not (label or re.search(r"[0-9]", text)):
+    if _NOT_A_GRID.match(text) or not (label or re.search(r"[0-9]", text) or _LETTERED_EMPTY_ROW.fullmatch(text)):
         return None
     bare = _TIME.sub("time", _DATE.sub("date", _SIZE_IN_A_SENTENCE.sub(" size", text)))
     runs = re.split(r"[:=]", _PIECE.sub(lambda piece: ":" if piece["word"] else piece[0], bare))  # between the words

@@ -100,9 +100,10 @@ def table_of(lines: list[Line], style: Style) -> Table:
 
 def _rows_of_one_line(body: str) -> list[str]:
     """Cuts `1 2; 4 3` or `1 2 / 4 3`."""
+    cell = f"(?:[0-9.]|{EMPTY_WORDS})"
     for sign in ";/|":
-        parts = [part for part in body.split(sign) if re.search(r"[0-9.]", part)]
-        if len(parts) > 1 and all(re.search(r"[0-9.](?:\s|,\s|,(?![0-9]{3}\b))\s*+[0-9.]", part) for part in parts):
+        parts = [part for part in body.split(sign) if re.search(cell, part)]
+        if len(parts) > 1 and all(re.search(rf"{cell}(?:\s|,\s|,(?![0-9]{{3}}\b))\s*+{cell}", part) for part in parts):
             return parts
     return [body]
 
