@@ -89,7 +89,6 @@ class GameRules(Rules):
     pie: bool = False  # it may begin with one player's three moves, and the other's choice of a side
     has_strategies: bool = False  # its value is checked by replaying a strategy, not by searching again
     start_text: str | None = None  # the drawn position that games begin from, if not the empty board
-    model: str | None = None  # the arrays and kernels with which the compiled engines play it
 
     @abstractmethod
     def position(self, board: Board, order: Order) -> Position:

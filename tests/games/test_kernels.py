@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from gridhunt_families.games.nz import PLAYERS
-from gridhunt_kernels.games import model, nz
-from gridhunt_kernels.games.engine import Prover, Sampler, model_of, set_up
+from gridhunt_kernels.games import model, solvers
+from gridhunt_kernels.games.sampler import Sampler
+from gridhunt_kernels.games.solvers import CompiledAnalysis, model_of
 from gridhunt_kernels.games.stones import EMPTY
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.referee import Problem
@@ -19,17 +20,19 @@ MOST_TURNS = {"nz-quax": 4, "nz-swapway": 5}  # later pairs make plain minimax s
 TINY_MEMORY = 2**10  # a table of eight entries, so that they are replaced all the time
 
 
-def answer(prover, position, aim, effort=1e9):
-    prover.ask(position, aim)
-    while (bound := prover.answer(effort)) is None:
-        pass
-    return bound
+def answer(analysis, position, aim):
+    searching = analysis.bound(list(position.order), aim)
+    while True:
+        try:
+            next(searching)
+        except StopIteration as end:
+            return end.value
 
 
-def check_against_plain_minimax(problem, position, memory=MEMORY, effort=1e9):
-    value, prover = plain_value(problem, position.order), Prover(problem, memory)
+def check_against_plain_minimax(problem, position, memory=MEMORY):
+    value, analysis = plain_value(problem, position.order), CompiledAnalysis(problem, memory)
     for aim in (value + 3, value - 2, value + 1, value):
-        bound = answer(prover, position, aim, effort)
+        bound = answer(analysis, position, aim)
         assert aim <= bound <= value if aim <= value else value <= bound < aim, (problem, position.order, aim)
     return value
 
@@ -63,9 +66,10 @@ def test_the_nz_search_agrees_with_plain_minimax(game):
     assert {-1, 1} <= set(values)
 
 
-def test_a_search_stopped_after_every_node_gives_the_same_answers():
+def test_a_search_stopped_after_every_node_gives_the_same_answers(monkeypatch):
+    monkeypatch.setattr(solvers, "_SLICE", 1e-9)
     problem = Problem.parse("differences-duel", "3x4")
-    assert check_against_plain_minimax(problem, problem.rules.position(problem.board, ()), effort=1e-9) == -4
+    assert check_against_plain_minimax(problem, problem.rules.position(problem.board, ())) == -4
 
 
 @pytest.mark.parametrize(
@@ -77,8 +81,8 @@ def test_a_search_stopped_after_every_node_gives_the_same_answers():
 )
 def test_the_search_solves_set_positions(game, picture, value):
     problem = begun_at(game, picture)
-    position, prover = problem.rules.position(problem.board, ()), Prover(problem, MEMORY)
-    assert answer(prover, position, value) == answer(prover, position, value + 1) == value
+    position, analysis = problem.rules.position(problem.board, ()), CompiledAnalysis(problem, MEMORY)
+    assert answer(analysis, position, value) == answer(analysis, position, value + 1) == value
 
 
 @numba.njit
@@ -90,9 +94,9 @@ def outcome(game, ply, cell, again):
     return True
 
 
-def check_move_against_the_referee(problem, game, position, turn):
-    set_up(problem, game, position)
-    found, turns, cells = [], model_of(problem).turns(problem), problem.board.size
+def check_move_against_the_referee(nz, position, turn):
+    nz.set_up(position)
+    problem, game, turns, cells, found = nz.problem, nz.game, nz.turns, nz.problem.board.size, []
     while outcome(game, 0, turns.index(turn), bool(found)):
         pairs = {turns[move] for move in range(cells, len(turns)) if game.stones[1, move] != EMPTY}
         going_on = game.movers[1] != model.OVER
@@ -114,19 +118,19 @@ def test_nz_moves_agree_with_the_referee(name):
     rng = random.Random(4)
     for board in ["3x3", "3x7", "4x4", "5x5", "7x6"]:
         problem = Problem.parse(name, board)
-        game = model_of(problem).build(problem)
+        nz = model_of(problem)
         for _ in range(15):
             order = random_position(problem, rng).order
             position = problem.rules.position(problem.board, order[: -rng.randint(1, 3)])
             for turn in position.turns if position.begun is None else ():
-                check_move_against_the_referee(problem, game, position, turn)
+                check_move_against_the_referee(nz, position, turn)
 
 
 def test_the_kernel_finds_each_outcome_of_a_contested_cascade_once():
     problem, orders = contested_orders()
-    game = nz.build(problem)
+    nz = model_of(problem)
     for order in orders[::3]:
-        check_move_against_the_referee(problem, game, problem.rules.position(problem.board, order[:-1]), order[-1:])
+        check_move_against_the_referee(nz, problem.rules.position(problem.board, order[:-1]), order[-1:])
 
 
 @pytest.mark.parametrize(
@@ -152,8 +156,6 @@ def test_a_games_symmetries_keep_every_score(game, board, count):
 def test_the_sampler_takes_a_win_and_ranks_every_move():
     problem = Problem.parse("nz-crossway", "7x7")
     position = problem.rules.position(problem.board, (0, 1, 7, 2, 14, 3, 21, 4, 28, 5, 35, 8))
-    sampler = Sampler(problem, position, seed=1, most_nodes=100)
-    sampler.run(2000)
-    assert sampler.ranking()[0] in {(42,), (43,), (48,)}
-    assert sorted(sampler.ranking()) == position.turns
-    assert sampler.reward() == 1
+    turns, prospects = Sampler(model_of(problem), position, seed=1, most_nodes=100).run(2000)
+    assert turns[0] in {(42,), (43,), (48,)}
+    assert (sorted(turns), prospects) == (position.turns, 1)

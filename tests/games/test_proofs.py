@@ -8,7 +8,7 @@ from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import records
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.home import Home
-from gridhunt_kernels.games.strategy import Strategist
+from gridhunt_kernels.games.strategy import Strategy
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import FlawedProof
 from gridhunt_plans.request import naming, request_of
@@ -63,12 +63,12 @@ def test_a_changed_manifest_is_refused():
 
 def test_the_referee_does_not_believe_a_bad_strategy(monkeypatch):
     def first_empty_cell(self, position):
-        colours, cell = [value and value - 1 for value in position.values], position.values.index(None)
-        return (cell,), [*colours[:cell], position.mover, *colours[cell + 1 :]]
+        return problem.rules.after(problem.board, position, (position.values.index(None),))
 
-    manifest = Manifest.of_solved(solved(Problem.parse("nz-swapway", "3x3")))
-    monkeypatch.setattr(Strategist, "turn", first_empty_cell)
-    monkeypatch.setattr("gridhunt_kernels.games.strategy._replayed", lambda *_: set())
+    problem = Problem.parse("nz-swapway", "3x3")
+    manifest = Manifest.of_solved(solved(problem))
+    monkeypatch.setattr(Strategy, "suggested", first_empty_cell)
+    monkeypatch.setattr("gridhunt_kernels.games.strategy._held", lambda *_: set())
     assert "a job run again gives" in failure(manifest)
 
 

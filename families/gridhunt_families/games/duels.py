@@ -15,8 +15,6 @@ MAX_SUMS_BITS = 53
 class SumsDuel(GameRules):
     """Each player scores the highest number that they wrote."""
 
-    model: str | None = "sums"
-
     @property
     def turnable(self) -> bool:
         return True
@@ -43,7 +41,6 @@ class DifferencesDuel(GameRules):
     """The first player scores the differences of horizontal pairs, and the second those of vertical pairs."""
 
     default_neighbours: str = "edge"
-    model: str | None = "differences"
 
     def keeps(self, board: Board, symmetry: Permutation) -> bool:
         """A transposition swaps the players."""

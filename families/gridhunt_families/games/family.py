@@ -23,7 +23,7 @@ GAMES_FAMILY = _Games(
         "minimax": "gridhunt_kernels.games.solvers:Minimax",
         "minimax.opponent": "gridhunt_kernels.games.solvers:Opponent",
         "games.audit": "gridhunt_kernels.games.audit:Audit",
-        "games.strategy": "gridhunt_kernels.games.strategy:StrategyWriter",
+        "games.strategy": "gridhunt_kernels.games.strategy:Strategy",
     },
     exact="minimax",
     oeis_facts=Path(__file__).with_name("oeis.json"),

@@ -26,7 +26,6 @@ class NzRules(GameRules):
     most_lead: int | None = 1
     pie: bool = True
     has_strategies: bool = True
-    model: str | None = "nz"
     form: type[Play] = Crossway  # how a crossed square is settled
     start: Diagram | None = None  # the position that `start_text` draws
 

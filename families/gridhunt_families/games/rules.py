@@ -43,7 +43,6 @@ GAMES: tuple[GameRules, ...] = (
         "adjacent stones, unless a link already crosses there.",
         default_neighbours="edge",
         repeats_cells=True,
-        model="nz-pairs",
         form=Quax,
     ),
     NzRules(
@@ -53,7 +52,6 @@ GAMES: tuple[GameRules, ...] = (
         "the next player may swap two of its stones to make the colours parallel, and then moves.",
         default_neighbours="edge",
         repeats_cells=True,
-        model="nz-pairs",
         form=Swapway,
     ),
 )

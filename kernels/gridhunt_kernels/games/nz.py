@@ -1,124 +1,156 @@
-"""NZ's turns, the moves worth trying, and its keys."""
-
-from collections.abc import Sequence
-from typing import Any
+"""NZ in its four forms: its turns, the moves worth trying, and its keys."""
 
 import numpy as np
 
-from gridhunt_families.games.crossings import Quadrex
+from gridhunt_families.games.crossings import Crossway, Quadrex, Quax, Swapway
 from gridhunt_families.games.nz import PLAYERS, NzRules
-from gridhunt_kernels.bits import Array, random_below
-from gridhunt_kernels.games import model
-from gridhunt_kernels.games.model import OVER, SPARE_PLIES, Model, copy_turn, implements, integer
-from gridhunt_kernels.games.stones import (
-    EMPTY,
-    RING,
-    ROW,
-    SIDES,
-    WON,
-    NzGame,
-    calls_for,
-    cascade,
-    place,
-    sets_off_fill,
-    winding_after,
-)
+from gridhunt_kernels.bits import Array, popcount, random_below
+from gridhunt_kernels.games import model, pairs, stones
+from gridhunt_kernels.games.model import OVER, Key, Model, copy_ply, integer
+from gridhunt_kernels.games.stones import CROSSWAY, EMPTY, QUADREX, QUAX, RING, SWAPWAY, WON, NzGame
 from gridhunt_kernels.jit import helper, inline, kernel
 from gridhunt_plans.symmetry import kept_symmetries
-from gridhunt_puzzles.boards import Board
-from gridhunt_puzzles.game_rules import FIRST, SECOND, Position
+from gridhunt_puzzles.game_rules import FIRST, SECOND, Position, pair
 from gridhunt_puzzles.referee import Problem
 
+_FORMS = {Crossway: CROSSWAY, Quadrex: QUADREX, Quax: QUAX, Swapway: SWAPWAY}
+_PAIR_DIRECTIONS = {QUAX: (pairs.SOUTH_EAST, pairs.SOUTH_EAST + 2), SWAPWAY: (pairs.EAST, pairs.SOUTH)}
 _MOST_MOVES_PACKED = 32
+_RANDOM_TRIES_A_CELL = 2
+_RANK_PER_RUN, _RANK_PER_FILL = 0.1, 0.3
 
 
-def build(problem: Problem) -> NzGame:
-    board = problem.board
-    cells, plies = board.size, board.size + SPARE_PLIES
-    return NzGame(
-        **shared_arrays(board, plies, kept_symmetries(problem)),
-        joins=SIDES if board.lattice == "edge" else 0xFF,
-        fills=problem.rules_as(NzRules).form is Quadrex,
-        placed=np.zeros(cells, np.uint16),
-        refused=np.full(cells, EMPTY, np.uint8),
-        refusals=np.zeros((plies, cells), np.bool_),
-        decisions=np.zeros(plies, np.int64),
-    )
+class NzModel(Model):
+    order_free, only_sampled_from = True, 31
 
+    def __init__(self, problem: Problem, idle_links: bool = False) -> None:
+        board, cells, form = problem.board, problem.board.size, _FORMS[problem.rules_as(NzRules).form]
+        around = [[board.index[(r + a) % board.rows, (c + b) % board.columns] for a, b in RING] for r, c in board.cells]
+        directions = _PAIR_DIRECTIONS.get(form, ())
+        super().__init__(problem, tuple(pair(cell, around[cell][way]) for cell in range(cells) for way in directions))
+        rings, groups, places = np.zeros((3, self.plies, cells), np.int32)
+        words = self._key_words()
+        self.game = NzGame(
+            self.movers,
+            self.scores,
+            form,
+            np.zeros((self.plies, len(self.turns)), np.uint8),
+            rings,
+            groups,
+            places,
+            windings=np.zeros((self.plies, 2), np.int64),
+            around=np.array(around, np.uint16),
+            steps=np.array([down * stones.ROW + across for down, across in RING], np.int64),
+            joins=0xFF if form == CROSSWAY else stones.SIDES,
+            idle_links=idle_links,
+            placed=np.zeros(cells, np.uint16),
+            refused=np.full(cells, EMPTY, np.uint8),
+            refusals=np.zeros((self.plies, cells), np.bool_),
+            decisions=np.zeros(self.plies, np.int64),
+            words=words,
+            images=np.zeros(words.shape[-1], np.uint64),
+        )
+        self.node_cost = cells * (0.07 if directions else 0.04)
+        self.playout_cost = cells * (0.3 + cells / 500 if directions else 0.12 + cells / 8000)
 
-def shared_arrays(board: Board, plies: int, images: Sequence[Sequence[int]]) -> dict[str, Any]:
-    """Those that every form of NZ has. `images` holds each move's image under each symmetry."""
-    around = [[board.index[(r + a) % board.rows, (c + b) % board.columns] for a, b in RING] for r, c in board.cells]
-    return {
-        "movers": np.zeros(plies, np.int64),
-        "scores": np.zeros((plies, 2)),
-        "stones": np.zeros((plies, len(images[0])), np.uint8),
-        "rings": np.zeros((plies, board.size), np.int32),
-        "groups": np.zeros((plies, board.size), np.int32),
-        "places": np.zeros((plies, board.size), np.int32),
-        "windings": np.zeros((plies, 2), np.int64),
-        "around": np.array(around, np.uint16),
-        "steps": np.array([down * ROW + across for down, across in RING], np.int64),
-        "words": _key_words(np.array(images).T),
-        "images": np.zeros(len(images), np.uint64),
-    }
+    def _key_words(self) -> Array:
+        """A small board is packed whole into a key's first half, so that no two of its positions can be confused."""
+        moves, symmetries = len(self.turns), np.array(kept_symmetries(self.problem)).T
+        words = np.random.default_rng(0).integers(2**64, size=(2, moves, 2), dtype=np.uint64)
+        if moves <= _MOST_MOVES_PACKED:
+            words[0] = 2 ** np.arange(2 * moves, dtype=np.uint64).reshape(moves, 2)
+        firsts, lasts = np.array([(turn[0], turn[-1]) for turn in self.turns]).T
+        numbers = np.zeros((len(symmetries), len(symmetries)), np.int16)  # of the move that names two cells
+        numbers[firsts, lasts] = numbers[lasts, firsts] = range(moves)
+        return np.ascontiguousarray(words[:, numbers[symmetries[firsts], symmetries[lasts]]].transpose(0, 1, 3, 2))
 
-
-def _key_words(images: Array) -> Array:
-    """A small board is packed whole into a key's first half, so that no two of its positions can be confused."""
-    moves = len(images)
-    words = np.random.default_rng(0).integers(2**64, size=(2, moves, 2), dtype=np.uint64)
-    if moves <= _MOST_MOVES_PACKED:
-        words[0] = 2 ** np.arange(2 * moves, dtype=np.uint64).reshape(moves, 2)
-    return np.ascontiguousarray(words[:, images].transpose(0, 1, 3, 2))
-
-
-def set_up(game: NzGame, position: Position) -> None:
-    game.stones[0], game.rings[0], game.groups[0], game.windings[0] = EMPTY, 0, -1, 0
-    place_all(game, np.array([EMPTY if value is None else PLAYERS[value] for value in position.values], np.int64))
+    def set_up(self, position: Position) -> None:
+        super().set_up(position)
+        row = self.game.stones[0]
+        row[:] = EMPTY
+        row[: len(position.values)] = [EMPTY if value is None else PLAYERS[value] for value in position.values]
+        for link in position.links:
+            row[self.turns.index(link)] = row[link[0]]
+        for swap in position.pairs if self.game.form == SWAPWAY else ():
+            row[self.turns.index(swap)] = position.mover
+        lay_out(self.game)
 
 
 @kernel
-def place_all(game: NzGame, colours: Array) -> None:
-    for cell in range(len(colours)):
-        if colours[cell] != EMPTY:
-            place(game, integer(0), cell, colours[cell])
+def lay_out(game: NzGame) -> None:
+    regroup(game, integer(0))
 
 
 @inline
-def _is_legal(game: NzGame, ply: int, cell: int, player: int) -> bool:
-    return game.stones[ply, cell] == EMPTY and (game.fills or not calls_for(game, ply, cell, 1 - player))
-
-
-@inline
-def _can_move(game: NzGame, ply: int, player: int) -> bool:
-    cell = integer(0)
-    while cell < len(game.around) and not _is_legal(game, ply, cell, player):
-        cell += 1
-    return cell < len(game.around)
+def _lasting_moves(game: NzGame) -> int:
+    """The number of moves that leave something on the board: all but the swaps."""
+    return len(game.around) if game.form == SWAPWAY else game.stones.shape[1]
 
 
 @helper
-def _take_turn(game: NzGame, ply: int, cell: int, decided: int) -> None:
-    mover = game.movers[ply]
-    cascades = game.fills and sets_off_fill(game, ply, cell, mover)
+def regroup(game: NzGame, ply: int) -> None:
+    """Finds the groups afresh, from the stones and the links."""
+    game.windings[ply, FIRST] = game.windings[ply, SECOND] = 0
+    for cell in range(len(game.around)):
+        game.rings[ply, cell], game.groups[ply, cell] = 0, -1
+    for move in range(_lasting_moves(game)):
+        colour = integer(game.stones[ply, move])
+        if colour != EMPTY and move < len(game.around):
+            stones.place(game, ply, move, colour)
+        elif colour != EMPTY:
+            pairs.link(game, ply, move, colour)
+
+
+@inline
+def _is_legal(game: NzGame, ply: int, move: int, player: int) -> bool:
+    if move >= len(game.around):
+        return pairs.can_link(game, ply, move, player) if game.form == QUAX else game.stones[ply, move] == player
+    is_empty = game.stones[ply, move] == EMPTY
+    return is_empty and not (game.form == CROSSWAY and stones.calls_for(game, ply, move, 1 - player))
+
+
+@helper
+def _first_legal(game: NzGame, ply: int, player: int) -> int:
+    """Or -1. A swap needs an empty cell to go with it."""
+    for move in range(_lasting_moves(game)):
+        if _is_legal(game, ply, move, player):
+            return move
+    return -1
+
+
+@helper
+def _take_turn(game: NzGame, ply: int, move: int, decided: int) -> None:
+    mover, cells = game.movers[ply], len(game.around)
+    due, cascades = 1 - mover, stones.sets_off_fill(game, ply, move, mover)
     game.decisions[ply], game.movers[ply] = 0, OVER
-    place(game, ply, cell, mover)
-    if cascades and not cascade(game, ply, cell, decided):
+    for swap in range(cells, game.stones.shape[1] if game.form == SWAPWAY else 0):
+        game.stones[ply, swap] = EMPTY
+    if move < cells:
+        stones.place(game, ply, move, mover)
+        if game.form == SWAPWAY:
+            pairs.open_swaps(game, ply, move, mover)
+    elif game.form == QUAX:
+        pairs.link(game, ply, move, mover)
+    else:
+        cell, direction = pairs.ends(game, move)
+        game.stones[ply, cell] ^= 1
+        game.stones[ply, game.around[cell, direction]] ^= 1
+        regroup(game, ply)  # a swap can break a group
+        due = mover
+    if cascades and not stones.cascade(game, ply, move, decided):
         game.scores[ply, 1 - mover] = np.inf  # no such outcome: the mover prefers any real one
     elif game.windings[ply, FIRST] == WON:
         game.scores[ply, FIRST] = 1
     elif game.windings[ply, SECOND] == WON:
         game.scores[ply, SECOND] = 1
-    elif _can_move(game, ply, 1 - mover):
-        game.movers[ply] = 1 - mover
-    elif _can_move(game, ply, mover):
-        game.movers[ply] = mover
+    elif _first_legal(game, ply, due) >= 0:
+        game.movers[ply] = due
+    elif _first_legal(game, ply, 1 - due) >= 0:
+        game.movers[ply] = 1 - due
 
 
-@implements(model.copy_ply, NzGame)
-def copy_ply(game: NzGame, ply: int) -> None:
-    copy_turn(game, ply)
+@model.copy_board.register
+def copy_board(game: NzGame, ply: int) -> None:
     for player in range(2):
         game.windings[ply + 1, player] = game.windings[ply, player]
     for move in range(game.stones.shape[1]):
@@ -129,103 +161,114 @@ def copy_ply(game: NzGame, ply: int) -> None:
         game.places[ply + 1, cell] = game.places[ply, cell]
 
 
-@implements(model.play, NzGame)
-def play(game: NzGame, ply: int, cell: int) -> None:
-    _take_turn(game, ply, cell, integer(0))
+@model.play.register
+def play(game: NzGame, ply: int, move: int) -> None:
+    _take_turn(game, ply, move, integer(0))
 
 
-@implements(model.next_outcome, NzGame)
-def next_outcome(game: NzGame, ply: int, cell: int) -> bool:
+@model.next_outcome.register
+def next_outcome(game: NzGame, ply: int, move: int) -> bool:
     """Counts through the lists of refusals like an odometer."""
     decided = game.decisions[ply + 1]
     while decided and game.refusals[ply + 1, decided - 1]:
         decided -= 1
     if decided:
         game.refusals[ply + 1, decided - 1] = True
-        model.copy_ply(game, ply)
-        _take_turn(game, ply + 1, cell, decided)
+        copy_ply(game, ply)
+        _take_turn(game, ply + 1, move, decided)
     return decided > 0
 
 
 @inline
-def _wins_at_once(game: NzGame, ply: int, cell: int) -> bool:
+def _closes_loop(game: NzGame, ply: int, move: int, player: int) -> bool:
+    """Whether a legal stone or link wins by itself. Fills and swaps are not looked into."""
+    if move < len(game.around):
+        return stones.winding_after(game, ply, move, player) == WON
+    return game.form == QUAX and pairs.winding_after_link(game, ply, move, player) == WON
+
+
+@inline
+def _wins_at_once(game: NzGame, ply: int, move: int) -> bool:
     mover = game.movers[ply]
-    if not (game.fills and sets_off_fill(game, ply, cell, mover)):
-        return winding_after(game, ply, cell, mover) == WON
-    model.copy_ply(game, ply)
-    model.play(game, ply + 1, cell)
+    if not stones.sets_off_fill(game, ply, move, mover):
+        return _closes_loop(game, ply, move, mover)
+    copy_ply(game, ply)
+    _take_turn(game, ply + 1, move, integer(0))
     return game.scores[ply + 1, mover] == 1
 
 
 @inline
-def _may_parry(game: NzGame, ply: int, cell: int, threat: int) -> bool:
-    """A stone that would close the other player's loop still will, unless its cell is filled or banned first."""
-    if game.fills:
-        return cell == threat or sets_off_fill(game, ply, cell, game.movers[ply])
-    parries = cell == threat
-    for side in range(0, 8, 2):
-        parries |= cell == game.around[threat, side]
-    return parries
+def _may_parry(game: NzGame, ply: int, move: int, threat: int) -> bool:
+    """Only the crossing link stops a link. Only a swap stops a stone whose cell is not filled or banned first."""
+    if threat >= len(game.around):
+        return move == pairs.crossing_link(game, threat)
+    parries = move == threat or (game.form == SWAPWAY and move >= len(game.around))
+    for side in range(0, 8 if game.form == CROSSWAY else 0, 2):
+        parries |= move == game.around[threat, side]
+    return parries or stones.sets_off_fill(game, ply, move, game.movers[ply])
 
 
-@implements(model.list_moves, NzGame)
-def list_moves(game: NzGame, ply: int, cells: Array, ranks: Array) -> int:
-    """A winning move alone, if there is one. Otherwise leaves out moves that lose at once, unless they all do."""
+@model.list_moves.register
+def list_moves(game: NzGame, ply: int, moves: Array, ranks: Array) -> int:
+    """A winning move alone, if there is one. Otherwise leaves out passes and losing moves, unless all are such."""
     mover, count = game.movers[ply], 0
-    for cell in range(len(game.around)):
-        if _is_legal(game, ply, cell, mover):
-            if _wins_at_once(game, ply, cell):
-                cells[ply, 0], ranks[ply, 0] = cell, 1.0
+    for move in range(game.stones.shape[1]):
+        if _is_legal(game, ply, move, mover) and (game.idle_links or not pairs.is_idle(game, ply, move, mover)):
+            if _wins_at_once(game, ply, move):
+                moves[ply, 0], ranks[ply, 0] = move, 1.0
                 return 1
-            cells[ply, count], ranks[ply, count] = cell, 0.0
+            moves[ply, count], ranks[ply, count] = move, _rank(game, ply, move, mover)
             count += 1
-    for threat in range(len(game.around)):
-        if _is_legal(game, ply, threat, 1 - mover) and winding_after(game, ply, threat, 1 - mover) == WON:
+    for threat in range(game.stones.shape[1]):
+        if _is_legal(game, ply, threat, 1 - mover) and _closes_loop(game, ply, threat, 1 - mover):
             kept = 0
             for i in range(count):
-                if _may_parry(game, ply, integer(cells[ply, i]), threat):
-                    ranks[ply, kept] = cells[ply, i] == threat
-                    cells[ply, kept] = cells[ply, i]
-                    kept += 1
-            count = max(kept, 1)
-    return count
+                move = integer(moves[ply, i])
+                moves[ply, kept], ranks[ply, kept] = move, move == threat
+                kept += _may_parry(game, ply, move, threat)
+            count = kept
+    if count == 0:
+        moves[ply, 0] = _first_legal(game, ply, mover)
+    return max(count, 1)
 
 
-@implements(model.random_move, NzGame)
+@inline
+def _rank(game: NzGame, ply: int, move: int, player: int) -> float:
+    """A stone promises more for each separate run of the player's stones round it, and if it earns them a fill."""
+    ring = stones.ring_of(game, ply, move, player) if move < len(game.around) else 0
+    own_fill, other_fill = stones.first_fills(game, ply, move, player)
+    return _RANK_PER_RUN * popcount(np.uint64(ring & ~stones.turned(ring, 1))) + _RANK_PER_FILL * (
+        own_fill - other_fill
+    )
+
+
+@model.random_move.register
 def random_move(game: NzGame, ply: int, rng: Array) -> int:
-    while True:
-        cell = random_below(rng, len(game.around))
-        if _is_legal(game, ply, cell, game.movers[ply]):
-            return cell
+    """At a random cell: a stone if it is empty, and otherwise one of its pairs."""
+    mover, cells = game.movers[ply], len(game.around)
+    for _ in range(_RANDOM_TRIES_A_CELL * cells):
+        move = random_below(rng, cells)
+        if game.stones.shape[1] > cells and game.stones[ply, move] != EMPTY:
+            move = pairs.pair_at(game, move, random_below(rng, 2))
+        if _is_legal(game, ply, move, mover) and not pairs.is_idle(game, ply, move, mover):
+            return move
+    return _first_legal(game, ply, mover)
 
 
-@implements(model.position_key, NzGame)
-def position_key(game: NzGame, ply: int) -> tuple[Any, Any]:
+@model.position_key.register
+def position_key(game: NzGame, ply: int) -> Key:
     """The least key among the position's images, so that they all share one entry."""
     for image in range(len(game.images)):
         game.images[image] = 0
-    for cell in range(game.stones.shape[1]):
-        colour = game.stones[ply, cell]
+    for move in range(game.stones.shape[1]):
+        colour = game.stones[ply, move]
         for image in range(len(game.images) if colour != EMPTY else 0):
-            game.images[image] ^= game.words[0, cell, colour, image]
+            game.images[image] ^= game.words[0, move, colour, image]
     least = 0
     for image in range(len(game.images)):
         least = image if game.images[image] < game.images[least] else least
     check = np.uint64(game.movers[ply]) << np.uint64(63)
-    for cell in range(game.stones.shape[1]):
-        if game.stones[ply, cell] != EMPTY:
-            check ^= game.words[1, cell, game.stones[ply, cell], least]
+    for move in range(game.stones.shape[1]):
+        if game.stones[ply, move] != EMPTY:
+            check ^= game.words[1, move, game.stones[ply, move], least]
     return game.images[least], check
-
-
-MODEL = Model(
-    build,
-    set_up,
-    remembered_from=2,
-    only_sampled_from=31,
-    sampled_from=14,
-    playout_batch=24,
-    order_free=True,
-    node_cost=lambda cells: cells * 0.04,
-    playout_cost=lambda cells: cells * (0.12 + cells / 8000),
-)

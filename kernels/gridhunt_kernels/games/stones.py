@@ -1,6 +1,6 @@
 """NZ's stones: their groups, the loops that they close, and Quadrex's cascades. A stone's colour is its player."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from gridhunt_kernels.jit import helper, inline
 from gridhunt_puzzles.game_rules import FIRST
 
 EMPTY = 2
+CROSSWAY, QUADREX, QUAX, SWAPWAY = range(4)
 WON = 1  # in place of a winding, which is never one column long
 
 RING = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))  # clockwise from north
@@ -20,7 +21,8 @@ ROW = 1 << 16  # a displacement is one integer: its rows times this, plus its co
 class NzGame(NamedTuple):
     movers: Array
     scores: Array
-    stones: Array  # [ply, cell]
+    form: int
+    stones: Array  # [ply, move]: a stone's or a link's colour. For a swap that is open, the mover's
     rings: Array  # [ply, cell]: eight bits for N's stones round the cell, then eight for Z's
     groups: Array  # [ply, cell]: a stone of the same group, the same for all of it; -1 for an empty cell
     places: Array  # [ply, cell]: where a stone lies from that one when the group is laid out flat
@@ -28,20 +30,17 @@ class NzGame(NamedTuple):
     around: Array  # [cell, direction]
     steps: Array  # [direction]: as a displacement
     joins: int  # the ring bits that connect
-    fills: bool  # Quadrex, not Crossway
+    idle_links: bool  # whether `list_moves` lists the links that join nothing new
     placed: Array  # the stones of the cascade under way
     refused: Array  # [cell]: a colour that it has turned down in that cascade, or EMPTY
     refusals: Array  # [ply, fill]: whether each fill on offer was turned down, in the cascade that led to the ply
     decisions: Array  # [ply]: how many of those matter
-    words: Array  # [half, cell, colour, symmetry]: the parts of a key
+    words: Array  # [half, move, colour, symmetry]: the parts of a key
     images: Array  # [symmetry]: room for the keys of a position's images
 
 
-AnyNzGame = Any  # this or NzPairsGame
-
-
 @inline
-def ring_of(game: AnyNzGame, ply: int, cell: int, colour: int) -> int:
+def ring_of(game: NzGame, ply: int, cell: int, colour: int) -> int:
     return game.rings[ply, cell] >> (8 * colour) & 0xFF
 
 
@@ -58,17 +57,25 @@ def calls_for(game: NzGame, ply: int, cell: int, colour: int) -> bool:
 
 
 @inline
-def sets_off_fill(game: NzGame, ply: int, cell: int, colour: int) -> bool:
-    """Whether a stone here makes a square of three that calls for a fourth, as the odd one or as one of the pair."""
+def first_fills(game: NzGame, ply: int, cell: int, colour: int) -> tuple[bool, bool]:
+    """Whether a stone here makes a square of three that calls for a fourth: of its own colour, and of the other."""
+    if game.form != QUADREX:
+        return False, False
     own, other = ring_of(game, ply, cell, colour), ring_of(game, ply, cell, 1 - colour)
     empty = ~(own | other) & 0xFF
-    as_odd_one = turned(other, 1) & turned(other, 7) & empty
     in_pair = own & (turned(other, 1) & turned(empty, 7) | turned(empty, 1) & turned(other, 7))
-    return (as_odd_one | in_pair) & CORNERS != 0
+    as_odd_one = turned(other, 1) & turned(other, 7) & empty
+    return in_pair & CORNERS != 0, as_odd_one & CORNERS != 0
 
 
 @inline
-def _with_loop(winding: int, loop: int, colour: int) -> int:
+def sets_off_fill(game: NzGame, ply: int, cell: int, colour: int) -> bool:
+    own, other = first_fills(game, ply, cell, colour)
+    return own or other
+
+
+@inline
+def with_loop(winding: int, loop: int, colour: int) -> int:
     """A player's winding once they also have this loop.
 
     One winding serves all their groups: loops that are not parallel must meet, and so are in one group.
@@ -82,7 +89,7 @@ def _with_loop(winding: int, loop: int, colour: int) -> int:
 
 
 @inline
-def winding_after(game: AnyNzGame, ply: int, cell: int, colour: int) -> int:
+def winding_after(game: NzGame, ply: int, cell: int, colour: int) -> int:
     """A new stone closes a loop that winds when two neighbours in one group disagree about where it lies."""
     winding = game.windings[ply, colour]
     joined = ring_of(game, ply, cell, colour) & game.joins
@@ -96,12 +103,12 @@ def winding_after(game: AnyNzGame, ply: int, cell: int, colour: int) -> int:
             later &= later - 1
             if game.groups[ply, a] == game.groups[ply, b]:
                 loop = (game.places[ply, a] - game.steps[i]) - (game.places[ply, b] - game.steps[j])
-                winding = _with_loop(winding, loop, colour)
+                winding = with_loop(winding, loop, colour)
     return winding
 
 
 @helper
-def place(game: AnyNzGame, ply: int, cell: int, colour: int) -> None:
+def place(game: NzGame, ply: int, cell: int, colour: int) -> None:
     """Adds a stone to the first group that it touches, and moves the others there."""
     game.windings[ply, colour] = winding_after(game, ply, cell, colour)
     group, where = cell, integer(0)
@@ -113,37 +120,14 @@ def place(game: AnyNzGame, ply: int, cell: int, colour: int) -> None:
         if group == cell:
             group, where = game.groups[ply, other], game.places[ply, other] - game.steps[i]
         elif game.groups[ply, other] != group:
-            _move_group(game, ply, game.groups[ply, other], group, where + game.steps[i] - game.places[ply, other])
+            move_group(game, ply, game.groups[ply, other], group, where + game.steps[i] - game.places[ply, other])
     game.stones[ply, cell], game.groups[ply, cell], game.places[ply, cell] = colour, group, where
     for i in range(8):
         game.rings[ply, game.around[cell, i]] |= 1 << (8 * colour + (i + 4) % 8)
 
 
 @inline
-def winding_after_link(game: AnyNzGame, ply: int, cell: int, direction: int) -> int:
-    other, colour = game.around[cell, direction], integer(game.stones[ply, cell])
-    if game.groups[ply, cell] != game.groups[ply, other]:
-        return game.windings[ply, colour]
-    return _with_loop(game.windings[ply, colour], _misfit(game, ply, cell, direction), colour)
-
-
-@helper
-def link(game: AnyNzGame, ply: int, cell: int, direction: int) -> None:
-    """Joins a stone to the one of its colour in this direction."""
-    game.windings[ply, game.stones[ply, cell]] = winding_after_link(game, ply, cell, direction)
-    old, new = game.groups[ply, game.around[cell, direction]], game.groups[ply, cell]
-    if old != new:
-        _move_group(game, ply, old, new, _misfit(game, ply, cell, direction))
-
-
-@inline
-def _misfit(game: AnyNzGame, ply: int, cell: int, direction: int) -> int:
-    """From where a neighbouring stone lies to where this one would have it."""
-    return game.places[ply, cell] + game.steps[direction] - game.places[ply, game.around[cell, direction]]
-
-
-@inline
-def _move_group(game: AnyNzGame, ply: int, old: int, new: int, shift: int) -> None:
+def move_group(game: NzGame, ply: int, old: int, new: int, shift: int) -> None:
     for cell in range(len(game.around)):
         inside = game.groups[ply, cell] == old
         game.places[ply, cell] += shift if inside else 0

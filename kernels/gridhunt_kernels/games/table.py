@@ -1,12 +1,13 @@
 """The transposition table. It holds proved bounds on positions' values, which are true whatever was asked."""
 
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 
 from gridhunt_kernels.bits import Array
-from gridhunt_kernels.games.model import integer
+from gridhunt_kernels.games.model import Key, integer
 from gridhunt_kernels.jit import inline
+from gridhunt_puzzles.referee import Problem
 
 ENTRY = np.dtype(
     [
@@ -18,51 +19,58 @@ ENTRY = np.dtype(
         ("high", np.float64),
     ]
 )
-BUCKET = 4  # entries that a key may be in
+_BUCKET = 4  # entries that a key may be in
+_MOST_BYTES = 2**28
 MISSING = -1
 
 _ODD_A, _ODD_B = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)
 
 
-def new_table(most_bytes: int) -> Array:
-    """A power of two of entries."""
-    return np.zeros(1 << max(most_bytes // ENTRY.itemsize, BUCKET).bit_length() - 1, ENTRY)
+def new_table(moves: int, memory: int) -> Array:
+    most = max(min(min(memory // 4, _MOST_BYTES) // ENTRY.itemsize, 3**moves), _BUCKET)
+    return np.zeros(1 << most.bit_length() - 1, ENTRY)  # a power of two of entries
+
+
+@lru_cache(maxsize=1)
+def shared_table(problem: Problem, moves: int, memory: int) -> Array:
+    """A worker keeps the table of its last problem, so that each job starts from what the earlier ones proved."""
+    return new_table(moves, memory)
 
 
 @inline
-def mix(key: tuple[Any, Any], word: np.uint64) -> tuple[Any, Any]:
+def mix(key: Key, word: np.uint64) -> Key:
     """A key with one more word hashed into each half."""
     a, b = (key[0] + word + _ODD_B) * _ODD_A, (key[1] ^ word ^ _ODD_A) * _ODD_B
     return a ^ a >> _HALF, b ^ b >> np.uint64(29)
 
 
 @inline
-def _check(key: tuple[Any, Any]) -> np.uint32:
+def _check(key: Key) -> np.uint32:
     return np.uint32(key[1] >> _HALF | np.uint64(1))
 
 
 @inline
-def _bucket(table: Array, key: tuple[Any, Any]) -> int:
-    return integer((key[0] ^ key[1]) * _ODD_A >> _HALF) & (len(table) - BUCKET)
+def _bucket(table: Array, key: Key) -> int:
+    return integer((key[0] ^ key[1]) * _ODD_A >> _HALF) & (len(table) - _BUCKET)
 
 
 @inline
-def find(table: Array, key: tuple[Any, Any]) -> int:
+def find(table: Array, key: Key) -> int:
     first = _bucket(table, key)
-    for slot in range(first, first + BUCKET):
+    for slot in range(first, first + _BUCKET):
         if table[slot].key == key[0] and table[slot].check == _check(key):
             return slot
     return MISSING
 
 
 @inline
-def slot_for(table: Array, key: tuple[Any, Any]) -> int:
+def slot_for(table: Array, key: Key) -> int:
     """The key's entry. A new one takes the place of the cheapest in its bucket."""
     slot = find(table, key)
     if slot == MISSING:
         slot = first = _bucket(table, key)
-        for other in range(first, first + BUCKET):
+        for other in range(first, first + _BUCKET):
             slot = other if table[other].work < table[slot].work else slot
         entry = table[slot]
         entry.key, entry.check, entry.work, entry.low, entry.high = key[0], _check(key), 0, -np.inf, np.inf

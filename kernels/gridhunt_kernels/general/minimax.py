@@ -80,10 +80,8 @@ class Opponent(TurnChooser):
         self._games, self._wins = dict.fromkeys(moves, 1), dict.fromkeys(moves, 0.5)  # each starts with one draw
         self._sampling = self._random_games()
 
-    def sample(self, effort: float) -> None:
+    def sample(self, effort: float) -> tuple[Moves, float]:
         spend(self._sampling, effort)
-
-    def sampled(self) -> tuple[Moves, float]:
         cell = max(self._games, key=self._prospects)
         return [cell], self._prospects(cell)
 

@@ -14,7 +14,7 @@ from gridhunt_puzzles.referee import Problem
 Work = Iterator[float]  # pauses now and then, and yields the effort just used, in rough microseconds
 Search = Generator[float, None, int]  # work that ends with a bound
 
-THOUGHT = 20_000.0  # of each kind, in an opponent's step. A step is short, so that a thinking time is kept
+_THOUGHT = 20_000.0  # of each kind, in an opponent's step. A step is short, so that a thinking time is kept
 _SECOND = 1e6
 _FIRST_STEP, _LONGEST_STEP = 0.05 * _SECOND, 0.2 * _SECOND
 
@@ -29,6 +29,7 @@ class Analysis(ABC):
         self.problem, self.rules = problem, for_two(problem.rules)
         self.question: Question | None = None  # the one in hand, whose `untried` includes the turn being searched
         self.nodes = 0
+        self._listed: tuple[Moves, list[Moves]] | None = None  # the last question's moves, and the turns after them
 
     @abstractmethod
     def turns(self, position: Position) -> tuple[list[Moves], float]:
@@ -56,7 +57,8 @@ class Analysis(ABC):
         if position.mover is None:
             self.question = Question(aim, FIRST, [], bound=position.lead)
             return
-        turns, effort = self.turns(position)
+        turns, effort = (self._listed[1], 0.0) if self._listed and self._listed[0] == order else self.turns(position)
+        self._listed = order, turns
         untried = sorted(turns, key=lambda turn: turn != first_try)
         question = self.question = Question(aim, position.mover, untried)
         yield effort
@@ -71,10 +73,8 @@ class ExactSolver:
 
     def __init__(self, task: Task[LineArgs | QuestionArgs, None]) -> None:
         self._budget, self._step, self._running = task.args.effort * _SECOND, _FIRST_STEP, True
-        self._analysis, self._line = (
-            self.analysis_type(starting_at(task.problem, task.args.position), task.memory),
-            None,
-        )
+        self._analysis = self.analysis_type(starting_at(task.problem, task.args.position), task.memory)
+        self._line = None
         match task.args:
             case LineArgs(line=line):
                 self._line, self._work = line, self._analysis.follow(line)
@@ -115,23 +115,19 @@ class TurnChooser(ABC):
         self._exact = takewhile(lambda _: len(line.order) == len(position.order), exact)
 
     @abstractmethod
-    def sample(self, effort: float) -> None: ...
-
-    @abstractmethod
-    def sampled(self) -> tuple[Moves, float]:
-        """The best turn so far, and the mover's prospects."""
+    def sample(self, effort: float) -> tuple[Moves, float]:
+        """Returns the best turn so far, and the mover's prospects."""
 
     def step(self, to_beat: int | None) -> bool:
-        self.sample(THOUGHT)
-        spend(self._exact, THOUGHT)
+        self._sampled = self.sample(_THOUGHT)
+        spend(self._exact, _THOUGHT)
         return not self._solved and bool(self.position.turns[1:])
 
     def outcome(self) -> Outcome:
         value = self._line.value
-        turn, prospects = (self._line.order[len(self.position.order) :], 0.0) if self._solved else self.sampled()
-        return Outcome(
-            data=Advice(turn=turn, prospects=prospects if value is None else self.reward(value), value=value)
-        )
+        turn, prospects = (self._line.order[len(self.position.order) :], 0.0) if self._solved else self._sampled
+        prospects = prospects if value is None else self.reward(value)
+        return Outcome(data=Advice(turn=turn, prospects=prospects, value=value))
 
     def reward(self, lead: int) -> float:
         return 0.5 if lead == 0 else float((lead > 0) == (self.position.mover == FIRST))

@@ -124,6 +124,11 @@ class HoldArgs(BaseModel):
     least: int
     line: Moves  # of best play, which the jobs' openings leave
 
+    @property
+    def aim(self) -> int:
+        """The first player must reach it, or the second keep the value below it."""
+        return self.least if self.side == FIRST else 1 - self.least
+
 
 class HoldScope(BaseModel):
     order: Moves
