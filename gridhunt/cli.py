@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from functools import cache
 from typing import Annotated
 
 import typer
@@ -44,6 +45,9 @@ def gridhunt(
         print(context.get_help())
 
 
+_parser = cache(lambda: typer.main.get_command(app))
+
+
 def main() -> None:
     options.hide_secrets()
     gc.freeze()  # or else each full collection, and the one at exit, walks all that was imported
@@ -62,7 +66,7 @@ def main() -> None:
 def run(words: list[str]) -> int:
     """0 if done, 1 for a game, proof or target that falls short, 2 for bad input, and 130 if interrupted."""
     try:
-        status = app(words, prog_name="gridhunt", standalone_mode=False)
+        status = _parser().main(words, prog_name="gridhunt", standalone_mode=False)
         sys.stdout.flush()
     except GridhuntError as error:
         return _complain(str(error), error.exit_status)

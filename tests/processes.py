@@ -18,6 +18,7 @@ from unittest import mock
 from gridhunt import arguments, cli
 from gridhunt.commands import output
 from gridhunt_coordinator.results import shipped
+from gridhunt_puzzles import puzzles
 
 # Settings that a command reads each time. Under any other change of environment it needs a process of its own.
 _READ_AFRESH = {"GRIDHUNT_HOME", "GRIDHUNT_COORDINATOR", "GRIDHUNT_TOKEN", "GRIDHUNT_REDIS", "GRIDHUNT_LEASE_SECONDS"}
@@ -55,7 +56,10 @@ def _run_here(words, env, folder, typed):
         mock.patch.object(arguments, "on_board_file"),
         mock.patch.multiple(output, _NAMES={}, _WARNED=set()),
     ):
+        before = set(puzzles.puzzle_names())
         status = cli.run(words)
+        for name in set(puzzles.puzzle_names()) - before:  # from a file, which the next command may not name
+            puzzles.forget(name)
     return subprocess.CompletedProcess(words, status, *(file.buffer.getvalue().decode() for file in (stdout, stderr)))
 
 
@@ -75,8 +79,7 @@ class Machine:
     def run(self, *arguments, stdin=None):
         """Runs a command in this process, which saves its start-up, unless `env` needs a new one."""
         changed = {name for name, _ in self.env.items() ^ self._first_env.items()}
-        loads_a_file = any(".py" in str(argument) for argument in arguments)  # whose puzzle would stay in this process
-        if changed - _READ_AFRESH or loads_a_file or threading.current_thread() is not threading.main_thread():
+        if changed - _READ_AFRESH or threading.current_thread() is not threading.main_thread():
             return self.run_process(*arguments, stdin=stdin)
         return _run_here(list(map(str, arguments)), self.env, self.folder, stdin or "")
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Argument, Option
@@ -10,10 +11,14 @@ from gridhunt import arguments
 from gridhunt.commands import options
 from gridhunt_coordinator.clients.base import connect
 from gridhunt_coordinator.clients.local import LocalClient
+from gridhunt_coordinator.store import upkeep
 from gridhunt_coordinator.store.home import Home
 from gridhunt_puzzles.errors import InputError, printable
 
 Namespace = Annotated[str, Option(metavar="NAME", envvar="GRIDHUNT_NAMESPACE", help="The prefix of our keys in Redis.")]
+
+_MAX_LINES = 20
+_SERVE_WORKERS = "Worker processes here. Default: none with --redis, else one for each core."
 
 
 def serve(
@@ -21,10 +26,7 @@ def serve(
     namespace: Namespace = "gridhunt",
     host: Annotated[str, Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535)] = 8000,
-    workers: Annotated[
-        int | None,
-        Option(metavar="N", help="Worker processes here. Default: none with --redis, else one for each core."),
-    ] = None,
+    workers: Annotated[int | None, Option(metavar="N", help=_SERVE_WORKERS)] = None,
     token: options.Token = None,
     plugins: options.Plugins = None,
 ) -> None:
@@ -63,30 +65,21 @@ def worker(
         work(broker, processes, inspectable=inspectable)
 
 
-_MAX_LINES = 20
-
-
 def backup(
     how: options.Where, file: Annotated[Path, Argument(metavar="FILE", help="New, or an earlier backup of this store.")]
 ) -> None:
     """Copy the store, or a coordinator's, also while a search is running."""
-    from tempfile import TemporaryDirectory
-
-    from gridhunt_coordinator.store.upkeep import back_up
-
     if isinstance(client := how.client, LocalClient):
-        back_up(client.home, file)
+        upkeep.back_up(client.home, file)
         return print(printable(f"copied {client.home.database} to {file}"))
     with TemporaryDirectory() as folder:
         (fetched := Home(Path(folder))).database.write_bytes(client.backup())
-        back_up(fetched, file)
+        upkeep.back_up(fetched, file)
     return print(printable(f"copied the store of {client.connection.name} to {file}"))
 
 
 def restore(file: Annotated[Path, Argument(metavar="FILE", help="Written by backup.")]) -> None:
     """Make a backup this machine's store. The present one is kept beside it."""
-    from gridhunt_coordinator.store import upkeep
-
     if not isinstance(client := connect(), LocalClient):
         raise InputError("a coordinator's store is restored on its own machine: stop it, and set no coordinator there")
     former = upkeep.restore(client.home, file)
@@ -95,8 +88,6 @@ def restore(file: Annotated[Path, Argument(metavar="FILE", help="Written by back
 
 def repair() -> None:
     """Check every row of the store, and remove the damaged ones after keeping a copy."""
-    from gridhunt_coordinator.store import upkeep
-
     removed, copy = upkeep.repair(Home.find())
     for damage in removed[:_MAX_LINES]:
         print(printable(f"removed {damage}"))

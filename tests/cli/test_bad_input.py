@@ -62,7 +62,7 @@ def test_a_store_that_cannot_be_written_is_named_and_queries_still_work(machine)
     done = machine.run("search", "sums", "3")
     assert done.returncode == 2
     assert "cannot write the store" in done.stderr
-    assert machine.run("best").returncode == 0
+    assert machine.run("best", "sums-duel").returncode == 0
 
 
 def test_a_damaged_store_is_named_and_left_alone(machine):
@@ -90,7 +90,7 @@ def test_best_says_when_it_knows_nothing(machine):
 
 @pytest.mark.processes
 def test_a_query_loads_no_heavy_library():
-    command = [sys.executable, "-X", "importtime", "-m", "gridhunt", "best"]
+    command = [sys.executable, "-X", "importtime", "-m", "gridhunt", "best", "sums-duel"]
     imports = subprocess.run(command, capture_output=True, text=True, env=os.environ, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "sqlite3" in loaded

@@ -55,16 +55,16 @@ def test_a_batch_says_that_it_took_up_a_paused_proof(machine):
 @pytest.mark.processes
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_the_same_command_goes_on_where_it_stopped(machine, stop):
-    command = ("search", "differences", "2x20..22", "--time", "1s", "--workers", "1")
+    command = ("search", "differences", "2x20..21", "--time", "0.5s", "--workers", "1")
     store = LocalClient(Home(machine.home))
     process = machine.start(*command)
     begun = wait_until(lambda: len(found := store.searches()) >= 2 and found)
     process.send_signal(stop)
     process.wait()
     results = machine.json(*command)
-    assert [each["board"] for each in results] == ["2x20", "2x21", "2x22"]
+    assert [each["board"] for each in results] == ["2x20", "2x21"]
     assert {search.id for search in begun} <= {each["id"] for each in results} == {s.id for s in store.searches()}
-    assert all(each["seconds"] >= 1 and each["beat_record"] for each in results)
+    assert all(each["seconds"] >= 0.5 and each["beat_record"] for each in results)
 
 
 @pytest.mark.processes

@@ -79,7 +79,7 @@ def test_a_site_is_written_here_or_from_a_coordinator(machine, monkeypatch):
         (["export", "sums", "3x3", "--format", "bfile"], 2, "leave the board out"),
         (["export", "sums", SHAPE], 1, "no record is known"),
         (["export", Path(__file__).parents[2] / "examples/stones.py", "--format", "csv"], 1, "no record is known"),
-        (["export", "--all", "--output", "no/such/folder"], 2, "cannot write"),
+        (["export", "--all", "nz-quax", "--output", "no/such/folder"], 2, "cannot write"),
         (["export", "site"], 2, "takes a folder"),
         (["import", "missing.json"], 2, "cannot read"),
     ],

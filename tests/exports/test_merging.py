@@ -117,7 +117,8 @@ def test_a_damaged_line_or_a_lost_end_spoils_no_other_entry(source, target):
     assert verdicts(outcomes).count("added") == entries
 
 
-def test_the_value_of_a_game_for_two_is_not_taken_on_trust(target):
+def test_the_value_of_a_game_for_two_is_not_taken_on_trust(target, monkeypatch):
+    monkeypatch.setattr("gridhunt_coordinator.results.shipped.entries", list)
     game = random_game(random.Random(1), Problem.parse("sums-duel", "shape:[##,###]"))
     entry = {"puzzle": "sums-duel", "board": game.problem.board.spec, "order": game.moves, "status": "optimal"}
     assert verdicts(take(target, json.dumps(entry))) == ["skipped"]
@@ -167,7 +168,7 @@ def test_a_bad_file_gets_a_short_report(source, machine):
     done = machine.run("import", "-", stdin=json.dumps([{}] * 5000))
     assert done.stderr.splitlines()[20:] == ["gridhunt: refused 4,980 more, which --json lists"]
     with pytest.raises(InputError, match="100,000 entries"):
-        read_archive(json.dumps([1] * 700_000).encode())
+        read_archive(json.dumps([1] * 100_001).encode())
 
 
 NAMES = ["山田\u3000太郎", "Bo\u00a0Park", "Ann\u200cLee", "\u0d28\u0d4d\u200d", "\u0e01\u200b\u0e02", "\u0663 \uff17"]

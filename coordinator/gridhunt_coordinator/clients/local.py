@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from pydantic import ValidationError
@@ -14,7 +15,7 @@ from gridhunt_coordinator.results.health import health
 from gridhunt_coordinator.results.search_views import search_detail, search_view
 from gridhunt_coordinator.results.words import in_units
 from gridhunt_coordinator.schemas.views import Credit, Health, Live, Search, SearchDetail, Submission, Worker, now
-from gridhunt_coordinator.store import mailbox, searches
+from gridhunt_coordinator.store import mailbox, searches, upkeep
 from gridhunt_coordinator.store.connection import reading, writing
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.progress import Progress, read_progress
@@ -159,12 +160,8 @@ class LocalClient:
 
     def backup(self) -> bytes:
         """A copy of the store's file, which `gridhunt restore` takes."""
-        from tempfile import TemporaryDirectory
-
-        from gridhunt_coordinator.store.upkeep import back_up
-
         with TemporaryDirectory(dir=self.home.folder) as folder:
-            back_up(self.home, copy := Path(folder, "backup.sqlite"))
+            upkeep.back_up(self.home, copy := Path(folder, "backup.sqlite"))
             return copy.read_bytes()
 
     def would_run(self, search: str) -> bool:

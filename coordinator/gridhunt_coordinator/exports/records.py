@@ -5,10 +5,11 @@ import io
 import json
 from collections.abc import Callable, Iterable
 
+from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.schemas.views import Credit, Result
 from gridhunt_puzzles.drawing import game_record, game_svg
 from gridhunt_puzzles.errors import NotFound, printable
-from gridhunt_puzzles.referee import Game
+from gridhunt_puzzles.referee import Game, Problem
 
 _SAFE_DIGITS = 11  # a spreadsheet shows, and saves, a longer number as 1.23457E+11
 _STRING_LENGTH = 250  # Excel allows 255 characters in a formula's string
@@ -68,3 +69,10 @@ def as_svg(result: Result) -> str:
 
 
 WRITERS: dict[str, Callable[[Result], str]] = {"text": as_text, "json": as_json, "csv": as_csv, "svg": as_svg}
+MEDIA_TYPES = {"text": "text/plain", "json": "application/json", "csv": "text/csv", "svg": "image/svg+xml"}
+
+
+def file_name(problem: Problem, kind: str) -> str:
+    """Of a download. `kind` is a format, or `proof`."""
+    ending = {"text": ".txt", "proof": "-proof.json"}.get(kind, f".{kind}")
+    return f"{problem.rules.name.replace(':', '_')}-{shipped.path('atlas', problem).stem}{ending}"

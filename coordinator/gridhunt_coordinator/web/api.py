@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, Literal, cast
 
 from fastapi import APIRouter, Depends, Header, Query, Response, Security
 from fastapi.security import HTTPBearer
@@ -10,22 +10,20 @@ from pydantic import BaseModel
 
 from gridhunt_coordinator.clients.http import HttpClient, Operation
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.exports.records import WRITERS
+from gridhunt_coordinator.exports.records import MEDIA_TYPES, WRITERS, file_name
 from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.schemas.views import Line, Result, Search, Submission
 from gridhunt_coordinator.store.mailbox import check_rules
 from gridhunt_coordinator.web.bodies import Launching, ManyBoards, Offer, Typed
-from gridhunt_coordinator.web.downloads import MEDIA_TYPES, FormatName, file_name
 from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.referee import Problem
 from gridhunt_puzzles.validation import naming_the_field
 
-T = TypeVar("T")
-
 Endpoint = Callable[..., Any]
 Responses = dict[int | str, dict[str, Any]]
+Window = Callable[[list[Any]], list[Any]]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 
@@ -50,18 +48,14 @@ _SQLITE = "application/vnd.sqlite3"
 _STORE_FILE: Responses = {200: {"content": {_SQLITE: {"schema": {"type": "string", "format": "binary"}}}}}
 
 
-class Window:
-    """The part of a list that a request asks for."""
+def _window(response: Response, limit: Limit = 1000, offset: Offset = 0) -> Window:
+    """Cuts a list to the part that a request asks for."""
 
-    def __init__(self, response: Response, limit: Limit = 1000, offset: Offset = 0) -> None:
-        self._response, self._slice = response, slice(offset, offset + limit)
+    def cut(items: list[Any]) -> list[Any]:
+        response.headers[_TOTAL] = str(len(items))
+        return items[offset : offset + limit]
 
-    def of(self, items: list[T]) -> list[T]:
-        self._response.headers[_TOTAL] = str(len(items))
-        return items[self._slice]
-
-
-Paging = Annotated[Window, Depends()]
+    return cut
 
 
 def api_routes(client: LocalClient) -> APIRouter:
@@ -78,13 +72,13 @@ def api_routes(client: LocalClient) -> APIRouter:
         with client.catalogue() as catalogue:
             return catalogue.games.named(puzzle, board, neighbours)
 
-    in_path = Depends(named)
+    in_path, paging = Depends(named), Depends(_window)
     replayed: dict[Problem, tuple[object, Result | None]] = {}  # kept while it stands, since a whole atlas is slow
 
     @serving("records", responses=_PAGED)
-    def records(window: Paging, puzzle: str | None = None) -> list[Result]:
+    def records(window: Annotated[Window, paging], puzzle: str | None = None) -> list[Result]:
         with client.catalogue() as catalogue:
-            for problem in (problems := window.of(catalogue.games.problems(puzzle))):
+            for problem in (problems := window(catalogue.games.problems(puzzle))):
                 standing, proof = catalogue.standing(problem), catalogue.bounds.tightest_proof(problem)
                 is_being_checked = proof and proof.is_stored  # its `checked` may change while all else stands
                 if standing != replayed.setdefault(problem, (None, None))[0] or is_being_checked:
@@ -107,7 +101,7 @@ def api_routes(client: LocalClient) -> APIRouter:
         return _download(problem, "proof", client.manifest(problem))
 
     @router.get("/records/{puzzle}/{board}/export/{format}", responses=_EXPORTED)
-    def export(problem: Annotated[Problem, in_path], format: FormatName) -> Response:
+    def export(problem: Annotated[Problem, in_path], format: Literal["text", "json", "csv", "svg"]) -> Response:
         """A record as `gridhunt export` writes it."""
         return _download(problem, format, WRITERS[format](client.record(problem)))
 
@@ -148,15 +142,15 @@ def _endpoint(method: Endpoint, is_paged: bool, problem_in_path: object) -> Endp
     """A client's method, in the form that FastAPI reads: with its problem in the path, and its list paged."""
 
     def endpoint(window: Window | None = None, **arguments: Any) -> Any:
-        return window.of(method(**arguments)) if window else method(**arguments)
+        return window(method(**arguments)) if window else method(**arguments)
 
     signature = inspect.signature(method)
     parameters = [
         each.replace(annotation=problem_in_path) if each.annotation is Problem else each
         for each in signature.parameters.values()
     ]
-    paging = [inspect.Parameter("window", inspect.Parameter.KEYWORD_ONLY, annotation=Paging)] * is_paged
-    vars(endpoint)["__signature__"] = signature.replace(parameters=parameters + paging)
+    window = inspect.Parameter("window", inspect.Parameter.KEYWORD_ONLY, annotation=Annotated[Window, Depends(_window)])
+    vars(endpoint)["__signature__"] = signature.replace(parameters=parameters + [window] * is_paged)
     return endpoint
 
 

@@ -2,6 +2,7 @@
 
 import hmac
 import ipaddress
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from pydantic_core import from_json
@@ -63,12 +64,10 @@ class Guard:
 
 def _check_host(headers: Headers) -> None:
     """A site that points its own name at 127.0.0.1 is its own origin, but its name still shows in Host."""
-    try:
+    with suppress(ValueError):
         name = urlsplit(f"//{headers.get('host', 'localhost')}").hostname or ""
         if name == "localhost" or ipaddress.ip_address(name).is_loopback:
             return
-    except ValueError:
-        pass
     raise HTTPException(403, "this server answers only as localhost, unless GRIDHUNT_TOKEN gives it its token")
 
 
@@ -110,20 +109,15 @@ async def _json_body(request: Request) -> bytes:
         return b""
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise HTTPException(415, "the body must be JSON, sent with Content-Type: application/json")
-    _check_values(body, may_hold_jobs=request.scope["path"] in ("/api/v1/searches", "/api/v1/progress"))
+    jobs = body.count(b'"scope"') if request.scope["path"] in ("/api/v1/searches", "/api/v1/progress") else 0
+    if sum(map(body.count, b"[{,")) > MAX_VALUES + _VALUES_A_JOB * jobs:  # every value but the first follows one
+        raise HTTPException(413, f"the request has more than {MAX_VALUES:,} commas and opening brackets")
     try:
         # Stricter than the routes' parser, which lets in NaN and half surrogates that nothing can write out again.
         from_json(body, allow_inf_nan=False)
     except ValueError as error:
         raise HTTPException(400, f"the body is not JSON: {error}") from None
     return bytes(body)
-
-
-def _check_values(body: bytearray, *, may_hold_jobs: bool) -> None:
-    """Counts without parsing: every value but the first follows one of three marks."""
-    jobs = body.count(b'"scope"') if may_hold_jobs else 0
-    if sum(map(body.count, b"[{,")) > MAX_VALUES + _VALUES_A_JOB * jobs:
-        raise HTTPException(413, f"the request has more than {MAX_VALUES:,} commas and opening brackets")
 
 
 def _replaying(body: bytes, receive: Receive) -> Receive:

@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from gridhunt_coordinator.exports.records import file_name
 from gridhunt_coordinator.results import shipped, words
 from gridhunt_coordinator.results.catalogue import Standing
 from gridhunt_coordinator.web import pictures
-from gridhunt_coordinator.web.downloads import file_name
 from gridhunt_puzzles.boards import NEIGHBOURS
 from gridhunt_puzzles.drawing import game_text, layout
 from gridhunt_puzzles.drawing.svg import PLAYER_COLOURS
