@@ -4,71 +4,31 @@ A cell's weight is twice its distance from the middle of the path. Twice the sum
 less twice the lower weight of each edge within one half. See "The bound from the middle" in docs/proofs/differences.md.
 """
 
-from gridhunt_kernels.cells import CAPACITY, Cells, count, has_cells, load, lowest, no_cells, store
+from gridhunt_kernels.cells import CAPACITY, Cells, count, load, no_cells, store
+from gridhunt_kernels.depth_first import expand, only
 from gridhunt_kernels.differences.exact.routes import flood, keep_edges
-from gridhunt_kernels.differences.exact.state import (
-    PathCase,
-    PathGraph,
-    PathHalves,
-    PathPrices,
-    PathRules,
-    PathStack,
-    path_worth,
-    take_caps,
-)
-from gridhunt_kernels.jit import helper, inline, kernel
+from gridhunt_kernels.differences.exact.state import Paths, fill, path_worth
+from gridhunt_kernels.jit import inline
 
 
-@kernel
-def search_from_middle(
-    graph: PathGraph,
-    case: PathCase,
-    prices: PathPrices,
-    rules: PathRules,
-    stack: PathStack,
-    halves: PathHalves,
-    need: int,
-    budget: int,
-) -> tuple[int, bool]:
-    """Visits up to `budget` nodes. Returns how many, and whether it stopped at a path worth `need` or more."""
-    return _search(graph, case, prices, rules, stack, halves, need, budget)
+class FromMiddle(Paths):
+    """Even plies grow one half of the path, and odd plies the other."""
 
 
-@helper
-def _search(
-    graph: PathGraph,
-    case: PathCase,
-    prices: PathPrices,
-    rules: PathRules,
-    stack: PathStack,
-    halves: PathHalves,
-    need: int,
-    budget: int,
-) -> tuple[int, bool]:
-    ply, nodes, found = stack.top[0], 0, False
-    while ply >= 0 and nodes < budget and not found:
-        untried = load(stack.untried, ply)
-        if not has_cells(untried):
-            ply -= 1
-            continue
-        cell = lowest(untried)
-        store(stack.untried, ply, untried & ~load(graph.single, cell))
-        _fill(graph, case, prices, stack, halves, ply, cell)
-        nodes += 1
-        moves, wanted = no_cells(), case.length - 1 - ply
-        if ply == 0:
-            moves = load(case.seconds, cell)
-        elif wanted == 0:
-            found = path_worth(graph, prices, stack, ply + 1) >= need
-        elif not rules.bound or stack.credit[ply + 1] + prices.price * _sum_bound(case, stack, halves, ply) >= need:
-            moves = _next_moves(graph, rules, stack, ply, wanted)
-            if ply == 1 and case.length % 2 and rules.symmetry:  # reversal swaps the middle cell's two neighbours
-                moves &= ~no_cells() << cell + 1 if cell + 1 < CAPACITY else no_cells()
-        if has_cells(moves):
-            ply += 1
-            store(stack.untried, ply, moves & load(stack.allowed, ply))
-    stack.top[0] = ply
-    return nodes, found
+@expand.register
+def _expand(paths: FromMiddle, ply: int, cell: int, need: int) -> tuple[Cells, bool]:
+    _fill(paths, ply, cell)
+    wanted = paths.case.length - 1 - ply
+    if ply == 0:
+        return load(paths.case.seconds, cell), False
+    if wanted == 0:
+        return no_cells(), path_worth(paths) >= need
+    if paths.rules.bound and paths.credit[ply + 1] + paths.prices.price * _sum_bound(paths, ply) < need:
+        return no_cells(), False
+    moves = _next_moves(paths, ply, wanted)
+    if ply == 1 and paths.case.length % 2 and paths.rules.symmetry:  # reversal swaps the middle cell's two neighbours
+        moves &= ~no_cells() << cell + 1 if cell + 1 < CAPACITY else no_cells()
+    return moves, False
 
 
 @inline
@@ -84,90 +44,80 @@ def _weights(length: int, plies: int) -> int:
 
 
 @inline
-def _fill(
-    graph: PathGraph, case: PathCase, prices: PathPrices, stack: PathStack, halves: PathHalves, ply: int, cell: int
-) -> None:
-    single, filled, weight = load(graph.single, cell), load(stack.filled, ply), _weight(case.length, ply)
-    stack.chosen[ply], halves.plies[cell] = cell, ply
-    stack.numbers[cell] = (case.length + 1 + (weight if ply & 1 else -weight)) >> 1
-    store(stack.free, ply + 1, load(stack.free, ply) & ~single)
-    store(stack.filled, ply + 1, filled | single)
-    touched = load(graph.around, cell) & filled
-    doubled = halves.doubled[ply] + weight * case.degrees[cell]
+def _fill(paths: Paths, ply: int, cell: int) -> None:
+    length, weight = paths.case.length, _weight(paths.case.length, ply)
+    touched = fill(paths, ply, cell, (length + 1 + (weight if ply & 1 else -weight)) >> 1)
+    doubled = paths.doubled[ply] + weight * paths.case.degrees[cell]
     for other in touched:
-        if (halves.plies[other] ^ ply) & 1 == 0:
-            doubled -= 2 * _weight(case.length, halves.plies[other])
-    halves.doubled[ply + 1] = doubled
-    if len(halves.turn):
-        _count_open_edges(graph, case, stack, halves, ply, touched)
-    if len(prices.fitting):
-        take_caps(graph, prices, stack, ply, cell, touched)
+        if (paths.plies[other] ^ ply) & 1 == 0:
+            doubled -= 2 * _weight(length, paths.plies[other])
+    paths.plies[cell], paths.doubled[ply + 1] = ply, doubled
+    if len(paths.turn):
+        _count_open_edges(paths, ply, touched)
 
 
 @inline
-def _count_open_edges(
-    graph: PathGraph, case: PathCase, stack: PathStack, halves: PathHalves, ply: int, touched: Cells
-) -> None:
+def _count_open_edges(paths: Paths, ply: int, touched: Cells) -> None:
     """The new cell closes its edges to inner cells, and makes the cell that it follows an inner one."""
-    totals = halves.open_edges
+    totals, length = paths.open_edges, paths.case.length
     for half in range(2):
         for side in range(2):
             totals[ply + 1, half, side] = totals[ply, half, side]
     for other in touched:
-        inner = halves.plies[other]
+        inner = paths.plies[other]
         if inner < ply - 2:
-            totals[ply + 1, inner & 1, _side(stack, halves, inner, stack.chosen[ply])] -= _weight(case.length, inner)
+            totals[ply + 1, inner & 1, _side(paths, inner, paths.chosen[ply])] -= _weight(length, inner)
     if ply >= 2:
-        for other in load(graph.around, stack.chosen[ply - 2]) & load(stack.free, 0) & ~load(stack.filled, ply + 1):
-            totals[ply + 1, ply & 1, _side(stack, halves, ply - 2, other)] += _weight(case.length, ply - 2)
+        for other in load(paths.around, paths.chosen[ply - 2]) & load(paths.free, 0) & ~load(paths.filled, ply + 1):
+            totals[ply + 1, ply & 1, _side(paths, ply - 2, other)] += _weight(length, ply - 2)
 
 
 @inline
-def _side(stack: PathStack, halves: PathHalves, ply: int, other: int) -> int:
+def _side(paths: Paths, ply: int, other: int) -> int:
     """On which side of the path, walked from one end to the other, the edge from this ply's cell leaves it."""
-    cell = stack.chosen[ply]
-    inwards = halves.turn[cell, stack.chosen[ply - 2 if ply >= 2 else 1 - ply]]
-    outwards, edge = halves.turn[cell, stack.chosen[ply + 2]], halves.turn[cell, other]
+    cell = paths.chosen[ply]
+    inwards = paths.turn[cell, paths.chosen[ply - 2 if ply >= 2 else 1 - ply]]
+    outwards, edge = paths.turn[cell, paths.chosen[ply + 2]], paths.turn[cell, other]
     return int((outwards < edge) ^ (edge < inwards) ^ (inwards < outwards)) ^ (ply & 1)
 
 
 @inline
-def _sum_bound(case: PathCase, stack: PathStack, halves: PathHalves, ply: int) -> int:
+def _sum_bound(paths: Paths, ply: int) -> int:
     """The total of weight times degree is greatest with the free cells of highest degree farthest from the middle."""
-    length, wanted = case.length, case.length - 1 - ply
+    length, wanted = paths.case.length, paths.case.length - 1 - ply
     all_weights = _weights(length, length)
-    doubled = halves.doubled[ply + 1] + case.least_degree * (all_weights - _weights(length, ply + 1))
-    for row in range(len(case.by_degree)):
-        higher = min(wanted, count(load(stack.free, ply + 1) & load(case.by_degree, row)))
+    doubled = paths.doubled[ply + 1] + paths.case.least_degree * (all_weights - _weights(length, ply + 1))
+    for row in range(len(paths.case.by_degree)):
+        higher = min(wanted, count(load(paths.free, ply + 1) & load(paths.case.by_degree, row)))
         doubled += all_weights - _weights(length, length - higher)
     doubled -= 2 * (_weights(length, length - 2) - _weights(length, ply - 1))  # the path's own edges still to come
-    return int(doubled - _loss_at_sides(case, stack, halves, ply)) >> 1
+    return int(doubled - _loss_at_sides(paths, ply)) >> 1
 
 
 @inline
-def _loss_at_sides(case: PathCase, stack: PathStack, halves: PathHalves, ply: int) -> int:
+def _loss_at_sides(paths: Paths, ply: int) -> int:
     """Rule `sides`: on each side of the path, one half or the other has no open edge that reaches the opposite half.
 
     Such an edge loses twice its weight if it ends in its own half, and its weight if it ends in an empty cell.
     """
-    totals = halves.open_edges
+    totals = paths.open_edges
     weights = min(totals[ply + 1, 0, 0], totals[ply + 1, 1, 0]) + min(totals[ply + 1, 0, 1], totals[ply + 1, 1, 1])
-    return int(2 * weights if count(load(stack.free, 0)) == case.length else weights)
+    return int(2 * weights if count(load(paths.free, 0)) == paths.case.length else weights)
 
 
 @inline
-def _next_moves(graph: PathGraph, rules: PathRules, stack: PathStack, ply: int, wanted: int) -> Cells:
+def _next_moves(paths: Paths, ply: int, wanted: int) -> Cells:
     """The cells that may follow the head of the half whose turn it is, when `wanted` more must be filled."""
-    row, free = (ply + 1) * len(graph.offsets), load(stack.free, ply + 1)
-    head, other_head = load(graph.single, stack.chosen[ply - 1]), load(graph.single, stack.chosen[ply])
-    once, twice, _ = keep_edges(graph, stack, row - len(graph.offsets), row, free, head | other_head)
-    if rules.dead_ends and count(free & twice) + min(2, count(free & once & ~twice)) < wanted:
+    row, free = (ply + 1) * len(paths.offsets), load(paths.free, ply + 1)
+    head, other_head = only(paths.chosen[ply - 1]), only(paths.chosen[ply])
+    once, twice, _ = keep_edges(paths, row - len(paths.offsets), row, free, head | other_head)
+    if paths.rules.dead_ends and count(free & twice) + min(2, count(free & once & ~twice)) < wanted:
         return no_cells()
-    if rules.connected:
-        reached = flood(graph, stack, row, head, free, free)
-        other_reached = flood(graph, stack, row, other_head, free, free)
+    if paths.rules.connected:
+        reached = flood(paths, row, head, free, free)
+        other_reached = flood(paths, row, other_head, free, free)
         free = reached | other_reached
         if count(reached) < (wanted + 1) // 2 or count(other_reached) < wanted // 2 or count(free) < wanted:
             return no_cells()
-        store(stack.free, ply + 1, free)
-    return load(graph.around, stack.chosen[ply - 1]) & free
+        store(paths.free, ply + 1, free)
+    return load(paths.around, paths.chosen[ply - 1]) & free

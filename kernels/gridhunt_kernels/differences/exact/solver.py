@@ -1,122 +1,67 @@
 """The tree of all paths, in each order of choices, for a job to walk."""
 
-from abc import ABC, abstractmethod
-
 import numpy as np
 
 from gridhunt_families.differences.paths import finished, rings
-from gridhunt_kernels.bits import Array
-from gridhunt_kernels.cells import CAPACITY, pack, unpack
+from gridhunt_kernels.cells import pack
+from gridhunt_kernels.depth_first import CALL_WORK, EVERY, Stack, StackTree, descend
 from gridhunt_kernels.differences.exact.cases import Cases, case_depth, need, touching, worths
-from gridhunt_kernels.differences.exact.ends import search_from_ends
-from gridhunt_kernels.differences.exact.listing import list_games
-from gridhunt_kernels.differences.exact.middle import search_from_middle
-from gridhunt_kernels.differences.exact.state import PathGraph, PathHalves, PathRules, PathStack
+from gridhunt_kernels.differences.exact.ends import FromEnds
+from gridhunt_kernels.differences.exact.listing import FromStart
+from gridhunt_kernels.differences.exact.middle import FromMiddle
+from gridhunt_kernels.differences.exact.state import PathCase, PathPrices, PathRules, Paths
+from gridhunt_kernels.jit import bare_kernel
 from gridhunt_plans.tree_proof.intervals import Key
 from gridhunt_plans.tree_proof.walk import TreeSolver, TreeTask
 from gridhunt_puzzles.boards import Order
 
 RULES = (*PathRules._fields, "formula", "planar", "colours", "sides")
 
-_CALL_WORK, _CASE_WORK = 100_000, 400_000
-_ALL = np.iinfo(np.uint64).max
+_CASE_WORK = 400_000
 
 
-class _PathTree(ABC):
-    """The stack of a depth-first search that chooses one cell at each ply."""
+@bare_kernel
+def search(paths: Paths | FromStart, stack: Stack, need: int, budget: int) -> tuple[int, bool]:
+    return descend(paths, stack, need, budget)
 
-    _node_work: int
 
+class ExactSearch(TreeSolver):
     def __init__(self, task: TreeTask) -> None:
-        self._problem, self._board = task.problem, task.problem.board
-        offsets = np.array(sorted({b - a for a, b in self._board.edges}), np.int64)
-        singles = pack(np.eye(CAPACITY + 1, CAPACITY, dtype=np.bool_))
-        self._graph = PathGraph(singles, pack(touching(self._board)), offsets)
-        self._stack = self._new_stack()
-        self._key: Key = ()  # what comes before the cells in the keys that the stack holds
-        self._above: list[Key] | None = None  # what is left, if the prefix opened did not reach the stack
-        self.nodes = self.work = 0
-
-    @abstractmethod
-    def open(self, prefix: Key, limit: int) -> Order | None: ...
-
-    @abstractmethod
-    def _visit(self, limit: int, budget: int) -> tuple[int, Order | None]:
-        """Runs the kernel. Returns its nodes, and the game at which it stopped."""
-
-    def can_run(self) -> bool:
-        return self._above is None and bool(self._stack.untried[: self._stack.top[0] + 1].any())
-
-    def run(self, limit: int, work: int) -> Order | None:
-        return self._search(limit, 1 + work // self._node_work)
-
-    def left(self) -> list[Key]:
-        if self._above is not None:
-            return self._above
-        stack, chosen = self._stack, self._stack.chosen.tolist()
-        plies = np.flatnonzero(stack.untried[: stack.top[0] + 1].any(axis=1))[::-1]
-        return [(*self._key, *chosen[:ply], cell) for ply in plies for cell in unpack(stack.untried[ply])]
-
-    def _descend(self, firsts: Array, cells: Key, limit: int) -> Order | None:
-        self._above, stack = None, self._stack
-        stack.allowed[:] = _ALL
-        stack.allowed[: len(cells)] = self._graph.single[list(cells)]
-        stack.top[0], stack.untried[0] = 0, firsts & stack.allowed[0]
-        return self._search(limit, len(cells))
-
-    def _search(self, limit: int, budget: int) -> Order | None:
-        nodes, game = self._visit(limit, budget)
-        self.nodes += nodes
-        self.work += nodes * self._node_work + _CALL_WORK
-        return game
-
-    def _new_stack(self) -> PathStack:
-        size, offsets = self._board.size, self._graph.offsets
-        allowed, untried, free, filled, caps = np.zeros((5, size + 1, 2), np.uint64)
-        chosen, cut, cuts, credit, numbers = np.zeros((5, size + 1), np.int64)
-        edges = np.zeros((len(offsets), size), np.bool_)
-        for row, offset in zip(edges, offsets, strict=True):
-            row[: size - offset] = touching(self._board).diagonal(offset)
-        caps[0] = _ALL
-        usable = np.tile(pack(edges), (size + 1, 1))
-        top = np.zeros(1, np.int64)
-        return PathStack(top, allowed, untried, chosen, free, filled, usable, cut, cuts, credit, caps, numbers)
+        super().__init__(task, _EveryGame(task) if task.args.order == "start" else _ByCases(task))
 
 
-class _FromStart(_PathTree):
+class _EveryGame(StackTree):
     """A game's key is its cells in order."""
 
-    _node_work = 10
+    def __init__(self, task: TreeTask) -> None:
+        self._problem, board = task.problem, task.problem.board
+        super().__init__(board.size, first_choices=board.size, node_work=10)
+        filled, (credit, numbers) = np.zeros_like(self._stack.untried), np.zeros((2, board.size + 1), np.int64)
+        self._paths = FromStart(pack(touching(board)), worths(task.problem), filled, credit, numbers)
+
+    def _visit(self, limit: int, budget: int) -> tuple[int, bool]:
+        return search(self._paths, self._stack, need(self._problem, limit), budget)
+
+    def _game(self, chosen: list[int]) -> Order:
+        return tuple(chosen)
+
+
+class _ByCases(StackTree):
+    """A path's key is its case, and then its cells in the order that they are chosen."""
 
     def __init__(self, task: TreeTask) -> None:
-        super().__init__(task)
-        self._worths, self._every_cell = worths(task.problem), pack(np.ones((1, self._board.size), np.bool_))[0]
-
-    def open(self, prefix: Key, limit: int) -> Order | None:
-        return self._descend(self._every_cell, prefix, limit)
-
-    def _visit(self, limit: int, budget: int) -> tuple[int, Order | None]:
-        nodes, length = list_games(self._graph, self._worths, self._stack, need(self._problem, limit), budget)
-        return nodes, tuple(self._stack.chosen[:length].tolist()) or None
-
-
-class _ByCases(_PathTree):
-    """A path's key is its case, and then its cells in the order that a subclass chooses them."""
-
-    def __init__(self, task: TreeTask) -> None:
-        super().__init__(task)
+        self._problem, self._args, self._board = task.problem, task.args, task.problem.board
+        self._offsets = np.array(sorted({b - a for a, b in self._board.edges}), np.int64)
+        super().__init__(self._board.size, first_choices=0, node_work=20 + 25 * len(self._offsets))
         self._cases = Cases(task.problem, task.args.off, from_middle=task.args.order == "middle")
-        self._rules = PathRules(*(rule not in task.args.off for rule in PathRules._fields))
-        self._node_work = 20 + 25 * len(self._graph.offsets)
-
-    @abstractmethod
-    def _run_kernel(self, least: int, budget: int) -> tuple[int, bool]: ...
+        self._key: Key = ()  # of the case that the stack is for
+        self._above: list[Key] = []  # what is left, if the prefix opened stopped short of a case
 
     def open(self, prefix: Key, limit: int) -> Order | None:
         depth = case_depth(prefix)
         key = prefix[:depth]
-        self.work += _CALL_WORK
-        self._above = []
+        self.work += CALL_WORK
+        self._above, self._stack.top[0] = [], -1
         if self._board.size == 1:
             return (0,)
         if not self._cases.may_beat(key, limit):
@@ -125,46 +70,50 @@ class _ByCases(_PathTree):
             self._above = self._cases.children(key, limit)
             return None
         if key != self._key:
-            self._key, (self._case, available) = key, self._cases.case(key)
-            self._prices, self._stack.credit[:] = self._cases.prices(key)
-            self._stack.free[0], self._firsts = pack(np.array([available, self._case.seconds.any(axis=1)]))
-            self.work += _CASE_WORK
-        return self._descend(self._firsts, prefix[depth:], limit)
+            self._begin_case(key)
+        return super().open(prefix[depth:], limit)
 
-    def _visit(self, limit: int, budget: int) -> tuple[int, Order | None]:
-        nodes, found = self._run_kernel(need(self._problem, limit), budget)
-        if not self._cases.may_beat(self._key, limit):
-            self._stack.top[0] = -1
-        if not found:
-            return nodes, None
-        cells = self._stack.chosen[: self._case.length]
-        path = tuple(cells[self._stack.numbers[cells].argsort()].tolist())
-        return nodes, path if finished(self._board, path) == path else finished(self._board, path[::-1])
+    def left(self) -> list[Key]:
+        return self._above or [(*self._key, *cells) for cells in super().left()]
 
+    def _begin_case(self, key: Key) -> None:
+        (case, available), (prices, credit) = self._cases.case(key), self._cases.prices(key)
+        self._paths: Paths = (
+            self._paths._replace(case=case, prices=prices) if self._key else self._new_paths(case, prices)
+        )
+        self._paths.free[0], self._firsts = pack(np.array([available, case.seconds.any(axis=1)]))
+        self._key, self._paths.credit[:] = key, credit
+        self.work += _CASE_WORK
 
-class _FromEnds(_ByCases):
-    def _run_kernel(self, least: int, budget: int) -> tuple[int, bool]:
-        return search_from_ends(self._graph, self._case, self._prices, self._rules, self._stack, least, budget)
-
-
-class _FromMiddle(_ByCases):
-    def __init__(self, task: TreeTask) -> None:
-        super().__init__(task)
-        size, around = self._board.size, None if "sides" in task.args.off else rings(self._board)
+    def _new_paths(self, case: PathCase, prices: PathPrices) -> Paths:
+        size, off, from_middle = self._board.size, self._args.off, self._args.order == "middle"
+        around = rings(self._board) if from_middle and "sides" not in off else None
         turn = np.zeros((size if around else 0, size), np.int8)
         for cell, others in enumerate(around or ()):
             turn[cell, list(others)] = range(len(others))
-        plies, doubled = np.zeros((2, size + 1), np.int64)
-        self._halves = PathHalves(turn, plies, doubled, np.zeros((size + 1, 2, 2), np.int64))
+        edges = np.zeros((len(self._offsets), size), np.bool_)
+        for row, offset in zip(edges, self._offsets, strict=True):
+            row[: size - offset] = touching(self._board).diagonal(offset)
+        return (FromMiddle if from_middle else FromEnds)(
+            case,
+            prices,
+            PathRules(*(rule not in off for rule in PathRules._fields)),
+            pack(touching(self._board)),
+            self._offsets,
+            turn,
+            chosen=self._stack.chosen,
+            usable=np.tile(pack(edges), (size + 1, 1)),
+            caps=np.full((size + 1, 2), EVERY, np.uint64),
+            open_edges=np.zeros((size + 1, 2, 2), np.int64),
+            **{name: np.zeros((size + 1, 2), np.uint64) for name in ("free", "filled")},
+            **{name: np.zeros(size + 1, np.int64) for name in ("numbers", "plies", "credit", "cut", "cuts", "doubled")},
+        )
 
-    def _run_kernel(self, least: int, budget: int) -> tuple[int, bool]:
-        graph, stack, halves = self._graph, self._stack, self._halves
-        return search_from_middle(graph, self._case, self._prices, self._rules, stack, halves, least, budget)
+    def _visit(self, limit: int, budget: int) -> tuple[int, bool]:
+        if not self._cases.may_beat(self._key, limit):
+            self._stack.top[0] = -1
+        return search(self._paths, self._stack, need(self._problem, limit), budget)
 
-
-_TREES: dict[str | None, type[_PathTree]] = {None: _FromEnds, "middle": _FromMiddle, "start": _FromStart}
-
-
-class ExactSearch(TreeSolver):
-    def __init__(self, task: TreeTask) -> None:
-        super().__init__(task, _TREES[task.args.order](task))
+    def _game(self, chosen: list[int]) -> Order:
+        path = tuple(sorted(chosen, key=lambda cell: self._paths.numbers[cell]))
+        return path if finished(self._board, path) == path else finished(self._board, path[::-1])

@@ -4,15 +4,8 @@ from typing import NamedTuple
 
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.cells import Cells, load, lowest, store
+from gridhunt_kernels.depth_first import only
 from gridhunt_kernels.jit import inline
-
-
-class PathGraph(NamedTuple):
-    """The board. An edge is known by its offset, the higher cell less the lower, and by its lower cell."""
-
-    single: Array  # sets, by cell: the cell alone
-    around: Array  # sets, by cell: its neighbours
-    offsets: Array
 
 
 class PathCase(NamedTuple):
@@ -42,51 +35,62 @@ class PathRules(NamedTuple):
     symmetry: bool
 
 
-class PathStack(NamedTuple):
-    """By ply: the state before its choice."""
+class Paths(NamedTuple):
+    """An edge is known by its offset, the higher cell less the lower, and by its lower cell."""
 
-    top: Array  # one number: the ply being chosen, or -1 when the search is over
-    allowed: Array  # sets: how the prefix limits the choice
-    untried: Array  # sets
+    case: PathCase
+    prices: PathPrices
+    rules: PathRules
+    around: Array  # sets, by cell: its neighbours
+    offsets: Array
+    turn: Array  # by cell and neighbour: its place in the order round the cell. No rows, unless `sides` applies
+    numbers: Array  # by cell: the number written in it
+    plies: Array  # by cell
+
+    # By ply: the state before its choice.
     chosen: Array
     free: Array  # sets: the cells that may still be filled
     filled: Array  # sets
-    usable: Array  # sets, by ply and then offset: the edges that the rest of the path may use
+    usable: Array  # sets, then by offset: the edges that the rest of the path may use
+    caps: Array  # sets: the caps that no chord has taken
+    credit: Array
     cut: Array  # from the ends: the edges that leave the front part of the path
     cuts: Array  # the total of the cuts before that one
-    credit: Array
-    caps: Array  # sets: the caps that no chord has taken
-    numbers: Array  # not by ply but by cell: the number written in it
-
-
-class PathHalves(NamedTuple):
-    """What the search from the middle adds. Even plies grow one half of the path, and odd plies the other."""
-
-    turn: Array  # by cell and neighbour: its place in the order round the cell. No rows, unless the board lies flat
-    plies: Array  # by cell
-    doubled: Array  # by ply: twice the sum, as far as the cells chosen account for it
-    open_edges: Array  # by ply, half and side: the total weight of the edges from inner cells to cells not yet filled
+    doubled: Array  # from the middle: twice the sum, as far as the cells chosen account for it
+    open_edges: Array  # then by half and side: the total weight of the edges from inner cells to cells not yet filled
 
 
 @inline
-def take_caps(graph: PathGraph, prices: PathPrices, stack: PathStack, ply: int, cell: int, touched: Cells) -> None:
+def fill(paths: Paths, ply: int, cell: int, number: int) -> Cells:
+    """Returns the cell's filled neighbours."""
+    paths.numbers[cell] = number
+    store(paths.free, ply + 1, load(paths.free, ply) & ~only(cell))
+    store(paths.filled, ply + 1, load(paths.filled, ply) | only(cell))
+    touched = load(paths.around, cell) & load(paths.filled, ply)
+    if len(paths.prices.fitting):
+        _take_caps(paths, ply, number, touched)
+    return touched
+
+
+@inline
+def _take_caps(paths: Paths, ply: int, number: int, touched: Cells) -> None:
     """Each new chord takes the lowest cap that fits, which leaves the others the best that they could have."""
-    credit, caps = stack.credit[ply], load(stack.caps, ply)
+    prices, credit, caps = paths.prices, paths.credit[ply], load(paths.caps, ply)
     for other in touched:
-        difference = abs(stack.numbers[cell] - stack.numbers[other])
+        difference = abs(number - paths.numbers[other])
         if difference > 1:
             cap = lowest(caps & load(prices.fitting, difference))
-            caps &= ~load(graph.single, cap)
+            caps &= ~only(cap)
             credit += prices.worth[difference] - prices.price * difference - prices.cap_worth[cap]
-    stack.credit[ply + 1] = credit
-    store(stack.caps, ply + 1, caps)
+    paths.credit[ply + 1] = credit
+    store(paths.caps, ply + 1, caps)
 
 
 @inline
-def path_worth(graph: PathGraph, prices: PathPrices, stack: PathStack, length: int) -> int:
+def path_worth(paths: Paths) -> int:
     worth = 0
-    for ply in range(length):
-        cell = stack.chosen[ply]
-        for other in load(graph.around, cell) & load(stack.filled, ply):
-            worth += prices.worth[abs(stack.numbers[cell] - stack.numbers[other])]
+    for ply in range(paths.case.length):
+        cell = paths.chosen[ply]
+        for other in load(paths.around, cell) & load(paths.filled, ply):
+            worth += paths.prices.worth[abs(paths.numbers[cell] - paths.numbers[other])]
     return worth
