@@ -22,6 +22,7 @@ def boards():
         yield random_graph(rng, rng.randint(4, 13), rng.randint(0, 7)), None
 
 
+@cache
 def problems(puzzle):
     return [Problem.parse(puzzle, *board) for board in boards()]
 
@@ -38,6 +39,7 @@ def every_game(problem):
     return [game for cell in range(problem.board.size) for game in extend((cell,))]
 
 
+@cache
 def optimum(problem):
     return max(game.score for game in every_game(problem))
 

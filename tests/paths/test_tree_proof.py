@@ -156,6 +156,17 @@ def test_a_round_is_cut_into_parts_that_took_equal_work_in_the_last():
     assert decision.share + goal.weight == pytest.approx(1)
 
 
+def test_keys_that_gained_work_are_cut_finer_and_every_few_parts_are_spread_over_the_keys():
+    plan, _, situation = after_a_long_round(4760)
+    closed = {"round-2": Closed(bound=4790, seconds=10, data=[[[[i // 200, i], 1] for i in range(400)]])}
+    memo = {"bound": "4840", "rounds": 1, "shares": {"0": 0.875, "1": 0.125}}
+    (goal,) = plan.decide(memo, closed, situation).goals
+    gaining = [part.scope.low >= (1,) for part in goal.parts]
+    assert sum(gaining) / len(gaining) == pytest.approx(7 / 8, abs=0.04)
+    assert not any(all(gaining[i : i + 13]) for i in range(len(gaining) - 12))
+    assert goal.parts.index(max(goal.parts, key=lambda part: part.scope)) == pytest.approx(len(gaining) / 2, abs=2)
+
+
 def test_a_game_that_meets_a_rounds_aim_makes_it_the_last():
     plan, decision, situation = after_a_long_round(4000)
     *records, goal = decision.goals

@@ -18,6 +18,7 @@ from tests.reference import all_games, exact_values, random_graph, random_shape
 pytestmark = pytest.mark.parametrize("puzzle", ["sums-min", "sums-min-connected"])
 
 
+@cache
 def problems(puzzle):
     rng = random.Random(2013)
     boards = [("1x1", None), ("1x2", None), ("2x3", None), ("hex:2", None)]
@@ -32,6 +33,7 @@ def every_game(problem):
     return list(all_games(problem))
 
 
+@cache
 def optimum(problem):
     return min(game.score for game in every_game(problem))
 

@@ -5,7 +5,7 @@ aims are spaced so that the last round costs far more than all the others, and i
 """
 
 import math
-import random
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain
@@ -22,7 +22,9 @@ from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.scores import Score
 
 GROWTH = 8  # in nodes, from one round to the next
-_USUAL_GROWTH = 5  # what that comes to, since the spacing is judged from rounds before, which grew faster
+_LEAST_POWER, _MOST_POWER = 3.0, 12.0
+_MOST_SHIFT = 4.0  # by which the keys with one first item are expected to gain on the others in a round
+_GOLDEN = (math.sqrt(5) - 1) / 2
 _FEW_NODES = 1_000  # too few to judge the growth by
 _NO_AIM = 10**100  # its negative, if higher is better: any game beats it
 _PARTS_PER_SLOT = 64
@@ -38,6 +40,8 @@ class _Memo(BaseModel):
     rounds: int = 0  # closed so far
     nodes: int = 0  # in the last of them
     strides: float = 1.0  # from its aim to the next
+    power: float = _LEAST_POWER  # the cost of a round grows as this power of its aim's `_distance`
+    shares: dict[int, float] = {}  # of the last round's work, by a key's first item
     seconds: float = 0.0  # of workers' time, in the warm-up and all closed goals
     share: float = 0.0
     doubtful_aim: Score | None = None  # the open round's, while no game is known to meet it
@@ -57,7 +61,7 @@ class ProofPlan:
         if last and spec.stride is None and not situation.best:
             return Decision(state, failure=f"{self._problem} has no game: every line of play comes to a dead end")
         if last:
-            _close_round(state, last, spec.most_strides)
+            self._close_round(state, last)
         bound, best = state.bound, situation.best.score if situation.best else None
         evidence = [_name(state.rounds)] if state.rounds else []
         if best is not None and best == bound:
@@ -78,7 +82,9 @@ class ProofPlan:
             return replace(decision, failure=failure)
         seconds = max((last.seconds if last else 0) * growth, _SHORTEST_PART)
         state.round_seconds, state.doubtful_aim = seconds, aim if later else None
-        goals = [self._round(name, aim, last or Closed(), seconds, _weigh(state, later), situation.slots)]
+        goals = [
+            self._round(name, aim, _expected(state, last or Closed()), seconds, _weigh(state, later), situation.slots)
+        ]
         seeking = seconds * min(1, later * _RECORD_SHARE)
         if situation.best and self._seeks_records and seeking > _SHORTEST_RECORD_SEARCH:
             seed = self._seed + 1000 * state.rounds  # a better game spares rounds, and tells which is the last
@@ -88,7 +94,7 @@ class ProofPlan:
     def _weigh_again(self, state: _Memo, aim: int, best: int) -> float:
         """A better game leaves fewer rounds after the open one, and none once it meets that round's aim."""
         if self._problem.better(aim, best):
-            return _weigh(state, _growth(self._spec.strides(aim, best) / state.strides))
+            return _weigh(state, self._growth(state, aim, best))
         state.doubtful_aim, state.share = None, 1 / GROWTH
         return 1 - state.share
 
@@ -98,26 +104,43 @@ class ProofPlan:
             return best, 1.0, 0.0
         aim = self._spec.weaken(bound, state.strides)
         if best is None:
-            return aim, _USUAL_GROWTH, math.inf
-        rounds_after = self._spec.strides(aim, best) / state.strides
-        if not self._problem.better(aim, best) or rounds_after < 1.2:
-            return best, _growth(self._spec.strides(bound, best) / state.strides), 0.0
-        return aim, _USUAL_GROWTH, _growth(rounds_after)
+            return aim, self._growth(state, bound, aim), math.inf
+        if not self._problem.better(aim, best) or self._spec.strides(aim, best) < 1.2 * state.strides:
+            return best, self._growth(state, bound, best), 0.0
+        return aim, self._growth(state, bound, aim), self._growth(state, aim, best)
 
-    def _round(self, name: str, aim: int, last: Closed, seconds: float, weight: float, slots: int) -> Goal:
+    def _distance(self, aim: int | None) -> float:
+        """In strides, from just above the first bound."""
+        first = self._spec.first_bound
+        return 1.0 if first is None or aim is None else 1 + self._spec.strides(first, aim)
+
+    def _growth(self, state: _Memo, aim: int, later_aim: int) -> float:
+        return math.pow(self._distance(later_aim) / self._distance(aim), state.power)
+
+    def _close_round(self, state: _Memo, result: Closed) -> None:
+        growth = max(result.nodes, _FEW_NODES) / max(state.nodes, _FEW_NODES)
+        change = max(0.5, math.log(GROWTH) / math.log(max(growth, GROWTH**0.6)))
+        state.strides = min(state.strides * change, self._spec.most_strides)
+        if state.rounds and (farther := self._distance(result.bound) / self._distance(state.bound)) > 1:
+            state.power = min(max(math.log(growth, farther), _LEAST_POWER), _MOST_POWER)
+        state.rounds, state.nodes, state.bound = state.rounds + 1, result.nodes, result.bound
+
+    def _round(self, name: str, aim: int, profile: list[Piece], seconds: float, weight: float, slots: int) -> Goal:
         count = max(slots, min(round(seconds / _SHORTEST_PART), _PARTS_PER_SLOT * slots))
-        profile = sorted(chain.from_iterable(_PROFILES.validate_python(last.data)))
-        parts = self._parts([(key, work) for key, work in profile if key < END and work], count)
+        parts = self._parts(profile, count)
         args = RoundArgs(aim=to_text(aim), order=self._spec.order).model_dump(exclude_none=True)
         return Goal(name, self._spec.family.exact, args, parts, exact=True, independent_jobs=True, weight=weight)
 
     def _parts(self, profile: list[Piece], count: int) -> list[Part]:
-        """Parts that took equal work in the last round, shuffled, so that the first to finish are a fair sample."""
+        """Parts of equal work, in an order whose every stretch is spread over the keys, and so is a fair sample.
+
+        The last part holds the keys that the bounds have kept out so far, and so is underrated most. It runs half-way.
+        """
         parts = []
         for part in Interval().split(profile or [((), 1.0)], count):
             begun = [label for key, label in self._spec.labels if key <= cast(Interval, part.scope).low]
             parts.append(replace(part, label=begun[-1] if begun else ""))
-        return random.Random(0).sample(parts, len(parts))
+        return [parts[~i] for i in sorted(range(len(parts)), key=lambda i: (0.5 + i * _GOLDEN) % 1)]
 
 
 def _weigh(state: _Memo, later: float) -> float:
@@ -127,18 +150,16 @@ def _weigh(state: _Memo, later: float) -> float:
     return state.round_seconds / total
 
 
-def _growth(rounds: float) -> float:
-    """In cost, over the distance of so many rounds at the present spacing. It slows as the aim falls."""
-    return math.pow(_USUAL_GROWTH, min(rounds, (rounds + 1) / 2, 100))
+def _expected(state: _Memo, last: Closed) -> list[Piece]:
+    """The last round's profile, leaning further towards the keys that gained work in it. Notes its shares."""
+    pieces = sorted(chain.from_iterable(_PROFILES.validate_python(last.data)))
+    profile = [(key, key[0] if key else 0, work) for key, work in pieces if key < END and work]
+    before, total, state.shares = state.shares, sum(work for *_, work in profile), defaultdict(float)
+    for _, first, work in profile:
+        state.shares[first] += work / total
+    shifts = {first: share / max(before.get(first, 0), share / _MOST_SHIFT) for first, share in state.shares.items()}
+    return [(key, work * max(shifts[first], 1 / _MOST_SHIFT)) for key, first, work in profile]
 
 
 def _name(number: int) -> str:
     return f"round-{number}"
-
-
-def _close_round(state: _Memo, result: Closed, most_strides: float) -> None:
-    assert result.bound is not None
-    growth = max(result.nodes, _FEW_NODES) / max(state.nodes, _FEW_NODES)
-    change = max(0.5, math.log(GROWTH) / math.log(max(growth, GROWTH**0.6)))
-    state.strides = min(state.strides * change, most_strides)
-    state.rounds, state.nodes, state.bound = state.rounds + 1, result.nodes, result.bound
