@@ -1,4 +1,4 @@
-"""Fits the Sums beam's ranking to some boards by the cross-entropy method, and prints the corrections for `weights.py`.
+"""Fits the Sums beam's ranking to some boards by the cross-entropy method, and prints the corrections for `grid.py`.
 
 python -m scripts.fit_beam_weights 13x13 16x16 19x19 22x22 --seconds 150
 """
@@ -11,28 +11,29 @@ import time
 import numpy as np
 
 from gridhunt_kernels.sums.beam.grid import BITS, GENERAL, Weights, beam_grid
-from gridhunt_kernels.sums.beam.solver import Passes
+from gridhunt_kernels.sums.beam.solver import Beam
+from gridhunt_plans.protocol import Task
+from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.referee import Problem
 
 WIDTH, POPULATION, ELITE = 300, 40, 10
 
 
-def log_score(problem: Problem, passes: Passes, weights: Weights) -> float:
-    for _ in passes.run((0,), weights, remembered=2):
-        pass
-    return math.log(problem.replay(passes.game()).score)
+def log_score(problem: Problem, weights: Weights) -> float:
+    beam = Beam(Task(problem, SearchArgs(seed=0, effort=0)))
+    return math.log(problem.replay(beam.finish((0,), weights, WIDTH, remembered=2)).score)
 
 
 def fit(problems: list[Problem], seconds: float) -> Weights:
     rng, weights = np.random.default_rng(0), Weights.for_board(problems[0].board)
     began = time.process_time()
-    for problem, passes in itertools.cycle([(problem, Passes(problem, WIDTH)) for problem in problems]):
+    for problem in itertools.cycle(problems):
         progress = (time.process_time() - began) / seconds
         if progress >= 1:
             break
         tried = [weights.varied(rng, 1.2 - 0.7 * progress) for _ in range(POPULATION)]
-        scores = np.array([log_score(problem, passes, each) for each in tried])
-        elite = [vars(tried[index]) for index in np.argsort(-scores)[:ELITE]]
+        scores = np.array([log_score(problem, each) for each in tried])
+        elite = [tried[index]._asdict() for index in np.argsort(-scores)[:ELITE]]
         weights = weights.towards(Weights(**{name: np.mean([each[name] for each in elite], 0) for name in elite[0]}))
         print(f"{problem}: log score {np.median(scores):.3f} at the median, {scores.max():.3f} at best", flush=True)
     return weights

@@ -78,7 +78,9 @@ def fit(refiller: Refiller, solved: Sequence[Example], terms: Array, passes: int
         for choices, answer in solved:
             before = refiller.states
             refiller.scan(choices._replace(forecast=table), NARROW)
-            _count(refiller.history[: refiller.states - before], answer, choices.columns, in_states, in_answers)
+            _count(
+                refiller.frontiers.history[: refiller.states - before], answer, choices.columns, in_states, in_answers
+            )
         terms = DECAY * terms + STEP * np.log((in_answers + PRIOR) / (in_states + PRIOR)).reshape(SHAPE)
     return terms
 

@@ -26,11 +26,11 @@ class RecordSearch(ABC):
 
     @abstractmethod
     def run(self) -> Iterator[None]:
-        """Yields after each piece of work."""
+        """Yields after each piece of work. The first step lasts until there is a game."""
 
     def step(self, to_beat: int | None) -> bool:
         pause = self.spent + STEP
-        return any(self.spent >= pause for _ in self.work)
+        return any(self.best and self.spent >= pause for _ in self.work)
 
     def outcome(self) -> Outcome:
         return Outcome([self.best.order] if self.best else [], self.nodes)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from gridhunt_plans.protocol import Checker, ExactPlan, Json, Listing
 from gridhunt_plans.request import SearchRequest
@@ -14,17 +14,7 @@ from gridhunt_puzzles.rules import Rules
 # Where a job of a record search starts: from the `whole` space, the search's `best` game, a `member` of the population,
 # a member with `mates`, a beam's `fresh` game, the `next` prefix in turn, or a `leader` among the prefixes.
 Origin = Literal["whole", "best", "member", "mates", "fresh", "next", "leader"]
-
-
-class Step(NamedTuple):
-    """One job in the cycle that a record search repeats."""
-
-    solver: str
-    origin: Origin
-
-
-def steps(*cycle: tuple[str, Origin]) -> list[Step]:
-    return [Step(*step) for step in cycle]
+Step = tuple[str, Origin]  # one job in the cycle that a record search repeats, with its solver
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,25 +38,24 @@ class Family(ABC):
 class SolitaireFamily(Family):
     anneal: str  # the solver that improves a game
     beam: str  # the solver that builds one
-    effort_growth: float = 0.1  # a record job's extra effort, as a share of what each slot has been given so far
-    last_effort: float = 4.0  # the most, on a small board
+    last_effort: float = 4.0  # the most that a record job is given, on a small board
 
     def cycle(self, request: SearchRequest) -> Sequence[Step]:
         """The jobs of a record search, unless the user chooses one method. This one is mostly annealing."""
         anneal, beam = self.anneal, self.beam
-        return steps(
+        return [
             *((anneal, "whole"), (anneal, "whole"), (anneal, "best"), (anneal, "whole"), (beam, "whole")),
             *((anneal, "whole"), (anneal, "next"), (anneal, "whole"), (anneal, "leader")),
-        )
+        ]
 
     def beam_cycle(self) -> Sequence[Step]:
         """For boards on which a beam does better than annealing from nothing."""
         anneal, beam = self.anneal, self.beam
-        return steps(
+        return [
             *((beam, "whole"), (beam, "whole"), (anneal, "best"), (anneal, "fresh"), (beam, "member")),
             *((anneal, "member"), (beam, "whole"), (anneal, "fresh"), (beam, "next"), (anneal, "member")),
             *((anneal, "whole"), (anneal, "fresh"), (beam, "leader"), (anneal, "member")),
-        )
+        ]
 
     @abstractmethod
     def proof(self, request: SearchRequest) -> ExactPlan: ...

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from pydantic import BaseModel
 
-from gridhunt_plans.symmetry import kept_symmetries
+from gridhunt_plans.symmetry import FLAT_SYMMETRIES, kept_symmetries
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.moves import cell_of, mapped
 from gridhunt_puzzles.referee import Game, Problem
@@ -14,7 +14,6 @@ from gridhunt_puzzles.scores import Score
 MAX_MEMBERS = 24
 MAX_MOVES = 12_288  # in all the members' games, which bounds the memo
 ALIKE = 0.8  # two games are, if they share this much of their steps from cell to cell
-_IMAGES = 12  # the most that are compared
 
 
 class Member(BaseModel):
@@ -51,7 +50,7 @@ class Population(BaseModel):
         ahead = sum(not problem.better(game.score, member.score) for member in self.members)
         if ahead >= room:
             return
-        images = [_steps(problem, game.order, image) for image in kept_symmetries(problem)[:_IMAGES]]
+        images = [_steps(problem, game.order, image) for image in kept_symmetries(problem)[:FLAT_SYMMETRIES]]
 
         def is_like(member: Member) -> bool:
             steps = _steps(problem, member.order)

@@ -1,9 +1,10 @@
 """Openings that partition a puzzle's games, one for each symmetry class."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
-from gridhunt_plans.symmetry import kept_symmetries
-from gridhunt_puzzles.boards import Order, Permutation
+from gridhunt_plans.symmetry import symmetries_fixing
+from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.errors import IllegalGame
 from gridhunt_puzzles.moves import mapped
 from gridhunt_puzzles.referee import Problem
@@ -24,21 +25,9 @@ def partition(problem: Problem, prefix: Order = ()) -> list[Order]:
 
 def _extensions(problem: Problem, prefix: Order) -> Iterator[Order]:
     """The prefix with each legal move that no symmetry of the position maps to an earlier legal move."""
-    group = _fixing(problem, prefix)
-    covered = set(prefix)
-    for move in problem.rules.next_moves(problem.board, prefix):
-        if move not in covered and _is_legal(problem, (*prefix, move)):
+    group, covered = symmetries_fixing(problem, prefix), set(prefix)
+    for move in (move for move in problem.rules.next_moves(problem.board, prefix) if move not in covered):
+        with suppress(IllegalGame):
+            problem.play((*prefix, move))
             covered.update(*(mapped([move], image) for image in group))
             yield (*prefix, move)
-
-
-def _fixing(problem: Problem, prefix: Order) -> list[Permutation]:
-    return [image for image in kept_symmetries(problem) if mapped(prefix, image) == prefix]
-
-
-def _is_legal(problem: Problem, order: Order) -> bool:
-    try:
-        problem.play(order)
-    except IllegalGame:
-        return False
-    return True

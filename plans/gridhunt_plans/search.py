@@ -2,21 +2,19 @@
 
 import random
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from functools import cached_property
 
 from pydantic import BaseModel
 
-from gridhunt_plans.family import Origin, SolitaireFamily, Step
+from gridhunt_plans.family import Origin, SolitaireFamily
 from gridhunt_plans.population import Population
 from gridhunt_plans.prefixes import partition
 from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Situation
 from gridhunt_plans.registry import family_as
 from gridhunt_plans.request import SearchRequest
 from gridhunt_plans.search_args import SearchArgs
-from gridhunt_plans.symmetry import symmetries
+from gridhunt_plans.symmetry import legal_images
 from gridhunt_puzzles.boards import Cell, Order
-from gridhunt_puzzles.errors import IllegalGame
 from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.referee import Game
 from gridhunt_puzzles.scores import Score
@@ -26,6 +24,7 @@ LEADERS = 8  # prefixes remembered as doing well
 MATES = 3  # given to a job that combines games
 SMALL_BOARD = 64  # cells; above it, efforts grow with the board
 FIRST_EFFORT = 0.1
+EFFORT_GROWTH = 0.1  # a job's extra effort, as a share of what each slot has been given so far
 
 _ALONE: tuple[Origin, ...] = ("whole", "best", "whole", "next", "whole", "member", "leader")  # for one method
 
@@ -58,7 +57,7 @@ class SearchPlan:
         self._request, self._problem, self._opening = request, request.problem, request.opening
         self._family = family = family_as(self._problem.rules, SolitaireFamily)
         alone = family.beam if request.method == "beam" else family.anneal
-        self._cycle = family.cycle(request) if request.method == "auto" else [Step(alone, origin) for origin in _ALONE]
+        self._cycle = family.cycle(request) if request.method == "auto" else [(alone, origin) for origin in _ALONE]
 
     @cached_property
     def _prefixes(self) -> list[Order]:
@@ -98,78 +97,58 @@ class SearchPlan:
         state.leaders = [(leader, scores[leader]) for leader in ranked[:LEADERS]]
 
     def _next_goal(self, state: _Memo, best: Game | None, slots: int) -> Goal:
-        engine, origin = self._cycle[state.jobs % len(self._cycle)]
-        rng, population = random.Random(f"{self._request.seed}/{state.jobs}/origin"), state.population
-        if best and (origin == "best" or state.jobs == 0):
-            first = population.members[0] if population.members else None
-            job = first.job if first and first.score == best.score else state.jobs
-            return self._goal(state, slots, engine, parent=job, start=best.order)
-        if origin in ("member", "mates") and population.members:
-            member, cells = population.draw(rng), self._problem.board.cells
-            others = [other for other in population.members if other is not member and origin == "mates"]
-            chosen = rng.sample(others, min(MATES, len(others)))
-            mates = [tuple(cells[cell] for cell in other.order) for other in chosen]
-            return self._goal(
-                state, slots, engine, parent=member.job, start=member.order, mates=mates, combines=bool(mates)
-            )
-        if origin == "fresh" and state.fresh:
-            return self._goal(state, slots, engine, start=state.fresh)
-        if origin in ("next", "leader"):
-            number = self._choose_prefix(state, origin, rng)
-            return self._goal(state, slots, engine, prefix_number=number)
-        return self._goal(state, slots, engine)
-
-    def _goal(
-        self,
-        state: _Memo,
-        slots: int,
-        engine: str,
-        *,
-        prefix_number: int | None = None,
-        parent: int | None = None,
-        combines: bool = False,
-        start: Order | None = None,
-        mates: Iterable[tuple[Cell, ...]] = (),
-    ) -> Goal:
-        name, prefix = f"job-{state.jobs}", self._opening if prefix_number is None else self._prefixes[prefix_number]
-        builds = engine == self._family.beam != self._family.anneal and start is None
-        state.starts[name] = _Start(
-            job=state.jobs, prefix=prefix_number, parent=parent, combines=combines, builds=builds
-        )
-        seed = random.Random(f"{self._request.seed}/{state.jobs}").getrandbits(48)
-        scale = max(1.0, self._problem.board.size / SMALL_BOARD)
-        effort = min(FIRST_EFFORT * scale + self._family.effort_growth * state.effort, self._family.last_effort * scale)
-        state.jobs += 1
-        state.effort += effort / slots
-        args = SearchArgs(prefix=prefix, seed=seed, start=start, effort=round(effort, 3), mates=tuple(mates))
-        if builds and prefix_number is None:  # side by side, such beams act as one wider beam
+        start, args = self._next_job(state, slots)
+        engine, origin = self._cycle[start.job % len(self._cycle)]
+        rng, members = random.Random(f"{self._request.seed}/{start.job}/origin"), state.population.members
+        if best and (origin == "best" or start.job == 0):
+            args.start = best.order
+            start.parent = members[0].job if members and members[0].score == best.score else start.job
+        elif origin in ("member", "mates") and members:
+            member, cells = state.population.draw(rng), self._problem.board.cells
+            others = [other for other in members if other is not member and origin == "mates"]
+            mates = rng.sample(others, min(MATES, len(others)))
+            args.mates = tuple(tuple(cells[cell] for cell in mate.order) for mate in mates)
+            args.start, start.parent, start.combines = member.order, member.job, bool(mates)
+        elif origin == "fresh" and state.fresh:
+            args.start = state.fresh
+        elif origin == "leader" and state.leaders:
+            start.prefix = state.leaders[int(rng.expovariate(0.6)) % len(state.leaders)][0]
+        elif origin in ("next", "leader"):
+            start.prefix, state.turn = state.turn % len(self._prefixes), state.turn + 1
+        start.builds = engine == self._family.beam != self._family.anneal and args.start is None
+        if start.prefix is not None:
+            args.prefix = self._prefixes[start.prefix]
+        elif start.builds:  # side by side, such beams act as one wider beam
             args.shard, state.shards = (state.shards % slots, slots), state.shards + 1
-        return Goal(name, engine, args, [Part(label=self._problem.board.moves_text(prefix))])
+        return self._goal(state, engine, start, args)
 
-    def _choose_prefix(self, state: _Memo, origin: Origin, rng: random.Random) -> int:
-        if origin == "leader" and state.leaders:
-            return state.leaders[int(rng.expovariate(0.6)) % len(state.leaders)][0]
-        state.turn += 1
-        return (state.turn - 1) % len(self._prefixes)
+    def _next_job(self, state: _Memo, slots: int) -> tuple[_Start, SearchArgs]:
+        """From the whole space."""
+        job, scale = state.jobs, max(1.0, self._problem.board.size / SMALL_BOARD)
+        effort = min(FIRST_EFFORT * scale + EFFORT_GROWTH * state.effort, self._family.last_effort * scale)
+        state.jobs, state.effort = job + 1, state.effort + effort / slots
+        seed = random.Random(f"{self._request.seed}/{job}").getrandbits(48)
+        return _Start(job=job), SearchArgs(prefix=self._opening, seed=seed, effort=round(effort, 3))
+
+    def _goal(self, state: _Memo, engine: str, start: _Start, args: SearchArgs) -> Goal:
+        state.starts[name := f"job-{start.job}"] = start
+        return Goal(name, engine, args, [Part(label=self._problem.board.moves_text(args.prefix))])
 
     def _from_related(self, state: _Memo, related: Iterable[Game], slots: int) -> Iterator[Goal]:
         """A job for each record of another form or board that can be put to use."""
-        engine = self._cycle[0].solver
+        engine = self._cycle[0][0]
+        takes_mates = (engine, "mates") in self._cycle
         for game in related:
             cells = tuple(game.problem.board.cells[cell_of(move)] for move in game.order)
-            if any(step == (engine, "mates") for step in self._cycle):
-                yield self._goal(state, slots, engine, combines=True, mates=[cells])
-            elif start := self._cut_to_fit(cells):
-                yield self._goal(state, slots, engine, combines=True, start=start.order)
+            if (order := None if takes_mates else self._cut_to_fit(cells)) or takes_mates:
+                start, args = self._next_job(state, slots)
+                start.combines, args.start, args.mates = True, order, (cells,) * takes_mates
+                yield self._goal(state, engine, start, args)
 
-    def _cut_to_fit(self, cells: Iterable[Cell]) -> Game | None:
+    def _cut_to_fit(self, cells: Iterable[Cell]) -> Order | None:
         """The best legal game that plays those of the cells that are on this board, forwards or back, in any image."""
-        board, best = self._problem.board, None
-        order = [board.index[cell] for cell in cells if cell in board.index]
-        for image in symmetries(board)[:12]:
-            for moves in (order, order[::-1]):
-                with suppress(IllegalGame):
-                    game = self._problem.replay([image[cell] for cell in moves])
-                    if game.order[: len(self._opening)] == self._opening:
-                        best = game if self._problem.better(game.score, best.score if best else None) else best
-        return best
+        problem, index = self._problem, self._problem.board.index
+        order = tuple(index[cell] for cell in cells if cell in index)
+        games = (game for moves in (order, order[::-1]) for game in legal_images(problem, moves))
+        found = {game.score: game.order for game in games if game.order[: len(self._opening)] == self._opening}
+        return found[problem.loosest(found)] if found else None

@@ -1,16 +1,12 @@
 """The puzzles of one family are sisters. A game of one counts for each of the others in which it is legal."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 
 from gridhunt_plans.registry import family_of
-from gridhunt_puzzles.errors import IllegalGame, InputError
-from gridhunt_puzzles.moves import mapped
+from gridhunt_plans.symmetry import legal_images
+from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.rules import Rules
-
-_MAX_SYMMETRIES = 12  # all of any flat board's
 
 
 def sisters(rules: Rules) -> list[Rules]:
@@ -24,15 +20,6 @@ def with_sisters(game: Game) -> list[Game]:
 
 def played_as(game: Game, rules: Rules) -> Game | None:
     """Turned or mirrored if need be, as where the puzzle must start in one corner."""
-    board = game.problem.board
-    for image in _images(game):
-        with suppress(IllegalGame, InputError):
-            return Problem(rules, rules.prepare(board)).replay(image)
+    with suppress(InputError):
+        return next(legal_images(Problem(rules, rules.prepare(game.problem.board)), game.order), None)
     return None
-
-
-def _images(game: Game) -> Iterator[tuple[int, ...]]:
-    yield game.order
-    board = game.problem.board
-    for symmetry in islice(board.kind.symmetries(board), _MAX_SYMMETRIES) if board.lattice else ():
-        yield mapped(game.order, symmetry)

@@ -5,11 +5,8 @@ from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
-from gridhunt_plans.protocol import Closed, Decision, ExactPlan, Json, Plan, Situation
-from gridhunt_puzzles.digits import text_or_none
+from gridhunt_plans.protocol import Closed, Decision, ExactPlan, Json, Plan, Situation, as_json
 from gridhunt_puzzles.scores import Score
-
-_WARM = "warm-up/"
 
 
 class _Memo(BaseModel):
@@ -34,19 +31,12 @@ class WarmStart:
         if spent >= self.exact.warm_up:
             first = self._prove(None, {}, replace(situation, open=frozenset()))
             return replace(first, drop=sorted(situation.open))
-        searching = self.search.decide(
-            state.search,
-            {name.removeprefix(_WARM): goal for name, goal in closed.items()},
-            replace(situation, open=frozenset(name.removeprefix(_WARM) for name in situation.open)),
-        )
+        searching = self.search.decide(state.search, closed, situation)
         # Plans are pure, so the exact one can be asked for its first bound without being started.
         first_bound = state.bound if memo else self.exact.decide(None, {}, Situation()).bound
+        state = _Memo(search=as_json(searching.memo), spent=spent, bound=first_bound)
         return Decision(
-            memo={"search": searching.memo, "spent": spent, "bound": text_or_none(first_bound)},
-            goals=[replace(goal, id=_WARM + goal.id) for goal in searching.goals],
-            drop=[_WARM + name for name in searching.drop],
-            share=0.0,
-            bound=first_bound,
+            state.model_dump(mode="json", exclude_unset=True), searching.goals, share=0.0, bound=first_bound
         )
 
     def _prove(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:

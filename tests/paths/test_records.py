@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from gridhunt_kernels.bits import random_state
-from gridhunt_kernels.differences.anneal import PathRun, PathWalk, anneal
-from gridhunt_kernels.differences.paths import path_board
+from gridhunt_kernels.differences.anneal import PathWalk, anneal
+from gridhunt_kernels.differences.paths import path_board, path_of
 from gridhunt_plans.protocol import Task
 from gridhunt_puzzles.referee import Problem
 from tests.inline import run_job
@@ -23,7 +23,7 @@ def best(solver, problem, effort, prefix=(), start=None, seed=1, max_steps=None)
 
 
 @both_puzzles
-@pytest.mark.parametrize(("solver", "effort"), [("paths.beam", 0.08), ("paths.anneal", 0.02)])
+@pytest.mark.parametrize(("solver", "effort"), [("paths.beam", 0.05), ("paths.anneal", 0.02)])
 def test_small_boards_reach_their_optimum(solver, effort, puzzle):
     for problem in problems(puzzle):
         assert best(solver, problem, effort).score == optimum(problem), problem.board.spec
@@ -65,16 +65,14 @@ def test_the_beam_reaches_the_yardsticks(board, score):
 def test_the_annealer_keeps_a_path_and_agrees_with_the_referee_on_its_worth(puzzle, board):
     problem = Problem.parse(puzzle, *board)
     arrays, size = path_board(problem), problem.board.size
-    path, trial, kept = np.zeros((3, size), np.uint16)
-    walk = PathWalk(path, np.zeros(size, np.int16), trial, np.zeros(size, np.int16), 0, random_state(0))
-    lengths, seen = np.array([1, 1]), set()
+    walk = PathWalk(*np.zeros((2, size), np.uint16), *np.zeros((3, size), np.int16), 0, random_state(0))
+    length, seen = 1, set()
     for _ in range(300):
-        run = PathRun(kept, lengths, np.array([-1.0]))
-        anneal(arrays, walk, run, 30.0, 3_000)
-        if run.worth[0] >= 0:
-            values = problem.play(kept[: lengths[1]].tolist())
+        length, found, _ = anneal(arrays, walk, length, -1.0, 30.0, 3_000)
+        if found >= 0:
+            values = problem.play(path_of(walk.best_places))
             differences = [abs(values[a] - values[b]) for a, b in problem.board.edges if values[a] and values[b]]
             worth = arrays.slope * sum(differences) if puzzle == "differences" else math.log(math.prod(differences))
-            assert run.worth[0] == pytest.approx(worth)
+            assert found == pytest.approx(worth)
             seen.add(tuple(values))
     assert len(seen) > 100

@@ -3,22 +3,25 @@
 import random
 from itertools import combinations
 
-import numba
 import numpy as np
 import pytest
 
 from gridhunt_kernels.bits import random_state
+from gridhunt_kernels.jit import kernel
 from gridhunt_kernels.sums.anneal import minimiser, walk
-from gridhunt_kernels.sums.anneal.job import lay_out, random_order
+from gridhunt_kernels.sums.anneal.board import lay_out
+from gridhunt_kernels.sums.anneal.maximising_job import MaximisingJob
 from gridhunt_kernels.sums.anneal.minimising_job import lowest_first, trunk
 from gridhunt_kernels.sums.record_search import polished
+from gridhunt_plans.protocol import Task
+from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.referee import Problem
 from tests.reference import random_graph
 
 BOARDS = ["1x4", "5x5", "hex:3", "torus:4x4", random_graph(random.Random(0), 20, 150)]
 
 
-@numba.njit
+@kernel
 def make_move(layout, state, move, least):
     score = walk.rewind(layout, state)
     for position in range(layout.size - 1, move[3] - 1, -1):
@@ -26,24 +29,22 @@ def make_move(layout, state, move, least):
     return walk.attempt(layout, state, move, score, least)
 
 
-@numba.njit
-def guess_reversal(layout, state, weights, low, top):
+@kernel
+def guess_reversal(layout, state, low, top):
     walk.rewind(layout, state)
-    walk.weigh(layout, state, weights, 0, layout.size)
-    first = walk.strength(layout, state, weights, 2 * low, 2 * top)
-    return first * walk.strength(layout, state, weights, 2 * low + 1, 2 * top + 1)
+    walk.weigh(layout, state, 0, layout.size)
+    first = walk.strength(layout, state, 2 * low, 2 * top)
+    return first * walk.strength(layout, state, 2 * low + 1, 2 * top + 1)
 
 
 def moved(order, kind, low, middle, top):
     x, y = order[low:middle], order[middle:top]
-    x, y = x[::-1] if kind & walk.FLIP_X else x, y[::-1] if kind & walk.FLIP_Y else y
-    return order[:low] + (y + x if kind & walk.EXCHANGE else x + y) + order[top:]
+    x, y = x[::-1] if kind & walk.Move.FLIP_X else x, y[::-1] if kind & walk.Move.FLIP_Y else y
+    return order[:low] + (y + x if kind & walk.Move.EXCHANGE else x + y) + order[top:]
 
 
-def random_game(layout, seed):
-    order = np.zeros(layout.size, np.uint16)
-    random_order(layout, order, np.zeros(layout.size, np.bool_), random_state(seed))
-    return order
+def job_for(problem, prefix=()):
+    return MaximisingJob(Task(problem, SearchArgs(prefix=prefix, seed=0, effort=0)))
 
 
 @pytest.mark.parametrize("board", BOARDS, ids=range(len(BOARDS)))
@@ -51,9 +52,10 @@ def random_game(layout, seed):
 def test_a_move_scored_from_its_window_scores_as_the_whole_game_does(puzzle, board):
     problem, rng = Problem.parse(puzzle, board), random.Random(1)
     size, fixed = problem.board.size, int(puzzle == "sums-one-seed")
-    layout, state = lay_out(problem.rules, problem.board, fixed), walk.new_walk(size)
-    for seed in range(100):
-        state.order[:] = random_game(layout, seed)
+    job, state = job_for(problem), walk.new_walk(size)
+    layout = lay_out(job)
+    for _ in range(100):
+        state.order[:] = job.random_game(hot_run=False)
         top = rng.randint(3, size)
         move = (rng.randrange(8), *sorted(rng.sample(range(fixed, top), 2)), top)
         before = state.order.tolist()
@@ -67,7 +69,7 @@ def test_a_move_scored_from_its_window_scores_as_the_whole_game_does(puzzle, boa
 
 def test_joints_predict_what_a_reversal_is_worth():
     problem = Problem.parse("sums", "8x8")
-    layout, state = lay_out(problem.rules, problem.board, 2), walk.new_walk(64)
+    layout, state = lay_out(job_for(problem, (0, 8))), walk.new_walk(64)
     grid, order = np.arange(64).reshape(8, 8), []
     while grid.size:  # a spiral, two cells wide
         order += grid[:2].T.flatten().tolist()
@@ -75,8 +77,8 @@ def test_joints_predict_what_a_reversal_is_worth():
     state.order[:] = order
     score, errors = problem.replay(order).score, []
     for low, top in combinations(range(5, 60), 2):
-        truth = problem.replay(moved(order, walk.REVERSE, low, top, top)).score / score
-        guess = guess_reversal(layout, state, walk.new_joints(64), low, top)
+        truth = problem.replay(moved(order, walk.Move.REVERSE, low, top, top)).score / score
+        guess = guess_reversal(layout, state, low, top)
         if top - low > 8 and max(truth, guess) > 0.2:
             errors.append(abs(guess - truth))
     assert len(errors) > 10
@@ -87,10 +89,9 @@ def test_joints_predict_what_a_reversal_is_worth():
 @pytest.mark.parametrize("puzzle", ["sums-min", "sums-min-connected"])
 def test_values_kept_by_propagation_are_the_referees(puzzle, board):
     problem = Problem.parse(puzzle, board)
-    layout, table = lay_out(problem.rules, problem.board, 0), minimiser.new_times(problem.board.size)
-    start = random_game(layout, 0)
-    minimiser.load(layout, table, start)
-    best, _ = minimiser.anneal(layout, table, minimiser.SumsEnergy(0.3, 0.3, 0.5), np.inf, random_state(0), 20_000)
+    layout, table = lay_out(job_for(problem)), minimiser.new_times(problem.board.size, random_state(0))
+    start = np.array(job_for(problem).random_game(hot_run=False))
+    best, _ = minimiser.anneal(layout, table, start, minimiser.SumsEnergy(0.3, 0.3, 0.5, 20_000), np.inf)
     assert list(problem.replay(np.argsort(table.time)).values) == table.value.tolist()
     assert problem.replay(np.argsort(table.best_time)).score == best < problem.replay(start).score
 
@@ -103,7 +104,7 @@ def test_the_polish_sees_digits_that_a_double_does_not():
     while (better := problem.replay(polished(game, 0))).score > game.score:
         game = better
     assert better.score == game.score
-    spoiled = problem.replay(moved(game.order, walk.EXCHANGE, 10, 11, 12))
+    spoiled = problem.replay(moved(game.order, walk.Move.EXCHANGE, 10, 11, 12))
     assert 0 < (game.score - spoiled.score) * 2**60 < game.score
     assert problem.replay(polished(spoiled, 0)).score == game.score
 

@@ -2,13 +2,13 @@
 
 import math
 
-import numba
 import numpy as np
 import pytest
 
-from gridhunt_kernels.sums.beam import layer
+from gridhunt_kernels import selection
+from gridhunt_kernels.jit import kernel
 from gridhunt_kernels.sums.beam.grid import Weights, beam_grid
-from gridhunt_kernels.sums.beam.layer import BeamRanking, advance
+from gridhunt_kernels.sums.beam.layer import grow, moves_to, new_pass
 from gridhunt_puzzles.referee import Problem
 
 WIDE = 4000
@@ -48,20 +48,10 @@ def maximising_rank(problem, weights, order):
 
 def layers(problem, weights, width, top):
     """The orders and ranks of the states when `top` cells are filled, from the first cell."""
-    size, grid = problem.board.size, beam_grid(problem.board)
-    states, children, isolated = layer.new_states(size, width), layer.new_children(8 * width), np.ones(size)
-    layer.open_with(grid, states, np.zeros(1, np.uint16), isolated)
-    scratch = np.zeros(size, np.bool_), np.zeros(size, np.uint16)
-    ranking = BeamRanking(weights.bonus(grid), weights.second, 0.0, 2, *[grid.around] * 3, *scratch)
-    live = advance(grid, states, children, ranking, isolated, (1, top), 1)
-    found = {}
-    for slot, child in zip(states.slots[:live], children.chosen[:live], strict=True):
-        order = []
-        for position in range(top - 1, 0, -1):
-            slot, cell = states.history[position, slot].tolist()
-            order.insert(0, cell)
-        found[0, *order] = children.rank[child]
-    return found
+    grid, ranking = beam_grid(problem.board), weights._replace(fork=0.0).ranking(problem.board, 2, any_cell=False)
+    beam = new_pass(grid, width, 8 * width)
+    live = grow(grid, ranking._replace(second_moves=grid.around), beam, np.array([0]), np.ones(top))
+    return {(0, *moves_to(beam, state, range(1, top))): beam.ranks[beam.chosen[state]] for state in range(live)}
 
 
 @pytest.mark.parametrize("board", ["4x5", "hex:3", "torus:4x4"])
@@ -87,14 +77,14 @@ def test_duplicates_merge_into_the_best_of_them():
     assert {key: found[key] for key in best} == pytest.approx(best)
 
 
-@numba.njit
+@kernel
 def select(rank, chosen, width):
-    return layer.select(rank, chosen, len(rank), width)
+    return selection.select(rank, chosen, width)
 
 
 @pytest.mark.parametrize("width", [1, 7, 99, 100, 500])
 def test_selection_keeps_the_highest_ranks(width):
-    rank, chosen = np.random.default_rng(width).integers(0, 20, 100).astype(float), np.zeros(100, np.uint32)
+    rank, chosen = np.random.default_rng(width).integers(0, 20, 100).astype(float), np.arange(100, dtype=np.uint32)
     kept = chosen[: select(rank, chosen, width)]
     assert len(set(kept.tolist())) == min(width, 100)
     assert sorted(rank[kept], reverse=True) == sorted(rank, reverse=True)[:width]

@@ -13,6 +13,7 @@ from gridhunt_kernels.sums.layout.layouts import UNKNOWN, break_ties, game_of, i
 from gridhunt_kernels.sums.layout.pieces import BLOCK, FINISH, NUMBERS, START, STEPS, Piece
 from gridhunt_kernels.sums.layout.solver import MAX_WIDTH, Refiller
 from gridhunt_plans.protocol import Task
+from gridhunt_plans.registry import solver_for
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.referee import Problem
 from scripts import fit_layout_forecast
@@ -27,6 +28,14 @@ def refiller(one_seed, fitted=None):
 
 def cells_of(order, columns):
     return tuple(divmod(int(cell), columns) for cell in order)
+
+
+def read(game):
+    search = solver_for("sums.layout", Task(game.problem, SearchArgs(seed=0, effort=0)))
+    search.step(None)
+    with pytest.raises(StopIteration) as end:
+        next(search._read(cells_of(game.order, game.problem.board.columns)))
+    return end.value.value
 
 
 def best_game(problem, effort, seed=0, **args):
@@ -114,7 +123,7 @@ def test_ties_are_broken_as_well_as_by_trying_every_way():
 
 
 def test_a_refill_changes_only_the_free_places():
-    layout = layout_of(cells_of(shipped.entry(Problem.parse("sums", "12x12")).game.order, 12))
+    layout = read(shipped.entry(Problem.parse("sums", "12x12")).game)
     for free in (np.indices(layout.shape)[axis] < 7 for axis in (0, 1)):
         found = refiller(False).refill(layout, free, 1000, aversion=0.02)
         assert (found == layout)[~free].all()
@@ -124,7 +133,7 @@ def test_a_refill_changes_only_the_free_places():
 @pytest.mark.parametrize("board", ["9x9", "12x12", "13x13"])
 def test_a_games_layout_gives_the_game_back(board):
     game = shipped.entry(Problem.parse("sums", board)).game
-    assert game_of(layout_of(cells_of(game.order, game.problem.board.columns)))[1] == pytest.approx(game.score, 2e-3)
+    assert game_of(read(game))[1] == pytest.approx(game.score, 2e-3)
 
 
 def test_a_few_short_jobs_reach_the_proved_optimum_of_9x9():

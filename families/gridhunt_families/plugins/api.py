@@ -91,13 +91,9 @@ class Placement(Puzzle):
 
     def moves(self) -> Iterator[Any]:
         for cell in range(self.undecided, self.board.size):
-            if self.grid[cell] == 0:
-                if self._chooses:
-                    for colour in range(1, self.colours + 1):
-                        if self.fits(cell, colour):
-                            yield cell, colour
-                elif self.fits(cell):
-                    yield cell
+            for colour in range(1, self.colours + 1):
+                if self._fits(cell, colour):
+                    yield (cell, colour) if self._chooses else cell
 
     def play(self, cell: int, colour: int = 1) -> int:
         self.undecided = cell + 1

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gridhunt_families.plugins.api import Solitaire
 from gridhunt_families.plugins.plays import defines
 from gridhunt_families.plugins.solitaires import PluginSolitaire, samples
-from gridhunt_plans.family import Family, Step, steps
+from gridhunt_plans.family import Family, Step
 from gridhunt_plans.minimax.family import GameFamily
 from gridhunt_plans.protocol import ONE_GAME
 from gridhunt_plans.request import SearchRequest
@@ -34,17 +34,18 @@ class _Solitaire(TreeFamily):
         """A beam needs a guess or a bound to rank by. Without one, annealing gets most of the time."""
         rules, anneal, beam = request.problem.rules_as(PluginSolitaire), self.anneal, self.beam
         if rules.is_placement:
-            return steps(
-                *((anneal, "whole"), (anneal, "best"), (anneal, "whole"), (anneal, "member")) * 2, (beam, "whole")
-            )
+            return [
+                *((anneal, "whole"), (anneal, "best"), (anneal, "whole"), (anneal, "member")) * 2,
+                (beam, "whole"),
+            ]
         if isinstance(rules.puzzle, Solitaire) or not (
             defines(rules.puzzle, "guess") or defines(rules.puzzle, "bound")
         ):
             return super().cycle(request)
-        return steps(
+        return [
             *((beam, "whole"), (beam, "next"), (beam, "best"), (beam, "whole"), (beam, "member"), (anneal, "best")),
             *((beam, "whole"), (beam, "leader"), (beam, "member"), (beam, "next"), (anneal, "whole")),
-        )
+        ]
 
     def tree(self, problem: Problem) -> TreeSpec:
         """A plug-in's scores may have any sign or scale, so it gets one round."""

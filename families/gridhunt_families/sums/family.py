@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gridhunt_families.sums.min_proof.tree import tree_of
 from gridhunt_families.sums.rules import SUMS
-from gridhunt_plans.family import SolitaireFamily, Step, steps
+from gridhunt_plans.family import Origin, SolitaireFamily, Step
 from gridhunt_plans.protocol import Checker, ExactPlan, Json, Listing
 from gridhunt_plans.request import SearchRequest
 from gridhunt_plans.tree_proof.family import TreeFamily
@@ -15,6 +15,7 @@ from gridhunt_puzzles.referee import Game, Problem
 _ANNEALING_CELLS = 100  # above it, the beam does better than annealing from nothing
 _LAYOUT_CELLS = 64  # above it, a search over layouts does better than either, where it applies
 _ANNEAL, _BEAM, _LAYOUT = "sums.anneal", "sums.beam", "sums.layout"
+_LAYOUT_ORIGINS: list[Origin] = ["whole", "whole", "whole", "member", *("whole", "mates", "member") * 2, "mates"]
 _OEIS_FACTS = Path(__file__).with_name("oeis.json")
 
 
@@ -24,9 +25,7 @@ class _Maximising(SolitaireFamily):
         is_large = board.is_rectangle and min(board.rows, board.columns) >= 6 and board.size > _LAYOUT_CELLS
         has_layouts = is_large and board.lattice == "king"
         if has_layouts and not request.opening:  # a layout keeps no prefix
-            whole, member, mates = steps((_LAYOUT, "whole"), (_LAYOUT, "member"), (_LAYOUT, "mates"))
-            polish = Step(_ANNEAL, "best")
-            return [whole, whole, whole, member, whole, mates, member, whole, mates, member, mates, polish]
+            return [*((_LAYOUT, origin) for origin in _LAYOUT_ORIGINS), (_ANNEAL, "best")]
         return self.beam_cycle() if has_layouts or board.size > _ANNEALING_CELLS else super().cycle(request)
 
     def proof(self, request: SearchRequest) -> ExactPlan:
@@ -55,10 +54,10 @@ class _Minimising(TreeFamily):
         """A large board gains most from reheating the games that it has."""
         if request.problem.board.size <= _ANNEALING_CELLS:
             return super().cycle(request)
-        return steps(
+        return [
             *((_ANNEAL, "whole"), (_ANNEAL, "whole"), (_ANNEAL, "best"), (_ANNEAL, "next")),
             *((_ANNEAL, "member"), (_ANNEAL, "whole"), (_ANNEAL, "best"), (_ANNEAL, "leader")),
-        )
+        ]
 
     def tree(self, problem: Problem) -> TreeSpec:
         return tree_of(problem, self)

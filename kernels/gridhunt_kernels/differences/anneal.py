@@ -6,20 +6,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridhunt_kernels.arrays import copy
 from gridhunt_kernels.bits import Array, random_below, random_unit
-from gridhunt_kernels.differences.paths import EMPTY, STEP, PathBoard, PathSearch, path_worth
-from gridhunt_kernels.jit import helper, inline, kernel
-from gridhunt_plans.protocol import Task
-from gridhunt_plans.search_args import SearchArgs
+from gridhunt_kernels.differences.paths import EMPTY, SECOND, PathBoard, PathSearch, path_of, path_worth
+from gridhunt_kernels.graphs import random_neighbour
+from gridhunt_kernels.jit import bare_kernel, helper, inline
+from gridhunt_kernels.records import STEP
 
 _SPLICE_TRIES = 6
+_PROPOSAL_WORK, _CALL_WORK = 30, 30_000
+_STAGES = 12  # temperatures in a run
+_HOT, _COLD = 2.0, 0.25
+_FRESH_RUN_CELLS = 150  # on a larger board, a hot run does not get back to a good game
 
 
 class PathWalk(NamedTuple):
     path: Array
-    places: Array  # by cell: its index in `path`, or EMPTY
     trial: Array
+    places: Array  # by cell: its index in `path`, or EMPTY
     trial_places: Array
+    best_places: Array
     fixed: int  # this many opening cells stay
     rng: Array
 
@@ -36,13 +42,13 @@ def propose(board: PathBoard, walk: PathWalk, length: int) -> int:
         return _move_end(board, walk, length)
     first = max(walk.fixed - 1, 0)
     cut = first + random_below(walk.rng, length - first)
-    cell = _random_neighbour(board, walk, walk.path[cut])
+    cell = random_neighbour(board, walk.path[cut], walk.rng)
     place = walk.places[cell]
     if place == EMPTY:
         return _detour(board, walk, length, cut, cell)
     if place <= cut + 1:
         return 0
-    if place == length - 1 or board.touching[walk.path[cut + 1], walk.path[place + 1]]:
+    if place == length - 1 or board.touches[walk.path[cut + 1], walk.path[place + 1]]:
         return _reverse(walk, length, cut + 1, place + 1)
     return _splice(board, walk, length, cut + 1, place)
 
@@ -50,7 +56,7 @@ def propose(board: PathBoard, walk: PathWalk, length: int) -> int:
 @inline
 def _move_end(board: PathBoard, walk: PathWalk, length: int) -> int:
     """The last cell takes an empty neighbour, or joins a filled one and turns round all that follows it."""
-    cell = _random_neighbour(board, walk, walk.path[length - 1])
+    cell = random_neighbour(board, walk.path[length - 1], walk.rng)
     place = walk.places[cell]
     if place == EMPTY:
         walk.trial[length] = cell
@@ -61,14 +67,14 @@ def _move_end(board: PathBoard, walk: PathWalk, length: int) -> int:
 @inline
 def _detour(board: PathBoard, walk: PathWalk, length: int, cut: int, cell: int) -> int:
     """Goes through one or two empty cells, and rejoins the path as soon after the cut as it can."""
-    onward = _random_neighbour(board, walk, cell)
+    onward = random_neighbour(board, cell, walk.rng)
     added = 1
     walk.trial[cut + 1] = cell
     if walk.places[onward] == EMPTY:
         added = 2
         walk.trial[cut + 2] = cell = onward
     for resume in range(cut + 1, min(cut + 4, length)):
-        if board.touching[cell, walk.path[resume]]:
+        if board.touches[cell, walk.path[resume]]:
             return _copy(walk, _copy(walk, 0, 0, cut + 1) + added, resume, length)
     return 0
 
@@ -79,16 +85,16 @@ def _splice(board: PathBoard, walk: PathWalk, length: int, start: int, stop: int
 
     If they form a loop, it may be opened anywhere.
     """
-    is_loop = board.touching[walk.path[start], walk.path[stop - 1]]
+    is_loop = board.touches[walk.path[start], walk.path[stop - 1]]
     for _ in range(_SPLICE_TRIES):
         opening = start + random_below(walk.rng, stop - start) if is_loop else start
         head, tail = walk.path[opening], walk.path[opening - 1 if opening > start else stop - 1]
-        beside = walk.places[_random_neighbour(board, walk, head)]
+        beside = walk.places[random_neighbour(board, head, walk.rng)]
         forwards = random_below(walk.rng, 2)
         gap = beside + forwards  # the cells go in before this place
         if gap < max(walk.fixed, 1) or gap >= length or start <= gap <= stop:
             continue
-        if board.touching[tail, walk.path[gap - 1 + forwards]]:
+        if board.touches[tail, walk.path[gap - 1 + forwards]]:
             size = _copy(walk, _copy(walk, 0, 0, min(gap, start)), stop, gap)
             if forwards:
                 size = _copy(walk, _copy(walk, size, opening, stop), start, opening)
@@ -99,11 +105,6 @@ def _splice(board: PathBoard, walk: PathWalk, length: int, start: int, stop: int
 
 
 @inline
-def _random_neighbour(board: PathBoard, walk: PathWalk, cell: int) -> int:
-    return board.neighbours[cell, random_below(walk.rng, board.degrees[cell])]
-
-
-@inline
 def _reverse(walk: PathWalk, length: int, start: int, stop: int) -> int:
     return _copy(walk, _copy_reversed(walk, _copy(walk, 0, 0, start), start, stop), stop, length)
 
@@ -111,114 +112,66 @@ def _reverse(walk: PathWalk, length: int, start: int, stop: int) -> int:
 @helper
 def _copy(walk: PathWalk, size: int, start: int, stop: int) -> int:
     """Appends a stretch of the path, which may be empty, to a trial of this size."""
-    source, target = walk.path[start:stop], walk.trial[size:]
-    for i in range(len(source)):
-        target[i] = source[i]
-    return size + len(source)
+    copy(walk.trial[size:], walk.path[start:stop])
+    return size + max(stop - start, 0)
 
 
 @helper
 def _copy_reversed(walk: PathWalk, size: int, start: int, stop: int) -> int:
-    source, target = walk.path[start:stop], walk.trial[size:]
-    for i in range(len(source)):
-        target[i] = source[len(source) - 1 - i]
-    return size + len(source)
+    copy(walk.trial[size:], walk.path[start:stop][::-1])
+    return size + stop - start
 
 
-_PROPOSAL_WORK = 30
+@inline
+def _locate(path: Array, places: Array) -> None:
+    places.fill(EMPTY)
+    for place, cell in enumerate(path):
+        places[cell] = place
 
 
-class PathRun(NamedTuple):
-    """A run's best path."""
-
-    path: Array
-    lengths: Array  # of the walk's path, then of this one
-    worth: Array  # one number
-
-
-@kernel
-def anneal(board: PathBoard, walk: PathWalk, run: PathRun, temperature: float, work: int) -> int:
-    """Walks at one temperature for this much work. Returns the number of paths scored."""
-    return _anneal(board, walk, run, temperature, work)
-
-
-@helper
-def _anneal(board: PathBoard, walk: PathWalk, run: PathRun, temperature: float, work: int) -> int:
-    length, scored = run.lengths[0], 0
-    _locate(walk.path, length, walk.places)
-    worth = path_worth(board, walk.places)
+@bare_kernel
+def anneal(
+    board: PathBoard, walk: PathWalk, length: int, best: float, heat: float, work: int
+) -> tuple[int, float, int]:
+    """Walks for this much work. Returns the path's new length, the best worth, and the number of paths scored."""
+    _locate(walk.path[:length], walk.places)
+    worth, scored = path_worth(board, walk.places), 0
     while work > 0:
         work -= _PROPOSAL_WORK
         trial_length = propose(board, walk, length)
-        if trial_length == 0:
-            continue
-        work -= _PROPOSAL_WORK + len(board.edges) + len(walk.places)
-        scored += 1
-        _locate(walk.trial, trial_length, walk.trial_places)
-        trial_worth = path_worth(board, walk.trial_places)
-        if trial_worth >= worth + temperature * math.log(random_unit(walk.rng)):
-            length, worth = trial_length, trial_worth
-            _assign(walk.path, walk.trial)
-            _assign(walk.places, walk.trial_places)
-            if worth > run.worth[0]:
-                run.lengths[1], run.worth[0] = length, worth
-                _assign(run.path, walk.path)
-    run.lengths[0] = length
-    return scored
-
-
-@inline
-def _locate(path: Array, length: int, places: Array) -> None:
-    for cell in range(len(places)):
-        places[cell] = EMPTY
-    for place in range(length):
-        places[path[place]] = place
-
-
-@inline
-def _assign(target: Array, source: Array) -> None:
-    for i in range(len(target)):
-        target[i] = source[i]
-
-
-_STAGES = 12  # temperatures in a run
-_CALL_WORK = 30_000
-_HOT, _COLD = 2.0, 0.25
-_FRESH_RUN_CELLS = 150  # on a larger board, a hot run does not get back to a good game
+        if trial_length:
+            work, scored = work - _PROPOSAL_WORK - len(board.edges) - len(walk.places), scored + 1
+            _locate(walk.trial[:trial_length], walk.trial_places)
+            trial_worth = path_worth(board, walk.trial_places)
+            if trial_worth >= worth + heat * math.log(random_unit(walk.rng)):
+                length, worth = trial_length, trial_worth
+                copy(walk.path, walk.trial)
+                copy(walk.places, walk.trial_places)
+                if worth > best:
+                    best = worth
+                    copy(walk.best_places, walk.places)
+    return length, best, scored
 
 
 class Annealer(PathSearch):
-    def __init__(self, task: Task[SearchArgs]) -> None:
-        super().__init__(task)
-        self._polishing = bool(task.args.start)
-        self._pieces = self._runs()
-        if task.problem.board.size == 1:
-            self.work_left = 0
+    def run(self) -> Iterator[None]:
+        size, edges, polishing = self.board.size, len(self.board.edges), bool(self.args.start)
+        while self.spent < self.effort and size > 1:
+            effort = min(self.effort - self.spent, size**2 * (size + edges) * self.between(8, 128) / SECOND)
+            fresh = not polishing or (size <= _FRESH_RUN_CELLS and self.random.random() < 0.5)
+            yield from self._cool(_HOT if fresh else self.between(_COLD, _HOT), effort)
+            polishing = True
 
-    def work(self, allowance: int) -> int:
-        return next(self._pieces)
-
-    def _runs(self) -> Iterator[int]:
-        size, edges = self.problem.board.size, len(self.board.edges)
-        while True:
-            work = min(self.work_left, size**2 * (size + edges) * 2 ** self.random.uniform(3, 7))
-            fresh = not self._polishing or (size <= _FRESH_RUN_CELLS and self.random.random() < 0.5)
-            yield from self._run(_HOT if fresh else _COLD * (_HOT / _COLD) ** self.random.random(), int(work))
-            self._polishing = True
-
-    def _run(self, heat: float, work: int) -> Iterator[int]:
-        """Cools from the best game, and yields the work of each piece."""
-        size, length = self.problem.board.size, len(self.best.order)
-        path, trial, best = np.zeros((3, size), np.uint16)
-        places, trial_places = np.zeros((2, size), np.int16)
-        path[:length] = best[:length] = self.best.order
-        walk = PathWalk(path, places, trial, trial_places, len(self.prefix), self.rng)
-        run = PathRun(best, np.array([length, length]), np.zeros(1))
-        pieces = max(_STAGES, 2 * work // STEP)
-        piece, offered = work // pieces + 1, 0.0
-        for temperature in np.geomspace(heat, _COLD / 2, pieces):
-            self.nodes += anneal(self.board, walk, run, temperature, piece)
-            if run.worth[0] > offered:
-                offered = run.worth[0]
-                self.offer(run.path[: run.lengths[1]])
-            yield piece + _CALL_WORK
+    def _cool(self, hot: float, effort: float) -> Iterator[None]:
+        """From the best game."""
+        size, length, best = self.board.size, len(self.best.order), 0.0
+        (path, trial), (places, trial_places, best_places) = np.zeros((2, size), "u2"), np.zeros((3, size), "i2")
+        walk = PathWalk(path, trial, places, trial_places, best_places, len(self.prefix), self.rng)
+        path[:length], stages = self.best.order, max(_STAGES, int(2 * effort / STEP))
+        for heat in np.geomspace(hot, _COLD / 2, stages):
+            length, worth, scored = anneal(self.arrays, walk, length, best, heat, int(effort / stages * SECOND) + 1)
+            if worth > best:
+                self.offer(path_of(best_places))
+            best, self.nodes = worth, self.nodes + scored
+            self.spent += effort / stages + _CALL_WORK / SECOND
+            yield

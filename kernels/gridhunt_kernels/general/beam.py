@@ -16,17 +16,16 @@ from gridhunt_kernels.general.questions import ask, guess_of, hashed, image_of, 
 from gridhunt_kernels.general.records import GeneralSearch
 from gridhunt_kernels.jit import bare_kernel
 from gridhunt_puzzles.boards import Order
-from gridhunt_puzzles.moves import VALUES
 
 _FIRST_WIDTH = 8
 _OVERRUN = 2  # times its effort, after which a pass narrows quickly
 _SHARD_STATES = 8  # for each shard, in the first layer that is large enough to be shared out
-_MOST_SYMMETRIES = 63
+_MOST_SYMMETRIES = 31
 _NOISES = (0.0, 0.0, 0.1, 0.3)  # added to the ranks, as shares of the spread of the last layer's
 
 # The cursor: the next state, the children so far, the move in hand, and the best game's score and state.
 _NEXT, _MADE, _MOVE, _BEST, _BEST_AT = range(5)
-_PARENT, _BY = range(2)  # of a state's origin
+_PARENT, _BY, _FIXING = range(3)  # of a state's origin. The last has a bit for each symmetry that keeps all its moves
 
 _costs: WeakKeyDictionary[Model, float] = WeakKeyDictionary()  # the seconds that one state of one layer takes
 
@@ -35,7 +34,6 @@ class _Layer(NamedTuple):
     before: Array  # the states of the last layer
     states: Array
     origins: Array
-    fixing: Array  # for each state, a bit for each symmetry that keeps all its moves
     children: Array  # their origins
     ranks: Array
     seen: Array  # hashes
@@ -52,7 +50,7 @@ def _expand(calls: q.Calls, layer: _Layer, limit: int, cutoff: float, noise: flo
     made = cursor[_MADE]
     while cursor[_NEXT] < len(layer.origins) and made + moves.shape[1] <= len(layer.ranks) and nodes <= budget:
         index = cursor[_NEXT]
-        state, cursor[_MOVE], fixing = row(layer.states, index), -1, layer.fixing[index]
+        state, cursor[_MOVE], fixing = row(layer.states, index), -1, layer.origins[index, _FIXING]
         if layer.origins[index, _BY] >= 0:
             ask(calls, q.PLAY, row(layer.before, layer.origins[index, _PARENT]), state, layer.origins[index, _BY])
         count = ask(calls, q.MOVES, state, row(moves, 0), 0)
@@ -61,10 +59,11 @@ def _expand(calls: q.Calls, layer: _Layer, limit: int, cutoff: float, noise: flo
             cursor[_BEST], cursor[_BEST_AT] = score, index
         for i in range(1, count + 1):
             move = cursor[_MOVE] = moves[0, i]
-            is_least = True
+            lowering = keeping = 0
             for symmetry in range(len(layer.images) if fixing else 0):
-                is_least &= not fixing >> symmetry & 1 or image_of(layer.images, symmetry, move) >= move
-            if not is_least:
+                image = image_of(layer.images, symmetry, move)
+                lowering, keeping = lowering | (image < move) << symmetry, keeping | (image == move) << symmetry
+            if lowering & fixing:
                 continue
             ask(calls, q.PLAY, state, child, move)
             guess = guess_of(calls, child)
@@ -76,7 +75,7 @@ def _expand(calls: q.Calls, layer: _Layer, limit: int, cutoff: float, noise: flo
                 layer.seen[slot] = mixed
                 if limit == q.UNFINISHED or ask(calls, q.BOUND, child, 0, 0) > limit:
                     layer.children[made, _PARENT], layer.children[made, _BY], layer.ranks[made] = index, move, rank
-                    made += 1
+                    layer.children[made, _FIXING], made = keeping & fixing, made + 1
         nodes += count + 1
         cursor[_NEXT] = index + 1
     cursor[_MADE] = made
@@ -92,7 +91,7 @@ class Beam(GeneralSearch):
         if (start := self.best) and not model.rules.is_placement:
             self._root = start.order[: max(len(args.prefix), int(self.random.integers(1, len(start.order) // 2 + 2)))]
             limit = model.limit_for(start.score) - 1
-        widest = self.memory // (16 * len(model.start) + 8 * size + 200)
+        widest = self.memory // (16 * len(model.start) + 12 * size + 200)
         while (left := args.effort - self.pace.seconds) > args.effort / 2:
             width = min(int(left / _costs[model]) + 1 if model in _costs else _FIRST_WIDTH, widest)
             began = self.pace.seconds
@@ -111,7 +110,7 @@ class Beam(GeneralSearch):
     def _order_of(self, index: int) -> Order:
         moves = []
         for origins in self._trail[:0:-1]:
-            index, move = origins[index].tolist()
+            index, move, _ = origins[index].tolist()
             moves.append(move)
         return (*self._root, *moves[::-1])
 
@@ -119,11 +118,11 @@ class Beam(GeneralSearch):
         model, root, self._trail, self._was_full = self.model, self._root, [], False
         images = model.images(root)[: 0 if model.rules.is_placement else _MOST_SYMMETRIES]
         room, before, states = 2 * width + model.most_moves + 1, model.rows(width), model.rows(width)
-        children, ranks = np.empty((room, 2), np.int32), np.empty(room)
+        children, ranks = np.empty((room, 3), np.int32), np.empty(room)
         shared = (np.zeros(4 << width.bit_length(), np.int64), images, model.move_lists(1), model.rows(1))
         cursor = self._cursor = np.zeros(5, np.int64)
         states[0] = model.after(root, q.ADD if model.rules.is_placement else q.PLAY)
-        origins, fixing = np.full((1, 2), -1, np.int32), np.array([2 ** len(images) - 1])
+        origins = np.array([[-1, -1, 2 ** len(images) - 1]], np.int32)
         shard, shards = self.args.shard
         share, noise = self.random.choice(_NOISES), 1e-6
         while len(origins):
@@ -131,7 +130,7 @@ class Beam(GeneralSearch):
             if len(root) + len(self._trail) > self.board.size + 1:
                 cursor[_NEXT], cursor[_MOVE] = 0, -1
                 raise q.Fault
-            layer = _Layer(before, states, origins, fixing, children, ranks, *shared, cursor)
+            layer = _Layer(before, states, origins, children, ranks, *shared, cursor)
             cursor[:], cutoff, salt = (0, 0, -1, self.best_score, -1), -np.inf, int(self.random.integers(2**62))
             while cursor[_NEXT] < len(origins):
                 self.pace.run(_expand, model.calls, layer, limit, cutoff, noise, salt)
@@ -151,12 +150,3 @@ class Beam(GeneralSearch):
             if len(origins):
                 low, high = np.percentile(ranks[: len(origins) : 1 + len(origins) // 64], (10, 90))
                 noise = float(share * (high - low) + 1e-9 * (1 + abs(high)))
-            fixing = _still_fixing(fixing, origins, images)
-
-
-def _still_fixing(fixing: Array, origins: Array, images: Array) -> Array:
-    if not fixing.any():
-        return np.zeros(len(origins), np.int64)
-    cells = np.where(origins[:, _BY] < VALUES, origins[:, _BY], origins[:, _BY] // VALUES - 1)
-    fixed_by = (images == np.arange(images.shape[1])).T @ (1 << np.arange(len(images)))
-    return np.asarray(fixing[origins[:, _PARENT]] & fixed_by[cells])

@@ -22,9 +22,9 @@ from gridhunt_kernels.compiling import compile_clock
 from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.compiler.entry import compile_rules
 from gridhunt_kernels.general.compiler.layout import CONTEXT, STATE, Layout, Uncompilable
-from gridhunt_plans.symmetry import kept_symmetries
+from gridhunt_plans.symmetry import symmetries_fixing
 from gridhunt_puzzles.boards import Order
-from gridhunt_puzzles.moves import cell_of, mapped
+from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.referee import Problem
 
 _MARGINS = (15, 2**16, 2**63)  # room in the state's fields, as a multiple of what sample games need, for each attempt
@@ -74,7 +74,7 @@ class Model:
 
     def images(self, root: Order = ()) -> Array:
         """The cells of each symmetry that keeps these moves, without the identity."""
-        kept = [image for image in kept_symmetries(self.problem)[1:] if mapped(root, image) == root]
+        kept = symmetries_fixing(self.problem, root)[1:]
         return np.array(kept, np.int32).reshape(len(kept), self.problem.board.size)
 
     def successor(self, order: Order, engine: str) -> "Model":

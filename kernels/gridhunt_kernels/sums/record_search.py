@@ -1,56 +1,39 @@
 """What the record searches for the Grid of Sums share."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 import numpy as np
 
 from gridhunt_families.sums.rules import SumsRules
-from gridhunt_plans.protocol import Outcome, Task
+from gridhunt_kernels.records import RecordSearch
+from gridhunt_plans.protocol import Task
 from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.referee import Game
 
-STEP = 0.2  # of effort
 
-
-class RecordSearch(ABC):
-    """A solver whose effort is counted in the seconds that the work would take on a typical core."""
-
-    args_type, scope_type = SearchArgs, None
-
+class SumsSearch(RecordSearch):
     def __init__(self, task: Task[SearchArgs]) -> None:
-        self.problem, self.board = task.problem, task.problem.board
-        self.rules = task.problem.rules_as(SumsRules)
-        self.prefix: Order = task.args.prefix or ((0,) if self.rules.first_cell_starts else ())
-        self.random = np.random.default_rng(task.args.seed % 2**128)
-        self.effort, self.spent, self.nodes = task.args.effort, 0.0, 0
-        self.best = self.problem.replay(task.args.start) if task.args.start else None
-        self._work = self.run()
-        if len(self.prefix) + 1 >= self.board.size:  # no move is left to choose
-            self.consider((*self.prefix, *(set(range(self.board.size)) - set(self.prefix))))
-            self._work = iter(())
+        super().__init__(task)
+        self.rules, size = task.problem.rules_as(SumsRules), self.board.size
+        self.prefix = self.prefix or ((0,) if self.rules.first_cell_starts else ())
+        # By position: what a cell gets there if its filled neighbours sum to 0.
+        self.isolated = np.where(np.arange(size) < self.rules.seeds, 1.0, self.rules.isolated or 0)
+        if len(self.prefix) + 1 >= size:  # no move is left to choose
+            self.consider((*self.prefix, *(set(range(size)) - set(self.prefix))))
+            self.work = iter(())
 
-    @abstractmethod
-    def run(self) -> Iterator[None]:
-        """Yields after each piece of work, but not before there is a game."""
+    def peak(self, order: Sequence[int]) -> int:
+        """The position of the largest number after the prefix."""
+        values = self.problem.play(order)
+        return max(range(len(self.prefix), len(order)), key=lambda position: values[order[position]] or 0)
 
-    def step(self, to_beat: int | None) -> bool:
-        pause = self.spent + STEP
-        return any(self.spent >= pause for _ in self._work)
-
-    def outcome(self) -> Outcome:
-        return Outcome([self.best.order] if self.best else [], self.nodes)
-
-    def consider(self, order: Order) -> bool:
-        """Returns whether it is a new best."""
-        return self.keep_if_better(self.problem.replay(order))
-
-    def keep_if_better(self, game: Game) -> bool:
-        if improved := self.problem.better(game.score, self.best.score if self.best else None):
-            self.best = game
-        return improved
+    def polish(self) -> Iterator[None]:
+        """A double has seen all the digits of a smaller score."""
+        while self.best and self.best.score > 2**50 and self.consider(polished(self.best, len(self.prefix))):
+            self.spent += 4e-6 * max(2 * len(self.board.edges), 8 * self.board.size)
+            yield
 
 
 WINDOW = 3

@@ -10,8 +10,9 @@ from math import dist
 
 import numpy as np
 
-from gridhunt_kernels.sums.anneal.job import SLICE, Job
-from gridhunt_kernels.sums.anneal.minimiser import SumsEnergy, anneal, load, new_times
+from gridhunt_kernels.sums.anneal.board import SLICE, lay_out
+from gridhunt_kernels.sums.anneal.minimiser import SumsEnergy, anneal, new_times
+from gridhunt_kernels.sums.record_search import SumsSearch
 from gridhunt_puzzles.boards import Board, Order
 
 
@@ -69,16 +70,15 @@ _STAGES = 16  # the fewest in a run
 _HOT_RUN_CELLS = 150  # a larger board, after a hot run, does not find its way back to a regular pattern
 
 
-class MinimisingJob(Job):
+class MinimisingJob(SumsSearch):
     def run(self) -> Iterator[None]:
-        given = self.best is not None
+        self._layout, size = lay_out(self), self.board.size
         self.consider(self._greedy())
         while self.spent < self.effort:
-            size = self.board.size
             effort = min(self.between(0.1, 0.4) * (size / 64) ** 2, self.effort - self.spent)
             hot_run = size <= _HOT_RUN_CELLS and self.random.random() < 0.6
             hot = self.between(0.25, 0.6) if hot_run else self.between(0.03, 0.2)
-            start = self.best.order if given and self.best else self._good_greedy(effort / 10)
+            start = self.best.order if self.args.start and self.best else self._good_greedy(effort / 10)
             yield from self._anneal(start, hot, effort)
 
     def _good_greedy(self, effort: float) -> Order:
@@ -102,19 +102,14 @@ class MinimisingJob(Job):
         return lowest_first(board, opening, ties, connected, spaced=connected and self.random.random() < 0.5)
 
     def _anneal(self, start: Order, hot: float, effort: float) -> Iterator[None]:
-        table, order, best = new_times(self.board.size), np.array(start, np.uint16), np.inf
+        table, order, best = new_times(self.board.size, self.rng), np.array(start), np.inf
         stages, within = max(_STAGES, int(effort / SLICE)), self.between(0.15, 0.6)
-        budget, focus = int(effort / stages * _WORK / self.cell_cost) + 50, self.random.uniform(0.5, 0.85)
+        budget, focus = int(effort / stages * _WORK / self._layout.cell_cost) + 50, self.random.uniform(0.5, 0.85)
         for heat in np.geomspace(hot, min(0.07, hot / 2), stages).tolist():
-            load(self.layout, table, order)
-            before = best
-            best, moves = anneal(self.layout, table, SumsEnergy(heat, within, focus), best, self.state, budget)
-            if best < before:
-                self.consider(tuple(np.argsort(table.best_time).tolist()))
-            if best <= 1:  # no game scores less
-                self.spent = self.effort
-                return
-            order = np.argsort(table.time).astype(np.uint16)
+            score, moves = anneal(self._layout, table, order, SumsEnergy(heat, within, focus, budget), best)
+            if score < best:
+                self.consider(np.argsort(table.best_time).tolist())
+            order, best = np.argsort(table.time), score
             self.spent += effort / stages + _CALL
             self.nodes += moves
             yield

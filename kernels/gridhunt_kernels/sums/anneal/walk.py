@@ -7,19 +7,24 @@ counts the paths from a cell, straight past the cursor, to the last cell. Nothin
 """
 
 import math
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.jit import inline
-from gridhunt_kernels.sums.anneal.job import BLOCK, SumsLayout, neighbour, sum_around
+from gridhunt_kernels.sums.anneal.board import BLOCK, SumsLayout, neighbour, sum_around
 
 MARGIN = 4  # off-board cells on each side of the order
+DEPTH = 4  # cells looked at on each side of a joint
+_TINY = 1e-9
 
-# A window is two stretches, X then Y. A move is a sum of these.
-FLIP_X, FLIP_Y, EXCHANGE = 1, 2, 4
-REVERSE = FLIP_X + FLIP_Y + EXCHANGE
+
+class Move(IntEnum):
+    """A window is two stretches, X then Y. A move is a sum of the first three."""
+
+    FLIP_X, FLIP_Y, EXCHANGE, REVERSE = 1, 2, 4, 7
 
 
 class SumsWalk(NamedTuple):
@@ -30,13 +35,16 @@ class SumsWalk(NamedTuple):
     onward: Array  # by cell
     trial: Array  # by position: the window as rearranged
     saved: Array  # by position: the values that the trial overwrote
+    ahead: Array  # by cell: scratch for the paths to the last cell; all 0 between calls
+    weight: Array  # DEPTH for each end of a joint: the paths through its nearest cells
+    fall: Array  # for each end: the paths through its second cell, as a share of those through its first
 
 
 def new_walk(size: int) -> SumsWalk:
     framed = np.full(size + 2 * MARGIN, size, np.uint16)
-    position = np.full(size + 1, size, np.uint16)
-    value, onward, saved = np.zeros((3, size + 1))
-    return SumsWalk(framed, framed[MARGIN:-MARGIN], position, value, onward, np.zeros(size, np.uint16), saved)
+    position, trial = np.full((2, size + 1), size, np.uint16)
+    (value, onward, saved, ahead), joints = np.zeros((4, size + 1)), np.zeros((2, 2 * (size + 3) * DEPTH), np.float32)
+    return SumsWalk(framed, framed[MARGIN:-MARGIN], position, value, onward, trial, saved, ahead, *joints)
 
 
 @inline
@@ -110,8 +118,8 @@ def _lay(walk: SumsWalk, to: int, low: int, top: int, flip: int) -> None:
 def attempt(layout: SumsLayout, walk: SumsWalk, move: tuple[int, int, int, int], score: float, least: float) -> float:
     """Makes the move if that scores at least `least`, and returns the new score; otherwise returns -1."""
     kind, low, middle, top = move
-    _lay(walk, low + top - middle if kind & EXCHANGE else low, low, middle, kind & FLIP_X)
-    _lay(walk, low if kind & EXCHANGE else middle, middle, top, kind & FLIP_Y)
+    _lay(walk, low + top - middle if kind & Move.EXCHANGE.value else low, low, middle, kind & Move.FLIP_X.value)
+    _lay(walk, low if kind & Move.EXCHANGE.value else middle, middle, top, kind & Move.FLIP_Y.value)
     if low < 3 and layout.second_seed:
         _lay(walk, 0, 0, low, 0)
         low = 0
@@ -137,19 +145,6 @@ def attempt(layout: SumsLayout, walk: SumsWalk, move: tuple[int, int, int, int],
 # geometrically, so nearly all paths cross a joint between the few cells nearest to it, and the number of paths along a
 # stretch is the same in both directions. A move therefore multiplies the score by about the product of its new joints'
 # strengths, when every present joint has strength 1.
-DEPTH = 4  # cells looked at on each side of a joint
-_TINY = 1e-9
-
-
-class SumsJoints(NamedTuple):
-    weight: Array  # DEPTH for each end: the paths through its nearest cells
-    fall: Array  # for each end: the paths through its second cell, as a share of those through its first
-    ahead: Array  # by cell: scratch for the paths to the last cell; all 0 between calls
-
-
-def new_joints(size: int) -> SumsJoints:
-    ends = 2 * (size + 1)
-    return SumsJoints(np.zeros(ends * DEPTH, np.float32), np.zeros(ends + 4 * DEPTH, np.float32), np.zeros(size + 1))
 
 
 @inline
@@ -159,13 +154,13 @@ def cell_at(walk: SumsWalk, end: int, depth: int) -> int:
 
 
 @inline
-def strength(layout: SumsLayout, walk: SumsWalk, joints: SumsJoints, one: int, other: int) -> np.float32:
+def strength(layout: SumsLayout, walk: SumsWalk, one: int, other: int) -> np.float32:
     total = np.float32(0)
     for i in range(DEPTH):
         cell, reached = cell_at(walk, one, i), np.float32(0)
         for j in range(DEPTH - i):
-            reached += layout.touches[cell, cell_at(walk, other, j)] * joints.weight[np.uint64(other * DEPTH + j)]
-        total += reached * joints.weight[np.uint64(one * DEPTH + i)]
+            reached += layout.touches[cell, cell_at(walk, other, j)] * walk.weight[np.uint64(other * DEPTH + j)]
+        total += reached * walk.weight[np.uint64(one * DEPTH + i)]
     return total
 
 
@@ -175,28 +170,28 @@ def _share(part: float, whole: float) -> float:
 
 
 @inline
-def weigh(layout: SumsLayout, walk: SumsWalk, joints: SumsJoints, low: int, top: int) -> None:
+def weigh(layout: SumsLayout, walk: SumsWalk, low: int, top: int) -> None:
     """Brings the ends in a window, which ends at the cursor, up to date."""
-    weight, fall, later = joints.weight, joints.fall[2 * DEPTH :], 0.0
+    weight, fall, later = walk.weight, walk.fall[2 * DEPTH :], 0.0
     for k in range(top - 1, low - 1, -1):
         cell = walk.order[np.uint64(k)]
-        paths = walk.onward[cell] + layout.damping * sum_around(layout, joints.ahead, cell)
+        paths = walk.onward[cell] + layout.damping * sum_around(layout, walk.ahead, cell)
         if k + 1 == layout.size:
             paths = 1.0
-        joints.ahead[cell] = paths
+        walk.ahead[cell] = paths
         if k + 1 < top:
             fall[np.uint64(2 * k + 1)] = _share(later, paths)
         if k > 0:
             fall[np.uint64(2 * k + 2)] = _share(walk.value[walk.order[np.uint64(k - 1)]], walk.value[cell])
         later = paths
     for cut in range(low, top + 1):
-        joints.ahead[cell_at(walk, 2 * cut + 1, 0)] = 0
+        walk.ahead[cell_at(walk, 2 * cut + 1, 0)] = 0
         back = forth = np.float32(1)
         for depth in range(DEPTH):
             weight[np.uint64(2 * cut * DEPTH + depth)] = back
             weight[np.uint64((2 * cut + 1) * DEPTH + depth)] = forth
-            back *= joints.fall[np.uint64(2 * (DEPTH + cut - depth))]
-            forth *= joints.fall[np.uint64(2 * (DEPTH + cut + depth) + 1)]
-        scale = np.float32(1) / math.sqrt(np.float32(0.1) + strength(layout, walk, joints, 2 * cut, 2 * cut + 1))
+            back *= walk.fall[np.uint64(2 * (DEPTH + cut - depth))]
+            forth *= walk.fall[np.uint64(2 * (DEPTH + cut + depth) + 1)]
+        scale = np.float32(1) / math.sqrt(np.float32(0.1) + strength(layout, walk, 2 * cut, 2 * cut + 1))
         for index in range(2 * DEPTH):
             weight[np.uint64(2 * cut * DEPTH + index)] *= scale

@@ -1,25 +1,22 @@
 """A board as the arrays that the beam reads, and the weights of its ranking."""
 
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.arrays import degrees, neighbour_table
 from gridhunt_kernels.bits import Array
+from gridhunt_kernels.graphs import graph_of
 from gridhunt_puzzles.boards import Board
-
-Unsigned = int | np.unsignedinteger[Any]  # numba does not check an unsigned index for being negative
 
 PATTERN_BITS = 8  # a cell's pattern has a bit for each of this many neighbours, set while it is empty
 BITS = np.arange(2**PATTERN_BITS)[:, None] >> np.arange(PATTERN_BITS) & 1  # by pattern
 
 
 class BeamGrid(NamedTuple):
-    around: Array  # each cell's neighbours in a row, padded with the cell off the board
+    around: Array
     degree: Array
-    touches: Array  # by pair of cells
+    touches: Array
     bit: Array  # like `around`: the cell's bit in that neighbour's pattern, or 0
     kind: Array  # by cell: its row in the two tables below, which depends on how its neighbours touch
     forks: Array  # by kind and pattern: whether the empty neighbours fall into several groups
@@ -29,9 +26,7 @@ class BeamGrid(NamedTuple):
 
 @lru_cache(maxsize=4)
 def beam_grid(board: Board) -> BeamGrid:
-    around = neighbour_table(board).astype(np.uint16)
-    touches = np.zeros((board.size, board.size + 1), np.uint8)
-    touches[np.arange(board.size)[:, None], around] = 1
+    around, degree, touches = graph_of(board)
     bit, shapes = np.zeros(around.shape, np.uint8), []
     for cell, near in enumerate(board.adjacency):
         watched = near[:PATTERN_BITS]
@@ -42,7 +37,7 @@ def beam_grid(board: Board) -> BeamGrid:
     forks, links = map(np.array, zip(*map(_patterns, kinds), strict=True))
     kind = np.array([kinds[shape] for shape in shapes], np.uint16)
     key = np.random.default_rng(0).integers(0, 2**64, board.size, np.uint64)
-    return BeamGrid(around, degrees(board), touches, bit, kind, forks, links, key)
+    return BeamGrid(around, degree, touches, bit, kind, forks, links, key)
 
 
 def _patterns(edges: tuple[tuple[int, int], ...]) -> tuple[Array, Array]:
@@ -57,17 +52,12 @@ def _patterns(edges: tuple[tuple[int, int], ...]) -> tuple[Array, Array]:
 
 
 @lru_cache(maxsize=4)
-def two_steps(board: Board) -> Array:
+def _two_steps(board: Board) -> Array:
     """For each cell, a row of those within two steps of it, padded with the cell off the board."""
-    near = beam_grid(board).touches[:, :-1] + np.eye(board.size, dtype=np.float32)
+    near = graph_of(board).touches[:-1, :-1] + np.eye(board.size, dtype=np.float32)
     within = near @ near > 0
     cells = np.sort(np.where(within, np.arange(board.size), board.size), axis=1)
     return cells[:, : within.sum(1).max()].astype(np.uint16)
-
-
-def anywhere(board: Board) -> Array:
-    """For each cell, a row of all the cells."""
-    return np.tile(np.arange(board.size, dtype=np.uint16), (board.size, 1))
 
 
 _MOST_LINKS = 12
@@ -89,8 +79,17 @@ _KING = {
 _SPREAD = np.where((_FORKS > 0) | (_EMPTY < 3), 0.04, 0.015)
 
 
-@dataclass(frozen=True)
-class Weights:
+class Ranking(NamedTuple):
+    bonus: Array  # by a cell's kind and pattern
+    second: float
+    fork: float  # 0 if the empty cells may fall apart freely
+    remembered: int  # children merge if they share their filled cells and this many last moves, from 1 to 4
+    moves: Array  # by latest cell: a row of cells to try
+    second_moves: Array  # the same, for the second move of a game
+    lookahead: Array  # by cell: a row of cells whose pending sums count in its rank
+
+
+class Weights(NamedTuple):
     """A job varies them at random, and leans towards those that do well. Their unit is the logarithm of the score."""
 
     cells: Array  # what an empty cell adds to a rank: by its empty neighbours, their links, and whether they fork
@@ -115,8 +114,15 @@ class Weights:
         return Weights(cells, self.fork * fork, self.second * second)
 
     def towards(self, other: "Weights") -> "Weights":
-        return Weights(*((mine + vars(other)[name]) / 2 for name, mine in vars(self).items()))
+        return Weights(*((mine + theirs) / 2 for mine, theirs in zip(self[:], other[:], strict=True)))
 
-    def bonus(self, grid: BeamGrid) -> Array:
-        """`cells` by a cell's kind and pattern."""
-        return self.cells[BITS.sum(1), np.minimum(grid.links, _MOST_LINKS), grid.forks]
+    def ranking(self, board: Board, remembered: int, any_cell: bool) -> Ranking:
+        """Unless it tries `any_cell`, a game follows a path from its second move, while it can."""
+        grid, further = beam_grid(board), _two_steps(board)
+        bonus = self.cells[BITS.sum(1), np.minimum(grid.links, _MOST_LINKS), grid.forks]
+        if any_cell:
+            anywhere = np.tile(np.arange(board.size, dtype=np.uint16), (board.size, 1))
+            return Ranking(bonus * 0.1, self.second, 0.0, remembered, anywhere, anywhere, anywhere)
+        # Without triangles, what a cell gains from earlier ones shows only two moves ahead.
+        lookahead = further if board.lattice in ("edge", "tri", "knight") else grid.around
+        return Ranking(bonus, self.second, self.fork, remembered, grid.around, further, lookahead)

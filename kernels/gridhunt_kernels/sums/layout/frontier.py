@@ -32,33 +32,23 @@ class PieceTables(NamedTuple):
     key: Array  # a random word for each byte of a ring
 
 
+# A state's key is a hash of its ring, and `passed` of its plugs lie left of the next place. It has its own term, the
+# sum of the last row's terms, and the next term's context. Its move is 64 times its parent, plus its piece. Its group
+# is 4 times the number of its plugs, plus START and FINISH if they have been placed. Ranks are compared within a group.
+_WORDS = [("key", "u8"), ("plugs", "u8"), ("score", "f4"), ("move", "u4"), ("forecast", "u2"), ("context", "u2")]
+_STATE = np.dtype([*_WORDS, ("passed", "u2"), ("term", "u1"), ("group", "u1")])
+
+
 class Frontiers(NamedTuple):
-    """By layer, even or odd, and state."""
-
-    ring: Array  # by place modulo columns + 1: the piece, the first piece that it was linked to, and its term
+    rings: Array  # by layer, even or odd, state, and place modulo columns + 1: a slot
     words: Array  # the same memory, for copying
-    score: Array
-    key: Array  # a hash of the ring
-    plugs: Array
-    passed: Array  # how many of the plugs lie left of the next place
-    ends: Array  # START and FINISH, if they have been placed
-    forecast: Array  # the sum of the last row's terms
-    context: Array  # of the next term
-
-
-class Successors(NamedTuple):
-    """The states that one more piece makes."""
-
-    score: Array
-    rank: Array  # the score and the forecast
-    key: Array
-    plugs: Array
-    move: Array  # 64 times the parent, plus the piece
-    group: Array  # 4 times the number of plugs, plus the ends. Ranks are compared within a group
-    identity: Array  # a hash of all that the rest of the scan depends on
-    table: Array  # open addressing from an identity to 1 + the successor's number
+    states: Array
+    successors: Array  # the states that one more piece makes
+    ranks: Array  # by successor, as are the next two: the score and the forecast
+    identities: Array  # a hash of all that the rest of the scan depends on
+    chosen: Array
+    table: Array
     top: Array  # by group: the best rank
-    histogram: Array  # of how far the successors fall short of their groups' best
     history: Array  # by state of every layer: 64 times its parent's index here, plus its piece
 
 
@@ -78,18 +68,11 @@ def piece_tables() -> PieceTables:
     return PieceTables(fitting, covers, links, taken, made, ENDS, np.array(kinds, np.uint64), as_set(covers & 1), key)
 
 
-def new_frontiers(width: int) -> Frontiers:
-    ring = np.zeros((2, width, _RING_BYTES), np.uint8)
-    kinds = np.float32, np.uint64, np.uint64, np.uint8, np.uint8, np.int32, np.uint16
-    return Frontiers(ring, ring.view(np.uint64), *(np.zeros((2, width), kind) for kind in kinds))
-
-
-def new_successors(width: int, places: int) -> Successors:
-    kinds = np.float32, np.float32, np.uint64, np.uint64, np.uint32, np.uint8, np.uint64
-    score, rank, key, plugs, move, group, identity = (np.zeros(4 * width, kind) for kind in kinds)
-    table, history = np.zeros(1 << (6 * width).bit_length(), np.uint32), np.zeros(places * width + 1, np.uint32)
-    top, histogram = np.zeros(4 * (MAX_COLUMNS + 1), np.float32), np.zeros(256, np.int32)
-    return Successors(score, rank, key, plugs, move, group, identity, table, top, histogram, history)
+def new_frontiers(width: int, places: int) -> Frontiers:
+    rings, table = np.zeros((2, width, _RING_BYTES), np.uint8), np.zeros(1 << (6 * width).bit_length(), np.uint32)
+    successors = (np.zeros(4 * width, kind) for kind in (_STATE, np.float32, np.uint64, np.uint32))
+    top, history = np.zeros(4 * (MAX_COLUMNS + 1), np.float32), np.zeros(places * width + 1, np.uint32)
+    return Frontiers(rings, rings.view(np.uint64), np.zeros(width, _STATE), *successors, table, top, history)
 
 
 # A plug is a link from a placed piece to a place that the scan has not reached. Links never cross, so from the left the

@@ -9,33 +9,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from gridhunt_kernels.arrays import neighbour_table
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.jit import inline, kernel
-from gridhunt_kernels.sums.layout.pieces import (
-    BACK,
-    BLOCK,
-    ENDS,
-    FINISH,
-    IMAGES,
-    NUMBERS,
-    PIECES,
-    START,
-    STEPS,
-    SYMMETRIES,
-    Piece,
-    shifted,
-)
+from gridhunt_kernels.sums.layout import pieces
+from gridhunt_kernels.sums.layout.pieces import BACK, BLOCK, ENDS, FINISH, PIECES, START, STEPS, SYMMETRIES, Piece
 from gridhunt_puzzles.boards import Cell, parse_board
 
 _STATES = 16  # one for each way of making the last four choices: an earlier one scales all that follows alike
 _RECENT = 40  # cells. The values of older ones hardly count, so a state does not copy them from its parent
-
-
-def break_ties(neighbours: Array, order: Array, tied: Array) -> float:
-    """Swaps some of the cells that are tied with the next, by Viterbi's algorithm, and returns about the score.
-
-    A layout fixes the order of its cells but for such pairs, each of which may go either way.
-    """
-    size = len(order)
-    return _viterbi(neighbours, order, tied, np.zeros((2, _STATES, size + 1)), np.zeros((size, _STATES + 1), np.int32))
 
 
 @inline
@@ -44,8 +23,13 @@ def _latest(values: Array, order: Array, position: int) -> float:
 
 
 @kernel
-def _viterbi(neighbours: Array, order: Array, tied: Array, values: Array, parents: Array) -> float:
-    """`values` is by layer, state and cell. A row of `parents` is by state, and ends with its choice's position."""
+def break_ties(neighbours: Array, order: Array, tied: Array) -> float:
+    """Swaps some of the cells that are tied with the next, by Viterbi's algorithm, and returns about the score.
+
+    A layout fixes the order of its cells but for such pairs, each of which may go either way.
+    """
+    values = np.zeros((2, _STATES, len(order) + 1))  # by layer, state and cell
+    parents = np.zeros((len(order), _STATES + 1), np.int32)  # a row is by state, and ends with its choice's position
     low = choices = 0
     while low < len(order):
         top, old, new = low + 1 + tied[low], values[choices & 1], values[~choices & 1]
@@ -82,7 +66,7 @@ UNKNOWN = 255  # in place of a piece, where a game is not a two-wide strip
 TRANSPOSED = SYMMETRIES.index((1, True))
 UNTRANSPOSED = tuple(index for index, (turns, _) in enumerate(SYMMETRIES) if turns % 2 == 0)
 
-_IMAGES = np.pad(IMAGES, ((0, 0), (0, 256 - len(PIECES))), constant_values=UNKNOWN)
+_IMAGES = np.pad(pieces.IMAGES, ((0, 0), (0, 256 - len(PIECES))), constant_values=UNKNOWN)
 _BLOCK_SPAN = 5  # the most moves from the first cell of a block to its last
 
 
@@ -94,15 +78,15 @@ def image(layout: Array, symmetry: int) -> Array:
 
 def along(layout: Array) -> Iterator[tuple[int, int, int, int]]:
     """Each piece from START to FINISH: its row, its column, its number, and the direction that led to it."""
-    pieces = layout.tolist()
+    numbers = layout.tolist()
     row, column = np.argwhere(ENDS[layout] == START)[0].tolist()
-    links, direction = PIECES[pieces[row][column]].links, -1
-    yield row, column, pieces[row][column], direction
+    links, direction = PIECES[numbers[row][column]].links, -1
+    yield row, column, numbers[row][column], direction
     while links:
         (direction,) = links
         row, column = row + STEPS[direction][0], column + STEPS[direction][1]
-        yield row, column, pieces[row][column], direction
-        links = PIECES[pieces[row][column]].links - {direction ^ BACK}
+        yield row, column, numbers[row][column], direction
+        links = PIECES[numbers[row][column]].links - {direction ^ BACK}
 
 
 @lru_cache(maxsize=64)
@@ -117,7 +101,7 @@ def game_of(layout: Array) -> tuple[Array, float]:
     for step, (row, column, number, _) in enumerate(along(layout)):
         piece = PIECES[number]
         # At an end the strip is imagined to run straight on, which tells the block's far cells from its near ones.
-        beyond = shifted(BLOCK, min(piece.links) ^ BACK) if piece.end else ()
+        beyond = pieces.shifted(BLOCK, min(piece.links) ^ BACK) if piece.end else ()
         for down, across in piece.cells:
             cell, further = (row + down) * columns + column + across, (down, across) in beyond
             if first[cell] == -9:
@@ -129,25 +113,19 @@ def game_of(layout: Array) -> tuple[Array, float]:
 
 
 def layout_of(cells: Sequence[Cell]) -> Array:
-    """The layout of a game that fills a rectangle, as far as it has one."""
+    """The layout of a game that fills a rectangle, as far as it has one. A lone second seed is left unknown."""
     times = np.zeros(np.max(cells, axis=0) + 1, int)
     times[tuple(np.transpose(cells))] = range(len(cells))
     windows = sliding_window_view(times, (2, 2))
     near = {(row, column) for row, column in np.argwhere(np.ptp(windows, axis=(2, 3)) <= _BLOCK_SPAN).tolist()}
     # The notch of a turn from one diagonal to the other is filled as quickly as a block, and lies between three.
     blocks = {(r, c) for r, c in near if sum((r + down, c + across) in near for down, across in STEPS[::2]) < 3}
-    links = {place: _links(blocks, place) for place in blocks}
     covered = {(row + down, column + across) for row, column in blocks for down, across in BLOCK}
     layout = np.zeros(windows.shape[:2], np.uint8)
-    for cell in set(cells[:2]) - covered:
-        for place, seed, block in _seed_pieces(cell, layout.shape):
-            joined = links.get(block, frozenset()) | {min(seed.links) ^ BACK}
-            if Piece(BLOCK, joined) in NUMBERS and windows[block].min() < 2 and cell not in covered:
-                layout[place], links[block] = NUMBERS[seed], joined
-                covered.add(cell)
     for place in blocks:
+        links = _links(blocks, place)
         end = START if windows[place].min() == 0 else FINISH if windows[place].max() == len(cells) - 1 else 0
-        layout[place] = NUMBERS.get(Piece(BLOCK, links[place], end if len(links[place]) == 1 else 0), UNKNOWN)
+        layout[place] = pieces.NUMBERS.get(Piece(BLOCK, links, end if len(links) == 1 else 0), UNKNOWN)
     for row, column in set(cells) - covered:
         layout[max(row - 1, 0) : row + 1, max(column - 1, 0) : column + 1] = UNKNOWN
     return layout
@@ -157,13 +135,3 @@ def _links(blocks: set[Cell], place: Cell) -> frozenset[int]:
     """To every block that it overlaps, but not across the corner of a turn."""
     held = [(place[0] + down, place[1] + across) in blocks for down, across in STEPS]
     return frozenset(way for way in range(8) if held[way] and not (way % 2 and (held[way - 1] or held[(way + 1) % 8])))
-
-
-def _seed_pieces(cell: Cell, shape: tuple[int, ...]) -> Iterator[tuple[Cell, Piece, Cell]]:
-    """Each way to cover this cell alone: a place, its piece, and the place of the block that it links to."""
-    for piece in PIECES:
-        if len(piece.cells) == 1:
-            ((down, across),), (direction,) = piece.cells, piece.links
-            row, column = cell[0] - down, cell[1] - across
-            if 0 <= row < shape[0] and 0 <= column < shape[1]:
-                yield (row, column), piece, (row + STEPS[direction][0], column + STEPS[direction][1])

@@ -8,21 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridhunt_kernels.arrays import copy
 from gridhunt_kernels.bits import Array, lowest_bit, popcount
-from gridhunt_kernels.jit import helper, inline, kernel
-from gridhunt_kernels.sums.layout.forecast import EDGE, ROW_START, UNIT, context_after, depth_of
-from gridhunt_kernels.sums.layout.frontier import INVALID, SLOT_BYTES, Frontiers, PieceTables, Successors, reconnected
+from gridhunt_kernels.jit import bare_kernel, inline
+from gridhunt_kernels.selection import MIXER, U, row_for, select
+from gridhunt_kernels.sums.layout.forecast import EDGE, UNIT, context_after, depth_of
+from gridhunt_kernels.sums.layout.frontier import INVALID, SLOT_BYTES, Frontiers, PieceTables, reconnected
 from gridhunt_kernels.sums.layout.pieces import FINISH, START
 from gridhunt_kernels.sums.layout.weights import Weights
 
-U = np.uint64  # numba does not check an unsigned index for being negative
 Slots = tuple[U, U, U, U, U, U]  # where in a ring the places round this one are kept
 # The first four are also the directions of their links. The new piece takes over the slot to its north-west.
 WEST, NORTH_WEST, NORTH, NORTH_EAST, BEYOND_WEST, BEYOND_NORTH_EAST = range(6)
 BEFORE, TERM = U(1), U(2)  # the bytes of a slot after its piece: the first piece that it was linked to, and its term
 
 _MARGIN = 0.6  # a state that is this far behind its group's best is dropped, even if there is room for it
-_MIXER = U(0x9E3779B97F4A7C15)
 
 
 class Choices(NamedTuple):
@@ -35,8 +35,11 @@ class Choices(NamedTuple):
 
 
 @inline
-def _slot(place: int, columns: int) -> U:
-    return U(SLOT_BYTES * ((place + columns + 1) % (columns + 1)))
+def _slots(place: int, choices: Choices) -> Slots:
+    def slot(back: int) -> U:
+        return U(SLOT_BYTES * ((place - back + choices.columns + 1) % (choices.columns + 1)))
+
+    return slot(1), slot(0), slot(-1), slot(-2), slot(2), slot(-3)
 
 
 @inline
@@ -79,72 +82,28 @@ def _source(tables: PieceTables, ring: Array, slots: Slots, incoming: U) -> tupl
 
 
 @inline
-def _terms(choices: Choices, place: int) -> tuple[Array, U]:
-    """This place's part of the forecast's table, and what to add to its piece, which is empty at the edge."""
-    is_edge = (place + 1) % choices.columns == 0
-    return choices.forecast[depth_of(place, len(choices.weight), choices.columns)], U(EDGE * is_edge)
-
-
-@inline
-def _offer(
-    successors: Successors, count: int, mask: U, worth: tuple[float, float], state: tuple[U, U, U], move: U
-) -> int:
-    """Adds a successor, or keeps the better of it and its equal. Returns the new count."""
-    (score, rank), (key, plugs, ends) = worth, state
-    identity = key ^ (plugs * _MIXER + ends)
-    probe = identity * _MIXER >> U(32) & mask
-    while successors.table[probe] and successors.identity[U(successors.table[probe] - 1)] != identity:
-        probe = (probe + U(1)) & mask
-    if successors.table[probe]:
-        row = U(successors.table[probe] - 1)
-        if successors.score[row] >= score:
-            return count
-    elif count == len(successors.score) or 8 * count >= 7 * np.int64(mask):
-        return count
-    else:
-        row, count = U(count), count + 1
-        successors.table[probe], successors.identity[row] = count, identity
-    group = U(4 * popcount((plugs | plugs >> U(1)) & U(0x5555555555555555))) + ends
-    successors.score[row], successors.key[row], successors.plugs[row] = score, key, plugs
-    successors.move[row], successors.group[row], successors.rank[row] = move, group, rank
-    successors.top[group] = max(successors.top[group], rank)
-    return count
-
-
-@inline
-def _expand(
-    tables: PieceTables,
-    weights: Weights,
-    choices: Choices,
-    frontiers: Frontiers,
-    successors: Successors,
-    place: int,
-    slots: Slots,
-    live: int,
-) -> int:
+def _expand(tables: PieceTables, weights: Weights, choices: Choices, scan: Frontiers, place: int, live: int) -> int:
     """Tries each piece in each state, unless it leaves a later neighbour no piece. Returns the successors' number."""
-    fitting, allowed, layer, below = tables.fitting, choices.allowed, U(place & 1), place + choices.columns
-    count, size, is_last = 0, 16, place + 1 == len(choices.weight)
-    terms, edge = _terms(choices, place)
-    while size < min(6 * live, len(successors.table)):
+    fitting, allowed, slots, below = tables.fitting, choices.allowed, _slots(place, choices), place + choices.columns
+    count, size, is_last, own = 0, 16, place + 1 == len(choices.weight), slots[NORTH_WEST]
+    terms = choices.forecast[depth_of(place, len(choices.weight), choices.columns)]
+    edge = U(EDGE * ((place + 1) % choices.columns == 0))  # to add to the piece, which is empty there
+    while size < min(6 * live, len(scan.table)):
         size *= 2
-    for probe in range(size):
-        successors.table[probe] = 0
-    for group in range(len(successors.top)):
-        successors.top[group] = -np.inf
-    for state in range(U(live)):
-        ring, ends = frontiers.ring[layer, state], U(frontiers.ends[layer, state])
+    table, room = scan.table[:size], min(len(scan.successors), size * 7 // 8 - 1)
+    table.fill(0)
+    scan.top.fill(-np.inf)
+    for parent in range(U(live)):
+        state, ring = scan.states[parent], scan.rings[U(place & 1), parent]
         west, north, north_east = ring[slots[WEST]], ring[slots[NORTH]], ring[slots[NORTH_EAST]]
-        beyond = ring[slots[BEYOND_NORTH_EAST]]
-        pieces = _candidates(tables, allowed[place], west, ring[slots[NORTH_WEST]], north, north_east)
+        beyond, ends, passed = ring[slots[BEYOND_NORTH_EAST]], U(state.group & 3), np.int64(state.passed)
+        pieces = _candidates(tables, allowed[place], west, ring[own], north, north_east)
         south_west = allowed[below - 1] & fitting[NORTH_WEST, ring[slots[BEYOND_WEST]]] & fitting[NORTH, west]
         south, incoming = allowed[below] & fitting[NORTH_WEST, west], _incoming(tables, ring, slots)
         way, first, before_first, first_key = _source(tables, ring, slots, incoming)
         other_way, second, before_second, second_key = _source(tables, ring, slots, incoming & (incoming - U(1)))
-        aged = _aged_key(tables, ring, slots, frontiers.key[layer, state]) - first_key - second_key
-        forecast = frontiers.forecast[layer, state] - ring[slots[NORTH] + TERM]
-        context, own = U(frontiers.context[layer, state]), slots[NORTH_WEST]
-        while pieces:
+        aged = _aged_key(tables, ring, slots, state.key) - first_key - second_key
+        while pieces and count < room:
             piece, pieces = U(lowest_bit(pieces)), pieces & (pieces - U(1))
             if ends & U(tables.end[piece]) or not (
                 (is_last or _candidates(tables, allowed[place + 1], piece, north, north_east, beyond))
@@ -153,125 +112,63 @@ def _expand(
                 and allowed[below + 1] & fitting[NORTH_WEST, piece]
             ):
                 continue
-            taken, made = tables.taken[piece], tables.made[piece]
-            plugs = reconnected(frontiers.plugs[layer, state], int(frontiers.passed[layer, state]), taken, made)
+            made = tables.made[piece]
+            plugs = reconnected(state.plugs, passed, tables.taken[piece], made)
             if plugs == INVALID:
                 continue
-            score = frontiers.score[layer, state] + choices.weight[place, piece] + weights.between[first, second, piece]
+            score = state.score + choices.weight[place, piece] + weights.between[first, second, piece]
             score += weights.joining[way, before_first, first, piece]
             score += weights.joining[other_way, before_second, second, piece]
             key = aged + tables.key[own] * tables.kind[0, piece] + tables.key[own + BEFORE] * first * U(made)
-            successor = key, plugs, ends | U(tables.end[piece])
-            rank = score + UNIT * (forecast + terms[context, piece | edge])
-            count = _offer(successors, count, U(size - 1), (score, rank), successor, state * U(64) + piece)
+            group = U(4 * popcount((plugs | plugs >> U(1)) & U(0x5555555555555555))) | ends | U(tables.end[piece])
+            row = U(row_for(table, scan.identities, count, key ^ (plugs * MIXER + group)))
+            if row == U(count) or score > scan.successors[row].score:
+                new, count = scan.successors[row], count + (row == U(count))
+                new.key, new.plugs, new.score, new.group, new.move = key, plugs, score, group, parent * U(64) + piece
+                new.passed = 0 if edge else passed + made - (tables.links[piece] & 1)
+                new.term = terms[state.context, piece | edge]  # it takes over from that of the place above
+                new.forecast = state.forecast + new.term - ring[slots[NORTH] + TERM]
+                new.context = context_after(np.int64(state.context), np.int64(piece | edge))
+                scan.ranks[row] = score + UNIT * new.forecast
+                scan.top[group] = max(scan.top[group], scan.ranks[row])
     return count
 
 
 @inline
-def _shortfall(successors: Successors, row: U) -> int:
-    """As a bin of the histogram."""
-    bins, gap = len(successors.histogram), successors.top[successors.group[row]] - successors.rank[row]
-    return int(min(gap * (bins / _MARGIN), bins - 1))
-
-
-@inline
-def _cutoff(successors: Successors, count: int, width: int) -> int:
-    """The first bin that does not fit in the width."""
-    histogram, kept = successors.histogram, 0
-    for index in range(len(histogram)):
-        histogram[index] = 0
-    for row in range(U(count)):
-        histogram[U(_shortfall(successors, U(row)))] += 1
-    for index in range(len(histogram) - 1):
-        kept += histogram[index]
-        if kept > width:
-            return max(index, 1)
-    return len(histogram) - 1
-
-
-@inline
-def _advance(
-    tables: PieceTables, frontiers: Frontiers, successors: Successors, row: U, layer: U, state: U, slots: Slots
-) -> None:
-    """Makes a successor into a state of the other layer."""
-    parent, piece, onward = U(successors.move[row] >> 6), U(successors.move[row] & 63), U(1) - layer
-    for index in range(frontiers.words.shape[2]):
-        frontiers.words[onward, state, index] = frontiers.words[layer, parent, index]
-    ring = frontiers.ring[onward, state]
+def _advance(tables: PieceTables, scan: Frontiers, layer: U, state: U, slots: Slots) -> None:
+    """Gives a new state its ring, in the other layer."""
+    parent, piece = U(scan.states[state].move >> 6), U(scan.states[state].move & 63)
+    copy(scan.words[U(1) - layer, state], scan.words[layer, parent])
+    ring, own = scan.rings[U(1) - layer, state], slots[NORTH_WEST]
     incoming = _incoming(tables, ring, slots)
     first = _source(tables, ring, slots, incoming)[1]
     while incoming:
         before, incoming = slots[lowest_bit(incoming)] + BEFORE, incoming & (incoming - U(1))
         if ring[before] == 0:
             ring[before] = piece
-    ring[slots[NORTH_WEST]], ring[slots[NORTH_WEST] + BEFORE] = piece, first
-    frontiers.score[onward, state], frontiers.key[onward, state] = successors.score[row], successors.key[row]
-    frontiers.plugs[onward, state], frontiers.ends[onward, state] = successors.plugs[row], successors.group[row] & 3
-    frontiers.passed[onward, state] = frontiers.passed[layer, parent] + tables.made[piece] - (tables.links[piece] & 1)
+    ring[own], ring[own + BEFORE], ring[own + TERM] = piece, first, scan.states[state].term
 
 
-@inline
-def _note_term(frontiers: Frontiers, terms: tuple[Array, U], move: U, layer: U, state: U, slots: Slots) -> None:
-    """The new place's term takes over from that of the place above it."""
-    parent, piece, onward = move >> U(6), move & U(63) | terms[1], U(1) - layer
-    ring, context = frontiers.ring[onward, state], U(frontiers.context[layer, parent])
-    ring[slots[NORTH_WEST] + TERM] = term = terms[0][context, piece]
-    frontiers.forecast[onward, state] = frontiers.forecast[layer, parent] + term - ring[slots[NORTH] + TERM]
-    frontiers.context[onward, state] = context_after(int(np.int64(context)), int(np.int64(piece)))
-
-
-@helper
-def _scan(
-    tables: PieceTables, weights: Weights, choices: Choices, frontiers: Frontiers, successors: Successors, width: int
-) -> tuple[int, int]:
-    columns, live, base = choices.columns, 1, 0
-    for index in range(frontiers.words.shape[2]):
-        frontiers.words[0, 0, index] = 0
-    frontiers.score[0, 0] = frontiers.key[0, 0] = frontiers.plugs[0, 0] = frontiers.ends[0, 0] = 0
-    frontiers.forecast[0, 0], frontiers.context[0, 0] = 0, ROW_START
-    for place in range(len(choices.weight)):
-        above, layer = place - columns, U(place & 1)
-        slots = (
-            _slot(place - 1, columns),
-            _slot(above - 1, columns),
-            _slot(above, columns),
-            _slot(above + 1, columns),
-            _slot(place - 2, columns),
-            _slot(above + 2, columns),
-        )
-        for state in range(live if place % columns == 0 else 0):
-            frontiers.passed[layer, state] = 0
-        count = _expand(tables, weights, choices, frontiers, successors, place, slots, live)
-        cutoff, parents, base, live = _cutoff(successors, count, width), base, base + live, 0
-        terms = _terms(choices, place)
+@bare_kernel
+def fill(tables: PieceTables, weights: Weights, choices: Choices, scan: Frontiers, width: int, layout: Array) -> int:
+    """Writes the best layout that it finds, if any, and returns the number of states made. The first state is blank."""
+    live, made = 1, 1
+    for place in range(len(layout)):
+        count = _expand(tables, weights, choices, scan, place, live)
+        kept, parents, slots = 0, made - live, _slots(place, choices)
         for row in range(U(count)):
-            if _shortfall(successors, U(row)) < cutoff and live < width:
-                _advance(tables, frontiers, successors, U(row), layer, U(live), slots)
-                _note_term(frontiers, terms, U(successors.move[row]), layer, U(live), slots)
-                successors.history[U(base + live)] = 64 * parents + successors.move[row]
-                live += 1
-    best, last = -1, len(choices.weight) & 1
+            scan.ranks[row] -= scan.top[scan.successors[row].group]
+            scan.chosen[U(kept)], kept = row, kept + (scan.ranks[row] > -_MARGIN)
+        live = select(scan.ranks, scan.chosen[:kept], width)
+        for state in range(live):
+            scan.states[state] = scan.successors[scan.chosen[state]]
+            scan.history[made + state] = 64 * parents + scan.states[state].move
+            _advance(tables, scan, U(place & 1), U(state), slots)
+        made += live
+    best, score = 0, -np.inf
     for state in range(live):
-        is_whole = frontiers.ends[last, state] == START + FINISH
-        if is_whole and (best < 0 or frontiers.score[last, state] > frontiers.score[last, best]):
-            best = state
-    return base + best if best >= 0 else -1, base + live
-
-
-@kernel
-def scan(
-    tables: PieceTables,
-    weights: Weights,
-    choices: Choices,
-    frontiers: Frontiers,
-    successors: Successors,
-    width: int,
-    layout: Array,
-) -> tuple[bool, int]:
-    """Writes the best layout that it finds. Returns whether there is one, and the number of states made."""
-    state, made = _scan(tables, weights, choices, frontiers, successors, width)
-    if state < 0:
-        return False, made
-    for place in range(len(layout) - 1, -1, -1):
-        layout[place], state = successors.history[state] & 63, int(np.int64(successors.history[state] >> 6))
-    return True, made
+        if scan.states[state].group & 3 == START + FINISH and scan.states[state].score > score:
+            best, score = made - live + state, scan.states[state].score
+    for place in range(len(layout) if best else 0, 0, -1):
+        layout[place - 1], best = scan.history[best] & 63, np.int64(scan.history[best] >> 6)
+    return made

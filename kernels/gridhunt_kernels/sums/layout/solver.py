@@ -3,28 +3,18 @@
 import math
 from collections.abc import Generator, Iterator, Sequence
 from functools import lru_cache
-from typing import cast
 
 import numpy as np
 
 from gridhunt_kernels.bits import Array
-from gridhunt_kernels.sums.layout.forecast import shipped_forecast
-from gridhunt_kernels.sums.layout.frontier import MAX_COLUMNS, new_frontiers, new_successors, piece_tables
-from gridhunt_kernels.sums.layout.layouts import (
-    TRANSPOSED,
-    UNKNOWN,
-    UNTRANSPOSED,
-    along,
-    game_of,
-    image,
-    layout_of,
-)
+from gridhunt_kernels.records import STEP
+from gridhunt_kernels.sums.layout.forecast import ROW_START, shipped_forecast
+from gridhunt_kernels.sums.layout.frontier import MAX_COLUMNS, new_frontiers, piece_tables
+from gridhunt_kernels.sums.layout.layouts import TRANSPOSED, UNKNOWN, UNTRANSPOSED, along, game_of, image, layout_of
 from gridhunt_kernels.sums.layout.pieces import BLOCK, ENDS, FINISH, PIECES, START, STEPS, as_set
-from gridhunt_kernels.sums.layout.scan import Choices, scan
+from gridhunt_kernels.sums.layout.scan import Choices, fill
 from gridhunt_kernels.sums.layout.weights import Weights, shipped_weights
-from gridhunt_kernels.sums.record_search import STEP, RecordSearch, polished
-from gridhunt_plans.protocol import Task
-from gridhunt_plans.search_args import SearchArgs
+from gridhunt_kernels.sums.record_search import SumsSearch
 from gridhunt_puzzles.boards import MAX_CELLS, Cell
 
 MAX_WIDTH = 8_000  # states
@@ -51,8 +41,7 @@ class Refiller:
 
     def __init__(self, weights: Weights, forecast: Array, one_seed: bool, rng: np.random.Generator) -> None:
         self._weights, self._forecast, self._one_seed, self._rng = weights, forecast, one_seed, rng
-        self._arrays = new_frontiers(MAX_WIDTH), new_successors(MAX_WIDTH, MAX_CELLS)
-        self.history = self._arrays[1].history  # of the latest scan
+        self.frontiers = new_frontiers(MAX_WIDTH, MAX_CELLS)  # of the latest scan
         self.states = 0  # made so far
 
     def refill(self, layout: Array, free: Array, width: int, noise: float = 0, aversion: float = 0) -> Array | None:
@@ -83,10 +72,10 @@ class Refiller:
 
     def scan(self, choices: Choices, width: int) -> Array | None:
         """A layout with an empty last row and column."""
-        found = np.zeros(len(choices.weight), np.uint8)
-        succeeded, states = scan(piece_tables(), self._weights, choices, *self._arrays, width, found)
-        self.states += states
-        return found.reshape(-1, choices.columns) if succeeded else None
+        found, scan = np.zeros(len(choices.weight), np.uint8), self.frontiers
+        scan.rings[0, 0], scan.states[0], scan.states["context"][0] = 0, 0, ROW_START
+        self.states += fill(piece_tables(), self._weights, choices, scan, width, found)
+        return found.reshape(-1, choices.columns) if found.any() else None
 
 
 _STATE, _PLACE = 7e-8, 5e-6  # the effort of making a state, and of each place of a layout that is scanned and scored
@@ -100,56 +89,38 @@ _CROSSING = 0.45  # the share of refills that take one side from an image of a m
 _SHIFTING = 0.05  # and of those that take columns out in one place and put them back in another
 _TRIES, _MOST_STARTS = 12, 1000  # the steps of a resizing that may find no layout, and the resizings that may fail
 
-Shape = tuple[int, ...]
 Found = Generator[None, None, Array | None]
 
 
-def _result(work: Generator[None, None, Array]) -> Array:
-    """Runs it to its end with no pause."""
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            return cast(Array, end.value)
-
-
-class LayoutSearch(RecordSearch):
+class LayoutSearch(SumsSearch):
     """For a rectangle of kings, at least 6 cells each way. It keeps no prefix."""
-
-    def __init__(self, task: Task[SearchArgs]) -> None:
-        super().__init__(task)
-        self._args, self._one_seed = task.args, self.rules.first_cell_starts
-        self._shape: Shape = (self.board.rows - 1, self.board.columns - 1)
-        self._refiller = Refiller(shipped_weights(), shipped_forecast(), self._one_seed, self.random)
 
     def run(self) -> Iterator[None]:
         """A start is improved with the help of the mates. Without one, the first mate is resized to be the start."""
-        cells, effort = self.board.cells, self.effort
-        games = [[cells[cell] for cell in self._args.start]] if self._args.start else []
-        layouts = []
-        for game in [*games, *(mate for mate in self._args.mates if min(np.max(mate, axis=0)) >= _LEAST_PLACES)]:
+        self._one_seed, self._shape = self.rules.first_cell_starts, (self.board.rows - 1, self.board.columns - 1)
+        self._refiller = Refiller(shipped_weights(), shipped_forecast(), self._one_seed, self.random)
+        games, layouts = [[self.board.cells[cell] for cell in self.args.start]] if self.args.start else [], []
+        for game in [*games, *(mate for mate in self.args.mates if min(np.max(mate, axis=0)) >= _LEAST_PLACES)]:
             layout = yield from self._read(game)
             if layout is not None and (layout := (yield from self._resized(layout, 0))) is not None:
                 layouts.append(layout)
         if not layouts:
-            if self.best is None and effort * _GROWING > STEP:  # a game for the first step, in case it is the last
-                self._consider_layout(_result(self._grown(0)))
-            layouts.append((yield from self._grown(effort * _GROWING)))
+            if self.best is None and self.effort * _GROWING > STEP:  # a game for the first step, in case it is the last
+                self._consider_layout((yield from self._grown(0)))
+            layouts.append((yield from self._grown(self.effort * _GROWING)))
         self._consider_layout(layouts[0])
-        yield from self._improved(layouts[0], layouts[1:], effort)
-        while self.best and self.consider(polished(self.best, 0)):
-            self.spent += 6 * len(cells) * _PLACE
-            yield
+        yield from self._improved(layouts[0], layouts[1:], self.effort)
+        yield from self.polish()
 
     def _consider_layout(self, layout: Array) -> None:
         if self._one_seed:
             layout = next(each for each in (image(layout, k) for k in UNTRANSPOSED) if next(along(each))[:2] == (0, 0))
         order = game_of(layout)[0].tolist()
-        self.consider((0, *filter(None, order)) if self._one_seed else tuple(order))
+        self.consider((0, *filter(None, order)) if self._one_seed else order)
 
     def _refill(self, layout: Array, free: Array, aversion: float = 0) -> Array | None:
-        width = int(np.exp(self.random.uniform(*np.log(_WIDTHS))))
-        found = self._refiller.refill(layout, free, width, _NOISE * self.random.exponential(), aversion)
+        width, noise = int(self.between(*_WIDTHS)), _NOISE * self.random.exponential()
+        found = self._refiller.refill(layout, free, width, noise, aversion)
         self.spent += (self._refiller.states - self.nodes) * _STATE + (layout.size + 50) * _PLACE
         self.nodes = self._refiller.states
         return found
@@ -202,7 +173,7 @@ class LayoutSearch(RecordSearch):
 
     def _joined(self, left: Array, right: Array, columns: int) -> Array | None:
         """The left of one layout and the right of another, which have the same rows, with a new band between them."""
-        band = min(columns, max(self._band(), columns - left.shape[1] + 3))
+        band = min(columns, max(int(self.random.integers(*_BANDS)), columns - left.shape[1] + 3))
         first = self._offset(columns, band)
         rest = columns - first - band
         gap = np.full((len(left), band), UNKNOWN, np.uint8)
@@ -211,9 +182,6 @@ class LayoutSearch(RecordSearch):
             return None
         layout = np.hstack([kept[0], gap, kept[1]])
         return self._refill(layout, layout == UNKNOWN)
-
-    def _band(self) -> int:
-        return int(self.random.integers(_BANDS[0], _BANDS[1]))
 
     def _offset(self, length: int, part: int) -> int:
         """Where a part begins. It often lies against an edge, since few other parts reach the places there."""
@@ -232,7 +200,7 @@ class LayoutSearch(RecordSearch):
             images = (image(mate, int(k)) for k in self.random.permutation(8))
             found = self._joined(turned, next(each for each in images if each.shape == turned.shape), columns)
         else:
-            band, length = self._band(), int(self.random.integers(8, 16))
+            band, length = int(self.random.integers(*_BANDS)), int(self.random.integers(8, 16))
             top, first, free = self._offset(rows, length), self._offset(columns, band), np.zeros(turned.shape, np.bool_)
             free[top : top + length, first : first + band] = True
             found = self._refill(turned, free, _AVERSION * self.random.random())
