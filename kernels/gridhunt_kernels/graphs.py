@@ -36,7 +36,7 @@ def random_neighbour(graph: Any, cell: int, rng: Array) -> int:
 
 
 @inline
-def flood(graph: Any, cells: Array, empty: float, cell: int, scratch: Array) -> tuple[bool, int]:
+def flood(graph: Any, cells: Array, empty: float, cell: Any, scratch: Array) -> tuple[bool, int]:
     """Whether filling this cell parts its empty neighbours, and how many cells it reached from one of them.
 
     A cell is empty if its entry is at least `empty`. Of the scratch's two rows, the first is all 0 between calls.

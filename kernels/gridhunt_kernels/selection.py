@@ -17,7 +17,7 @@ def row_for(table: Array, keys: Array, count: int, key: U) -> int:
         probe += U(1)
     if not table[probe & last]:
         table[probe & last], keys[U(count)] = count + 1, key
-    return np.int64(table[probe & last]) - 1
+    return table[probe & last] - 1
 
 
 @helper

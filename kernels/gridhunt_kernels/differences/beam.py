@@ -130,8 +130,8 @@ class Beam(PathSearch):
             inmost_first(self.board),
         )
         while self.spent < self.effort and len(self.best.order) > max(1, len(self.prefix)):
-            filling = (len(self.best.order) == size and size > _SMALL) or self.random.random() < 0.5
-            if self.random.random() < _FRESH_SHARE:
+            filling = (size > _SMALL and (best < 0 or len(self.best.order) == size)) or self.random.random() < 0.5
+            if self.random.random() < _FRESH_SHARE or (best < 0 and not self.args.start):
                 front, back = self._inner_ends(inmost) if filling else next(ends)
             else:
                 front, back = self._kept_ends()

@@ -114,7 +114,7 @@ class Weights(NamedTuple):
         return Weights(cells, self.fork * fork, self.second * second)
 
     def towards(self, other: "Weights") -> "Weights":
-        return Weights(*((mine + theirs) / 2 for mine, theirs in zip(self[:], other[:], strict=True)))
+        return Weights((self.cells + other.cells) / 2, (self.fork + other.fork) / 2, (self.second + other.second) / 2)
 
     def ranking(self, board: Board, remembered: int, any_cell: bool) -> Ranking:
         """Unless it tries `any_cell`, a game follows a path from its second move, while it can."""

@@ -45,7 +45,8 @@ def new_pass(grid: BeamGrid, width: int, room: int) -> Pass:
     pending[0], pending[0, size], pattern[0] = 0, FILLED, (1 << grid.degree.clip(0, PATTERN_BITS)) - 1
     states = pending, pattern, np.zeros((size, width, 2), np.uint16), np.zeros(width, _STATE)
     children = (np.empty(room, kind) for kind in (_STATE, np.float64, U, np.uint32))
-    return Pass(*states, *children, np.zeros(1 << (room * 3 // 2).bit_length(), "u4"), np.zeros((2, size), "u2"))
+    table = np.zeros(1 << (room * 3 // 2).bit_length(), np.uint32)
+    return Pass._make((*states, *children, table, np.zeros((2, size), np.uint16)))
 
 
 @inline

@@ -70,9 +70,9 @@ def piece_tables() -> PieceTables:
 
 def new_frontiers(width: int, places: int) -> Frontiers:
     rings, table = np.zeros((2, width, _RING_BYTES), np.uint8), np.zeros(1 << (6 * width).bit_length(), np.uint32)
-    successors = (np.zeros(4 * width, kind) for kind in (_STATE, np.float32, np.uint64, np.uint32))
+    successors = tuple(np.zeros(4 * width, kind) for kind in (_STATE, np.float32, np.uint64, np.uint32))
     top, history = np.zeros(4 * (MAX_COLUMNS + 1), np.float32), np.zeros(places * width + 1, np.uint32)
-    return Frontiers(rings, rings.view(np.uint64), np.zeros(width, _STATE), *successors, table, top, history)
+    return Frontiers._make((rings, rings.view(np.uint64), np.zeros(width, _STATE), *successors, table, top, history))
 
 
 # A plug is a link from a placed piece to a place that the scan has not reached. Links never cross, so from the left the

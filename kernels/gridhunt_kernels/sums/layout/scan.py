@@ -96,7 +96,7 @@ def _expand(tables: PieceTables, weights: Weights, choices: Choices, scan: Front
     for parent in range(U(live)):
         state, ring = scan.states[parent], scan.rings[U(place & 1), parent]
         west, north, north_east = ring[slots[WEST]], ring[slots[NORTH]], ring[slots[NORTH_EAST]]
-        beyond, ends, passed = ring[slots[BEYOND_NORTH_EAST]], U(state.group & 3), np.int64(state.passed)
+        beyond, ends, passed = ring[slots[BEYOND_NORTH_EAST]], U(state.group & 3), int(np.int64(state.passed))
         pieces = _candidates(tables, allowed[place], west, ring[own], north, north_east)
         south_west = allowed[below - 1] & fitting[NORTH_WEST, ring[slots[BEYOND_WEST]]] & fitting[NORTH, west]
         south, incoming = allowed[below] & fitting[NORTH_WEST, west], _incoming(tables, ring, slots)
@@ -128,7 +128,7 @@ def _expand(tables: PieceTables, weights: Weights, choices: Choices, scan: Front
                 new.passed = 0 if edge else passed + made - (tables.links[piece] & 1)
                 new.term = terms[state.context, piece | edge]  # it takes over from that of the place above
                 new.forecast = state.forecast + new.term - ring[slots[NORTH] + TERM]
-                new.context = context_after(np.int64(state.context), np.int64(piece | edge))
+                new.context = context_after(int(np.int64(state.context)), int(np.int64(piece | edge)))
                 scan.ranks[row] = score + UNIT * new.forecast
                 scan.top[group] = max(scan.top[group], scan.ranks[row])
     return count
@@ -170,5 +170,5 @@ def fill(tables: PieceTables, weights: Weights, choices: Choices, scan: Frontier
         if scan.states[state].group & 3 == START + FINISH and scan.states[state].score > score:
             best, score = made - live + state, scan.states[state].score
     for place in range(len(layout) if best else 0, 0, -1):
-        layout[place - 1], best = scan.history[best] & 63, np.int64(scan.history[best] >> 6)
+        layout[place - 1], best = scan.history[best] & 63, int(np.int64(scan.history[best] >> 6))
     return made
