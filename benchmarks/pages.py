@@ -15,7 +15,7 @@ from gridhunt_coordinator.store import goals, jobs, searches
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.home import Home
-from gridhunt_coordinator.store.regions import MAX_REGIONS, RegionMap
+from gridhunt_coordinator.store.regions import MAX_REGIONS
 from gridhunt_plans.protocol import Part, as_json
 from gridhunt_plans.request import request_of
 from gridhunt_plans.search_args import SearchArgs
@@ -36,9 +36,7 @@ def fill(client: LocalClient, count: int) -> str:
     args = as_json(SearchArgs(seed=1, effort=0.2))
     with writing(client.home) as db:
         goals.insert(db, search.id, goal := GoalRow(name="backlog", solver="sums.anneal", args=args, unfinished=count))
-        regions = RegionMap(db, search.id)
-        jobs.add(db, search.id, goal.id, 0, (Part(label=regions.place(labels[n % MAX_REGIONS])) for n in range(count)))
-        regions.save()
+        jobs.add(db, search.id, goal.id, 0, [Part(label=labels[n % MAX_REGIONS]) for n in range(count)])
         for number in range(searches.MAX_MOMENTS - 50):
             searches.add_moment(db, search.id, Moment(seconds=0, score=str(10**30 + number), bound=None))
         row = searches.get(db, search.id)

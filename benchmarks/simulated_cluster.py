@@ -29,7 +29,7 @@ from gridhunt_coordinator.store import mailbox, searches
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.mailbox import Launch
-from gridhunt_coordinator.transports.base import Arrival, Departure, Purge
+from gridhunt_coordinator.transports import Arrival, Departure, Evict, Purge
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_plans.protocol import DEFAULT_MEMORY, Outcome, Solver
 from gridhunt_plans.registry import solver_class
@@ -73,7 +73,6 @@ class _Stopwatch:
 class SimulatedTransport:
     """Runs the workers while the scheduler waits for them. Jobs wait in one queue, as they do in Redis."""
 
-    workers_survive = False
     trouble: str | None = None
 
     def __init__(self, workers: int, *, checked: bool) -> None:
@@ -97,6 +96,8 @@ class SimulatedTransport:
 
     def send(self, messages: Sequence[Departure]) -> None:
         for message in messages:
+            if isinstance(message, Evict):
+                raise RuntimeError(f"the scheduler gave up on {message.worker}")
             if isinstance(message, Purge):  # the stops that come with it have the same effect
                 continue
             text = message.model_dump_json()
@@ -118,9 +119,6 @@ class SimulatedTransport:
         self._run_until(self.now + worked + seconds)
         yield
         self._turn = _Stopwatch()
-
-    def evict(self, worker: str) -> None:
-        raise RuntimeError(f"the scheduler gave up on {worker}")
 
     def close(self) -> None:
         self._events.clear()

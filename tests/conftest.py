@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import subprocess
@@ -23,6 +24,10 @@ def pytest_configure(config):
     has_room = memory.f_bavail * memory.f_frsize > 4 * 2**30 and not memory.f_flag & os.ST_NOEXEC
     if has_room and not any("slow" in argument for argument in config.args):  # those build whole systems
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or else each full collection walks all that the tests have imported
 
 
 @pytest.hookimpl(wrapper=True)

@@ -19,14 +19,14 @@ TICK = 0.25
 class Stage:
     """It is its scheduler's transport too."""
 
-    name, workers_survive, trouble = "redis", True, None
+    name, trouble = "redis", None
 
     def __init__(self, home, recheck_share=0):
         self.recheck_share = recheck_share
         home.prepare()
         self.home, self.client = home, LocalClient(home)
         self.now = 1000.0
-        self.inbox, self.queue, self.controls, self.evicted = [], [], [], []
+        self.inbox, self.queue, self.controls = [], [], []
         self.running = {}  # the job of each worker that beats, or None
         self.stuck = set()
         self._open = ExitStack()
@@ -38,14 +38,12 @@ class Stage:
                 self.queue.append(message)
             else:
                 self.controls.append(message)
-                self.queue = [job for job in self.queue if message != Stop(token=job.token)]
+            if isinstance(message, Stop):
+                self.queue = [job for job in self.queue if job.token != message.token]
 
     def receive(self, timeout):
         arrived, self.inbox = self.inbox, []
         return [read_report(text) for text in arrived]
-
-    def evict(self, worker):
-        self.evicted.append(worker)
 
     def close(self):
         self._open.close()

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from gridhunt_coordinator.scheduler import decisions
+from gridhunt_coordinator.scheduler import decisions, withdrawals
 from gridhunt_coordinator.store import goals, records, searches
 from gridhunt_coordinator.store.mailbox import Steer
 from gridhunt_plans.protocol import Decision, Goal, Part
@@ -279,6 +279,18 @@ def test_a_table_is_reused_unless_the_proof_is_cold(stage, proof):
     stage.steer(warm, "cancel")
     stage.launch()
     assert [job.args for job in stage.queue] == [{"table": 1}]
+
+
+def test_a_proof_that_is_withdrawn_in_another_orientation_takes_its_tables_with_it(stage):
+    stage.launch(board="3x4")
+    stage.join("a")
+    while stage.queue:
+        stage.take("a")
+        stage.finish("a", games=[], **({"bound": "999"} if stage.running["a"].scope else {}))
+    tables = "SELECT count(*) FROM goals WHERE reuse_key IS NOT NULL"
+    assert stage.db.execute(tables).fetchone() == (1,)
+    withdrawals.withdraw_stored(stage.db, Problem.parse("sums", "4x3"), "a game beats it")
+    assert stage.db.execute(tables).fetchone() == (0,)
 
 
 def test_a_cold_search_prunes_with_no_stored_score(stage, proof):

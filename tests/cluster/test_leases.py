@@ -7,8 +7,9 @@ import pytest
 
 from gridhunt_coordinator.scheduler.open_goals import MAX_ATTEMPTS
 from gridhunt_coordinator.scheduler.workers import Settings
-from gridhunt_coordinator.store import upkeep
+from gridhunt_coordinator.store import connection, upkeep
 from gridhunt_coordinator.store.connection import reading
+from gridhunt_coordinator.transports import Evict
 from gridhunt_puzzles.errors import InputError
 from tests.cluster import toy
 
@@ -36,7 +37,7 @@ def test_a_long_job_keeps_its_lease_and_a_stalled_one_does_not(stage, proof):
     assert not stage.stopped(stalled)
     stage.wait(2)
     assert stage.stopped(stalled) and not stage.stopped(long)
-    assert stage.evicted == ["a"]
+    assert [told.worker for told in stage.controls if isinstance(told, Evict)] == ["a"]
     assert "no progress" in stage.client.search_detail(proof).troubled_jobs[0].error
 
 
@@ -158,7 +159,7 @@ def test_the_log_is_trimmed_once_a_long_reader_has_gone(stage, proof, monkeypatc
         db.execute("SELECT * FROM searches").fetchall()
         stage.wait(5)
     grown = upkeep.store_bytes(stage.home)
-    monkeypatch.setattr(upkeep, "MAX_LOG_BYTES", 0)
+    monkeypatch.setattr(connection, "MAX_LOG_BYTES", 0)
     stage.wait()
     assert upkeep.store_bytes(stage.home) == stage.home.database.stat().st_size < grown
 

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from gridhunt_coordinator.scheduler import rechecks
-from gridhunt_coordinator.store import faults, records, repeats
+from gridhunt_coordinator.store import faults, proofs, records
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.mailbox import Launch
 from gridhunt_plans.protocol import Task
@@ -208,12 +208,12 @@ def repeating(stage, monkeypatch):
 
 
 def test_idle_workers_repeat_the_rest_of_a_proof_that_has_ended(stage, repeating):
-    shares = [repeats.share(stage.db, repeating.problem)]
+    shares = [proofs.share_repeated(stage.db, repeating.problem)]
     stage.restart()
     while stage.queue:
         assert stage.take("b").avoid == ["a"]
         stage.finish("b")
-        shares.append(repeats.share(stage.db, repeating.problem))
+        shares.append(proofs.share_repeated(stage.db, repeating.problem))
     assert shares == [0.25, 0.5, 0.75, 1]
     assert stage.client.search(repeating.id).outcome == "passed"
 

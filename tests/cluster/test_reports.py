@@ -6,6 +6,8 @@ import pytest
 
 from gridhunt_coordinator.scheduler.open_goals import MAX_ATTEMPTS
 from gridhunt_coordinator.scheduler.search import MAX_SET_ASIDE
+from gridhunt_coordinator.store import records
+from gridhunt_coordinator.store.regions import MAX_REGIONS
 from gridhunt_plans.manifest import Manifest
 from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.messages import MAX_MESSAGE_BYTES, PROTOCOL, Better, Refusal
@@ -15,7 +17,8 @@ from tests.cluster.scripted import honest
 PROBLEM = Problem.parse("sums", "3x3")
 
 
-def test_a_proof_ends_optimal_with_a_manifest_of_its_jobs(stage, proof):
+def test_a_proof_ends_optimal_with_a_manifest_of_its_jobs(stage, proof, monkeypatch):
+    monkeypatch.setattr(records, "_JOBS_AT_ONCE", 3)
     stage.work("a")
     search = stage.client.search(proof)
     assert (search.state, search.result.status, search.result.score) == ("done", "optimal", "57")
@@ -194,3 +197,17 @@ def test_a_broken_worker_rests_and_uses_up_no_attempts(stage, proof):
     stage.finish("a")
     stage.work("a")
     assert stage.client.search(proof).result.status == "optimal"
+
+
+def test_the_map_counts_every_job_in_a_bounded_number_of_regions(stage, proof):
+    stage.take("a")
+    rest = [{"scope": [0, 1], "share": 0.001, "label": f"part {number}"} for number in range(MAX_REGIONS + 10)]
+    stage.finish("a", games=[], bound=None, rest=rest)
+    stage.take("b")
+    stage.finish("b")
+    stage.take("a")
+    search = stage.client.search_detail(proof)
+    assert (len(search.regions), search.regions[-1].label) == (MAX_REGIONS + 1, "elsewhere")
+    totals = [sum(getattr(region, count) for region in search.regions) for count in ("waiting", "running", "done")]
+    assert totals == [search.jobs.waiting, 1, search.jobs.done]
+    assert {region.best for region in search.regions} == {None, str(toy.OPTIMUM)}

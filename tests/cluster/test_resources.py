@@ -1,6 +1,7 @@
 """A worker sizes itself from what it is allowed."""
 
 import os
+import resource
 import subprocess
 import sys
 
@@ -58,8 +59,15 @@ def test_slurm(root, monkeypatch, settings, cores, gibibytes):
 def test_scarce_memory_means_fewer_processes_that_all_fit(monkeypatch):
     monkeypatch.setattr(resources, "allowed_cores", lambda: 16)
     monkeypatch.setattr(resources, "allowed_memory", lambda: 2 * GIB)
+    monkeypatch.setattr(resource, "getrlimit", lambda _: (resource.RLIM_INFINITY,) * 2)
     assert resources.default_workers() == 4
     assert 4 * resources.job_memory(4) == GIB
+
+
+def test_a_limit_on_the_address_space_holds_for_each_process(monkeypatch):
+    monkeypatch.setattr(resources, "allowed_memory", lambda: 64 * GIB)
+    monkeypatch.setattr(resource, "getrlimit", {resource.RLIMIT_AS: (3 * GIB, resource.RLIM_INFINITY)}.get)
+    assert resources.job_memory(1) == resources.job_memory(16) == 2 * GIB > resources.job_memory(64)
 
 
 @pytest.mark.parametrize("sysconf", [None, lambda name: -1, lambda name: int(name)])

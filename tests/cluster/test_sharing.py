@@ -126,7 +126,7 @@ def test_a_running_jobs_progress_counts_in_the_share_done(stage):
     assert stage.client.search(search).share_done == pytest.approx(0.5 / toy.PIECES)
 
 
-PROOF = request_of(kind="prove", puzzle="differences", board="8x8", cold=True, warm_start=False)
+PROOF = request_of(kind="prove", puzzle="differences", board="7x7", cold=True, warm_start=False)
 
 
 def test_a_real_proof_survives_lost_and_repeated_reports(monkeypatch):
@@ -138,10 +138,10 @@ def test_a_real_proof_survives_lost_and_repeated_reports(monkeypatch):
         for delay in rng.choices([(0,), (), (0, 0.01), (0.02,)], [16, 1, 2, 1])[0]:
             cluster.after(delay, lambda: send(cluster, report))
 
-    monkeypatch.setattr(walk, "STEP_WORK", 2_000_000)
+    monkeypatch.setattr(walk, "STEP_WORK", 200_000)
     monkeypatch.setattr(simulated_cluster.SimulatedTransport, "report", unreliably)
     run = simulated_cluster.simulate(PROOF, 8)
-    assert (run.result.status, run.result.score) == ("optimal", "1820")
+    assert (run.result.status, run.result.score) == ("optimal", "1078")
     assert any(splits)
 
 

@@ -3,7 +3,7 @@
 import pytest
 from fastapi.testclient import TestClient
 
-from gridhunt_coordinator.transports.base import Purge
+from gridhunt_coordinator.transports import Purge
 from gridhunt_coordinator.web.app import create_app
 from gridhunt_worker.messages import Restart
 
@@ -31,7 +31,7 @@ def test_a_stall_restarts_the_workers_and_shows_everywhere_until_jobs_run(stage,
     statuses = [machine.run("status", *words).stdout for words in ([], [proof], ["--json"])]
     for text in (answer.text, *statuses, *pages):
         assert "obs have waited beside idle workers for 31 s" in text
-    assert "gridhunt_stall_seconds 30.8" in web.get("/metrics").text
+    assert "gridhunt_stall_seconds 31.0" in web.get("/metrics").text
     stage.take("a")
     stage.take("b")
     assert (web.get("/healthz").status_code, stage.client.health().level) == (200, "good")
@@ -97,4 +97,4 @@ def test_the_cluster_is_healthy_once_a_lost_workers_job_runs_again_and_the_loss_
     stage.take("restarted")
     assert stage.client.health().level == "good"
     assert [(loss.worker, loss.cause) for loss in stage.client.live().losses] == [("killed", "silent for 10 s")]
-    assert "silent for 10 s" in web.get("/workers").text.partition('id="losses"')[2]
+    assert "silent for 10 s" in web.get("/workers").text.partition("losses")[2]

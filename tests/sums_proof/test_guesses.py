@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from gridhunt_coordinator.results import shipped
-from gridhunt_coordinator.store.migrations.memos import upgraded_progress
+from gridhunt_coordinator.store.migrations.searches import upgrade_progress
 from gridhunt_families.sums.proof import tuning
 from gridhunt_families.sums.proof.terms import FORMS, SOLVER, Question
 from gridhunt_plans.planner import plan_for
@@ -79,9 +79,9 @@ def test_a_long_proof_gives_a_bound_on_the_way_and_a_short_wait_does_not(monkeyp
 
 
 def upgraded(request, memo, scopes=()):
-    goal = {"solver": SOLVER, "waiting": [{"scope": scope} for scope in scopes]}
+    goal = {"name": "", "tally": {}, "solver": SOLVER, "waiting": [{"scope": scope} for scope in scopes]}
     search = {"request": {"kind": request.kind, "puzzle": request.puzzle}}
-    file = upgraded_progress({"search": search, "memo": memo, "goals": [goal]})
+    file = upgrade_progress({"format_version": 1, "search": search, "memo": memo, "goals": [goal]})
     return file["memo"], [job["scope"] for job in file["goals"][0]["waiting"]]
 
 

@@ -9,10 +9,9 @@ import pytest
 
 from gridhunt_coordinator.results import words
 from gridhunt_coordinator.schemas.views import Counters, Credit, Live, Moment, Worker
-from gridhunt_coordinator.store import goals, jobs, records, searches
+from gridhunt_coordinator.store import goals, jobs, records, regions, searches
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.goals import GoalRow
-from gridhunt_coordinator.store.regions import RegionMap
 from gridhunt_coordinator.web import pictures, progress
 from gridhunt_plans.protocol import Part
 from gridhunt_plans.request import request_of
@@ -77,10 +76,8 @@ def test_names_and_errors_stay_text(web, store):
     publish(store, ["busy"], trouble=HOSTILE, name=HOSTILE)
     with writing(store.home) as db:
         goals.insert(db, search, goal := GoalRow(name="goal", solver="sums.anneal", args={}, unfinished=1))
-        regions = RegionMap(db, search)
-        jobs.add(db, search, goal.id, 0, [Part(label=regions.place(HOSTILE))])
+        jobs.add(db, search, goal.id, 0, [Part(label=HOSTILE)])
         jobs.record_failure(db, jobs.waiting(db, search, 1)[0], HOSTILE, set_aside=True)
-        regions.save()
         db.commit()
     for address in ("/", "/workers", "/records", "/records/sums/3x3", f"/searches/{search}"):
         answer = web().get(address)
@@ -140,11 +137,10 @@ def test_the_chart_takes_scores_past_a_double(store):
 def test_the_map_ranks_regions_by_their_best_game(web, store, puzzle, ranked):
     search = store.launch(request_of(puzzle=puzzle, board="4")).id
     with writing(store.home) as db:
-        regions = RegionMap(db, search)
         for label, best in (("0,0 0,1", "99"), ("table 10", "100"), ("table 9", "9"), ("9,9", None)):
-            regions.change(regions.place(label)).best = best
-        regions.change("0,0 0,1").pruned = 3
-        regions.save()
+            pruned = 3 * (best == "99")
+            regions.count(db, search, label, opened=1 + pruned, pruned=pruned)
+            db.execute("UPDATE regions SET best = ? WHERE label = ?", (best, label))
         db.commit()
     tiles = progress.tiles(store.search_detail(search))
     heats = {tile.region.best: tile.heat for tile in tiles}

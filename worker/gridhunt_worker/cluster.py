@@ -13,6 +13,7 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -24,7 +25,7 @@ from redis.exceptions import NoPermissionError
 from gridhunt_puzzles.errors import Unavailable
 from gridhunt_worker.broker import MAX_REPORTS, RETRY_SECONDS, Broker
 from gridhunt_worker.logs import log, start_logging
-from gridhunt_worker.messages import Control, Job, Restart, Wanted, read_instruction
+from gridhunt_worker.messages import Control, Job, Refusal, Restart, Wanted, read_instruction
 from gridhunt_worker.names import installed_plugins, lasting_name
 from gridhunt_worker.queues import REDIS_ERRORS, TASK, Outage, celery_app, check_for_worker, job_queue
 from gridhunt_worker.resources import job_memory
@@ -32,6 +33,8 @@ from gridhunt_worker.runner import Runner
 
 _TRIES_WHEN_LEAVING = 4
 _PING_SECONDS = 2
+_EXIT_SECONDS = 40  # for a pool to hand its jobs back, before it is killed
+_RESTART_SECONDS = 5
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)  # from kombu, for junk in a queue
 
 
@@ -43,8 +46,8 @@ class _Process:
         self._redis, self._outage = broker.connect(), Outage(broker)
         self._said: set[str] = set()
         self.runner = Runner(lasting_name(), self, memory)
-        self.runner.start_beating()
-        threading.Thread(target=self._listen, daemon=True).start()
+        for duty in (self._listen, self.runner.beat_for_ever):
+            threading.Thread(target=duty, daemon=True).start()
 
     def send(self, report: str, *, insist: bool) -> bool:
         tries_left = _TRIES_WHEN_LEAVING
@@ -63,14 +66,10 @@ class _Process:
     def leaving(self) -> bool:
         return self._leaving.value
 
-    def refused(self, reason: str) -> None:
-        self._say_once("this worker gets no jobs", reason)
-
     def run(self, payload: object) -> None:
         job = read_instruction(str(payload))
         if not isinstance(job, Job):
-            self.runner.hear(None)
-            return
+            return self.runner.hear(None)
         # systemd and Slurm signal the whole pool, and by default that would end this job without a report.
         usual = signal.signal(signal.SIGTERM, self._leave)
         try:
@@ -91,11 +90,12 @@ class _Process:
             case Restart() if message.worker == self.runner.name:
                 self._say_once("this worker gets no jobs", "jobs wait in the queue and do not reach it")
                 self._leave()
+            case Refusal() if message.worker == self.runner.name:
+                self._say_once("this worker gets no jobs", message.reason)
             case Wanted() if message.plugin not in self.runner.plugins:
                 reason = f"a search needs the plug-in for {message.plugin}: install it here and restart the worker"
                 self._say_once("this worker lacks a plug-in", reason)
-            case _:
-                self.runner.hear(None if isinstance(message, Job) else message)
+        self.runner.hear(None if isinstance(message, Job) else message)
 
     def _listen(self) -> None:
         """Subscribes again whenever a ping goes unanswered, since a connection can die silently."""
@@ -127,9 +127,6 @@ def run_pool(broker: Broker, processes: int, leaving: ctypes.c_bool, inspectable
     """Runs until `leaving` is set, here or by another process, and the jobs have been handed back."""
     here: list[_Process] = []  # in each of the pool's processes, itself
     denial = Outage(broker)
-
-    def start(**_: Any) -> None:
-        here.append(_Process(broker, leaving, job_memory(processes)))
 
     def run(payload: object) -> None:
         here[0].run(payload)
@@ -171,7 +168,8 @@ def run_pool(broker: Broker, processes: int, leaving: ctypes.c_bool, inspectable
     app.conf.update(task_queues=queues, worker_enable_remote_control=inspectable, worker_send_task_events=inspectable)
     app.task(name=TASK)(run)
     app.steps["consumer"].add(Connected)
-    signals.worker_process_init.connect(start, weak=False)
+    memory = job_memory(processes)
+    signals.worker_process_init.connect(lambda **_: here.append(_Process(broker, leaving, memory)), weak=False)
     signals.worker_process_shutdown.connect(lambda **_: here[0].runner.beat(leaving=True), weak=False)
     signals.task_rejected.connect(count_malformed, weak=False)
     signals.task_unknown.connect(count_malformed, weak=False)
@@ -191,10 +189,6 @@ def run_pool(broker: Broker, processes: int, leaving: ctypes.c_bool, inspectable
     ).start()
 
 
-_EXIT_SECONDS = 40  # for a pool to hand its jobs back, before it is killed
-_RESTART_SECONDS = 5
-
-
 def work(broker: Broker, processes: int, *, inspectable: bool = False) -> None:
     """Runs until SIGTERM or Ctrl-C, and then hands back what is unfinished."""
     exiting, leaving = False, _shared_flag()
@@ -204,7 +198,9 @@ def work(broker: Broker, processes: int, *, inspectable: bool = False) -> None:
         exiting = leaving.value = True
 
     def serve() -> None:
-        threading.Thread(target=_die_with_parent, daemon=True).start()
+        parent = multiprocessing.parent_process()
+        assert parent
+        _when(parent.join, lambda: os._exit(1))
         run_pool(broker, processes, leaving, inspectable)
 
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -236,25 +232,11 @@ def _shared_flag() -> ctypes.c_bool:
     return ctypes.c_bool.from_buffer(mmap.mmap(-1, 1))
 
 
-def _die_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os._exit(1)
+def _when(wait: Callable[[], object], act: Callable[[], object]) -> None:
+    threading.Thread(target=lambda: (wait(), act()), daemon=True).start()
 
 
-def _work_for_serve(processes: int) -> None:
-    """The workers that `gridhunt serve` starts for itself, which leave when it closes their standard input."""
-
-    def leave_with_parent() -> None:
-        os.read(0, 1)
-        os.kill(os.getpid(), signal.SIGTERM)
-
-    broker = Broker(os.environ["GRIDHUNT_REDIS"], os.environ["GRIDHUNT_NAMESPACE"])
+if __name__ == "__main__":  # the workers that `gridhunt serve` starts, which leave when it closes their standard input
     start_logging()
-    threading.Thread(target=leave_with_parent, daemon=True).start()
-    work(broker, processes)
-
-
-if __name__ == "__main__":
-    _work_for_serve(int(sys.argv[1]))
+    _when(lambda: os.read(0, 1), lambda: os.kill(os.getpid(), signal.SIGTERM))
+    work(Broker(os.environ["GRIDHUNT_REDIS"], os.environ["GRIDHUNT_NAMESPACE"]), int(sys.argv[1]))

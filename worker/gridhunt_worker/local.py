@@ -29,9 +29,6 @@ class _Pipe:
     def leaving(self) -> bool:
         return self.told_to_leave
 
-    def refused(self, reason: str) -> None:
-        print(reason, file=sys.stderr)
-
 
 def main(memory: int) -> None:
     pipe = _Pipe()
@@ -52,8 +49,8 @@ def main(memory: int) -> None:
         jobs.put(None)
 
     signal.signal(signal.SIGTERM, leave)
-    threading.Thread(target=listen, daemon=True).start()
-    runner.start_beating()
+    for duty in (listen, runner.beat_for_ever):
+        threading.Thread(target=duty, daemon=True).start()
     while job := jobs.get():
         runner.run(job)
     runner.beat(leaving=True)

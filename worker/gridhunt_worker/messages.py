@@ -1,6 +1,7 @@
 """What a coordinator and its workers say to each other, as validated JSON."""
 
-from typing import Annotated, Literal
+from contextlib import suppress
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
@@ -97,6 +98,7 @@ class Sender(Message):
 
 
 class Work(Sender):
+    protocol: Annotated[int, Field(ge=PROTOCOL, le=PROTOCOL)] = PROTOCOL
     token: Name | None = None
     games: Annotated[list[Moves], Field(max_length=64)] = Field(default_factory=list)
     nodes: Count = 0
@@ -139,31 +141,25 @@ class Final(Work):
 
 Control = Better | Stop | Split | Refusal | Restart | Wanted
 Report = Beat | Final
+Read = TypeVar("Read")
 
 _TO_WORKER: TypeAdapter[Job | Control] = TypeAdapter(Annotated[Job | Control, Field(discriminator="kind")])
 _TO_COORDINATOR: TypeAdapter[Report] = TypeAdapter(Annotated[Report, Field(discriminator="kind")])
+_ANY_PROTOCOL = TypeAdapter(Sender)
+
+
+def _read(adapter: TypeAdapter[Read], data: bytes | str) -> Read | None:
+    with suppress(ValidationError):
+        return adapter.validate_json(data) if len(data) <= MAX_MESSAGE_BYTES else None
+    return None
 
 
 def read_instruction(data: bytes | str) -> Job | Control | None:
     """None for a malformed message."""
-    try:
-        return _TO_WORKER.validate_json(data) if len(data) <= MAX_MESSAGE_BYTES else None
-    except ValidationError:
-        return None
+    return _read(_TO_WORKER, data)
 
 
 def read_report(data: bytes | str) -> Report | Sender | None:
     """A report; only its sender if that speaks another protocol; None for a malformed message."""
-    if len(data) > MAX_MESSAGE_BYTES:
-        return None
-    try:
-        report: Sender = _TO_COORDINATOR.validate_json(data)
-        if report.protocol == PROTOCOL:
-            return report
-    except ValidationError:
-        pass
-    try:
-        report = Sender.model_validate_json(data)
-    except ValidationError:
-        return None
-    return None if report.protocol == PROTOCOL else report
+    report = _read(_TO_COORDINATOR, data) or _read(_ANY_PROTOCOL, data)
+    return None if type(report) is Sender and report.protocol == PROTOCOL else report

@@ -6,8 +6,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from gridhunt_worker.broker import Broker
-
 
 def start(module: str, argument: int, stdout: int | None = None, **settings: str) -> "subprocess.Popen[bytes]":
     """It imports from where this process does, and ends when its standard input closes.
@@ -21,8 +19,3 @@ def start(module: str, argument: int, stdout: int | None = None, **settings: str
     group: dict[str, Any] = {"process_group": 0} if flag is None else {"creationflags": flag}
     command = [sys.executable, "-P", "-m", module, str(argument)]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=stdout, env={**os.environ, **settings}, **group)
-
-
-def cluster_worker(broker: Broker, processes: int) -> "subprocess.Popen[bytes]":
-    """For `gridhunt serve`. The URL may hold a password, so it is no argument, which any user could read."""
-    return start("gridhunt_worker.cluster", processes, GRIDHUNT_REDIS=broker.url, GRIDHUNT_NAMESPACE=broker.namespace)

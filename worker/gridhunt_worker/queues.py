@@ -10,7 +10,7 @@ from celery import Celery
 from kombu import Queue
 from redis import Redis, RedisError, exceptions
 
-from gridhunt_worker.broker import Broker
+from gridhunt_worker.broker import SOCKETS, Broker
 from gridhunt_worker.logs import log, without_secret
 
 TASK = "gridhunt.run"
@@ -28,7 +28,7 @@ def celery_app(broker: Broker) -> Celery:
             "priority_steps": [0],
             "health_check_interval": 2,  # finds a connection that died silently
             "max_retries": 0,
-            **broker.sockets,
+            **SOCKETS,
         },
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,

@@ -1,11 +1,13 @@
-"""The cores and memory that this process is allowed: by affinity, cgroup and Slurm."""
+"""The cores and memory that this process is allowed: by affinity, cgroup, Slurm and ulimit."""
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 LEAST_MEMORY = 512 * 2**20  # for one worker process
 _OVERHEAD = 256 * 2**20  # of Python and numba, which a job's budget does not count
+_MAPPED = 2**30  # the address space that they take, with their libraries and threads' stacks
 _ASSUMED_MEMORY = 4 * 2**30  # where the system does not say
 
 
@@ -34,7 +36,13 @@ def default_workers() -> int:
 
 def job_memory(workers: int) -> int:
     """The most that a job may use when this many run here at once."""
-    return max(LEAST_MEMORY // 4, allowed_memory() // workers - _OVERHEAD)
+    limits = [allowed_memory() // workers - _OVERHEAD]
+    with suppress(ImportError):  # Windows has no such limit
+        import resource
+
+        if (address_space := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
+            limits.append(address_space - _MAPPED)  # each process has this limit to itself
+    return max(LEAST_MEMORY // 4, min(limits))
 
 
 def _machine_memory() -> int:

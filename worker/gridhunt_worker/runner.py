@@ -2,7 +2,6 @@
 
 import gc
 import os
-import threading
 import time
 import weakref
 from collections import deque
@@ -33,24 +32,17 @@ class Link(Protocol):
     def leaving(self) -> bool:
         """Whether this worker has been told to exit."""
 
-    def refused(self, reason: str) -> None: ...
-
 
 class Runner:
     def __init__(self, name: str, link: Link, memory: int) -> None:
-        self.name = name
+        self.name, self._link, self._memory = name, link, memory
         self.plugins = frozenset(installed_plugins())
-        self._link = link
-        self._memory = memory
         self._trials = Trials()
         self._attempt: Attempt | None = None
         self._solver: weakref.ref[Solver] | None = None
         self._dropped = 0
         self._stopped: deque[str] = deque(maxlen=_STOPS_REMEMBERED)  # their jobs may still be in the queue
         self._rest_until = self._quiet_until = self._freeze_after = 0.0
-
-    def start_beating(self) -> None:
-        threading.Thread(target=self._beat_for_ever, daemon=True).start()
 
     def hear(self, message: Control | None) -> None:
         """Takes a message from the control channel, on any thread. None stands for a malformed one."""
@@ -59,7 +51,6 @@ class Runner:
                 self._dropped += 1
             case Refusal() if message.worker == self.name:
                 self._rest_until = time.monotonic() + message.seconds
-                self._link.refused(message.reason)
             case Stop():
                 self._stopped.append(message.token)
         if message and (attempt := self._attempt):
@@ -90,10 +81,9 @@ class Runner:
 
     def _work(self, attempt: Attempt) -> Final:
         job = attempt.job
-        if self._link.leaving() or job.token in self._stopped:
-            return attempt.final(untouched=True)
-        if is_among(self.name, job.avoid):
+        if is_avoided := is_among(self.name, job.avoid):
             self._rest_until = time.monotonic() + GLANCE_SECONDS  # so that another worker can take it next
+        if is_avoided or self._link.leaving() or job.token in self._stopped:
             return attempt.final(untouched=True)
         self.beat()
         attempt.problem = Problem.parse(job.puzzle, job.board, job.neighbours)
@@ -132,7 +122,7 @@ class Runner:
         if self._link.send(beat.model_dump_json(), insist=False) and attempt and beat.games:
             attempt.streamed = beat.games
 
-    def _beat_for_ever(self) -> None:
+    def beat_for_ever(self) -> None:
         due, was_compiling = 0.0, False
         while True:
             now, compiling, attempt = time.monotonic(), compile_clock.running, self._attempt

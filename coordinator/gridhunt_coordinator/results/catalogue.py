@@ -7,7 +7,7 @@ from gridhunt_coordinator.results import checks, shipped
 from gridhunt_coordinator.results.fields import result_fields, verdict
 from gridhunt_coordinator.results.known_bounds import KnownBounds, Proof
 from gridhunt_coordinator.schemas.views import About, Change, Credit, Fault, Improvement, Result, Status, about, instant
-from gridhunt_coordinator.store import Db, faults, records, repeats
+from gridhunt_coordinator.store import Db, faults, proofs, records
 from gridhunt_plans.options import seconds
 from gridhunt_plans.registry import family_of
 from gridhunt_puzzles.errors import NotFound
@@ -50,7 +50,7 @@ class Catalogue:
         if not result.is_proved:
             result.warnings = self.bounds.warnings(problem)
         if proof and result.bound is not None:
-            repeated = repeats.share(self._db, proof.problem) if proof.is_stored else None
+            repeated = proofs.share_repeated(self._db, proof.problem) if proof.is_stored else None
             result.checked = checks.how_far(proof.problem, result.bound, repeated)
             result.bound_from = None if proof.problem == problem else About(**about(proof.problem))
         return result

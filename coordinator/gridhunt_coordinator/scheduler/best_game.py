@@ -1,7 +1,5 @@
 """The best game of one search, whether its jobs found it or the store came to hold it."""
 
-from collections.abc import Callable
-
 from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.scheduler.endings import keep_game
 from gridhunt_coordinator.schemas.views import Credit, Moment, now
@@ -13,23 +11,24 @@ from gridhunt_puzzles.referee import Game
 
 
 class BestGame:
-    def __init__(self, db: Db, row: SearchRow, on_improvement: Callable[[], None]) -> None:
-        self._db, self._row, self._problem, self._on_improvement = db, row, row.request.problem, on_improvement
+    def __init__(self, db: Db, row: SearchRow) -> None:
+        self._db, self._row, self._problem = db, row, row.request.problem
         self.game = row.best_game
+        self.is_known_to_workers = True
 
     @property
     def to_beat(self) -> int | None:
         return self.game.score if self.game and self._row.request.policy.uses_best_game else None
 
     def consider(self, game: Game, job: int | None = None, seed: int | None = None) -> None:
-        if not self._problem.better(game.score, self.game.score if self.game else None):
-            return
-        self.adopt(game, credit := self.credit(job, seed))
-        self._compare_with_known(game.score)
-        keep_game(self._db, game, credit)
-        self.check_own_bound()
-        self.note_moment()
-        self._on_improvement()
+        if self._is_beaten_by(game):
+            self.adopt(game, credit := self.credit(job, seed))
+            self._compare_with_known(game.score)
+            keep_game(self._db, game, credit)
+            self.note_change()
+
+    def _is_beaten_by(self, game: Game) -> bool:
+        return self._problem.better(game.score, self.game.score if self.game else None)
 
     def _compare_with_known(self, score: int) -> None:
         row, bounds = self._row, KnownBounds(self._db)
@@ -47,13 +46,14 @@ class BestGame:
     def adopt(self, game: Game, credit: Credit) -> None:
         row = self._row
         self.game, row.best, row.credit, row.seconds_to_best = game, list(game.order), credit, row.seconds
+        self.is_known_to_workers = False
 
     def take_up_known(self) -> None:
         """Takes up a better game or a bound that was stored meanwhile. A game that beats its own bound restarts it."""
         row, request, bounds = self._row, self._row.request, KnownBounds(self._db)
         if row.state != "running":
             return
-        self.check_own_bound()
+        self._check_own_bound()
         if request.cold or not request.policy.uses_best_game or not self._problem.rules.has_records:
             return
         if request.warm_start:
@@ -63,19 +63,19 @@ class BestGame:
             return
         game, credit = known
         allowed = request.warm_start or (credit.found_at or "") >= row.created_at
-        is_better = self._problem.better(game.score, self.game.score if self.game else None)
-        if allowed and is_better and game.order[: len(request.opening)] == request.opening:
+        if allowed and self._is_beaten_by(game) and game.order[: len(request.opening)] == request.opening:
             self.adopt(game, credit)
-            self.note_moment()
-            self._on_improvement()
+            self.note_change()
 
-    def check_own_bound(self) -> None:
+    def _check_own_bound(self) -> None:
         row = self._row
         bound = row.bound if row.request.policy.stores_proof else None
         if bound is not None and (reason := KnownBounds(self._db).refutation(self._problem, bound)):
             row.bound, row.restart_because = None, f"it had reached the bound {to_text(bound)}, but {reason}"
 
-    def note_moment(self) -> None:
+    def note_change(self) -> None:
+        """Of the game or the bound."""
+        self._check_own_bound()
         row, score = self._row, text_or_none(self.to_beat)
         moment = Moment(seconds=round(row.seconds, 3), score=score, bound=text_or_none(row.bound))
         searches.add_moment(self._db, row.id, moment)

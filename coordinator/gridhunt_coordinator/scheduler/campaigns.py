@@ -11,14 +11,13 @@ from collections.abc import Iterator
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.scheduler.launches import abandoned, launch, resume, start_from_known
-from gridhunt_coordinator.store import Db, records, regions, searches
+from gridhunt_coordinator.store import Db, records, searches
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.mailbox import LaunchCampaign, new_search_id
 from gridhunt_coordinator.store.searches import ACTIVE, SearchRow
 from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.family import SolitaireFamily
 from gridhunt_plans.registry import family_as
-from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem, rules_of
 
@@ -89,11 +88,11 @@ def take_next_board(db: Db, row: SearchRow) -> None:
         _keep_turn(db, row, campaign.turn)
         charged.update({key: least for key, each in problems.items() if _gains_from(each, problem)})
     chosen = problems[min(problems, key=lambda key: (charged[key], problems[key].board.size))]
-    request = _timed(campaign.request_for(chosen), row.request.time, seed=secrets.randbelow(10**9))
+    terms = {"time": row.request.time, "seed": secrets.randbelow(10**9)}
+    request = campaign.request_for(chosen).model_copy(update=terms)
     fresh = SearchRow(request=request, **{field: getattr(row, field) for field in _CARRIED})
     fresh.charged, fresh.turn_began, fresh.records_set = charged, row.seconds, row.records_set + row.beat_record
-    searches.clear_timeline(db, row.id)
-    regions.clear(db, row.id)
+    searches.clear_charts(db, row.id)
     start_from_known(db, fresh)
     return searches.save(db, fresh)
 
@@ -101,12 +100,8 @@ def take_next_board(db: Db, row: SearchRow) -> None:
 def _keep_turn(db: Db, row: SearchRow, turn: float) -> None:
     times = {"seconds": row.seconds - row.turn_began, "seconds_to_best": row.seconds_to_best - row.turn_began}
     alone: dict[str, object] = {"campaign": None, "turn_began": 0, "charged": {}, "records_set": 0, "improved": []}
-    fields = {"id": new_search_id(), "request": _timed(row.request, turn), "deadline": turn}
-    searches.add(db, row.model_copy(update={**times, **alone, **fields}), None)
-
-
-def _timed(request: SearchRequest, time: float | None, **others: object) -> SearchRequest:
-    return request.model_copy(update={"time": time, **others})
+    fields = {"id": new_search_id(), "request": row.request.model_copy(update={"time": turn}), "deadline": turn}
+    searches.add(db, row.model_copy(update={**times, **alone, **fields}))
 
 
 def _gains_from(other: Problem, improved: Problem) -> bool:

@@ -1,7 +1,6 @@
 """Consults a search's plan, and carries out what it decides."""
 
 from contextlib import suppress
-from typing import NamedTuple
 
 from gridhunt_coordinator.results.known_games import related_records
 from gridhunt_coordinator.scheduler.best_game import BestGame
@@ -9,7 +8,7 @@ from gridhunt_coordinator.scheduler.endings import keep_proof
 from gridhunt_coordinator.scheduler.open_goals import OpenGoals
 from gridhunt_coordinator.scheduler.withdrawals import doubt, withdraw_audited
 from gridhunt_coordinator.schemas.views import State
-from gridhunt_coordinator.store import Db, faults, goals, records, searches
+from gridhunt_coordinator.store import Db, goals, records, searches
 from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
@@ -19,10 +18,7 @@ from gridhunt_puzzles.errors import IllegalGame
 
 _MAX_FUTILE_GOALS = 1000  # that need no job, or ask again what was asked. A proof reuses a few for each cell
 
-
-class Ending(NamedTuple):
-    state: State
-    reason: str
+Ending = tuple[State, str]  # with the reason
 
 
 class Decisions:
@@ -31,7 +27,7 @@ class Decisions:
         self._problem = row.request.problem
         self._memo = searches.load_plan(db, row.id)[0]
         self._plan: Plan | None = None
-        self._asked: set[int] = set()
+        self._asked: set[int | None] = set()
         self._futile_goals = 0
         self.share_closed: float | None = None  # of the whole search
 
@@ -55,8 +51,7 @@ class Decisions:
             row.details["proof_version"] = row.proof_version
             if row.bound != decision.bound:
                 row.bound = decision.bound
-                self._best.check_own_bound()
-                self._best.note_moment()
+                self._best.note_change()
         for name in still_open.keys() & set(decision.drop):
             self._goals.drop(still_open[name])
         if row.restart_because:
@@ -76,7 +71,9 @@ class Decisions:
     def _open(self, decision: Decision) -> Ending | None:
         for wanted in decision.goals:
             goal = self._goals.open(wanted)
-            self._futile_goals += not goal.unfinished or (goal.exact and self._is_asked_again(goal))
+            question = hash((goal.solver, repr(goal.args))) if goal.exact else None
+            self._futile_goals += not goal.unfinished or (goal.exact and question in self._asked)
+            self._asked.add(question)
         if self._futile_goals > _MAX_FUTILE_GOALS:
             self._row.restart_because = f"its plan opened {_MAX_FUTILE_GOALS:,} goals that led nowhere"
         self._goals.reweigh(decision.weights)
@@ -84,11 +81,6 @@ class Decisions:
         if any(weight >= 0.5 for weight in (*decision.weights.values(), *(goal.weight for goal in decision.goals))):
             self._row.pace_from = (self._row.seconds, (decision.share or 0) + self._goals.share_done)
         return None
-
-    def _is_asked_again(self, goal: GoalRow) -> bool:
-        is_known = (question := hash((goal.solver, repr(goal.args)))) in self._asked
-        self._asked.add(question)
-        return is_known
 
     def _conclude(self, decision: Decision) -> Ending:
         row = self._row
@@ -103,22 +95,19 @@ class Decisions:
         if row.request.kind == "audit" and row.request.adopt and (proof := self._audited()):
             keep_proof(self._db, proof)
         row.share = 1.0
-        return Ending("done", "finished")
+        return "done", "finished"
 
     def _audited(self) -> Manifest | None:
         manifest = searches.audited_manifest(self._db, self._row.id)
         return None if manifest is None else Manifest.model_validate(manifest)
 
     def _doubted(self) -> Ending | None:
-        proof = self._audited()
-        request = self._row.request
+        proof, request = self._audited(), self._row.request
         reason = proof and doubt(self._db, proof, every_job=request.kind == "audit" and request.sample is None)
         return self._failure(f"the proof does not hold: {reason}") if reason else None
 
     def _failure(self, reason: str) -> Ending:
         if (proof := self._audited()) and proof.is_checkable:
-            before = faults.last(self._db)
-            withdraw_audited(self._db, proof, f"its audit failed: {reason}")
-            for fault in faults.since(self._db, before):
+            for fault in withdraw_audited(self._db, proof, f"its audit failed: {reason}"):
                 self._row.warn(fault.text)
-        return Ending("failed", reason)
+        return "failed", reason

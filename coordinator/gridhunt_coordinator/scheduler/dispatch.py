@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
+from operator import attrgetter
 
 from gridhunt_coordinator.scheduler.leases import Lease, Leases
 from gridhunt_coordinator.scheduler.search import ActiveSearch
@@ -17,6 +18,8 @@ from gridhunt_worker.messages import Split
 
 _SPLIT_SECONDS = 0.1  # for an attempt to answer, before others are asked
 _MOST_PARTS = 256  # from one split
+_PRIORITY = attrgetter("row.request.priority")
+_OWN_PARTS = 2  # one to keep, and one spare
 
 
 class _Queue:
@@ -36,10 +39,9 @@ class _Queue:
         return member.has(self.plugin) if member else self.plugin is None
 
 
-def dispatch(db: Db, leases: Leases, active: Iterable[ActiveSearch], now: float) -> None:
+def dispatch(db: Db, leases: Leases, active: Iterable[ActiveSearch]) -> None:
     """Keeps each queue shallow: a job for each worker, and a few spare so that none waits for the scheduler."""
-    ranks = _by_priority(active)
-    queues = _queues(ranks, leases.workers)
+    ranks, queues = _contenders(active, leases.workers)
     room = {
         plugin: queue.slots + queue.spare - sum(map(queue.is_delayed_by, leases.held.values()))
         for plugin, queue in queues.items()
@@ -57,40 +59,35 @@ def dispatch(db: Db, leases: Leases, active: Iterable[ActiveSearch], now: float)
         ready = {search: list(filter(search.rechecks.can_run, waiting[search][::-1])) for search in equals}
         while able := [search for search in equals if ready[search] and room_for(search)]:
             search = min(able, key=lambda each: (held[each], each.served_at))
-            lease = leases.grant(search, ready[search].pop(), now)
-            search.served_at = now
+            lease = leases.grant(search, ready[search].pop())
+            search.served_at = leases.workers.now
             held[search] += 1
             for plugin in room:
                 room[plugin] -= queues[plugin].is_delayed_by(lease)
     for plugin, free in room.items():
         if (idle := free - queues[plugin].spare) > 0:
-            _ask_for_work(leases, plugin, idle, now)
+            _ask_for_work(leases, plugin, idle)
 
 
-def _ask_for_work(leases: Leases, plugin: str | None, idle: int, now: float) -> None:
+def _ask_for_work(leases: Leases, plugin: str | None, idle: int) -> None:
     """No job waits, so those with the most work left are asked to split. One that does not makes way for the next."""
-    running = [
-        lease
-        for lease in leases.held.values()
-        if lease.search.plugin == plugin and lease.started and not (lease.stopping or lease.job.recheck)
-    ]
+    now, own = leases.workers.now, (lease for lease in leases.held.values() if lease.search.plugin == plugin)
+    running = [lease for lease in own if lease.started and not (lease.stopping or lease.job.recheck)]
     wanted = idle - sum(lease.parts_asked for lease in running if now - lease.asked < _SPLIT_SECONDS)
     unasked = (lease for lease in running if now - lease.asked >= _SPLIT_SECONDS)
     if chosen := heapq.nsmallest(wanted, unasked, key=lambda lease: (lease.asked, -lease.work_left, lease.sent)):
         each = min(math.ceil(wanted / len(chosen)), _MOST_PARTS)
         for lease in chosen:
             lease.asked, lease.parts_asked = now, each
-        leases.outbox.append(Split(tokens=[lease.token for lease in chosen], parts=each + 2))  # one to keep, one spare
+        leases.workers.outbox.append(Split(tokens=[lease.token for lease in chosen], parts=each + _OWN_PARTS))
 
 
-def preempt(leases: Leases, active: Iterable[ActiveSearch], now: float) -> None:
+def preempt(leases: Leases, active: Iterable[ActiveSearch]) -> None:
     """While jobs wait, those of a lower priority leave the queue, and enough running ones hand their work back."""
-    ranks = _by_priority(active)
-    if len(ranks) < 2:
-        return
-    for plugin, queue in _queues(ranks, leases.workers).items():
+    ranks, queues = _contenders(active, leases.workers)
+    for plugin, queue in queues.items() if len(ranks) > 1 else ():
         delaying = list(filter(queue.is_delayed_by, leases.held.values()))
-        coming_free = len(leases.workers.idle(now, plugin)) + sum(lease.stopping for lease in delaying)
+        coming_free = len(leases.workers.idle(plugin)) + sum(lease.stopping for lease in delaying)
         waiting = 0
         for equals in ranks:
             for lease in reversed(delaying):  # the newest has the least to lose
@@ -102,14 +99,10 @@ def preempt(leases: Leases, active: Iterable[ActiveSearch], now: float) -> None:
             waiting += unfinished - sum(lease.started for lease in delaying if lease.search in own)
 
 
-def _queues(ranks: list[list[ActiveSearch]], workers: Workers) -> dict[str | None, _Queue]:
-    plugins = {search.plugin for equals in ranks for search in equals}
-    return {plugin: _Queue(plugin, workers) for plugin in plugins}
-
-
-def _by_priority(active: Iterable[ActiveSearch]) -> list[list[ActiveSearch]]:
-    def rank(search: ActiveSearch) -> int:
-        return -search.row.request.priority
-
-    running = sorted((search for search in active if search.wants_workers), key=rank)
-    return [list(equals) for _, equals in groupby(running, key=rank)]
+def _contenders(
+    active: Iterable[ActiveSearch], workers: Workers
+) -> tuple[list[list[ActiveSearch]], dict[str | None, _Queue]]:
+    """The searches that want workers, grouped by priority with the highest first, and their queues."""
+    wanting = sorted((search for search in active if search.wants_workers), key=_PRIORITY, reverse=True)
+    queues = {plugin: _Queue(plugin, workers) for plugin in {search.plugin for search in wanting}}
+    return [list(equals) for _, equals in groupby(wanting, key=_PRIORITY)], queues

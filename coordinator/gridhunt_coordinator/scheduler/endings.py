@@ -8,14 +8,13 @@ from gridhunt_coordinator.results.provenance import commit, version
 from gridhunt_coordinator.scheduler.open_goals import OpenGoals
 from gridhunt_coordinator.scheduler.withdrawals import new_audit, withdraw_refuted
 from gridhunt_coordinator.schemas.views import Credit, State, now
-from gridhunt_coordinator.store import Db, goals, proofs, records, regions, repeats, searches
+from gridhunt_coordinator.store import Db, goals, proofs, records, searches
 from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import Evidence, FlawedProof
 from gridhunt_plans.registry import checker_for
 from gridhunt_plans.request import naming
-from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.moves import WrittenMove
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_worker.logs import log
@@ -51,44 +50,34 @@ def stop_search(
             row.bound, row.resumable = None, False
     row.state, row.reason = state, reason
     if not row.resumable:
-        goals.clear(db, row.id)
-        regions.close_all(db, row.id)
-        searches.forget_plan(db, row.id)
+        searches.forget_work(db, row.id)
         row.jobs_open = row.jobs_failed = 0
     searches.save(db, row)
     log.info("search stopped", search=row.id, state=state, reason=reason)
 
 
-def keep_proof(db: Db, proof: Manifest) -> None:
-    """Stores a proof unless a tighter one is stored. Raises FlawedProof if its jobs do not add up to its bound."""
+def keep_proof(db: Db, proof: Manifest) -> bool:
+    """Stores a proof unless a tighter one is stored. Raises FlawedProof if it does not hold."""
     game, problem = proof.check(), proof.problem
+    if reason := KnownBounds(db).refutation(problem, proof.bound):
+        raise FlawedProof(reason)
     if game:
         keep_game(db, game, Credit(found_at=proof.proved_at[:40] or None, origin="a proof"))
-    stored = KnownBounds(db).stored_bound(problem)
-    if problem.rules.has_records and problem.tightest(proof.bound, stored) == proof.bound:
+    is_tightest = problem.tightest(proof.bound, KnownBounds(db).stored_bound(problem)) == proof.bound
+    if is_kept := is_tightest and problem.rules.has_records:
         records.put_proof(db, proof)
+    return is_kept
 
 
 def _keep_own_proof(db: Db, row: SearchRow, bound: int, done: bool) -> list[GoalRow]:
-    """As `keep_proof`, but its jobs, which may be millions, stay in the store. Returns the goals that it stored."""
-    problem, game, stored = row.request.problem, row.best_game, KnownBounds(db).stored_bound(row.request.problem)
-    if bound == stored and not done:
+    """Returns the goals that it stored."""
+    problem, game = row.request.problem, row.best_game
+    if not done and bound == KnownBounds(db).stored_bound(problem):
         return []  # a pause, with nothing new to show
     by_name = {goal.name: goal for goal in goals.of(db, row.id) if goal.closed}
     names = dict.fromkeys(searches.load_plan(db, row.id)[1])
     closed = [by_name[name] for name in names if name in by_name]  # the checker misses any that it needs
-    evidence = [Evidence(goal.name, goal.solver, goal.args, proofs.SettledJobs(db, goal.id)) for goal in closed]
-    try:
-        concluded = checker_for(problem).conclude(problem, evidence)
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-        raise FlawedProof(f"a job is malformed ({error!r:.200})") from None
-    if concluded != bound:
-        raise FlawedProof(f"its jobs give the bound {to_text(concluded)}, not {to_text(bound)}")
-    if reason := KnownBounds(db).refutation(problem, bound):
-        raise FlawedProof(reason)
-    if problem.tightest(bound, stored) != bound:
-        return []
-    heading = Manifest(
+    proof = Manifest(
         **naming(problem),
         rules=problem.rules.summary,
         proof_version=checker_for(problem).version,
@@ -100,18 +89,20 @@ def _keep_own_proof(db: Db, row: SearchRow, bound: int, done: bool) -> list[Goal
         order=cast(list[WrittenMove], game.moves) if game else None,
         goals=[],
     )
-    proofs.put(db, heading, evidence)
+    proof.goals = [Evidence(goal.name, goal.solver, goal.args, proofs.SettledJobs(db, goal.id)) for goal in closed]
+    if not keep_proof(db, proof):
+        return []
+    proofs.add_workers(db, problem, closed)
     return closed
 
 
 def _begin_repeats(db: Db, problem: Problem, evidence: list[GoalRow], workers: int) -> None:
     """Starts a search that runs the jobs that have had no recheck, each on another worker, if there is another."""
-    settled, rechecked = repeats.count(db, evidence)
     row = new_audit(problem, priority=_REPEATS_PRIORITY)
-    row.repeats, row.share, row.pace_from = True, rechecked / settled, (0, rechecked / settled)
-    repeats.add(db, problem, row.id, rechecked / settled)
-    if workers > 1 and rechecked < settled:
-        searches.add(db, row, None)
+    settled, share = proofs.add_repeats(db, problem, evidence, row.id)
+    row.repeats, row.share, row.pace_from = True, share, (0, share)
+    if workers > 1 and share < 1:
+        searches.add(db, row)
         open_goals = OpenGoals(db, row)
         for goal in evidence:
             open_goals.repeat(goal).weight = 1 / settled  # each of its jobs has a share of 1

@@ -7,18 +7,20 @@ from dataclasses import dataclass
 
 from gridhunt_coordinator.scheduler.open_goals import MAX_ATTEMPTS
 from gridhunt_coordinator.scheduler.search import ActiveSearch
-from gridhunt_coordinator.scheduler.workers import Settings, Stalls, Workers, WorkerState
+from gridhunt_coordinator.scheduler.workers import STALL_SECONDS, Settings, Workers
 from gridhunt_coordinator.schemas.views import JOB_SECONDS_LIMITS, Counters
 from gridhunt_coordinator.store import Db, jobs
 from gridhunt_coordinator.store.jobs import JobRow
-from gridhunt_coordinator.transports.base import Departure, Purge
-from gridhunt_worker.messages import Final, Stop
+from gridhunt_coordinator.transports import Evict, Purge
+from gridhunt_worker.messages import Stop
 
 _FEW_WORKERS = 16
 
 
 @dataclass
 class Lease:
+    """Its times are on the clock `Workers.listened`."""
+
     token: str
     search: ActiveSearch
     job: JobRow
@@ -53,56 +55,39 @@ class Lease:
 class Leases:
     """Only the attempt that holds a job's token can finish it, so a late or repeated report counts for nothing."""
 
-    def __init__(self, db: Db, settings: Settings) -> None:
-        self._db = db
-        self._settings = settings
-        self._newest_started: dict[str | None, float] = {}  # for each queue, when that job was sent
+    def __init__(self, db: Db, workers: Workers, settings: Settings) -> None:
+        self._db, self.workers, self._settings = db, workers, settings
+        self._newest_started: dict[str | None, float] = defaultdict(float)  # for each queue, when that job was sent
         self._moved: set[str | None] = set()  # the queues from which a job has started since the last review
         self.held: dict[str, Lease] = {}
-        self.workers = Workers()
-        self.stalls = Stalls()
         self.counters = Counters(job_seconds_buckets=[0] * (len(JOB_SECONDS_LIMITS) + 1))
-        self.outbox: list[Departure] = []  # to be sent once the store has committed
-        self.evicted: list[str] = []  # workers that are frozen or stuck
 
-    def grant(self, search: ActiveSearch, job: JobRow, now: float) -> Lease:
-        job.token = token = secrets.token_hex(12)
+    def hold(self, search: ActiveSearch, job: JobRow, token: str, worker: str | None = None) -> Lease:
+        job.token, job.worker, now = token, worker, self.workers.listened
         jobs.save_lease(self._db, job)
         self.held[token] = lease = Lease(token, search, job, now, now, now)
-        message = search.message(job, token)
-        message.beat_every_step = len(self.workers.members) <= _FEW_WORKERS
-        self.outbox.append(message)
         return lease
 
-    def extend(self, ended: Lease, kept: JobRow, report: Final, now: float) -> bool:
-        """Leases the part that a worker kept when it split its job, unless the worker was meant to stop."""
-        token = report.successor
-        if ended.stopping or token is None or token == ended.token or token in self.held:
-            return False
-        kept.token, kept.worker = token, report.worker
-        jobs.save_lease(self._db, kept)
-        self.held[token] = Lease(token, ended.search, kept, now, now, now)
-        return True
+    def grant(self, search: ActiveSearch, job: JobRow) -> Lease:
+        lease = self.hold(search, job, secrets.token_hex(12))
+        message = search.message(job, lease.token)
+        message.beat_every_step = len(self.workers.members) <= _FEW_WORKERS
+        self.workers.outbox.append(message)
+        return lease
 
-    def inherit(self, search: ActiveSearch, now: float, *, alive: bool) -> None:
+    def inherit(self, search: ActiveSearch, *, alive: bool) -> None:
         """Takes over the leases that an earlier scheduler left, if their attempts may still be running."""
         for job in jobs.leased(self._db, search.row.id):
-            lease = Lease(job.token or "", search, job, now, now, now, inherited=job.worker is not None)
-            self.held[lease.token] = lease
+            lease = self.hold(search, job, job.token or "", job.worker)
+            lease.inherited = lease.started
             if not alive:
                 self.release(lease)
 
-    def start(self, lease: Lease, worker: str, now: float) -> None:
-        lease.job.worker, lease.progressed = worker, now
-        self._newest_started[lease.search.plugin] = max(self._newest_started.get(lease.search.plugin, 0), lease.sent)
-        self._moved.add(lease.search.plugin)
+    def start(self, lease: Lease, worker: str) -> None:
+        lease.job.worker, lease.progressed, plugin = worker, self.workers.listened, lease.search.plugin
+        self._newest_started[plugin] = max(self._newest_started[plugin], lease.sent)
+        self._moved.add(plugin)
         jobs.save_lease(self._db, lease.job)
-
-    def decline(self, lease: Lease, member: WorkerState, now: float) -> None:
-        """A worker that leaves a job to others, as it must a recheck of its own work, has not stalled."""
-        self.release(lease, ended=True)
-        member.idle_since = now
-        self.stalls.clear(member.name)
 
     def stop(self, lease: Lease) -> None:
         """A started attempt stays leased, to hand its work back."""
@@ -110,7 +95,7 @@ class Leases:
             self.release(lease)
         elif not lease.stopping:
             lease.stopping = True
-            self.outbox.append(Stop(token=lease.token))
+            self.workers.outbox.append(Stop(token=lease.token))
 
     def recall(self, *, everything: bool = False) -> None:
         """Stops the attempts whose search or goal has stopped."""
@@ -121,25 +106,15 @@ class Leases:
             elif everything or not search.wants_workers:
                 self.stop(lease)
 
-    def excuse(self, seconds: float) -> None:
-        """Time in which workers could not be heard counts against none."""
-        for lease in self.held.values():
-            lease.sent += seconds
-            lease.heard += seconds
-            lease.progressed += seconds
-        self.workers.excuse(seconds)
-        self.stalls.excuse(seconds)
-        self._newest_started = {plugin: sent + seconds for plugin, sent in self._newest_started.items()}
-
-    def lose_worker(self, name: str, cause: str, now: float) -> None:
+    def lose_worker(self, name: str, cause: str) -> None:
         self.workers.lose(name, cause)
         for lease in [lease for lease in self.held.values() if lease.job.worker == name]:
-            self._expire(lease, f"its worker {name} was lost: {cause}", now)
+            self._expire(lease, f"its worker {name} was lost: {cause}")
 
-    def review(self, now: float) -> None:
+    def review(self) -> None:
         """Ends the leases that have run out. Only a failure after a start counts as an attempt."""
-        settings = self._settings
-        self.workers.review(now, settings.silence)
+        settings, now = self._settings, self.workers.listened
+        self.workers.review(settings.silence)
         queues: dict[str | None, list[Lease]] = defaultdict(list)
         for lease in list(self.held.values()):
             worker = lease.job.worker
@@ -150,46 +125,37 @@ class Leases:
                     self.counters.leases_expired += 1
                     self.release(lease)
                 else:
-                    self._expire(lease, f"its worker {worker} was silent for {settings.silence:g} s", now)
+                    self._expire(lease, f"its worker {worker} was silent for {settings.silence:g} s")
             elif lease.heard - lease.progressed > settings.stall * (5 if lease.compiling else 1):
-                self._expire(lease, f"it made no progress on {worker} for {now - lease.progressed:.0f} s", now)
-        self._look_for_stalls(queues, now)
-        for plugin, waiting in queues.items():
-            self._review_queue(plugin, waiting, now)
-
-    def _look_for_stalls(self, queues: dict[str | None, list[Lease]], now: float) -> None:
-        """An idle worker is passed over unless the jobs that wait are few, and other workers are taking them."""
-        passed_over = []
-        for plugin, waiting in queues.items():
-            idle = [worker for worker in self.workers.able(plugin) if worker.state == "idle"]
-            if len(waiting) > len(idle) or plugin not in self._moved:
-                passed_over += idle
-        self.outbox += self.stalls.review(passed_over, now, at_a_halt=bool(queues) and not self._moved)
+                self._expire(lease, f"it made no progress on {worker} for {now - lease.progressed:.0f} s")
+        passed_over = {name for plugin, waiting in queues.items() for name in self._review_queue(plugin, waiting)}
+        self.workers.review_stall(passed_over, at_a_halt=bool(queues) and not self._moved)
         self._moved.clear()
 
-    def _review_queue(self, plugin: str | None, waiting: list[Lease], now: float) -> None:
-        """Jobs that seem lost are sent again. If idle workers leave any, the whole queue starts afresh."""
-        idle = max(self.workers.idle(now, plugin), default=0.0)
-        untaken = min(idle, now - min(lease.sent for lease in waiting)) > self._settings.unstarted
-        if untaken:
-            self.outbox.insert(0, Purge(plugin))  # ahead of the jobs that this turn has granted
-        for lease in waiting:
-            if untaken or self._newest_started.get(plugin, 0) - lease.sent > self._settings.silence:
-                self.release(lease)
+    def _review_queue(self, plugin: str | None, waiting: list[Lease]) -> list[str]:
+        """Jobs that seem lost are sent again. If idle workers leave any, the whole queue starts afresh.
 
-    def _expire(self, lease: Lease, cause: str, now: float) -> None:
+        Returns the workers that are passed over: the idle ones, unless the jobs are few and others are taking them.
+        """
+        idle = [member for member in self.workers.able(plugin) if member.state == "idle"]
+        longest = max((member.seconds_passed_over for member in idle), default=0)
+        untaken = min(longest, self.workers.listened - min(lease.sent for lease in waiting)) > STALL_SECONDS
+        if untaken:
+            self.workers.outbox.insert(0, Purge(plugin))  # ahead of the jobs that this turn has granted
+        for lease in waiting:
+            if untaken or self._newest_started[plugin] - lease.sent > self._settings.silence:
+                self.release(lease)
+        return [member.name for member in idle if len(waiting) > len(idle) or plugin not in self._moved]
+
+    def _expire(self, lease: Lease, cause: str) -> None:
         """The job is sent again at once, ahead of all that wait."""
         self.counters.leases_expired += 1
         self.counters.jobs_failed += 1
-        self.evicted.append(lease.job.worker or "")
+        self.workers.outbox.append(Evict(lease.job.worker or ""))
         self.release(lease)
-        self.fail(lease, cause)
+        lease.search.goals.fail(lease.job, cause)
         if lease.search.running and lease.job.attempts < MAX_ATTEMPTS:
-            self.grant(lease.search, lease.job, now)
-
-    def fail(self, lease: Lease, error: str) -> None:
-        lease.search.goals.fail(lease.job, error)
-        lease.search.changed = True
+            self.grant(lease.search, lease.job)
 
     def release(self, lease: Lease, *, ended: bool = False) -> None:
         """The job waits again, and its old token is void. An attempt that has not `ended` is told so."""
@@ -197,4 +163,4 @@ class Leases:
         del self.held[lease.token]
         jobs.save_lease(self._db, lease.job)
         if not (ended or lease.stopping):
-            self.outbox.append(Stop(token=lease.token))
+            self.workers.outbox.append(Stop(token=lease.token))

@@ -1,22 +1,18 @@
 """A search's open goals: their jobs, and what the finished ones add up to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
-from gridhunt_coordinator.store import Db, goals, jobs
+from gridhunt_coordinator.store import Db, goals, jobs, regions
 from gridhunt_coordinator.store.goals import FinishedJob, GoalRow
 from gridhunt_coordinator.store.jobs import JobRow, Recheck
-from gridhunt_coordinator.store.regions import RegionMap
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.protocol import Goal, Part, as_json
-from gridhunt_puzzles.digits import number_or_none, to_text
 from gridhunt_puzzles.referee import Game
 from gridhunt_worker.logs import log
 from gridhunt_worker.messages import Final
 from gridhunt_worker.names import identity_of
 
 MAX_ATTEMPTS = 5
-RECHECKS = "rechecks"  # their label on the map
 
 
 class OpenGoals(dict[int, GoalRow]):
@@ -24,13 +20,8 @@ class OpenGoals(dict[int, GoalRow]):
 
     def __init__(self, db: Db, row: SearchRow) -> None:
         self._db, self._row, self._problem = db, row, row.request.problem
-        self.load()
-
-    def load(self) -> None:
-        self.clear()
-        self.update((goal.id, goal) for goal in goals.unheard(self._db, self._row.id))
-        self._regions = RegionMap(self._db, self._row.id)
-        self._unsaved: set[int] = set()
+        super().__init__((goal.id, goal) for goal in goals.unheard(db, row.id))
+        self.unsaved: set[int] = set()
 
     def open(self, wanted: Goal) -> GoalRow:
         """A stored goal that asked the same gives its results, unless the search is cold."""
@@ -52,67 +43,57 @@ class OpenGoals(dict[int, GoalRow]):
         goal = GoalRow(name=f"redo/{closed.id}/{worker}", solver=closed.solver, args=closed.args, bound=closed.bound)
         goal.repeats = True
         self._add(goal)
-        goal.unfinished = jobs.add_repeats(self._db, self._row.id, goal.id, closed, worker, RECHECKS)
-        self._regions.change(RECHECKS).open += goal.unfinished
+        goal.unfinished = jobs.add_repeats(self._db, self._row.id, goal.id, closed, worker)
         self._row.jobs_open += goal.unfinished
         return goal
 
     def _add(self, goal: GoalRow) -> None:
         goals.insert(self._db, self._row.id, goal)
         self[goal.id] = goal
-        self._unsaved.add(goal.id)
+        self.unsaved.add(goal.id)
 
     def add_jobs(self, goal: GoalRow, depth: int, parts: Sequence[Part], recheck: Recheck | None = None) -> None:
-        placed = (replace(part, label=self._regions.place(part.label)) for part in parts)
-        jobs.add(self._db, self._row.id, goal.id, depth, placed, recheck)
+        jobs.add(self._db, self._row.id, goal.id, depth, parts, recheck)
         goal.unfinished += len(parts)
         self._row.jobs_open += len(parts)
-        self._unsaved.add(goal.id)
+        self.unsaved.add(goal.id)
 
     def note_game(self, job: JobRow, game: Game) -> None:
-        goal, region = self[job.goal], self._regions.change(job.label)
-        if self._problem.better(game.score, goal.best_score):
+        regions.note_game(self._db, self._row.id, job.label, game)
+        if self._problem.better(game.score, (goal := self[job.goal]).best_score):
             goal.best, goal.best_score = list(game.order), game.score
-        if self._problem.better(game.score, number_or_none(region.best)):
-            region.best = to_text(game.score)
 
     def finish(self, job: JobRow, report: Final) -> JobRow | None:
-        """Replaces a job with what it handed back, and returns the part that its worker kept, if any.
-
-        A recheck adds nothing to its goal's results.
-        """
-        goal = self[job.goal]
+        """Replaces a job with what it handed back, and returns the part that its worker kept, if any."""
+        goal, pruned = self[job.goal], report.bound is not None and not report.games and not report.rest
         jobs.delete(self._db, job)
-        region = self._regions.change(job.label)
-        region.open -= 1
-        if report.bound is not None and not report.games and not report.rest:
-            region.pruned += 1
-        else:
-            region.done += 1
+        regions.count(self._db, self._row.id, job.label, done=not pruned, pruned=pruned)
         handed_back = sum(part.share for part in report.rest)
         scale = job.share / max(1.0, handed_back)
         parts = [Part(part.scope, part.share * scale, part.label or job.label) for part in report.rest]
         self.add_jobs(goal, job.depth + 1, parts, job.recheck)
-        kept = jobs.first_of_newest(self._db, len(parts)) if parts and report.successor else None
         goal.share_done += job.share - handed_back * scale
         goal.unfinished -= 1
         self._row.jobs_open -= 1
         self._row.jobs_done += 1
-        if job.recheck:
-            return kept
+        return jobs.first_of_newest(self._db, len(parts)) if parts and report.successor else None
+
+    def add_result(self, goal: GoalRow, report: Final) -> int | None:
+        """Returns the number of the row that it leaves, if it needs one."""
         goal.nodes += report.nodes
         goal.seconds += report.seconds
         self.loosen(goal, report.bound)
         # Parts may start from their giver's work, so one that only gives is noted too.
         if report.data is not None or (goal.exact and (report.bound is not None or not goal.independent_jobs)):
             done = FinishedJob(report.settled, report.bound, report.nodes, report.data)
-            goals.add_result(self._db, goal, done, identity_of(report.worker))
-        return kept
+            return goals.add_result(self._db, goal, done, identity_of(report.worker))
+        return None
 
     def fail(self, job: JobRow, error: str) -> None:
         job.attempts += 1
         set_aside = job.attempts >= MAX_ATTEMPTS
         jobs.record_failure(self._db, job, error, set_aside=set_aside)
+        self.unsaved.add(job.goal)
         if set_aside:
             self._row.jobs_failed += 1
             self._row.reason = self._row.reason or " ".join(f"a job failed {MAX_ATTEMPTS} times: {error}".split())
@@ -127,16 +108,14 @@ class OpenGoals(dict[int, GoalRow]):
         for goal in self.values():
             if goal.name in weights:
                 goal.weight = weights[goal.name]
-                self._unsaved.add(goal.id)
+                self.unsaved.add(goal.id)
 
     def close(self, goal: GoalRow) -> None:
         goals.close(self._db, self.pop(goal.id))
 
     def drop(self, goal: GoalRow) -> None:
         for label, count, set_aside in jobs.count_by_label(self._db, goal.id):
-            region = self._regions.change(label)
-            region.open -= count
-            region.pruned += count
+            regions.count(self._db, self._row.id, label, pruned=count)
             self._row.jobs_open -= count
             self._row.jobs_failed -= set_aside
         goals.delete(self._db, self.pop(goal.id))
@@ -149,7 +128,6 @@ class OpenGoals(dict[int, GoalRow]):
         return sum(goal.weight * goal.share_done for goal in self.values())
 
     def save(self) -> None:
-        for number in self._unsaved & self.keys():
+        for number in self.unsaved & self.keys():
             goals.save(self._db, self[number])
-        self._unsaved.clear()
-        self._regions.save()
+        self.unsaved.clear()

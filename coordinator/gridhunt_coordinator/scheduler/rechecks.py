@@ -7,12 +7,12 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gridhunt_coordinator.scheduler.open_goals import RECHECKS, OpenGoals
+from gridhunt_coordinator.scheduler.open_goals import OpenGoals
 from gridhunt_coordinator.scheduler.withdrawals import condemn_worker
 from gridhunt_coordinator.scheduler.workers import Workers
 from gridhunt_coordinator.store import Db, goals
 from gridhunt_coordinator.store.goals import Disagreement, GoalRow
-from gridhunt_coordinator.store.jobs import JobRow, Recheck
+from gridhunt_coordinator.store.jobs import RECHECKS, JobRow, Recheck
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.protocol import Json, Part
 from gridhunt_puzzles.digits import to_text
@@ -51,18 +51,11 @@ class Rechecks:
         members = self._workers.members.values()
         return any(each.live and each.has(self._plugin) and not is_among(each.name, names) for each in members)
 
-    def after(self, job: JobRow, report: Final, games: Sequence[Game]) -> None:
-        """Takes a job that has just finished, which may be a recheck or may get one."""
-        goal, worker = self._goals[job.goal], identity_of(report.worker)
-        if report.bound is None:
-            return
-        if recheck := job.recheck:
-            self._compare(goal, recheck, report, report.bound, games)
-            is_whole = job.depth == _AHEAD_OF_OTHER_JOBS and not report.rest
-            if is_whole and recheck.result and worker not in recheck.workers:
-                goals.mark_rechecked(self._db, goal, recheck.result, report.settled)
-        elif self.share and goal.exact and self._is_chosen(worker, report.seconds):
-            self._add(goal, worker, report.settled, report.bound, report.seconds, goals.newest_result(self._db))
+    def consider(self, goal: GoalRow, report: Final, result: int) -> None:
+        """Takes a job that has just left this result, and may get a recheck."""
+        worker = identity_of(report.worker)
+        if self.share and goal.exact and report.bound is not None and self._is_chosen(worker, report.seconds):
+            self._add(goal, worker, report.settled, report.bound, report.seconds, result)
 
     def _is_chosen(self, worker: str, job_seconds: float) -> bool:
         if self._row.restarts or worker in self._row.suspects or random.random() < self.share:
@@ -80,7 +73,13 @@ class Rechecks:
     def _queue(self, goal: GoalRow, scope: Json, recheck: Recheck) -> None:
         self._goals.add_jobs(goal, _AHEAD_OF_OTHER_JOBS, [Part(scope, 0, RECHECKS)], recheck)
 
-    def _compare(self, goal: GoalRow, recheck: Recheck, report: Final, bound: int, games: Sequence[Game]) -> None:
+    def compare(self, job: JobRow, report: Final, games: Sequence[Game]) -> None:
+        """Takes a recheck that has just finished."""
+        goal, recheck, bound, worker = self._goals[job.goal], job.recheck, report.bound, identity_of(report.worker)
+        if recheck is None or bound is None:
+            return
+        if job.depth == _AHEAD_OF_OTHER_JOBS and not report.rest and recheck.result and worker not in recheck.workers:
+            goals.mark_rechecked(self._db, goal, recheck.result, report.settled)
         first, claim, better = recheck.workers[0], recheck.claim, self._problem.better
         if recheck.seconds is not None and report.seconds > 20 * recheck.seconds + 0.1:
             self._suspect(first)  # it was too quick to have searched
@@ -88,7 +87,7 @@ class Rechecks:
             return
         is_third = len(recheck.workers) > 1
         confirmed = is_third or first in self._workers.faulty or any(better(game.score, claim) for game in games)
-        found = Disagreement(by=identity_of(report.worker), scope=report.settled, bound=bound, confirmed=confirmed)
+        found = Disagreement(by=worker, scope=report.settled, bound=bound, confirmed=confirmed)
         before = goal.disagreements.get(first)
         if before is None or is_third or better(bound, before.bound):
             goal.disagreements[first] = found
@@ -101,8 +100,9 @@ class Rechecks:
         if worker not in self._row.suspects and worker not in self._workers.faulty:
             self._row.suspects.append(worker)
             for goal in self._goals.values():
-                for result, scope, bound in goals.settled_by(self._db, goal, worker):
-                    self._add(goal, worker, scope, bound, None, result)
+                for result, scope, bound in goals.results_of(self._db, goal, worker):
+                    if bound is not None:
+                        self._add(goal, worker, scope, bound, None, result)
 
     def settle(self, goal: GoalRow) -> None:
         """Judges a goal's disagreements, once its bound is final. That may give it more jobs.
@@ -136,7 +136,7 @@ class Rechecks:
 
     def _take_looser_bound(self, goal: GoalRow, first: str, found: Disagreement, what: str) -> None:
         """It is sound whichever of the two is right. But it may not be the goal's true answer, so none reuses it."""
-        goals.loosen_results(self._db, goal, first, found.bound)
+        goals.amend_results(self._db, goal, first, "bound", to_text(found.bound))
         self._goals.loosen(goal, found.bound)
         goal.reuse_key = None
         self._suspect(found.by)
@@ -152,18 +152,17 @@ class Rechecks:
         for worker, reason in self._workers.faulty.items():
             for goal in goals.worked_on_by(self._db, self._row.id, worker):
                 self._row.warn(f"the worker {worker} is faulty, so its jobs were run again: {reason}")
-                if goals.has_parts_from(self._db, goal, worker):
+                results = goals.results_of(self._db, goal, worker)
+                if any(bound is None for _, _, bound in results):
                     self._row.restart_because = f"other jobs began where the faulty worker {worker} left off"
                 elif goal.closed:
                     self._goals.repeat(goal, worker)
-                    goals.disown_results(self._db, goal, worker)
+                    goals.amend_results(self._db, goal, worker, "worker", None)
                 else:
-                    self._run_again(self._goals[goal.id], worker)
+                    self._run_again(self._goals[goal.id], worker, [scope for _, scope, _ in results])
 
-    def _run_again(self, goal: GoalRow, worker: str) -> None:
-        parts = [Part(scope, 0, RECHECKS) for _, scope, _ in goals.settled_by(self._db, goal, worker)]
-        goals.delete_results(self._db, goal, worker)
+    def _run_again(self, goal: GoalRow, worker: str, scopes: list[Json]) -> None:
         goal.bound = None
         goal.disagreements.pop(worker, None)
-        self._goals.loosen(goal, *goals.bounds(self._db, goal))
-        self._goals.add_jobs(goal, 0, parts)
+        self._goals.loosen(goal, *goals.delete_results(self._db, goal, worker))
+        self._goals.add_jobs(goal, 0, [Part(scope, 0, RECHECKS) for scope in scopes])

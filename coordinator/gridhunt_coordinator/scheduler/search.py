@@ -12,7 +12,7 @@ from gridhunt_coordinator.scheduler.rechecks import Rechecks
 from gridhunt_coordinator.scheduler.withdrawals import apply_withdrawal, withdraw_stored
 from gridhunt_coordinator.scheduler.workers import Workers
 from gridhunt_coordinator.schemas.views import State
-from gridhunt_coordinator.store import Db, goals, repeats, searches
+from gridhunt_coordinator.store import Db, goals, proofs, searches
 from gridhunt_coordinator.store.faults import FaultRow
 from gridhunt_coordinator.store.jobs import JobRow
 from gridhunt_coordinator.store.searches import SearchRow
@@ -36,14 +36,13 @@ class ActiveSearch:
         self._db, self._workers, self.row = db, workers, row
         self.problem, self.opening = row.request.problem, row.request.opening
         self.plugin, self._proof_version = plugin_of(self.problem.rules), row.proof_version
-        self.best = BestGame(db, row, self.note_news)
-        self.goals = OpenGoals(db, row)
-        self.rechecks = Rechecks(db, row, self.goals, workers, recheck_share)
-        self._decisions = Decisions(db, row, self.goals, self.best)
-        self._slots = 0  # as the plan last heard
+        self._recheck_share = recheck_share
+        self._load()
+        self._told: object = None  # the slots and the best game, as the plan last heard of them
         self._has_news = self._has_its_proof = True
         self.changed = False  # in a way that must be saved with this transaction
         self.has_compiled = False
+        self.clock_rate = 0.0
         self.gives_way = False  # it only wants workers that nothing else does
         self.share_running = 0.0  # of the whole search, done by jobs that have not finished
         self.served_at = 0.0  # when it last sent a job
@@ -53,6 +52,11 @@ class ActiveSearch:
         elif row.imported:
             self._start_afresh()
         self.heed([])
+
+    def _load(self) -> None:
+        self.best, self.goals = BestGame(self._db, self.row), OpenGoals(self._db, self.row)
+        self.rechecks = Rechecks(self._db, self.row, self.goals, self._workers, self._recheck_share)
+        self._decisions = Decisions(self._db, self.row, self.goals, self.best)
 
     def reload(self) -> None:
         """Takes in what a command has changed. An ended search may have been forgotten."""
@@ -85,15 +89,14 @@ class ActiveSearch:
             proof_version=self._proof_version,
         )
 
-    def note_news(self) -> None:
-        self._has_news = self.changed = True
-
     def finish(self, job: JobRow, report: Final, games: Sequence[Game]) -> JobRow | None:
         """Takes a final report whose games the referee has accepted. Returns the part that its worker kept, if any."""
         kept, goal = self.goals.finish(job, report), self.goals[job.goal]
-        self.rechecks.after(job, report, games)
+        if job.recheck:  # it adds nothing to its goal's results
+            self.rechecks.compare(job, report, games)
+        elif result := self.goals.add_result(goal, report):
+            self.rechecks.consider(goal, report, result)
         self._has_news |= not goal.unfinished or (goal.repeats and bool(goal.disagreements))
-        self.changed = True
         return kept
 
     def heed(self, found: Sequence[FaultRow]) -> None:
@@ -105,16 +108,17 @@ class ActiveSearch:
 
     def advance(self, slots: int) -> None:
         """Consults the plan if there is news for it, and stops the search if it is over."""
-        self._has_news |= slots != self._slots
-        self._slots = slots
         for _ in range(_MAX_DECISIONS):
             if self.running and self.row.restart_because:
                 self._restart(self.row.restart_because)
+            if self._told != (slots, self.best.game):
+                self._told, self._has_news, self.changed = (slots, self.best.game), True, True
             if not (self.running and self._has_news):
                 break
-            self._has_news, self.changed = False, True
+            self._has_news = False
             if self._is_rechecked():
-                self._decide()
+                self._decide(slots)
+            self.changed = True
         if self.running and not self.row.restart_because:
             self._check_limits()
 
@@ -128,7 +132,7 @@ class ActiveSearch:
             self.goals.close(goal)
         return True
 
-    def _decide(self) -> None:
+    def _decide(self, slots: int) -> None:
         """A decision is carried out whole or not at all, so after an error the search can go on from before it."""
         if self.row.repeats:
             self.row.share = 1.0
@@ -136,7 +140,7 @@ class ActiveSearch:
         self.save()
         self._db.execute("SAVEPOINT decision")
         try:
-            if ending := self._decisions.take_next(self._slots):
+            if ending := self._decisions.take_next(slots):
                 self.stop(*ending)
         except sqlite3.OperationalError:
             raise
@@ -144,20 +148,18 @@ class ActiveSearch:
             log.exception("plan failed", search=self.row.id)
             self._db.execute("ROLLBACK TO decision")
             self.reload()
-            self.goals.load()
-            self.best, self.row.bound = BestGame(self._db, self.row, self.note_news), None
-            self._decisions = Decisions(self._db, self.row, self.goals, self.best)
+            self._load()
+            self.row.bound = None
             advice = "Its work is kept: resume it, or cancel it to start afresh"
             self.fail(f"its plan failed: {type(error).__name__}: {error}. {advice}")
         self._db.execute("RELEASE decision")
         self._has_news |= not self.running or any(not goal.unfinished for goal in self.goals.values())
-        self.changed = True
 
     def _restart(self, reason: str) -> None:
         """From now on a cluster rechecks every exact job."""
         row = self.row
         if row.repeats:
-            if repeats.save(self._db, row.id, row.share or 0):
+            if proofs.save_repeats(self._db, row.id, row.share or 0):
                 withdraw_stored(self._db, self.problem, f"when its jobs were repeated, {reason}")
             return self.stop("failed", f"the proof does not hold: {reason}")
         log.error("proof restarted", search=row.id, reason=reason)
@@ -175,10 +177,9 @@ class ActiveSearch:
         row.imported, row.pace_from = False, (row.seconds, 0)
         for goal in list(self.goals.values()):
             self.goals.drop(goal)
-        goals.clear(self._db, row.id)
-        searches.forget_plan(self._db, row.id)
+        searches.forget_work(self._db, row.id)
         self._decisions = Decisions(self._db, row, self.goals, self.best)
-        self.note_news()
+        self._has_news = self.changed = True
 
     def _check_limits(self) -> None:
         row, best, target = self.row, self.best.game, number_or_none(self.row.request.target)
@@ -206,7 +207,7 @@ class ActiveSearch:
 
     def stop(self, state: State, reason: str, *, keep: bool = False) -> None:
         self.save()
-        workers = len(self._workers.able(self.plugin)) if self.rechecks.share else None
+        workers = len(self._workers.able(self.plugin)) if self._recheck_share else None
         stop_search(self._db, self.row, state, " ".join(reason.split()), keep=keep, workers=workers)
 
     def save(self) -> None:
@@ -214,7 +215,7 @@ class ActiveSearch:
         closed = row.pace_from[1] if row.repeats else self._decisions.share_closed
         if closed is not None and self.running and row.share != 1:
             row.share = min(0.9999, closed + self.goals.share_done + (0 if row.repeats else self.share_running))
-        self._has_its_proof = row.repeats and repeats.save(self._db, row.id, row.share or 0)
+        self._has_its_proof = row.repeats and proofs.save_repeats(self._db, row.id, row.share or 0)
         self.goals.save()
         searches.save(self._db, row)
         self.changed = False

@@ -8,7 +8,7 @@ from gridhunt_coordinator.scheduler.loop import Scheduler
 from gridhunt_coordinator.scheduler.workers import Settings
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.home import Home
-from gridhunt_coordinator.transports.base import Transport
+from gridhunt_coordinator.transports import Transport
 
 
 class SchedulerThread:

@@ -22,9 +22,9 @@ def withdraw_refuted(db: Db, problems: list[Problem] | None = None) -> None:
             withdraw_stored(db, problem, reason)
 
 
-def withdraw_audited(db: Db, proof: Manifest, reason: str) -> None:
+def withdraw_audited(db: Db, proof: Manifest, reason: str) -> list[FaultRow]:
     """Withdraws a proof whose audit has failed, if it is the store's or the atlas's, and not just somebody's file."""
-    problem = proof.problem
+    problem, before = proof.problem, faults.last(db)
     solved = None if problem.rules.has_records else records.best(db, problem)
     if solved and Manifest.of_solved(solved[0]).same_proof(proof):  # its record is its proof
         records.forget(db, problem)
@@ -32,18 +32,20 @@ def withdraw_audited(db: Db, proof: Manifest, reason: str) -> None:
     for held, is_stored in KnownBounds(db).manifests(problem):
         if Manifest.read(held).same_proof(proof):
             withdraw_stored(db, problem, reason) if is_stored else _record(db, "shipped bound", proof, reason)
+    return faults.since(db, before)
 
 
 def withdraw_stored(db: Db, problem: Problem, reason: str) -> None:
     """One of its goals is false and nobody knows which, so the board's tables go too, and proofs that share a goal."""
     proof = Manifest.read(records.manifest(db, problem))
-    _record(db, "bound", proof, reason, records.take_proof(db, problem))
-    goals.forget_reusable(db, problem)
+    _record(db, "bound", proof, reason, records.packed_manifest(db, problem))
+    records.forget_proof(db, problem)
+    for orientation in {problem, proof.problem}:
+        goals.forget_reusable(db, orientation)
     for other in records.proved_problems(db):
-        if other.board == problem.board and records.proved(db, other):
-            shared = [goal for goal in Manifest.read(records.manifest(db, other)).goals if goal in proof.goals]
-            if shared:
-                withdraw_stored(db, other, f"it rests on a goal of the withdrawn proof for {problem}")
+        is_related = records.is_about_board(records.key(other), problem.board) and records.proved(db, other)
+        if is_related and any(goal in proof.goals for goal in Manifest.read(records.manifest(db, other)).goals):
+            withdraw_stored(db, other, f"it rests on a goal of the withdrawn proof for {problem}")
 
 
 def _record(db: Db, kind: Kind, proof: Manifest, reason: str, manifest: bytes | None = None) -> None:
@@ -77,7 +79,7 @@ def condemn_worker(db: Db, workers: Workers, worker: str, reason: str) -> None:
     faults.add(db, FaultRow(0, now(), "worker", worker, None, reason))
     log.error("worker is faulty", worker=worker, reason=reason)
     goals.forget_reusable_of(db, worker)
-    for problem in records.proved_with(db, worker):
+    for problem in records.proved_problems(db, worker=worker):
         searches.add(db, new_audit(problem), Manifest.read(records.manifest(db, problem)).model_dump())
 
 

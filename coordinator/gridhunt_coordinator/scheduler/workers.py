@@ -1,24 +1,34 @@
 """The workers that the scheduler has heard from, how long it waits for them, and whether any has stalled."""
 
+import math
 import os
 from collections import deque
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
 from gridhunt_coordinator.schemas.views import Loss, Worker
 from gridhunt_coordinator.schemas.views import now as timestamp
+from gridhunt_coordinator.transports import Departure
 from gridhunt_puzzles.errors import InputError
 from gridhunt_worker.logs import log
-from gridhunt_worker.messages import PROTOCOL, Refusal, Restart
+from gridhunt_worker.messages import Refusal, Restart
+
+MAX_WORKERS = 20_000
+STALL_SECONDS = 3  # for which jobs may wait beside idle workers, before they are sent again
+_RESTART_SECONDS = 10  # and before those workers restart
+_RESTARTING_SECONDS = 15  # a worker restarts as new processes, so a stall that is back this soon is the same one
+_FORGET_SECONDS = 600
+_RATE_SECONDS = 3
+_LATELY_SECONDS = 2
+_LONGEST_REST = 60
+_LOSSES_KEPT = 50
 
 
 @dataclass(frozen=True)
 class Settings:
     silence: float = 10  # seconds, for a worker that does not beat
     stall: float = 120  # for one that beats and finishes no step; five times this while it compiles
-    unstarted: float = 3  # for a job that idle workers do not take
     recheck_share: float = 0.02  # of a cluster's exact jobs, chosen at random. 0 switches all rechecks off
 
     @classmethod
@@ -38,103 +48,88 @@ def _number(name: str, default: float, least: float, most: float, wanted: str) -
     raise InputError(f"{name} must be {wanted}")
 
 
-MAX_WORKERS = 20_000
-_FORGET_SECONDS = 600
-_RATE_SECONDS = 3
-_LATELY_SECONDS = 2
-_LONGEST_REST = 60
-_LOSSES_KEPT = 50
-
-
 @dataclass
 class WorkerState:
     name: str
-    seen: float  # moved on by any time in which it could not be heard
-    excused: float = 0  # that time
+    seen: float = 0  # on the clock `Workers.listened`, like the next two
+    passed_over_since: float = 0  # from when it has been idle beside jobs that it could run
+    restarted_at: float = -math.inf
+    really_seen: float = 0
     plugins: frozenset[str] = frozenset()
     state: Literal["idle", "busy", "compiling", "lost", "refused"] = "idle"
-    leaving: bool = False
-    idle_since: float = 0
+    leaving: bool = False  # it stays known for a while, since it beats until it has handed its work back
     search: str | None = None
     note: str | None = None
     jobs_done: int = 0
     failed: set[int] = field(default_factory=set)  # up to two of the jobs that failed here since one was finished
     refused_until: float = 0
     refused_for: float = 0  # seconds, which double each time
-    nodes: int = 0  # since `counted_from`
-    counted_from: float = 0
+    nodes: int = 0  # since its rate was last worked out
     nodes_per_second: float = 0
 
     @property
     def live(self) -> bool:
         return self.state not in ("lost", "refused") and not self.leaving
 
+    @property
+    def seconds_passed_over(self) -> float:
+        """Up to its last beat, since a worker that has died is not idle."""
+        return self.seen - self.passed_over_since
+
     def has(self, plugin: str | None) -> bool:
         return plugin is None or plugin in self.plugins
 
-    def hear(self, now: float) -> None:
-        self.seen, self.excused = now, 0
-
-    def rest(self, now: float) -> None:
-        if self.state != "idle" and now >= self.refused_until:
-            self.state, self.idle_since, self.search, self.note = "idle", now, None, None
-
-    def work(self, search: str | None, *, compiling: bool) -> None:
+    def work(self, search: str | None, *, compiling: bool = False) -> None:
         """`search` is None for an attempt that is no longer wanted."""
         self.state, self.search, self.note = "compiling" if compiling else "busy", search, None
-
-    def succeed(self) -> None:
-        self.jobs_done += 1
-        self.refused_for = 0
-        self.failed.clear()
-
-    def refuse(self, reason: str, now: float) -> Refusal:
-        if not self.refused_for:
-            log.warning("worker refused", worker=self.name, reason=reason)
-        self.refused_for = min(max(1.0, 2 * self.refused_for), _LONGEST_REST)
-        self.state, self.search, self.note, self.refused_until = "refused", None, reason, now + self.refused_for
-        return Refusal(worker=self.name, reason=reason, seconds=self.refused_for)
+        self.passed_over_since = self.seen
 
 
 class Workers:
-    def __init__(self) -> None:
+    def __init__(self, now: float) -> None:
+        self.now = self._counted_from = now
+        self.listened = 0.0  # a clock that stands still while workers cannot be heard, so that no such time counts
         self.members: dict[str, WorkerState] = {}
         self.faulty: dict[str, str] = {}  # those that reported a false bound, and what it was
         self.losses: deque[Loss] = deque(maxlen=_LOSSES_KEPT)  # newest first
+        self.outbox: list[Departure] = []  # to be sent once the store has committed
+        self.stall_seconds = 0.0  # for which the present stall has lasted
+        self._stall_began = self._stall_noticed = -math.inf
 
-    def hear(self, name: str, now: float) -> WorkerState:
+    def hear(self, name: str) -> WorkerState:
         if name not in self.members:
             if len(self.members) >= MAX_WORKERS:
                 del self.members[next(iter(self.members))]
-            self.members[name] = WorkerState(name, now, idle_since=now, counted_from=now)
+            self.members[name] = WorkerState(name, passed_over_since=self.listened)
             log.info("worker joined", worker=name)
         member = self.members[name]
-        member.hear(now)
+        member.seen, member.really_seen = self.listened, self.now
         return member
 
-    def hear_other_protocol(self, name: str, protocol: int, now: float) -> Refusal | None:
-        """Every worker hears a refusal, so it is repeated ever less often."""
-        member = self.hear(name, now)
-        reason = f"it speaks protocol {protocol}, not {PROTOCOL}: install the coordinator's version of gridhunt"
-        return member.refuse(reason, now) if now >= member.refused_until else None
+    def rest(self, member: WorkerState) -> None:
+        if member.state != "idle" and self.now >= member.refused_until:
+            member.work(None)
+            member.state = "idle"
 
-    def blame(self, member: WorkerState, job: int, error: str, now: float) -> Refusal | None:
-        """Rests a worker if this failure looks like its own, so that a broken machine uses up no job's attempts.
+    def refuse(self, member: WorkerState, reason: str) -> None:
+        """Every worker hears a refusal, so it is repeated ever less often."""
+        if not member.refused_for:
+            log.warning("worker refused", worker=member.name, reason=reason)
+        if self.now >= member.refused_until:
+            member.refused_for = min(max(1.0, 2 * member.refused_for), _LONGEST_REST)
+            member.refused_until = self.now + member.refused_for
+            self.outbox.append(Refusal(worker=member.name, reason=reason, seconds=member.refused_for))
+        member.state, member.search, member.note = "refused", None, reason
+
+    def is_to_blame(self, member: WorkerState, job: int) -> bool:
+        """Whether a failure looks like the worker's own, so that a broken machine uses up no job's attempts.
 
         That is when it has finished nothing, or has failed another job too, and some worker has not been failing.
         """
         if len(member.failed) < 2:
             member.failed.add(job)
         suspect = not member.jobs_done or len(member.failed) > 1
-        if suspect and any(other.live and not other.failed for other in self.members.values()):
-            return member.refuse(f"jobs fail on it, so it is resting: {error[:800]}", now)
-        return None
-
-    def leave(self, member: WorkerState) -> None:
-        """It stays known for a while, since it beats until it has handed its work back."""
-        if not member.leaving:
-            member.leaving = True
-            log.info("worker left", worker=member.name)
+        return suspect and any(other.live and not other.failed for other in self.members.values())
 
     def lose(self, name: str, note: str) -> None:
         if (member := self.members.get(name)) and member.state != "lost" and not member.leaving:
@@ -146,28 +141,42 @@ class Workers:
         """The live workers that read this plug-in's queue, or for None the queue of the built-in puzzles."""
         return [member for member in self.members.values() if member.live and member.has(plugin)]
 
-    def idle(self, now: float, plugin: str | None) -> list[float]:
-        """For how long each able worker that has beaten lately has said that it has no job."""
-        lately = (m for m in self.able(plugin) if m.state == "idle" and now - m.seen < _LATELY_SECONDS)
-        return [member.seen - member.idle_since for member in lately]
+    def idle(self, plugin: str | None) -> list[WorkerState]:
+        """The able workers that have lately said that they have no job."""
+        lately = self.listened - _LATELY_SECONDS
+        return [member for member in self.able(plugin) if member.state == "idle" and member.seen > lately]
 
-    def excuse(self, seconds: float) -> None:
-        for member in self.members.values():
-            member.seen += seconds
-            member.excused += seconds
-            member.idle_since += seconds
-
-    def review(self, now: float, silence: float) -> None:
+    def review(self, silence: float) -> None:
         for name, member in list(self.members.items()):
-            if now - member.seen > _FORGET_SECONDS:
+            if self.listened - member.seen > _FORGET_SECONDS:
                 del self.members[name]
-            elif now - member.seen > silence:
+            elif self.listened - member.seen > silence:
                 self.lose(name, f"silent for {silence:g} s")
-            if now - member.counted_from >= _RATE_SECONDS:
-                member.nodes_per_second = member.nodes / (now - member.counted_from)
-                member.nodes, member.counted_from = 0, now
+        if (seconds := self.now - self._counted_from) >= _RATE_SECONDS:
+            self._counted_from = self.now
+            for member in self.members.values():
+                member.nodes_per_second, member.nodes = member.nodes / seconds, 0
 
-    def views(self, now: float, wanted: set[str]) -> list[Worker]:
+    def review_stall(self, passed_over: set[str], *, at_a_halt: bool) -> None:
+        """Notices that jobs wait beside idle workers, whatever the cause. `at_a_halt` says that none is starting."""
+        now = self.listened
+        for name, member in self.members.items():
+            if name not in passed_over:
+                member.passed_over_since = now
+            elif member.seconds_passed_over > _RESTART_SECONDS and now - member.restarted_at >= _RESTART_SECONDS:
+                member.restarted_at = now
+                log.warning("worker takes no jobs", worker=name, seconds=round(member.seconds_passed_over))
+                self.outbox.append(Restart(worker=name))
+        is_new = now - self._stall_noticed > _RESTARTING_SECONDS
+        if (
+            longest := max((self.members[name].seconds_passed_over for name in passed_over), default=0)
+        ) > STALL_SECONDS:
+            self._stall_began, self._stall_noticed = now - longest if is_new else self._stall_began, now
+            self.stall_seconds = now - self._stall_began
+        elif is_new or not at_a_halt:
+            self.stall_seconds = 0
+
+    def views(self, wanted: set[str]) -> list[Worker]:
         """`wanted` holds the plug-ins that running searches need."""
         return [
             Worker(
@@ -176,7 +185,7 @@ class Workers:
                 search=member.search,
                 nodes_per_second=round(member.nodes_per_second),
                 jobs_done=member.jobs_done,
-                seconds_since_seen=round(now - member.seen + member.excused, 1),
+                seconds_since_seen=round(self.now - member.really_seen, 1),
                 note=member.note or _lacking(wanted - member.plugins),
             )
             for name, member in self.members.items()
@@ -186,45 +195,3 @@ class Workers:
 
 def _lacking(plugins: set[str]) -> str | None:
     return f"it lacks the plug-in for {', '.join(sorted(plugins))}" if plugins else None
-
-
-_NOTICE_SECONDS = 3
-_RESTART_SECONDS = 10
-_RESTARTING_SECONDS = 15  # a worker restarts as new processes, so a stall that is back this soon is the same one
-
-
-class Stalls:
-    """Notices that jobs wait beside idle workers that could run them, whatever the cause."""
-
-    def __init__(self) -> None:
-        self._idle_since: dict[str, float] = {}  # of each worker that has been passed over at every review
-        self._restarted: dict[str, float] = {}
-        self._began = self._noticed = float("-inf")
-        self.seconds = 0.0  # for which the present stall has lasted, or 0
-
-    def review(self, passed_over: Iterable[WorkerState], now: float, *, at_a_halt: bool) -> list[Restart]:
-        """`at_a_halt` says that jobs wait and that none has started since the last review."""
-        workers = {worker.name: worker for worker in passed_over}
-        self._idle_since = {name: self._idle_since.get(name, now) for name in workers}
-        self._restarted = {name: at for name, at in self._restarted.items() if now - at < _RESTART_SECONDS}
-        # Up to its last beat, since a worker that has died is not idle.
-        waits = {name: workers[name].seen - since for name, since in self._idle_since.items()}
-        if (longest := max(waits.values(), default=0)) > _NOTICE_SECONDS:
-            if now - self._noticed > _RESTARTING_SECONDS:
-                self._began = now - longest
-            self._noticed, self.seconds = now, now - self._began
-        elif not at_a_halt or now - self._noticed > _RESTARTING_SECONDS:
-            self.seconds = 0
-        due = [name for name, wait in waits.items() if wait > _RESTART_SECONDS and name not in self._restarted]
-        for name in due:
-            self._restarted[name] = now
-            log.warning("worker takes no jobs", worker=name, seconds=round(waits[name]))
-        return [Restart(worker=name) for name in due]
-
-    def clear(self, worker: str) -> None:
-        self._idle_since.pop(worker, None)
-
-    def excuse(self, seconds: float) -> None:
-        self._idle_since = {name: since + seconds for name, since in self._idle_since.items()}
-        self._began += seconds
-        self._noticed += seconds

@@ -4,16 +4,18 @@ import os
 import sqlite3
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import lru_cache
+from itertools import count, takewhile
 
 from gridhunt_coordinator.store import Db
-from gridhunt_coordinator.store.home import Home
+from gridhunt_coordinator.store.home import Home, size_of
 from gridhunt_coordinator.store.migrations import FORMAT, format_of, migrate
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, Unavailable
 from gridhunt_puzzles.puzzles import warn_once
 
-_MAX_LOG_BYTES = 64 * 2**20
+MAX_LOG_BYTES = 96 * 2**20
+_WRITER_TIMEOUT_MILLISECONDS = 200  # it only waits to begin, which it tries again, or to trim its log
 _TIMEOUT_SECONDS = 30
 _LEAST_BYTES = 512  # SQLite's smallest page. It takes a file with no page for a new database
 _RESTORE = "restore a backup with gridhunt restore, or move it away to start afresh"
@@ -39,7 +41,7 @@ def writing(home: Home) -> Iterator[Db]:
             _check_version(db, home)
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = FULL")
-            db.execute(f"PRAGMA journal_size_limit = {_MAX_LOG_BYTES}")
+            db.execute(f"PRAGMA busy_timeout = {_WRITER_TIMEOUT_MILLISECONDS}")
             if format_of(db) < FORMAT:
                 begin(db)
                 db.rollback()  # inside a transaction, SQLite would ignore that `migrate` turns foreign keys on
@@ -48,17 +50,21 @@ def writing(home: Home) -> Iterator[Db]:
                 yield db
 
 
-def begin(db: Db, waiting: Callable[[], None] = lambda: warn_once(_WAITING)) -> None:
-    """Takes the write lock, for however long another program holds it. Calls `waiting` after each second of that."""
-    db.execute("PRAGMA busy_timeout = 1000")
-    while not db.in_transaction:
+def begin(db: Db, waiting: Callable[[int], None] = lambda _: warn_once(_WAITING)) -> None:
+    """Takes the write lock, for however long another program holds it. `waiting` gets each failed try's number."""
+    for tries in takewhile(lambda _: not db.in_transaction, count()):
         try:
             db.execute("BEGIN IMMEDIATE")
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                 raise
-            waiting()
-    db.execute(f"PRAGMA busy_timeout = {_TIMEOUT_SECONDS * 1000}")
+            waiting(tries)
+
+
+def trim_log(db: Db, home: Home) -> None:
+    """SQLite starts its log afresh only at a moment with no reader, and a busy dashboard may never leave one."""
+    if size_of(home.log) > MAX_LOG_BYTES:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
 
 
 @contextmanager
@@ -143,9 +149,8 @@ def _open_to_read(home: Home) -> Db:
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
             raise
-    with suppress(FileNotFoundError):
-        if home.log.stat().st_size:
-            return _open(home, "mode=rw", "EXCLUSIVE")  # under this lock, SQLite keeps the index in memory
+    if size_of(home.log):
+        return _open(home, "mode=rw", "EXCLUSIVE")  # under this lock, SQLite keeps the index in memory
     return _open(home, "immutable=1")
 
 

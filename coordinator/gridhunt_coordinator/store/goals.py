@@ -2,16 +2,16 @@
 
 import hashlib
 import json
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 from pydantic.dataclasses import dataclass
 from pydantic_core import to_json
 
-from gridhunt_coordinator.store import Db, faults
+from gridhunt_coordinator.store import Db, faults, rows
 from gridhunt_plans.protocol import Json
 from gridhunt_plans.registry import checker_for
-from gridhunt_puzzles.digits import from_text, text_or_none, to_text
+from gridhunt_puzzles.digits import from_text, number_or_none, text_or_none
 from gridhunt_puzzles.referee import Problem
 from gridhunt_puzzles.scores import Score
 
@@ -66,11 +66,8 @@ class FinishedJob:
 
 
 def _select(db: Db, clauses: str, *values: object) -> list[GoalRow]:
-    rows = db.execute(f"SELECT tally, args, {', '.join(_COLUMNS[:-1])} FROM goals {clauses}", values)
-    return [
-        GoalRow(**json.loads(tally), args=json.loads(args), **dict(zip(_COLUMNS, others, strict=False)))
-        for tally, args, *others in rows
-    ]
+    found = rows(db, f"SELECT * FROM goals {clauses}", *values)
+    return [GoalRow(**json.loads(row["tally"]) | row | {"args": json.loads(row["args"])}) for row in found]
 
 
 def _tally(goal: GoalRow) -> str:
@@ -167,14 +164,11 @@ def sweep(db: Db) -> None:
         db.execute("DELETE FROM goals WHERE id = ?", (goal,))
 
 
-def add_result(db: Db, goal: GoalRow, job: FinishedJob, worker: str) -> None:
+def add_result(db: Db, goal: GoalRow, job: FinishedJob, worker: str) -> int:
+    """Returns its number."""
     said = None if job.data is None else json.dumps(job.data)
     row = (goal.id, to_json(job.scope).decode(), text_or_none(job.bound), job.nodes, said, worker)
-    db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, 0)", row)
-
-
-def newest_result(db: Db) -> int:
-    return int(db.execute("SELECT max(rowid) FROM results").fetchone()[0])
+    return db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, 0)", row).lastrowid or 0
 
 
 def mark_rechecked(db: Db, goal: GoalRow, result: int, scope: Json) -> None:
@@ -184,18 +178,13 @@ def mark_rechecked(db: Db, goal: GoalRow, result: int, scope: Json) -> None:
 
 
 def results(db: Db, goal: GoalRow) -> list[FinishedJob]:
-    rows = db.execute("SELECT scope, bound, nodes, data FROM results WHERE goal = ? ORDER BY rowid", (goal.id,))
-    return [FinishedJob(json.loads(row[0]), row[1], row[2], row[3] and json.loads(row[3])) for row in rows]
+    found = db.execute("SELECT scope, bound, nodes, data FROM results WHERE goal = ? ORDER BY rowid", (goal.id,))
+    return [FinishedJob(json.loads(row[0]), row[1], row[2], row[3] and json.loads(row[3])) for row in found]
 
 
 def data(db: Db, goal: GoalRow) -> list[Json]:
     query = "SELECT data FROM results WHERE goal = ? AND data IS NOT NULL ORDER BY rowid"
     return [json.loads(row[0]) for row in db.execute(query, (goal.id,))]
-
-
-def bounds(db: Db, goal: GoalRow) -> list[int]:
-    query = "SELECT DISTINCT bound FROM results WHERE goal = ? AND bound IS NOT NULL"
-    return [from_text(row[0]) for row in db.execute(query, (goal.id,))]
 
 
 def worked_on_by(db: Db, search: str, worker: str) -> list[GoalRow]:
@@ -204,30 +193,22 @@ def worked_on_by(db: Db, search: str, worker: str) -> list[GoalRow]:
     return [goal for goal in _select(db, f"WHERE search = ? AND EXISTS ({worked})", search, worker) if goal.exact]
 
 
-def has_parts_from(db: Db, goal: GoalRow, worker: str) -> bool:
-    query = "SELECT 1 FROM results WHERE goal = ? AND worker = ? AND bound IS NULL"
-    return bool(db.execute(query, (goal.id, worker)).fetchone())
+def results_of(db: Db, goal: GoalRow, worker: str) -> list[tuple[int, Json, int | None]]:
+    """The number, scope and bound of each of this worker's results."""
+    found = db.execute("SELECT rowid, scope, bound FROM results WHERE goal = ? AND worker = ?", (goal.id, worker))
+    return [(number, json.loads(scope), number_or_none(bound)) for number, scope, bound in found]
 
 
-_SETTLED_BY = "goal = ? AND worker = ? AND bound IS NOT NULL"
+def delete_results(db: Db, goal: GoalRow, worker: str) -> list[int]:
+    """Returns the bounds of those that are left."""
+    db.execute("DELETE FROM results WHERE goal = ? AND worker = ?", (goal.id, worker))
+    left = db.execute("SELECT DISTINCT bound FROM results WHERE goal = ? AND bound IS NOT NULL", (goal.id,))
+    return [from_text(bound) for (bound,) in left]
 
 
-def settled_by(db: Db, goal: GoalRow, worker: str) -> list[tuple[int, Json, int]]:
-    """Each result's number, scope and bound."""
-    rows = db.execute(f"SELECT rowid, scope, bound FROM results WHERE {_SETTLED_BY}", (goal.id, worker))
-    return [(number, json.loads(scope), from_text(bound)) for number, scope, bound in rows]
-
-
-def delete_results(db: Db, goal: GoalRow, worker: str) -> None:
-    db.execute(f"DELETE FROM results WHERE {_SETTLED_BY}", (goal.id, worker))
-
-
-def disown_results(db: Db, goal: GoalRow, worker: str) -> None:
-    db.execute(f"UPDATE results SET worker = NULL WHERE {_SETTLED_BY}", (goal.id, worker))
-
-
-def loosen_results(db: Db, goal: GoalRow, worker: str, bound: int) -> None:
-    db.execute(f"UPDATE results SET bound = ? WHERE {_SETTLED_BY}", (to_text(bound), goal.id, worker))
+def amend_results(db: Db, goal: GoalRow, worker: str, column: Literal["worker", "bound"], value: str | None) -> None:
+    query = f"UPDATE results SET {column} = ? WHERE goal = ? AND worker = ? AND bound IS NOT NULL"
+    db.execute(query, (value, goal.id, worker))
 
 
 def worked_on_by_faulty(db: Db, search: str) -> bool:

@@ -108,6 +108,12 @@ class Home:
             lock.release()
 
 
+def size_of(file: Path) -> int:
+    with suppress(OSError):
+        return file.stat().st_size
+    return 0
+
+
 def write_whole(path: Path, data: bytes) -> None:
     """Readers see the old file or the new one, never a part."""
     draft = path.with_name(f"{path.name}.draft")

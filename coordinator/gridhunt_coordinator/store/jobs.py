@@ -1,17 +1,20 @@
 """Unfinished jobs, and their leases."""
 
 import json
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from gridhunt_coordinator.schemas.views import TroubledJob
-from gridhunt_coordinator.store import Db
+from gridhunt_coordinator.store import Db, regions, rows
 from gridhunt_coordinator.store.goals import Count, GoalRow
 from gridhunt_plans.protocol import Json, Part, as_json
 from gridhunt_puzzles.digits import text_or_none
 from gridhunt_puzzles.scores import Score
+
+RECHECKS = "rechecks"  # their label on the map
 
 
 class Recheck(BaseModel, defer_build=True):
@@ -38,30 +41,31 @@ class JobRow(BaseModel, defer_build=True):
     worker: str | None = Field(default=None, exclude=True)
 
 
-_FIELDS = ("depth", "share", "label", "id", "goal", "attempts", "token", "worker")
-
-
 def _select(db: Db, clauses: str, *values: object) -> list[JobRow]:
     return [
-        JobRow(scope=json.loads(scope), recheck=mark and json.loads(mark), **dict(zip(_FIELDS, row, strict=True)))
-        for scope, mark, *row in db.execute(f"SELECT scope, recheck, {', '.join(_FIELDS)} FROM jobs {clauses}", values)
+        JobRow(**row | {"scope": json.loads(row["scope"]), "recheck": json.loads(row["recheck"] or "null")})
+        for row in rows(db, f"SELECT * FROM jobs {clauses}", *values)
     ]
 
 
-def add(db: Db, search: str, goal: int, depth: int, parts: Iterable[Part], recheck: Recheck | None = None) -> None:
+def add(db: Db, search: str, goal: int, depth: int, parts: Sequence[Part], recheck: Recheck | None = None) -> None:
     mark = recheck and recheck.model_dump_json()
     db.executemany(
         "INSERT INTO jobs (search, goal, depth, scope, share, label, recheck) VALUES (?, ?, ?, ?, ?, ?, ?)",
         ((search, goal, depth, json.dumps(as_json(part.scope)), part.share, part.label, mark) for part in parts),
     )
+    for label, count in Counter(part.label for part in parts).items():
+        regions.count(db, search, label, opened=count)
 
 
-def add_repeats(db: Db, search: str, goal: int, closed: GoalRow, worker: str | None, label: str) -> int:
+def add_repeats(db: Db, search: str, goal: int, closed: GoalRow, worker: str | None) -> int:
     """Rechecks of this worker's jobs in a closed goal, or else of those that have had none. Returns how many."""
     query = """INSERT INTO jobs (search, goal, depth, scope, share, label, recheck)
                SELECT ?1, ?2, 0, scope, 1, ?3, json_object('workers', json_array(coalesce(worker, '')), 'claim', ?4)
                FROM results WHERE goal = ?5 AND bound IS NOT NULL AND iif(?6 IS NULL, NOT rechecked, worker = ?6)"""
-    return db.execute(query, (search, goal, label, text_or_none(closed.bound), closed.id, worker)).rowcount
+    count = db.execute(query, (search, goal, RECHECKS, text_or_none(closed.bound), closed.id, worker)).rowcount
+    regions.count(db, search, RECHECKS, opened=count)
+    return count
 
 
 def first_of_newest(db: Db, count: int) -> JobRow:
@@ -102,15 +106,10 @@ def delete(db: Db, job: JobRow) -> None:
 
 def count_by_label(db: Db, goal: int) -> list[tuple[str, int, int]]:
     """For each label among a goal's jobs: how many there are, and how many of them are set aside."""
-    return db.execute(
-        "SELECT label, count(*), sum(set_aside) FROM jobs WHERE goal = ? GROUP BY label", (goal,)
-    ).fetchall()
+    query = "SELECT label, count(*), sum(set_aside) FROM jobs WHERE goal = ? GROUP BY label"
+    return db.execute(query, (goal,)).fetchall()
 
 
-def troubled(db: Db, search: str, limit: int = 100) -> list[TroubledJob]:
-    query = """SELECT id, label, attempts, set_aside, error FROM jobs WHERE search = ? AND error IS NOT NULL
-               ORDER BY set_aside DESC, id LIMIT ?"""
-    return [
-        TroubledJob(id=number, label=label, attempts=attempts, set_aside=set_aside, error=error)
-        for number, label, attempts, set_aside, error in db.execute(query, (search, limit))
-    ]
+def troubled(db: Db, search: str) -> list[TroubledJob]:
+    query = "SELECT * FROM jobs WHERE search = ? AND error IS NOT NULL ORDER BY set_aside DESC, id LIMIT 100"
+    return [TroubledJob(**row) for row in rows(db, query, search)]

@@ -7,7 +7,6 @@ from pydantic import BaseModel
 from gridhunt_coordinator.store import Db, goals, jobs, searches
 from gridhunt_coordinator.store.goals import FinishedJob, GoalRow
 from gridhunt_coordinator.store.jobs import JobRow
-from gridhunt_coordinator.store.regions import RegionMap
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.protocol import Json, Part
 from gridhunt_puzzles.errors import InputError
@@ -45,14 +44,11 @@ def read_progress(db: Db, search: str) -> Progress:
 def add(db: Db, row: SearchRow, progress: Progress) -> None:
     """Stores it as the search `row`. No other search reuses its goals, since they were not searched here."""
     row.jobs_open = sum(len(goal.waiting) for goal in progress.goals)
-    searches.add(db, row, None)
+    searches.add(db, row)
     searches.save_plan(db, row.id, progress.memo, progress.evidence)
-    regions = RegionMap(db, row.id)
     for given in progress.goals:
         goals.insert(db, row.id, goal := GoalRow.model_validate({**dict(given), "reuse_key": None}))
         for job in given.waiting:
-            part = Part(job.scope, job.share, regions.place(job.label))
-            jobs.add(db, row.id, goal.id, job.depth, [part], job.recheck)
+            jobs.add(db, row.id, goal.id, job.depth, [Part(job.scope, job.share, job.label)], job.recheck)
         for done in given.finished:
             goals.add_result(db, goal, done, f"import/{row.id}")
-    regions.save()

@@ -5,14 +5,17 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from pydantic_core import from_json
+from pydantic import TypeAdapter
+from pydantic_core import from_json, to_json
 
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import Db
 from gridhunt_coordinator.store.problems import key as key
 from gridhunt_coordinator.store.problems import other_sources, register, select
+from gridhunt_plans.protocol import Settled
 from gridhunt_plans.sisters import with_sisters
 from gridhunt_puzzles.boards import Board, parse_board
 from gridhunt_puzzles.digits import from_text, to_text
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
     from gridhunt_plans.manifest import Manifest
 
 MAX_HISTORY = 1000  # improvements kept for one problem
+_JOBS_AT_ONCE = 1000
 
 
 class Record(NamedTuple):
@@ -165,24 +169,39 @@ def was_proved_by_other_source(db: Db, problem: Problem) -> bool:
     return any(db.execute(query, (name,)).fetchone() for name in other_sources(db, problem))
 
 
-def _stored_manifest(db: Db, problem: Problem) -> bytes:
+def packed_manifest(db: Db, problem: Problem) -> bytes:
     stored: bytes = db.execute("SELECT manifest FROM proofs WHERE problem = ?", (key(problem),)).fetchone()[0]
     return stored
 
 
 def manifest(db: Db, problem: Problem) -> bytes:
     """It keeps the orientation in which it was proved."""
-    return zlib.decompress(_stored_manifest(db, problem))
+    return zlib.decompress(packed_manifest(db, problem))
 
 
 def proved_at(db: Db, problem: Problem) -> str:
     """From the start of the manifest alone, which may be long."""
-    start = zlib.decompressobj().decompress(_stored_manifest(db, problem), 2**21)
+    start = zlib.decompressobj().decompress(packed_manifest(db, problem), 2**21)
     return str(from_json(start, allow_partial=True).get("proved_at", ""))
 
 
 def packed(proof: "Manifest") -> bytes:
-    return zlib.compress(proof.model_dump_json().encode())
+    packer = zlib.compressobj(level=1)
+    return b"".join(map(packer.compress, _as_json(proof))) + packer.flush()
+
+
+def _as_json(proof: "Manifest") -> Iterator[bytes]:
+    """In pieces, since a search's own jobs would not fit in memory."""
+    write_jobs = TypeAdapter(list[Settled]).dump_json
+    yield proof.model_dump_json(exclude={"goals"}).encode()[:-1] + b',"goals":['
+    for number, goal in enumerate(proof.goals):
+        yield b"," * bool(number) + to_json({"id": goal.id, "solver": goal.solver, "args": goal.args})[:-1]
+        jobs = iter(goal.jobs)
+        yield b',"jobs":[' + write_jobs(list(islice(jobs, _JOBS_AT_ONCE)))[1:-1]
+        while more := list(islice(jobs, _JOBS_AT_ONCE)):
+            yield b"," + write_jobs(more)[1:-1]
+        yield b"]}"
+    yield b"]}"
 
 
 def put_proof(db: Db, proof: "Manifest") -> None:
@@ -190,22 +209,12 @@ def put_proof(db: Db, proof: "Manifest") -> None:
     db.execute("INSERT OR REPLACE INTO proofs VALUES (?, ?, ?, ?)", row)
 
 
-def proved_problems(db: Db, puzzle: str | None = None) -> list[Problem]:
-    return _proved(db, "?1 IS NULL OR puzzle = ?1", puzzle)
+def proved_problems(db: Db, puzzle: str | None = None, worker: str | None = None) -> list[Problem]:
+    """Those with a stored proof: all, or of this puzzle, or that rest on this worker's jobs."""
+    clauses = """proofs CROSS JOIN problems ON key = problem WHERE (?1 IS NULL OR puzzle = ?1)
+                 AND (?2 IS NULL OR key IN (SELECT problem FROM proof_workers WHERE worker = ?2))"""
+    return [problem for name, problem in select(db, clauses, puzzle, worker).items() if key(problem) == name]
 
 
-def proved_with(db: Db, worker: str) -> list[Problem]:
-    """The problems whose stored proof rests on this worker's jobs."""
-    return _proved(db, "key IN (SELECT problem FROM proof_workers WHERE worker = ?)", worker)
-
-
-def _proved(db: Db, condition: str, value: object) -> list[Problem]:
-    found = select(db, f"proofs CROSS JOIN problems ON key = problem WHERE {condition}", value)
-    return [problem for name, problem in found.items() if key(problem) == name]
-
-
-def take_proof(db: Db, problem: Problem) -> bytes:
-    """Deletes it, and returns its manifest as it was stored."""
-    stored = _stored_manifest(db, problem)
+def forget_proof(db: Db, problem: Problem) -> None:
     db.execute("DELETE FROM proofs WHERE problem = ?", (key(problem),))
-    return stored

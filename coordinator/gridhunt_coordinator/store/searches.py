@@ -10,7 +10,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from gridhunt_coordinator.schemas.views import Credit, Moment, State
-from gridhunt_coordinator.store import Db
+from gridhunt_coordinator.store import Db, goals, rows
 from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.protocol import Json
 from gridhunt_plans.registry import checker_for
@@ -123,9 +123,8 @@ class SearchRow(BaseModel, defer_build=True):
 
     def meets_known_bound(self, game: Game | None) -> bool:
         """Whether nothing is left to look for."""
-        may_end = self.request.policy.ends_when_optimal and not (
-            self.request.kind == "prove" and self.request.all_optima
-        )
+        lists_optima = self.request.kind == "prove" and self.request.all_optima
+        may_end = self.request.policy.ends_when_optimal and not lists_optima
         return game is not None and may_end and game.score == self.known_bound
 
     @property
@@ -133,7 +132,7 @@ class SearchRow(BaseModel, defer_build=True):
         return None if self.best is None else self.request.problem.replay(self.best)
 
 
-def add(db: Db, row: SearchRow, manifest: Json) -> None:
+def add(db: Db, row: SearchRow, manifest: Json = None) -> None:
     db.execute("INSERT INTO searches (id, state, ledger) VALUES (?, '', '')", (row.id,))
     save(db, row)
     if manifest is not None:
@@ -157,10 +156,8 @@ def save(db: Db, row: SearchRow) -> None:
 
 
 def _select(db: Db, clauses: str, *values: object) -> list[SearchRow]:
-    rows = (
-        SearchRow.model_validate_json(row[0]) for row in db.execute(f"SELECT ledger FROM searches {clauses}", values)
-    )
-    return [row for row in rows if row.has_its_rules]
+    found = db.execute(f"SELECT ledger FROM searches {clauses}", values)
+    return [row for (ledger,) in found if (row := SearchRow.model_validate_json(ledger)).has_its_rules]
 
 
 def find(db: Db, search: str) -> SearchRow | None:
@@ -191,9 +188,8 @@ def latest_batch(db: Db, prefix: str) -> list[SearchRow]:
 
 
 def with_bounds(db: Db) -> list[SearchRow]:
-    return _select(
-        db, "WHERE coalesce(json_extract(ledger, '$.bound'), json_extract(ledger, '$.known_bound')) NOT NULL"
-    )
+    either = "coalesce(json_extract(ledger, '$.bound'), json_extract(ledger, '$.known_bound'))"
+    return _select(db, f"WHERE {either} IS NOT NULL")
 
 
 def page(db: Db, limit: int, offset: int) -> list[SearchRow]:
@@ -222,9 +218,12 @@ def load_plan(db: Db, search: str) -> tuple[Json, list[str]]:
     return (json.loads(row[0]), json.loads(row[1])) if row else (None, [])
 
 
-def forget_plan(db: Db, search: str) -> None:
+def forget_work(db: Db, search: str) -> None:
+    """Its plan, its goals and its jobs."""
+    goals.clear(db, search)
     db.execute("DELETE FROM plans WHERE search = ?", (search,))
     db.execute("DELETE FROM audited WHERE search = ?", (search,))
+    db.execute("UPDATE regions SET open = 0 WHERE search = ?", (search,))
 
 
 def add_moment(db: Db, search: str, moment: Moment) -> None:
@@ -237,9 +236,9 @@ def add_moment(db: Db, search: str, moment: Moment) -> None:
 
 
 def timeline(db: Db, search: str) -> list[Moment]:
-    rows = db.execute("SELECT seconds, score, bound FROM timeline WHERE search = ? ORDER BY id", (search,))
-    return [Moment(seconds=seconds, score=score, bound=bound) for seconds, score, bound in rows]
+    return [Moment(**row) for row in rows(db, "SELECT * FROM timeline WHERE search = ? ORDER BY id", search)]
 
 
-def clear_timeline(db: Db, search: str) -> None:
+def clear_charts(db: Db, search: str) -> None:
     db.execute("DELETE FROM timeline WHERE search = ?", (search,))
+    db.execute("DELETE FROM regions WHERE search = ?", (search,))

@@ -11,24 +11,12 @@ from pathlib import Path
 from gridhunt_coordinator.store import Db, damage
 from gridhunt_coordinator.store.connection import exists, reading_unmigrated, writing
 from gridhunt_coordinator.store.files import replacing
-from gridhunt_coordinator.store.home import Home
+from gridhunt_coordinator.store.home import Home, size_of
 from gridhunt_puzzles.errors import InputError, NotFound, Unavailable, quoted
-
-MAX_LOG_BYTES = 96 * 2**20
-_TIMEOUT_MILLISECONDS = 200
-
-
-def trim_log(db: Db, home: Home) -> None:
-    """SQLite starts its log afresh only at a moment with no reader, and a busy dashboard may never leave one."""
-    if _size(home.log) > MAX_LOG_BYTES:
-        (usual,) = db.execute("PRAGMA busy_timeout").fetchone()
-        db.execute(f"PRAGMA busy_timeout = {_TIMEOUT_MILLISECONDS}")
-        db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        db.execute(f"PRAGMA busy_timeout = {usual}")
 
 
 def store_bytes(home: Home) -> int:
-    return _size(home.database) + _size(home.log)
+    return size_of(home.database) + size_of(home.log)
 
 
 def free_bytes(home: Home) -> int:
@@ -105,7 +93,7 @@ def _copy(db: Db, file: Path) -> None:
 
 def _open_copy(file: Path) -> Db:
     """It makes no file beside this one, unless that has a log, which is part of its content."""
-    options = "mode=ro" if _size(Path(f"{file}-wal")) else "mode=ro&immutable=1"
+    options = "mode=ro" if size_of(Path(f"{file}-wal")) else "mode=ro&immutable=1"
     return sqlite3.connect(f"{file.absolute().as_uri()}?{options}", uri=True)
 
 
@@ -126,9 +114,3 @@ def _identity(db: Db) -> str | None:
 def _check_exists(home: Home) -> None:
     if not exists(home):
         raise NotFound(f"there is no store in {home.folder}: GRIDHUNT_HOME names its folder")
-
-
-def _size(file: Path) -> int:
-    with suppress(OSError):
-        return file.stat().st_size
-    return 0

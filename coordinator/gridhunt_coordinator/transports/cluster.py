@@ -9,9 +9,9 @@ from kombu.exceptions import KombuError
 from redis import RedisError
 from redis.exceptions import OutOfMemoryError
 
-from gridhunt_coordinator.transports.base import MAX_BATCH, Arrival, Departure, Purge
+from gridhunt_coordinator.transports import MAX_BATCH, Arrival, Departure, Purge
 from gridhunt_worker.broker import Broker
-from gridhunt_worker.messages import Job, Stop, read_report
+from gridhunt_worker.messages import Control, Job, Stop, read_report
 from gridhunt_worker.queues import REDIS_ERRORS, TASK, Outage, celery_app, check, job_queue
 
 _RETRY_SECONDS = 0.25
@@ -20,7 +20,6 @@ _LOCK_SECONDS = 10
 
 class ClusterTransport:
     name: Literal["local", "redis"] = "redis"
-    workers_survive = True
 
     def __init__(self, broker: Broker, store: str) -> None:
         """`store` names this coordinator, and is the same after a restart."""
@@ -44,7 +43,7 @@ class ClusterTransport:
                 for message in messages:
                     if isinstance(message, Purge):
                         batch.delete(self._broker.queue(message.plugin))
-                    elif not isinstance(message, Job):
+                    elif isinstance(message, Control):  # no eviction: a worker ends itself if it ignores a stop
                         batch.publish(self._broker.control, message.model_dump_json())
                 batch.execute()
             if jobs := [message for message in messages if isinstance(message, Job)]:
@@ -108,9 +107,6 @@ class ClusterTransport:
         self._redis.delete(self._broker.scratch)
         self._redis.lpush(self._broker.scratch, "")
         self._redis.expire(self._broker.scratch, 1)
-
-    def evict(self, worker: str) -> None:
-        """A cluster's worker ends itself if it ignores a stop."""
 
     def close(self) -> None:
         with suppress(*REDIS_ERRORS):

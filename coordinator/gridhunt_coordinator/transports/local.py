@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal
 
-from gridhunt_coordinator.transports.base import Arrival, Death, Departure, Purge
+from gridhunt_coordinator.transports import Arrival, Death, Departure, Evict
 from gridhunt_puzzles.errors import Unavailable
 from gridhunt_worker import processes
 from gridhunt_worker.messages import Control, Final, Job, Stop, read_report
@@ -24,11 +24,20 @@ class _Child:
 
     def __init__(self, memory: int) -> None:
         self.process = processes.start("gridhunt_worker.local", memory, stdout=subprocess.PIPE)
-        self.plugin_files = os.environ.get("GRIDHUNT_PLUGINS")
+        self._plugin_files = os.environ.get("GRIDHUNT_PLUGINS")
         self.name: str | None = None  # known once it has started
         self.token: str | None = None
         self.outbox: queue.SimpleQueue[Job | Control | None] = queue.SimpleQueue()
         threading.Thread(target=self._write, daemon=True).start()
+
+    def hear(self, message: Departure) -> None:
+        """A purge needs nothing, since the stops that come with it empty the queue."""
+        if isinstance(message, Control):
+            self.outbox.put(message)
+        if isinstance(message, Evict) and message.worker == self.name:
+            self.process.kill()
+        elif self.name and not self.token and self._plugin_files != os.environ.get("GRIDHUNT_PLUGINS"):
+            self.process.terminate()  # its successor will have the plug-ins that were loaded since
 
     def _write(self) -> None:
         assert self.process.stdin
@@ -40,7 +49,6 @@ class _Child:
 
 class LocalTransport:
     name: Literal["local", "redis"] = "local"
-    workers_survive = False
     trouble: str | None = None
 
     def __init__(self, workers: int) -> None:
@@ -62,11 +70,9 @@ class LocalTransport:
                     self._queued[message.token] = message
                 elif isinstance(message, Stop) and message.token in self._queued:
                     del self._queued[message.token]
-                elif not isinstance(message, Purge):  # their stops have removed them
+                else:
                     for child in self._children:
-                        child.outbox.put(message)
-                        if child.name and not child.token and child.plugin_files != os.environ.get("GRIDHUNT_PLUGINS"):
-                            child.process.terminate()  # its successor will have the plug-ins that were loaded since
+                        child.hear(message)
             self._hand_out()
 
     def receive(self, timeout: float) -> list[Arrival]:
@@ -77,12 +83,6 @@ class LocalTransport:
         except queue.Empty:
             return []
         return arrivals + [self._arrivals.get() for _ in range(self._arrivals.qsize())]
-
-    def evict(self, worker: str) -> None:
-        with self._lock:
-            for child in self._children:
-                if child.name == worker:
-                    child.process.kill()
 
     def close(self) -> None:
         with self._lock:

@@ -14,13 +14,13 @@ from gridhunt_coordinator.clients.local import LocalClient
 from gridhunt_coordinator.clients.tokens import own_token
 from gridhunt_coordinator.scheduler.thread import SchedulerThread
 from gridhunt_coordinator.store.home import Home
-from gridhunt_coordinator.transports.base import Transport
+from gridhunt_coordinator.transports import Transport
 from gridhunt_coordinator.transports.local import LocalTransport
 from gridhunt_coordinator.web.app import create_app
 from gridhunt_puzzles.errors import InputError, Unavailable, quoted
+from gridhunt_worker import processes
 from gridhunt_worker.broker import Broker
 from gridhunt_worker.logs import log
-from gridhunt_worker.processes import cluster_worker
 from gridhunt_worker.resources import default_workers
 
 _OWNER_SECONDS = 10  # for another scheduler to finish leaving
@@ -47,7 +47,9 @@ def serve(home: Home, host: str, port: int, token: str | None, broker: Broker | 
         while not scheduler.ready.wait(0.05):
             scheduler.check()
         if broker and workers:
-            stack.enter_context(cluster_worker(broker, workers))
+            # The URL may hold a password, so it is no argument, which any user could read.
+            settings = {"GRIDHUNT_REDIS": broker.url, "GRIDHUNT_NAMESPACE": broker.namespace}
+            stack.enter_context(processes.start("gridhunt_worker.cluster", workers, None, **settings))
         url, sign_in = stack.enter_context(web_server(home, listener, token))
         gc.freeze()  # or else every full collection walks all that the web framework imported
         log.info("serving", url=url, link=f"{url}/{sign_in}", store=str(home.folder), redis=broker and str(broker))

@@ -3,14 +3,14 @@
 import sqlite3
 from collections.abc import Callable
 
-from gridhunt_coordinator.store.migrations import memos, released, results, searches
+from gridhunt_coordinator.store.migrations import results, searches, tables
 
 Step = Callable[[sqlite3.Connection], None]  # it runs inside a transaction, so it may not use `executescript`
 
 _MIGRATIONS: list[tuple[str, list[Step]]] = [  # a script, and then steps
-    (released.FORMAT_1, []),
-    (released.FORMAT_2, []),
-    (results.TABLES, [results.mark_unearned_proofs, searches.upgrade, memos.upgrade, results.merge_orientations]),
+    (tables.FORMAT_1, []),
+    (tables.FORMAT_2, []),
+    (tables.FORMAT_3, [results.withdraw_unearned_proofs, searches.upgrade, results.merge_orientations]),
 ]
 FORMAT = len(_MIGRATIONS)
 

@@ -14,47 +14,48 @@ from gridhunt_plans.sisters import with_sisters
 from gridhunt_puzzles.boards import parse_board
 from gridhunt_puzzles.digits import from_text
 from gridhunt_puzzles.orientations import turned
-from gridhunt_puzzles.puzzles import is_added, rules_of
+from gridhunt_puzzles.puzzles import is_built_in, rules_of
 from gridhunt_puzzles.referee import Problem
-
-TABLES = """
--- The id tells one store's backups from another's.
-CREATE TABLE identity (id TEXT NOT NULL);
-INSERT INTO identity VALUES (hex(randomblob(8)));
--- The board's name in each orientation, its own first, each followed by a space.
-ALTER TABLE problems ADD COLUMN names TEXT NOT NULL DEFAULT '';
-ALTER TABLE problems ADD COLUMN cells INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE problems ADD COLUMN height INTEGER NOT NULL DEFAULT 0;
-CREATE INDEX problems_by_puzzle ON problems (puzzle, board);
-"""
 
 _IN_GROUP = "problem IN (SELECT value FROM json_each(?))"
 _DAMAGE = (ValueError, TypeError, AttributeError, LookupError, zlib.error, sqlite3.OperationalError)
 
 
-def mark_unearned_proofs(db: Db) -> None:
-    """Format 2 took some bounds on trust. Marked as imported, they count again only after an audit of every job."""
+def withdraw_unearned_proofs(db: Db) -> None:
+    """Format 2 took some bounds on trust. Each is left to a paused audit of every job, which adopts it if it holds."""
     imported = db.execute(
         """SELECT json_extract(ledger, '$.request.puzzle'), json_extract(ledger, '$.bound') FROM searches
            WHERE json_valid(ledger) AND json_extract(ledger, '$.warnings') LIKE '%taken on trust%'"""
     ).fetchall()  # even the jobs that ran here began from what the file said
-    query = """SELECT key, puzzle, bound, key IN (SELECT problem FROM proof_workers)
+    query = """SELECT proofs.rowid, key, puzzle, board, neighbours, bound, manifest,
+                   (SELECT max(worker LIKE 'import/%') FROM proof_workers WHERE problem = key)
                FROM proofs JOIN problems ON key = problem"""
-    for name, puzzle, bound, has_workers in db.execute(query).fetchall():
+    for number, key, puzzle, board, neighbours, bound, packed, has_imports in db.execute(query).fetchall():
         with suppress(*_DAMAGE):
-            if _is_built_in(puzzle) and ((puzzle, bound) in imported or not (has_workers or _passes(db, name))):
-                db.execute("INSERT OR IGNORE INTO proof_workers VALUES (?, 'import/manifest')", (name,))
+            was_imported_whole = has_imports is None  # since it has no workers
+            is_doubted = is_built_in(puzzle) and (
+                (puzzle, bound) in imported or (was_imported_whole and _fails(packed))
+            )
+            if not (has_imports or is_doubted):
+                continue
+            name, advice = f"audit{number}", "To check and restore it: gridhunt resume"
+            _withdraw(db, key, board, bound, f"it rests on imported jobs that have not run here. {advice} {name}")
+            manifest = zlib.decompress(packed).decode()
+            request = {"puzzle": puzzle, "board": board, "neighbours": neighbours, "kind": "audit", "adopt": True}
+            row = {"id": name, "request": {**request, "seed": 0}, "created_at": now(), "state": "paused"}
+            ledger = json.dumps({**row, "rules_version": int(key.partition(" version ")[2] or 1)})
+            db.execute("INSERT INTO searches (id, state, ledger) VALUES (?, 'paused', ?)", (name, ledger))
+            db.execute("INSERT INTO audited VALUES (?, ?)", (name, manifest))
 
 
-def _passes(db: Db, name: str) -> bool:
+def _fails(packed: bytes) -> bool:
     """Its import reran every job, which is enough unless the manifest steered the rerun, as a negative claim did."""
     from gridhunt_plans.manifest import Manifest  # slow to import, and most stores have no such proof
 
-    (packed,) = db.execute("SELECT manifest FROM proofs WHERE problem = ?", (name,)).fetchone()
     with suppress(FlawedProof):
         (proof := Manifest.read(zlib.decompress(packed))).check()
-        return proof.bound >= 0
-    return False
+        return proof.bound < 0
+    return True
 
 
 def merge_orientations(db: Db) -> None:
@@ -65,7 +66,7 @@ def merge_orientations(db: Db) -> None:
         with suppress(*_DAMAGE):
             board = parse_board(spec, neighbours)
             described = f"{board.name} ", board.size, board.rows
-            if _is_built_in(puzzle) and name == f"{puzzle} {board.name} {neighbours}":
+            if is_built_in(puzzle) and name == f"{puzzle} {board.name} {neighbours}":
                 problem = Problem(rules_of(puzzle), board)
                 groups[problems.key(problem)][name], described = problem, problems.description(problem)
             db.execute("UPDATE problems SET (names, cells, height) = (?, ?, ?) WHERE key = ?", (*described, name))
@@ -80,10 +81,6 @@ def merge_orientations(db: Db) -> None:
             if best := records.best(db, first):
                 for game in with_sisters(best[0])[1:]:
                     records.offer(db, game, best[1])
-
-
-def _is_built_in(puzzle: str) -> bool:
-    return is_added(puzzle) and not rules_of(puzzle).plugin
 
 
 def _among(names: Iterable[str]) -> tuple[str]:
@@ -111,7 +108,7 @@ def _merge_proofs(db: Db, group: dict[str, Problem]) -> None:
         last = db.execute(f"SELECT score FROM records WHERE {_IN_GROUP} ORDER BY id DESC", _among(group)).fetchone()
         for name, bound in db.execute(f"SELECT problem, bound FROM proofs WHERE {_IN_GROUP}", _among(group)).fetchall():
             if last and problem.better(from_text(last[0]), from_text(bound)):
-                withdraw(db, name, group[name].board.spec, bound, f"a known game of {problem} scores {last[0]}")
+                _withdraw(db, name, group[name].board.spec, bound, f"a known game of {problem} scores {last[0]}")
                 # One of its goals is false, and format 2 does not say which board a table is of.
                 db.execute("UPDATE goals SET reuse_key = NULL, name = iif(search IS NULL, '', name)")
             else:
@@ -121,7 +118,7 @@ def _merge_proofs(db: Db, group: dict[str, Problem]) -> None:
         db.execute(f"DELETE FROM proofs WHERE {_IN_GROUP} AND problem != ?", (*_among(group), tightest))
 
 
-def withdraw(db: Db, name: str, board: str, bound: str, reason: str) -> None:
+def _withdraw(db: Db, name: str, board: str, bound: str, reason: str) -> None:
     """Moves a proof to the faults, and takes its bound from the searches that show it."""
     db.execute(
         """INSERT INTO faults (found_at, kind, subject, bound, reason, manifest)

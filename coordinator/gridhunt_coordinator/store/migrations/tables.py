@@ -1,4 +1,4 @@
-"""The tables of formats 1 and 2, as they were released."""
+"""The tables of each format. Those that were released never change."""
 
 FORMAT_1 = """
 CREATE TABLE problems (
@@ -74,4 +74,21 @@ CREATE TABLE faults (
     bound TEXT, reason TEXT NOT NULL, manifest BLOB
 );
 CREATE INDEX faults_by_subject ON faults (subject);
+"""
+
+FORMAT_3 = """
+-- The id tells one store's backups from another's.
+CREATE TABLE identity (id TEXT NOT NULL);
+INSERT INTO identity VALUES (hex(randomblob(8)));
+-- The board's name in each orientation, its own first, each followed by a space.
+ALTER TABLE problems ADD COLUMN names TEXT NOT NULL DEFAULT '';
+ALTER TABLE problems ADD COLUMN cells INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE problems ADD COLUMN height INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX problems_by_puzzle ON problems (puzzle, board);
+ALTER TABLE searches ADD COLUMN ended_at TEXT;
+ALTER TABLE results ADD COLUMN rechecked INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE proof_repeats (
+    problem TEXT PRIMARY KEY REFERENCES proofs ON DELETE CASCADE, search TEXT NOT NULL, share REAL NOT NULL
+);
+UPDATE goals SET tally = json_set(tally, '$.repeats', json('true')) WHERE name LIKE 'redo/%' AND json_valid(tally);
 """
