@@ -7,7 +7,7 @@ from gridhunt_coordinator.store.searches import SearchRow
 
 _LEAST_TELLING_SHARE = 0.002
 _LEAST_TELLING_SECONDS = 2.0  # until then a plan's guesses rest on jobs of a few milliseconds
-_LEAST_SHARE_FOR_A_PACE = 0.01
+_LEAST_SHARE_FOR_A_PACE = 0.1  # less may be one or two jobs, so it is made up at the pace of the whole search
 _MOST_SHARE_OVERSTATED = 0.05
 _STOPPED = {"time": "out of time", "target": "target reached"}
 
@@ -103,5 +103,7 @@ def _seconds_left(row: SearchRow) -> float | None:
     share = row.share or 0
     if row.seconds < _LEAST_TELLING_SECONDS or not _LEAST_TELLING_SHARE <= share < LAST_TELLING_SHARE:
         return None
-    began, share_then = row.pace_from if share - row.pace_from[1] >= _LEAST_SHARE_FOR_A_PACE else (0, 0)
-    return round((row.seconds - began) * (1 - share) / (share - share_then), 1) or None
+    began, share_then = row.pace_from
+    lacking = max(0.0, _LEAST_SHARE_FOR_A_PACE - (share - share_then))
+    pace = (row.seconds - began + lacking * row.seconds / share) / (share - share_then + lacking)
+    return round(pace * (1 - share), 1) or None

@@ -119,7 +119,7 @@ class TreeSolver:
 
     def _note_position(self) -> None:
         """Begins a new piece of the profile, unless the last is still small. A short prefix places it well enough."""
-        if 4 * self._profile[-1][1] > self._tree.work - self._began and (left := self._left()):
+        if 16 * self._profile[-1][1] > self._tree.work - self._began and (left := self._left()):
             depth = sum(takewhile(bool, map(operator.eq, self._position, left[0])))  # that the two share
             self._position = max(self._position, left[0])
             self._profile.append((self._position[: depth + 3], 0))
