@@ -135,7 +135,7 @@ class Beam(PathSearch):
                 front, back = self._inner_ends(inmost) if filling else next(ends)
             else:
                 front, back = self._kept_ends()
-            allowance = int(min(STEP, self.effort - self.spent) * SECOND)
+            allowance = int(min(STEP / 4 if best < 0 else STEP, self.effort - self.spent) * SECOND)  # a pass may fail
             width = max(1, int(min(allowance // work_per_width, self.between(16, 1024))))
             beam = self._beam(width, front, back, filling)
             worth, tried, work = grow(self.arrays, beam, len(front), len(back), allowance)
