@@ -115,12 +115,12 @@ def test_the_slurm_script_starts_a_worker_of_the_size_allowed_that_leaves_on_its
 @pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGKILL])
 def test_the_local_cluster_runs_a_command_and_leaves_nothing_behind(machine, ending):
     (scratch := machine.folder / "scratch").mkdir()
-    machine.env.update(PATH=f"{PROGRAMS}{os.pathsep}{machine.env['PATH']}", TMPDIR=str(scratch))
+    settings = {"PATH": f"{PROGRAMS}{os.pathsep}{machine.env['PATH']}", "TMPDIR": str(scratch)}
     command = ("search", "differences", "3x3", "--cold", *(("--time", "forever") if ending else ("--target", 30)))
-    script = machine.spawn(DEPLOY / "local-cluster.sh", *command)
+    script = machine.spawn(DEPLOY / "local-cluster.sh", *command, env={**machine.env, **settings})
     try:
         if ending:
-            wait_until(lambda: "1 running" in script.log.read_text() or "2 running" in script.log.read_text())
+            wait_until(lambda: any(search["result"] for search in machine.json("status")["searches"]))
             os.killpg(script.pid, ending)
         assert script.wait() == {None: 0, signal.SIGINT: 130, signal.SIGKILL: -9}[ending]
     finally:

@@ -261,8 +261,7 @@ class Scheduler:
             workers=workers.views(wanted),
             losses=list(workers.losses),
         )
-        self._next_publication = workers.now + min(
-            len(live.workers) * _PUBLISH_SECONDS_PER_WORKER, _LONGEST_UNPUBLISHED
-        )
+        pause = min(len(live.workers) * _PUBLISH_SECONDS_PER_WORKER, _LONGEST_UNPUBLISHED)
+        self._next_publication = workers.now + pause
         with suppress(OSError):  # if the disk is full, the next commit says so
             write_whole(self._home.live, live.model_dump_json().encode())

@@ -53,7 +53,8 @@ class OpenGoals(dict[int, GoalRow]):
         self.unsaved.add(goal.id)
 
     def add_jobs(self, goal: GoalRow, depth: int, parts: Sequence[Part], recheck: Recheck | None = None) -> None:
-        jobs.add(self._db, self._row.id, goal.id, depth, parts, recheck)
+        if parts:  # most jobs hand none back
+            jobs.add(self._db, self._row.id, goal.id, depth, parts, recheck)
         goal.unfinished += len(parts)
         self._row.jobs_open += len(parts)
         self.unsaved.add(goal.id)

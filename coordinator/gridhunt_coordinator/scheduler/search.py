@@ -42,7 +42,7 @@ class ActiveSearch:
         self._has_news = self._has_its_proof = True
         self.changed = False  # in a way that must be saved with this transaction
         self.has_compiled = False
-        self.clock_rate = 0.0
+        self.clock_rate = 0.0  # the share of its workers that is not compiling
         self.gives_way = False  # it only wants workers that nothing else does
         self.share_running = 0.0  # of the whole search, done by jobs that have not finished
         self.served_at = 0.0  # when it last sent a job
