@@ -1,14 +1,14 @@
 import random
 
-import numba
 import numpy as np
 import pytest
 
 from gridhunt_families.games.nz import PLAYERS
-from gridhunt_kernels.games import model, solvers
+from gridhunt_kernels.games import model, nz, solvers
 from gridhunt_kernels.games.sampler import Sampler
 from gridhunt_kernels.games.solvers import CompiledAnalysis, model_of
 from gridhunt_kernels.games.stones import EMPTY
+from gridhunt_kernels.jit import kernel
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.referee import Problem
 from tests.games.twins import begun_at, contested_orders, plain_value, random_position
@@ -85,7 +85,7 @@ def test_the_search_solves_set_positions(game, picture, value):
     assert answer(analysis, position, value) == answer(analysis, position, value + 1) == value
 
 
-@numba.njit
+@kernel  # naming the module `nz` here keys the cached code on its source
 def outcome(game, ply, cell, again):
     if again:
         return model.next_outcome(game, ply, cell)
@@ -94,9 +94,10 @@ def outcome(game, ply, cell, again):
     return True
 
 
-def check_move_against_the_referee(nz, position, turn):
-    nz.set_up(position)
-    problem, game, turns, cells, found = nz.problem, nz.game, nz.turns, nz.problem.board.size, []
+def check_move_against_the_referee(nz_model, position, turn):
+    nz_model.set_up(position)
+    problem, game, turns = nz_model.problem, nz_model.game, nz_model.turns
+    found, cells = [], problem.board.size
     while outcome(game, 0, turns.index(turn), bool(found)):
         pairs = {turns[move] for move in range(cells, len(turns)) if game.stones[1, move] != EMPTY}
         going_on = game.movers[1] != model.OVER
@@ -118,19 +119,19 @@ def test_nz_moves_agree_with_the_referee(name):
     rng = random.Random(4)
     for board in ["3x3", "3x7", "4x4", "5x5", "7x6"]:
         problem = Problem.parse(name, board)
-        nz = model_of(problem)
+        nz_model = nz.NzModel(problem)
         for _ in range(15):
             order = random_position(problem, rng).order
             position = problem.rules.position(problem.board, order[: -rng.randint(1, 3)])
             for turn in position.turns if position.begun is None else ():
-                check_move_against_the_referee(nz, position, turn)
+                check_move_against_the_referee(nz_model, position, turn)
 
 
 def test_the_kernel_finds_each_outcome_of_a_contested_cascade_once():
     problem, orders = contested_orders()
-    nz = model_of(problem)
+    nz_model = nz.NzModel(problem)
     for order in orders[::3]:
-        check_move_against_the_referee(nz, problem.rules.position(problem.board, order[:-1]), order[-1:])
+        check_move_against_the_referee(nz_model, problem.rules.position(problem.board, order[:-1]), order[-1:])
 
 
 @pytest.mark.parametrize(

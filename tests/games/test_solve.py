@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from gridhunt_kernels.games import solvers
 from gridhunt_plans.minimax import plan
 from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Closed, Situation, Task
@@ -22,6 +23,7 @@ def solve(problem, prefix=(), **how):
 
 @pytest.fixture
 def tiny_jobs(monkeypatch):
+    monkeypatch.setattr(solvers, "_MOST_RANKING", 4_000)
     monkeypatch.setattr(plan, "LINE_EFFORT", 0.004)
     monkeypatch.setattr(plan, "OPENING_EFFORT", 0.004)
 
@@ -67,8 +69,8 @@ def test_a_long_thin_board():
     [
         ("sums-duel", "3x3", 5),
         ("differences-duel", "5x5", 13),
-        ("nz-quadrex", "3x4", None),
-        ("nz-crossway", "4x3", None),
+        ("nz-quadrex", "3x4", 1),
+        ("nz-crossway", "4x3", -1),
     ],
 )
 def test_jobs_that_finish_in_any_order_give_the_same_value(game, board, value):
@@ -84,7 +86,7 @@ def test_jobs_that_finish_in_any_order_give_the_same_value(game, board, value):
         for name in rng.sample(sorted(running), min(len(running), rng.randint(1, 2))):
             task = Task(problem, as_sent(running.pop(name).args), memory=SMALL_TABLE)
             closed[name] = Closed(data=[as_sent(run_job("minimax", task).data)])
-    assert problem.replay(decision.line).score == (solve(problem).score if value is None else value)
+    assert problem.replay(decision.line).score == value
     assert sorted(decision.drop) == sorted(running)
     assert most_running == 4
     assert dropped > 0

@@ -27,7 +27,7 @@ class _Differences(TreeFamily):
         return PathChecker(self.tree)
 
     def tree(self, problem: Problem) -> TreeSpec:
-        """Chooses the order of the search. docs/proofs/differences.md says where each is quickest."""
+        """Chooses the order of the search. docs/internals/engines.md says where each is quickest."""
         check_size(problem)
         board = problem.board
         chords, degrees = len(board.edges) - board.size + 1, list(map(len, board.adjacency))

@@ -8,7 +8,7 @@ from gridhunt_kernels.bits import Array, popcount, random_below
 from gridhunt_kernels.games import model, pairs, stones
 from gridhunt_kernels.games.model import OVER, Key, Model, copy_ply, integer
 from gridhunt_kernels.games.stones import CROSSWAY, EMPTY, QUADREX, QUAX, RING, SWAPWAY, WON, NzGame
-from gridhunt_kernels.jit import helper, inline, kernel
+from gridhunt_kernels.jit import bare_kernel, helper, inline
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.game_rules import FIRST, SECOND, Position, pair
 from gridhunt_puzzles.referee import Problem
@@ -73,12 +73,7 @@ class NzModel(Model):
             row[self.turns.index(link)] = row[link[0]]
         for swap in position.pairs if self.game.form == SWAPWAY else ():
             row[self.turns.index(swap)] = position.mover
-        lay_out(self.game)
-
-
-@kernel
-def lay_out(game: NzGame) -> None:
-    regroup(game, integer(0))
+        regroup(self.game, 0)
 
 
 @inline
@@ -87,7 +82,7 @@ def _lasting_moves(game: NzGame) -> int:
     return len(game.around) if game.form == SWAPWAY else game.stones.shape[1]
 
 
-@helper
+@bare_kernel
 def regroup(game: NzGame, ply: int) -> None:
     """Finds the groups afresh, from the stones and the links."""
     game.windings[ply, FIRST] = game.windings[ply, SECOND] = 0

@@ -1,43 +1,35 @@
 """The top of a question's game tree, where the openings were too large for one job each."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from gridhunt_plans.minimax.questions import Moves, Question
 
-StoredOpening = tuple[str, str | None, Moves, Question | None]  # its goal's id, then its fields
 
-
-@dataclass
-class Opening:
+class Opening(NamedTuple):
+    goal: str
     parent: str | None
     turn: Moves  # from the parent
     question: Question | None = None  # None while a job has it
 
 
-@dataclass
 class Openings:
     """Openings by their goals' ids, parents before children. An opening leaves the tree when it is answered."""
 
-    tree: dict[str, Opening] = field(default_factory=dict)
-
-    @classmethod
-    def restored(cls, stored: list[StoredOpening]) -> "Openings":
-        return cls({goal: Opening(parent, turn, question) for goal, parent, turn, question in stored})
-
-    def stored(self) -> list[StoredOpening]:
-        return [(goal, opening.parent, opening.turn, opening.question) for goal, opening in self.tree.items()]
+    def __init__(self, openings: Iterable[Opening]) -> None:
+        self.tree = {opening.goal: opening for opening in openings}
 
     def running(self) -> list[str]:
         return [goal for goal, opening in self.tree.items() if opening.question is None]
 
     def report(self, goal: str, question: Question) -> Question | None:
         """Takes in how far a job got, and carries answers up the tree. Returns the root's question once answered."""
-        self.tree[goal].question = question
+        self.tree[goal] = self.tree[goal]._replace(question=question)
         while question.succeeded or not (question.untried or self._children()[goal]):
             opening = self.tree[goal]
-            self._remove(goal)
+            for gone in (*self._deepest_first(goal), goal):
+                del self.tree[gone]
             if opening.parent is None:
                 return question
             assert question.bound is not None
@@ -53,11 +45,10 @@ class Openings:
 
     def moves_to(self, goal: str | None) -> Moves:
         """From the root."""
-        turns = []
+        moves: Moves = []
         while goal is not None:
-            turns.append(self.tree[goal].turn)
-            goal = self.tree[goal].parent
-        return [cell for turn in reversed(turns) for cell in turn]
+            moves, goal = self.tree[goal].turn + moves, self.tree[goal].parent
+        return moves
 
     def next_to_split(self) -> str | None:
         """The opening whose next untried turn is most likely to be needed.
@@ -94,7 +85,3 @@ class Openings:
             found.append(pending.pop())
             pending += children[found[-1]]
         return reversed(found)
-
-    def _remove(self, goal: str) -> None:
-        for gone in (*self._deepest_first(goal), goal):
-            del self.tree[gone]

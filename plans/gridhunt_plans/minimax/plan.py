@@ -4,18 +4,18 @@ One job carries the line forward for as long as its budget lasts. If it runs out
 question's untried turns become openings with a job each, and so on down. Once the answer is known, the line goes on.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from itertools import count
 
 from pydantic import BaseModel
 
-from gridhunt_plans.minimax.openings import Opening, Openings, StoredOpening
+from gridhunt_plans.minimax.openings import Opening, Openings
 from gridhunt_plans.minimax.questions import Line, LineArgs, Progress, QuestionArgs
 from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Situation
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.digits import text_or_none
 from gridhunt_puzzles.errors import InputError
-from gridhunt_puzzles.game_rules import Position, for_two
+from gridhunt_puzzles.game_rules import for_two
 
 # The line's budget is short, because other workers wait for it.
 LINE_EFFORT, OPENING_EFFORT = 0.4, 2.0
@@ -24,19 +24,8 @@ _LEFT_AFTER_ANSWER = 0.6  # the share of the remaining work that is guessed to o
 
 class _Memo(BaseModel):
     line: Line
-    openings: list[StoredOpening]
-    counts: tuple[int, int]
-
-
-@dataclass
-class _State:
-    line: Line
-    openings: Openings
-    goals: int = 0  # asked for so far
-    answers: int = 0  # to questions that were split
-
-    def memo(self) -> _Memo:
-        return _Memo(line=self.line, openings=self.openings.stored(), counts=(self.goals, self.answers))
+    openings: list[Opening] = []
+    counts: tuple[int, int] = (0, 0)  # of the goals asked for, and of the answers to questions that were split
 
 
 class SolvePlan:
@@ -50,60 +39,42 @@ class SolvePlan:
             raise InputError(f"{request.problem} is too large to solve: {reason}")
 
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
-        state = self._restore(memo)
-        was_running = state.openings.running()
-        for goal, result in closed.items():
-            if goal in state.openings.tree:
-                self._take_in(state, goal, Progress.model_validate(result.data[0]))
-        position = self._position(state.line)
-        goals = [] if position.mover is None else self._more_goals(state, situation.slots)
-        drop = [goal for goal in was_running if goal not in closed and goal not in state.openings.tree]
-        if position.mover is None:
-            return Decision(state.memo(), drop=drop, done=True, share=1.0, line=position.order)
-        share = 1 - _LEFT_AFTER_ANSWER ** (state.answers + state.openings.share())
-        details = {"at_least": text_or_none(state.line.low), "at_most": text_or_none(state.line.high)}
-        return Decision(state.memo(), goals, drop, share=share, details=details)
+        state = _Memo.model_validate(memo or {"line": Line.opening(self._rules, self._request.opening)})
+        line, openings, (asked, answers) = state.line, Openings(state.openings), state.counts
+        was_running = openings.running()
+        for goal in (goal for goal in closed if goal in openings.tree):
+            progress = Progress.model_validate(closed[goal].data[0])
+            line = progress.line or line
+            if progress.question is None:
+                openings.tree.clear()
+            elif answered := openings.report(goal, progress.question):
+                line.learn(answered)
+                answers += 1
+        is_over = self._rules.position(self._board, tuple(line.order)).mover is None
+        goals = [] if is_over else list(self._more_goals(line, openings, asked, situation.slots))
+        drop = [goal for goal in was_running if goal not in closed and goal not in openings.tree]
+        state = _Memo(line=line, openings=list(openings.tree.values()), counts=(asked + len(goals), answers))
+        if is_over:
+            return Decision(state, drop=drop, done=True, share=1.0, line=tuple(line.order))
+        details = {"at_least": text_or_none(line.low), "at_most": text_or_none(line.high)}
+        return Decision(
+            state, goals, drop, share=1 - _LEFT_AFTER_ANSWER ** (answers + openings.share()), details=details
+        )
 
-    def _restore(self, memo: Json) -> _State:
-        if memo is None:
-            return _State(Line.opening(self._rules, self._request.opening), Openings())
-        stored = _Memo.model_validate(memo)
-        return _State(stored.line, Openings.restored(stored.openings), *stored.counts)
-
-    def _position(self, line: Line) -> Position:
-        return self._rules.position(self._board, tuple(line.order))
-
-    def _take_in(self, state: _State, goal: str, progress: Progress) -> None:
-        state.line = progress.line or state.line
-        if progress.question is None:
-            state.openings = Openings()
-        elif answered := state.openings.report(goal, progress.question):
-            state.line.learn(answered)
-            state.answers += 1
-
-    def _more_goals(self, state: _State, slots: int) -> list[Goal]:
-        openings = state.openings
+    def _more_goals(self, line: Line, openings: Openings, asked: int, slots: int) -> Iterator[Goal]:
+        names, start = (f"opening-{number}" for number in count(asked + 1)), self._rules.start_text
         if not openings.tree:
-            return [
-                self._goal(
-                    state,
-                    Opening(None, []),
-                    LineArgs(line=state.line, effort=LINE_EFFORT, position=self._rules.start_text),
-                    state.line.order,
-                )
-            ]
-        goals = []
+            name = next(names)
+            openings.tree[name] = Opening(name, None, [])
+            yield self._goal(name, LineArgs(line=line, effort=LINE_EFFORT, position=start), line.order)
         while len(openings.running()) < max(slots, 1) and (parent := openings.next_to_split()):
-            question = openings.question(parent)
-            turn = question.untried.pop(0)
-            order = state.line.order + openings.moves_to(parent) + turn
-            args = QuestionArgs(order=order, aim=question.aim, effort=OPENING_EFFORT, position=self._rules.start_text)
-            goals.append(self._goal(state, Opening(parent, turn), args, order))
-        return goals
+            name, question = next(names), openings.question(parent)
+            openings.tree[name] = Opening(name, parent, question.untried.pop(0))
+            order = line.order + openings.moves_to(name)
+            yield self._goal(
+                name, QuestionArgs(order=order, aim=question.aim, effort=OPENING_EFFORT, position=start), order
+            )
 
-    def _goal(self, state: _State, opening: Opening, args: BaseModel, order: list[int]) -> Goal:
-        state.goals += 1
-        name = f"opening-{state.goals}"
-        state.openings.tree[name] = opening
+    def _goal(self, name: str, args: BaseModel, order: list[int]) -> Goal:
         label = self._board.moves_text(order[len(self._request.opening) :][:8]) or "start"
         return Goal(name, self._solver, args, [Part(label=label)])
