@@ -1,5 +1,6 @@
 import random
 
+import numba
 import numpy as np
 import pytest
 
@@ -8,7 +9,6 @@ from gridhunt_kernels.games import model, nz, solvers
 from gridhunt_kernels.games.sampler import Sampler
 from gridhunt_kernels.games.solvers import CompiledAnalysis, model_of
 from gridhunt_kernels.games.stones import EMPTY
-from gridhunt_kernels.jit import kernel
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.referee import Problem
 from tests.games.twins import begun_at, contested_orders, plain_value, random_position
@@ -85,7 +85,7 @@ def test_the_search_solves_set_positions(game, picture, value):
     assert answer(analysis, position, value) == answer(analysis, position, value + 1) == value
 
 
-@kernel  # naming the module `nz` here keys the cached code on its source
+@numba.njit
 def outcome(game, ply, cell, again):
     if again:
         return model.next_outcome(game, ply, cell)
