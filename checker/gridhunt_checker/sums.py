@@ -16,8 +16,8 @@ from gridhunt_checker.errors import Unusable, require
 SINKS = {"sums": 0, "sums-two-seeds": 2, "sums-one-seed": 1}  # how many count in the search; 0 stands for all
 MAX_CELLS = 100
 LANES = 8  # the most tables in one goal
-MAX_DEGREE = 8  # a cell with more neighbours has no factor for its support
-NO_SUPPORT = 31  # stands for the support of such a cell
+MAX_DEGREE = 8  # a cell with more neighbours has no factor
+SUPPORTS = 29  # from none to a triangle for each pair of so many neighbours
 MANY_STATES = 2 * 10**8  # a board goal that took gridhunt more is cut into ranges from the start
 
 
@@ -40,9 +40,7 @@ def supports(board: Board) -> list[list[int]]:
     ]
     needs = pairs if any(pairs) else [[1 << i for i in range(len(around))] for around in board.near]
     return [
-        [sum(present & need == need for need in own) for present in range(256)]
-        if len(around) <= MAX_DEGREE
-        else [NO_SUPPORT] * 256
+        [sum(present & need == need for need in own) if len(around) <= MAX_DEGREE else 0 for present in range(256)]
         for own, around in zip(needs, board.near, strict=True)
     ]
 
@@ -51,8 +49,7 @@ def supports(board: Board) -> list[list[int]]:
 class Table:
     """Its factors depend on degrees, supports and distances alone, so they are symmetric."""
 
-    places: list[Fraction]  # by cell
-    thin: list[Fraction]  # by support
+    factors: list[list[Fraction]]  # by cell and support
     starts: list[int]  # by cell, in 32nds
     one_sink: bool
     entries: list[Fraction]  # G[1], G[2], ...
@@ -60,37 +57,38 @@ class Table:
     @classmethod
     def read(cls, fields: Any, board: Board) -> "Table":
         bonus, degrees = fields["bonus"], [len(around) for around in board.near]
-        places, thin = ([Fraction(percent, 100) for percent in bonus[name]] for name in ("places", "thin"))
-        require(all(1 <= factor <= 1.5 for factor in places + thin), "a factor is not from 1 to 1.5")
-        require(len(thin) < NO_SUPPORT and thin == sorted(thin, reverse=True), "a factor rises as its set grows")
         corner, rim = (
             board.distances([cell for cell, degree in enumerate(degrees) if degree <= most])
             for most in (min(degrees), max(degrees) - 1)
         )
 
-        def nearest(items: Sequence[Any], steps: dict[int, int], cell: int) -> Any:
-            return items[min(steps.get(cell, board.size), len(items) - 1)]
+        def nearest(items: Sequence[Any], index: int) -> Any:
+            return items[min(index, len(items) - 1)]
 
-        rows = bonus.get("starts") or [[32]]
-        starts = [nearest(nearest(rows, corner, cell), rim, cell) for cell in range(board.size)]
+        def by_cell(rows: Any) -> list[Any]:
+            return [
+                nearest(nearest(rows, corner.get(c, board.size)), rim.get(c, board.size)) for c in range(board.size)
+            ]
+
+        places, thin, factors = [*bonus["places"], 100], [*bonus["thin"], 100], []
+        for degree, fitted in zip(degrees, by_cell(bonus.get("fitted") or [[[1000]]]), strict=True):
+            own = [nearest(places, degree) * nearest(thin, k) * nearest(fitted, k) for k in range(SUPPORTS)]
+            factors.append([Fraction(factor if degree <= MAX_DEGREE else 10**7, 10**7) for factor in own])
+        require(all(1 <= factor <= 2.25 for own in factors for factor in own), "a factor is not from 1 to 2.25")
+        require(all(own == sorted(own, reverse=True) for own in factors), "a factor rises as its set grows")
+        starts = by_cell(bonus.get("starts") or [[32]])
         require(all(type(start) is int and 32 <= start <= 64 for start in starts), "a start factor is not from 1 to 2")
         entries = [Fraction(int(entry), 1000) for _, entry in fields["entries"]]
         require(all(1 <= entry < 10**90 for entry in entries), "a table entry is out of range")
-        return cls(
-            [places[degree] if degree < len(places) else Fraction(1) for degree in degrees],
-            thin + [Fraction(1)] * (NO_SUPPORT + 1 - len(thin)),
-            starts,
-            fields["one_sink"] is True,
-            entries,
-        )
+        return cls(factors, starts, fields["one_sink"] is True, entries)
 
-    def largest_factor(self, board: Board) -> Fraction:
-        thinnest = (self.thin[0 if len(around) <= MAX_DEGREE else NO_SUPPORT] for around in board.near)
-        return max(place * thin for place, thin in zip(self.places, thinnest, strict=True))
+    @property
+    def largest_factor(self) -> Fraction:
+        return max(own[0] for own in self.factors)
 
     def board_bound(self, support: list[list[int]]) -> int:
         """G[n] / B(board)."""
-        factors = (place * self.thin[row[255]] for place, row in zip(self.places, support, strict=True))
+        factors = (own[row[255]] for own, row in zip(self.factors, support, strict=True))
         return self.entries[-1] // prod(factors, start=Fraction(1))
 
 
@@ -118,7 +116,7 @@ def last_tables(manifest: Any, board: Board) -> list[Table]:
         table, first = Table.read(goal["args"]["tables"][0], board), goal["args"]["first"]
         if not goal["args"]["form"] and len(table.entries) == board.size:
             for k in range(first - 1, board.size):
-                floor = table.largest_factor(board) * (table.entries[k - 1] if k else 1)
+                floor = table.largest_factor * (table.entries[k - 1] if k else 1)
                 scaled = table.entries[k] * Fraction(concluded(goal), 10**6)
                 table.entries[k] = Fraction(ceil(max(floor, scaled) * 1000), 1000)
             tables.append(table)
@@ -131,7 +129,7 @@ def blocks(table: Table, manifest: Any, board: Board) -> Iterator[tuple[int, int
     inside: set[int] = set()
     for goal in manifest["goals"]:
         own, first = Table.read(goal["args"]["tables"][0], board), goal["args"]["first"]
-        same = own.thin == table.thin and own.entries[: first - 1] == table.entries[: first - 1]
+        same = own.factors == table.factors and own.entries[: first - 1] == table.entries[: first - 1]
         if same and not goal["args"]["form"]:
             cuts = {low for job in goal["jobs"] for depth, low, _ in read_cuts(job) if depth == 0}
             inside |= set(range(first + 1, len(own.entries) + 1)) - cuts
@@ -185,10 +183,9 @@ class Goals:
         lanes = (tables * LANES)[:LANES]
         rows: list[Sequence[int | float]] = []
         for cell, twin in enumerate(self.earlier_twins):
-            rows += [[twin], [t.starts[cell] for t in lanes], [float(t.places[cell]) for t in lanes]]
-            rows += [self.support[cell]]
-        rows += [[float(t.thin[support]) for t in lanes] for support in range(NO_SUPPORT + 1)]
-        rows += [([float(t.largest_factor(self.board)) for t in tables] * LANES)[:LANES]]
+            rows += [[twin], [t.starts[cell] for t in lanes], self.support[cell]]
+            rows += [[float(t.factors[cell][support]) for t in lanes] for support in range(SUPPORTS)]
+        rows += [[float(t.largest_factor) for t in lanes]]
         rows += [[float(t.entries[k]) for t in lanes] for k in range(self.board.size)]
         return "".join(" ".join(map(str, row)) + "\n" for row in rows)
 
@@ -207,7 +204,7 @@ def tasks(claim: Claim, manifest: Any) -> list[Task]:
     goals, found = Goals(board), []
     for number, table in enumerate(tables, start=1):
         require(len(table.entries) == board.size, f"table {number} is not for a board of {board.size} cells")
-        largest = table.largest_factor(board)
+        largest = table.largest_factor
         require(all(a * largest <= b for a, b in pairwise(table.entries)), f"table {number} grows too slowly")
         for first, last in blocks(table, manifest, board):
             words = f"table {number} holds for games of {first} to {last} moves"

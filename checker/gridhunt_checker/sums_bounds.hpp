@@ -14,6 +14,7 @@
 constexpr int MAX_CELLS = 100;
 constexpr double MARGIN = 1e-9, ENOUGH = 1 - MARGIN;
 constexpr int START_UNIT = 32;  // start factors are whole numbers of 32nds
+constexpr int SUPPORTS = 29;    // as in sums.py
 constexpr int RANKS = 6;        // the rank bound gives every later cell the weight of the next rank
 
 using Sum = unsigned __int128;  // exact: no weight passes 2 * START_UNIT * 2^MAX_CELLS
@@ -52,7 +53,7 @@ struct Goal {
   double discount[MAX_CELLS];   // 1 / the least start factor
   uint8_t support[MAX_CELLS][256];
   Patterns untouched = {}, flips[MAX_CELLS] = {};  // before any move, and what filling each cell changes
-  Lanes place[MAX_CELLS], thin[32], largest_factor, entry[MAX_CELLS + 1] = {};
+  Lanes factors[MAX_CELLS][SUPPORTS], largest_factor, entry[MAX_CELLS + 1] = {};
   // Shares of the value wanted for a weight of 1, each the largest for any k in question.
   Lanes rest[MAX_CELLS + RANKS + 1] = {};  // G[k - j]: a game on all but j cells
   Lanes spare[MAX_CELLS + 1] = {};         // M^(k - j): the bonus that all but j cells can add
@@ -60,16 +61,15 @@ struct Goal {
   Goal() {
     for (int cell = 0; cell < board.cells; cell++) {
       earlier_twin[cell] = read();
-      Lanes factors = read_lanes();
-      start[cell] = whole ? 1 : factors[0];
-      discount[cell] = START_UNIT / least(factors);
-      place[cell] = read_lanes();
+      Lanes starts = read_lanes();
+      start[cell] = whole ? 1 : starts[0];
+      discount[cell] = START_UNIT / least(starts);
       for (uint8_t& count : support[cell]) count = read();
+      for (Lanes& factor : factors[cell]) factor = read_lanes();
       for (size_t i = 0; i < board.neighbours[cell].size() && i < 8; i++)
         flips[board.neighbours[cell][i]][cell] = 1 << i;
     }
     for (int cell = 0; whole && cell < board.cells; cell++) untouched ^= flips[cell];
-    for (Lanes& factor : thin) factor = read_lanes();
     largest_factor = read_lanes();
     for (int k = 1; k <= board.cells; k++) entry[k] = read_lanes();
     for (int k = first; k <= last; k++) {
@@ -81,7 +81,7 @@ struct Goal {
     }
   }
 
-  Lanes factor(int cell, const Patterns& patterns) const { return place[cell] * thin[support[cell][patterns[cell]]]; }
+  Lanes factor(int cell, const Patterns& patterns) const { return factors[cell][support[cell][patterns[cell]]]; }
 
   Lanes bonus(Set set, const Patterns& patterns) const {
     Lanes product = 1;

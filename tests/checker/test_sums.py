@@ -45,7 +45,8 @@ def plain_table(board, bonus, one_sink):
     def factor(cell, cells):
         support = triangles(cell, cells) if any_triangle else len(set(near[cell]) & cells)
         place, thin = ([*bonus[name], *[100] * 32] for name in ("places", "thin"))
-        return Fraction(place[len(near[cell])] * (thin[support] if len(near[cell]) <= 8 else 100), 10**4)
+        fitted = bonus["fitted"][len(near[cell]) > min(map(len, near))][0][min(support, 2)]
+        return Fraction(place[len(near[cell])] * thin[support] * fitted, 10**7) if len(near[cell]) <= 8 else 1
 
     any_triangle = any(triangles(cell, set(range(board.size))) for cell in range(board.size))
     (corner,), (elsewhere,) = bonus["starts"]
@@ -76,6 +77,7 @@ def tightest_table(rng, problem):
     bonus = {
         "places": [rng.randrange(100, 120) for _ in range(rng.randrange(9))],
         "thin": sorted((rng.randrange(100, 125) for _ in range(rng.randrange(4))), reverse=True),
+        "fitted": [[sorted((rng.randrange(1000, 1200) for _ in range(3)), reverse=True)] for _ in "ab"],
         "starts": [[rng.randrange(32, 40)], [rng.randrange(32, 40)]],
     }
     one_sink = problem.rules.first_cell_starts and rng.random() < 0.7
@@ -140,7 +142,8 @@ def test_a_false_table_entry_is_refuted(check):
 def test_a_table_that_breaks_the_conditions_is_refuted(check):
     for change, flaw in [
         (lambda table: table["bonus"].update(thin=[100, 110]), "rises as its set grows"),
-        (lambda table: table["bonus"].update(places=[90] * 9), "not from 1 to 1.5"),
+        (lambda table: table["bonus"].update(places=[90] * 9), "not from 1 to 2.25"),
+        (lambda table: table["bonus"].update(fitted=[[[1000]], [[1000], [1000, 1200]]]), "rises as its set grows"),
         (lambda table: table["bonus"].update(starts=[[31]]), "start factor"),
         (lambda table: table["entries"][-2].__setitem__(1, table["entries"][-1][1]), "grows too slowly"),
         (lambda table: table.update(one_sink=True), "one sink cannot bound sums"),

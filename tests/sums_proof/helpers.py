@@ -6,7 +6,16 @@ from math import prod
 from operator import mul
 
 from gridhunt_families.sums.proof.checker import ProofChecker
-from gridhunt_families.sums.proof.terms import ENTRY_UNIT, SOLVER, START_UNIT, Scope, Table, has_triangles, support
+from gridhunt_families.sums.proof.terms import (
+    ENTRY_UNIT,
+    MAX_SUPPORT,
+    SOLVER,
+    START_UNIT,
+    Scope,
+    Table,
+    has_triangles,
+    support,
+)
 from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Goal, Part, Situation, Task
 from gridhunt_plans.registry import solver_for
@@ -39,13 +48,15 @@ def plain_peaks(board, bonus, one_sink):
     triangles, peaks, layer = has_triangles(board), [], {(0,) * board.size}
     starts = [Fraction(factor, START_UNIT) for factor in bonus.start_factors(board)]
 
+    by_cell = bonus.factors(board)
+
     def value_of(values):
         return max(map(mul, values, starts)) * bonus_of(frozenset(cell for cell, value in enumerate(values) if value))
 
     @cache
     def bonus_of(cells):
         near = {cell: [other for other in board.adjacency[cell] if other in cells] for cell in cells}
-        factors = (bonus.factor(len(board.adjacency[cell]), support(board, near[cell], triangles)) for cell in cells)
+        factors = (by_cell[cell][min(support(board, near[cell], triangles), MAX_SUPPORT)] for cell in cells)
         return prod(factors, start=Fraction(1))
 
     for move in range(board.size):

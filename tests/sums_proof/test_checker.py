@@ -106,6 +106,8 @@ def test_entries_cannot_change_places(goals):
         (("draft",), None, "draft: Extra"),
         (("tables", 0, "one_sink"), True, "one sink"),
         (("tables", 0, "bonus", "thin"), [100, 110], "rises"),
+        (("tables", 0, "bonus", "fitted"), [[[1000]], [[1000], [1000, 1001]]], "rises"),
+        (("tables", 0, "bonus"), {"places": [150] * 9, "thin": [150], "fitted": [[[1001]]]}, "factor is too large"),
         (("tables", 0, "bonus", "places"), [90], "equal to 100"),
         (("tables", 0, "bonus", "starts"), [[32], [31]], "equal to 32"),
         (("tables", 0, "bonus", "starts"), [[]], "at least 1"),

@@ -27,10 +27,9 @@ SIX, SIX_OPTIMUM = Problem.parse("sums", "6x6"), 150941453
 
 @pytest.fixture
 def false_guesses(monkeypatch):
-    """The survey's table grows so fast that it meets few games, and the claims are far too low."""
+    """The claims are far too low."""
     monkeypatch.setattr(tuning, "can_guess", lambda board: True)
-    monkeypatch.setattr(tuning, "_growth", lambda board: 2.6)
-    monkeypatch.setattr(tuning, "guessed_levels", lambda blank, board: blank.extended([0] * board.size, board))
+    monkeypatch.setattr(tuning, "guessed_table", lambda blank, board: blank.extended([0] * board.size, board))
 
 
 @pytest.mark.parametrize("puzzle", FORMS)
@@ -53,9 +52,9 @@ def test_false_claims_never_give_a_false_bound_in_whatever_order_the_goals_close
 def test_every_check_and_the_board_search_are_open_at_once():
     request, run = request_for("prove", SIX, warm_start=False), Run(SIX.replay(UNFINISHED["best"]))
     decisions = list(finish_in_any_order(request, random.Random(1), run))
-    *checks, board = (goal.args for goal in decisions[1].goals)
+    *checks, board = (goal.args for goal in decisions[0].goals)
     assert [check.first for check in checks] == list(range(1, 37, 4)) and board.threshold == SIX_OPTIMUM
-    assert not any(decision.goals for decision in decisions[2:]), "a guess was false"
+    assert not any(decision.goals for decision in decisions[1:]), "a guess was false"
     assert run.decision.bound == SIX_OPTIMUM
 
 
@@ -72,7 +71,7 @@ def test_a_board_search_that_ends_first_waits_for_its_tables():
 def test_a_long_proof_gives_a_bound_on_the_way_and_a_short_wait_does_not(monkeypatch):
     monkeypatch.setattr(tuning, "last_search_nodes", lambda problem: 1e10)
     request, best = request_for("prove", SIX, warm_start=False), SIX.replay(UNFINISHED["best"])
-    for slots, ratios in ((1, [1.245, 1]), (1000, [1])):
+    for slots, ratios in ((1, [1.35, 1]), (1000, [1])):
         goals = run_plan(request, best, slots=slots).exact_goals.values()
         thresholds = [Question.model_validate(goal.args).threshold for goal in goals if goal.args["form"]]
         assert [threshold / SIX_OPTIMUM for threshold in thresholds] == pytest.approx(ratios, rel=0.001)
@@ -92,6 +91,14 @@ def test_an_old_memo_that_lacks_its_trend_gives_up_its_open_goal_and_asks_anothe
     decision = plan_for(request).decide(upgraded(request, old)[0], {}, Situation(open=frozenset([goal["id"]])))
     assert decision.drop == [goal["id"]]
     assert [again.args.first for again in decision.goals] == [goal["args"]["first"]]
+
+
+def test_an_old_proof_that_was_still_surveying_begins_again():
+    request = request_for("prove", SIX, warm_start=False)
+    work = {"name": "table-a", "table": {"bonus": {}, "one_sink": False}, "claimed": None}
+    memo, _ = upgraded(request, {"tables": [work], "rungs": 0, "threshold": None})
+    decision = plan_for(request).decide(memo, {}, Situation(open=frozenset(["table-a.survey"])))
+    assert decision.drop == ["table-a.survey"] and decision.goals[0].args.first == 1
 
 
 def test_an_old_minimising_proof_goes_on_depth_first():

@@ -81,6 +81,8 @@ def _upgraded_memo(request: Row, memo: Any) -> Any:
         return {"bound": memo["bound"], "evidence": [f"round-{memo['rounds']}"] * bool(memo["rounds"]), "tree": memo}
     if request["puzzle"] not in _MAXIMISING:
         return memo
+    if any(work.get("claimed", True) is None for work in memo.get("works") or memo.get("tables", ()) if "name" in work):
+        return None  # its first goal, a survey, had not closed
     if "works" in memo:
         return memo | {"works": list(map(_upgraded_table, memo["works"]))}
     if "rungs" in memo:

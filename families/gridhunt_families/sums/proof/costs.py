@@ -21,10 +21,9 @@ _NODES_A_SECOND = 500_000
 _MOST_HEAD_START = 5_000_000  # states of a board search, while the other workers check its tables
 _MOST_SLACK = 2.6  # a guessed table's bound over the optimum. A game that is further from it is not nearly the best
 
-# While a user would wait long for the last search, cheaper ones give bounds: the best game times powers of a ratio.
-_BOUND_RATIO = 1.245
+# While a user would wait long for the last search, one of about a fiftieth of its cost gives a bound first.
+_BOUND_RATIO = 1.35  # over the best game
 _LONG_WAIT = 30_000_000  # states for each worker
-_VERY_LONG = 3e9  # states. From here on a bound is worth a tenth of the last search, and otherwise a fiftieth
 
 
 class Costs:
@@ -69,10 +68,8 @@ class Costs:
     def _threshold_from_best(self, bound: int, best: int, slots: int) -> tuple[int, float]:
         """The next threshold when the best game is nearly optimal, and a guess at its cost."""
         last = tuning.last_search_nodes(self._problem)
-        for power in (3, 2, 1) if last > _LONG_WAIT * slots else ():
-            threshold, share = int(best * _BOUND_RATIO**power), _BOUND_RATIO ** (-power * _STEEPNESS)
-            if threshold * 1.1 < bound and (share < 1 / 50 or last > _VERY_LONG):
-                return threshold, last * share
+        if last > _LONG_WAIT * slots and best * _BOUND_RATIO * 1.1 < bound:
+            return int(best * _BOUND_RATIO), last / _BOUND_RATIO**_STEEPNESS
         return best, last
 
     def _threshold_from_bound(self, state: Memo, best: int) -> tuple[int, float]:
@@ -136,7 +133,8 @@ class EstimatePlan:
                 work.begin_again(tuning.first_budget(board))
         drop = sorted(situation.open - {_SAMPLES, _GAME}.union(*(work.needed() for work in state.works)))
         waiting = [work for work in state.works if not work.claimed]
-        total = state.table_nodes + sum(map(self._nodes_left, waiting)) + self._sample_nodes(situation.slots)
+        table_nodes = sum(work.blocks_left(board) for work in waiting) * tuning.first_budget(board)
+        total = state.table_nodes + table_nodes + self._sample_nodes(situation.slots)
         goals = [
             replace(goal, weight=work.block_nodes(board) / total)
             for work in waiting
@@ -152,11 +150,6 @@ class EstimatePlan:
     @property
     def _tightens(self) -> bool:
         return tuning.first_budget(self._board) > 2 * tuning.draft_budget(self._board)
-
-    def _nodes_left(self, work: Work) -> float:
-        if isinstance(work, GuessedWork):
-            return work.block_nodes(self._board)
-        return work.blocks_left(self._board) * tuning.first_budget(self._board)
 
     def _sample_nodes(self, slots: int) -> float:
         each = min(_WIDTH * self._board.size / 2, tuning.last_search_nodes(self._request.problem))

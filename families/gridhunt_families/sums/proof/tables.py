@@ -24,7 +24,7 @@ class GuessedWork(BaseModel):
 
     name: str
     table: Table  # as far as it is proved
-    claimed: Table | None  # the whole table, once the survey has closed
+    claimed: Table
     evidence: list[str] = []
     checks: dict[int, str] = {}  # by a block's first length: the goal that checks its present claims
     passed: list[str] = []  # those that wait for an earlier one
@@ -35,21 +35,17 @@ class GuessedWork(BaseModel):
 
     def needed(self) -> set[str]:
         """The goals whose results would still count."""
-        return {self._survey, *self.checks.values()}
+        return set(self.checks.values())
 
     def blocks_left(self, board: Board) -> float:
-        return -(-(board.size - len(self.table.entries)) // BLOCK) - len(self.passed) + (self.claimed is None)
+        return -(-(board.size - len(self.table.entries)) // BLOCK) - len(self.passed)
 
     def block_nodes(self, board: Board) -> float:
         """A guess."""
-        return tuning.balanced_budget(board) / 3
+        return tuning.guessed_block_nodes(board)
 
     def goals(self, board: Board, still_open: frozenset[str]) -> list[Goal]:
         """Those that have not been asked for yet."""
-        if self.claimed is None:
-            part = Part(Scope(), label="table survey")
-            survey = Goal(self._survey, SOLVER, self._survey_question(board), [part], reusable=True)
-            return [] if survey.id in still_open else [survey]
         goals = []
         for first in range(len(self.table.entries) + 1, board.size + 1, BLOCK):
             if first not in self.checks:
@@ -61,37 +57,24 @@ class GuessedWork(BaseModel):
         return goals
 
     def take(self, closed: Mapping[str, Closed], board: Board) -> None:
-        if survey := closed.get(self._survey):
-            levels, question = tuning.guessed_levels(self.table, board), self._survey_question(board)
-            self.claimed = _raised(levels, question, survey, board)
-        if self.claimed is None:
-            return
         for first, name in sorted(self.checks.items(), reverse=True):
             if name in closed and closed[name].bound == SCALE_UNIT:
                 self.passed.append(name)
             elif name in closed:  # it met a better game, so the later checks assume too little
-                self.claimed = _raised(self.claimed, _check_of(self.claimed, first), closed[name], board)
+                self.claimed = _raised(self.claimed, first, closed[name], board)
                 self.checks = {earlier: goal for earlier, goal in self.checks.items() if earlier < first}
         while self.checks.get(first := len(self.table.entries) + 1) in self.passed:
             self.evidence.append(self.checks.pop(first))
             self.table = self.claimed.head(first + BLOCK - 1)
         self.passed = [name for name in self.passed if name in self.checks.values()]
 
-    @property
-    def _survey(self) -> str:
-        return f"{self.name}.survey"
-
-    def _survey_question(self, board: Board) -> Question:
-        """One search of a table that grows evenly serves every length at once, and meets most of the best games."""
-        return Question(tables=(tuning.survey_table(self.table, board),))
-
 
 def _check_of(claimed: Table, first: int) -> Question:
     return Question(tables=(claimed.head(first + BLOCK - 1),), first=first)
 
 
-def _raised(table: Table, question: Question, answer: Closed, board: Board) -> Table:
-    least = [0] * (question.first - 1) + [int(entry * _SPARE) for entry in question.least_entries(answer, board)]
+def _raised(table: Table, first: int, answer: Closed, board: Board) -> Table:
+    least = [0] * (first - 1) + [int(entry * _SPARE) for entry in _check_of(table, first).least_entries(answer, board)]
     return table.head(0).extended(map(max, zip_longest(table.entries, least, fillvalue=0)), board)
 
 
@@ -186,9 +169,10 @@ Work = Annotated[GuessedWork | TableWork, Field(union_mode="left_to_right")]
 
 
 def table_works(problem: Problem) -> list[Work]:
-    named = [
-        (f"table-{letter}", table) for letter, table in zip("abcdefgh", tuning.blank_tables(problem), strict=False)
-    ]
-    if tuning.can_guess(problem.board):
-        return [GuessedWork(name=name, table=table, claimed=None) for name, table in named]
-    return [TableWork(name=name, table=table) for name, table in named]
+    board, works = problem.board, list[Work]()
+    for letter, table in zip("abcdefgh", tuning.blank_tables(problem), strict=False):
+        if tuning.can_guess(board):
+            works.append(GuessedWork(name=f"table-{letter}", table=table, claimed=tuning.guessed_table(table, board)))
+        else:
+            works.append(TableWork(name=f"table-{letter}", table=table))
+    return works

@@ -4,14 +4,14 @@ The models take a stranger's JSON. With their `check` they refuse anything that 
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
-from itertools import pairwise, zip_longest
+from functools import cache, lru_cache
+from itertools import chain, pairwise, zip_longest
 from math import ceil, prod
-from typing import Annotated, Literal, get_args
+from operator import getitem
+from typing import Annotated, Literal, TypeVar, get_args
 
 from pydantic import (
     BaseModel,
@@ -36,6 +36,7 @@ MAX_CELLS = 100
 MAX_TABLES = 8
 MAX_PATTERN = 8  # a cell with more neighbours than this has no factor
 MAX_SUPPORT = 16
+MAX_FACTOR = 2.25  # so that single precision holds the bonus of a whole board
 MAX_STEP = 2**32  # from one entry of a table to the next, so that single precision holds their ratio
 
 FORMS = {rules.name: rules for rules in SUMS if rules.maximise}  # their `seeds` is how many sinks count, or 0 for all
@@ -48,7 +49,10 @@ SCALE_UNIT = 10**6  # a table goal's bound is the millionths of its table that n
 
 Whole = Annotated[int, Field(ge=0, lt=10**90), PlainSerializer(str)]
 Factor = Annotated[int, Field(strict=True, ge=100, le=150)]
-StartFactors = Annotated[tuple[Annotated[int, Field(strict=True, ge=32, le=64)], ...], Field(min_length=1)]
+FineFactor = Annotated[int, Field(strict=True, ge=1000, le=1500)]
+StartFactor = Annotated[int, Field(strict=True, ge=32, le=64)]
+_T = TypeVar("_T")
+Row = Annotated[tuple[_T, ...], Field(min_length=1, max_length=MAX_SUPPORT)]
 
 
 def require(condition: object, flaw: str) -> None:
@@ -62,48 +66,59 @@ def check_size(board: Board) -> None:
 
 
 class Bonus(BaseModel, frozen=True, extra="forbid"):
-    """A set's bonus is a product over its cells. Factors are in per cent, and are 100 past the end of each list."""
+    """A set's bonus is a product over its cells, and a cell's factor is the product of its items in three lists.
+
+    `places` and `thin` are in per cent, and are 100 past their ends. Those by support may not rise.
+    """
 
     places: tuple[Factor, ...] = Field(default=(), max_length=MAX_PATTERN + 1)  # by the cell's degree on the board
-    thin: tuple[Factor, ...] = Field(default=(), max_length=MAX_SUPPORT)  # by its support, so they may not rise
-    starts: tuple[StartFactors, ...] = ()  # see `start_factors`
+    thin: tuple[Factor, ...] = Field(default=(), max_length=MAX_SUPPORT)  # by its support
+    fitted: tuple[Row[Row[FineFactor]], ...] = ()  # by its distances, and then by its support, in thousandths
+    starts: tuple[Row[StartFactor], ...] = ()  # by the distances of a game's first cell
 
     @model_serializer
-    def _without_empty_starts(self) -> dict[str, object]:
-        return {"places": self.places, "thin": self.thin} | ({"starts": self.starts} if self.starts else {})
+    def _without_empty_rows(self) -> dict[str, object]:
+        return {name: items for name, items in self if items or name in ("places", "thin")}
 
     def start_factors(self, board: Board) -> list[int]:
-        """By a game's first cell. The row is its distance from a corner, and the column its distance from the rim.
+        return _by_cell(self.starts or ((START_UNIT,),), board)
 
-        The last row, and the last item of a row, serve for all greater distances.
-        """
-        rows, factors = self.starts or ((START_UNIT,),), []
-        for from_corner, from_rim in _distances(board):
-            row = rows[min(from_corner, len(rows) - 1)]
-            factors.append(row[min(from_rim, len(row) - 1)])
-        return factors
-
-    def factor(self, degree: int, support: int) -> Fraction:
-        place = self.places[degree] if degree < len(self.places) else 100
-        thin = self.thin[support] if support < len(self.thin) and degree <= MAX_PATTERN else 100
-        return Fraction(place * thin, 100 * 100)
+    def factors(self, board: Board) -> list[list[Fraction]]:
+        """By cell and support. The last support stands for all greater ones."""
+        return _factors(self, board)
 
     def largest(self, board: Board) -> Fraction:
-        return max(self.factor(degree, 0) for degree in set(map(len, board.adjacency)))
+        return max(own[0] for own in self.factors(board))
 
     def of_board(self, board: Board) -> Fraction:
-        return prod((self.factor(*kind) ** count for kind, count in _kinds(board).items()), start=Fraction(1))
+        triangles = has_triangles(board)
+        supports = (min(support(board, around, triangles), MAX_SUPPORT) for around in board.adjacency)
+        return prod(map(getitem, self.factors(board), supports), start=Fraction(1))
+
+
+@lru_cache(maxsize=32)
+def _factors(bonus: Bonus, board: Board) -> list[list[Fraction]]:
+    @cache
+    def by_support(degree: int, fitted: Sequence[int]) -> list[Fraction]:
+        place, thin = _item((*bonus.places, 100), degree), (*bonus.thin, 100)
+        factors = (place * _item(thin, count) * _item(fitted, count) for count in range(MAX_SUPPORT + 1))
+        return [Fraction(factor, 10**7) if degree <= MAX_PATTERN else Fraction(1) for factor in factors]
+
+    return list(map(by_support, map(len, board.adjacency), _by_cell(bonus.fitted or (((1000,),),), board)))
+
+
+def _item(items: Sequence[_T], index: int) -> _T:
+    """The last item serves for all greater indices."""
+    return items[min(index, len(items) - 1)]
+
+
+def _by_cell(rows: Sequence[Sequence[_T]], board: Board) -> list[_T]:
+    """The row is a cell's distance from a corner, and the column its distance from the rim."""
+    return [_item(_item(rows, from_corner), from_rim) for from_corner, from_rim in distances(board)]
 
 
 @lru_cache(maxsize=8)
-def _kinds(board: Board) -> Counter[tuple[int, int]]:
-    """How many cells of the whole board have each degree and support."""
-    counted = has_triangles(board)
-    return Counter((len(near), support(board, near, counted)) for near in board.adjacency)
-
-
-@lru_cache(maxsize=8)
-def _distances(board: Board) -> list[tuple[int, int]]:
+def distances(board: Board) -> list[tuple[int, int]]:
     """By cell: the steps to a cell of the least degree, and to one of less than the greatest."""
     degrees = list(map(len, board.adjacency))
 
@@ -147,8 +162,9 @@ class Table(BaseModel, frozen=True, extra="forbid"):
 
     def check(self, board: Board) -> None:
         require(len(self.entries) <= board.size, "a table has too many entries")
-        require(all(a >= b for a, b in pairwise(self.bonus.thin)), "a thin cell's factor rises as its set grows")
-        largest = self.bonus.largest(board)
+        for factors in (self.bonus.thin, *chain(*self.bonus.fitted)):
+            require(all(a >= b for a, b in pairwise(factors)), "a thin cell's factor rises as its set grows")
+        require((largest := self.bonus.largest(board)) <= MAX_FACTOR, "a factor is too large")
         for moves, (before, entry) in enumerate(pairwise([ENTRY_UNIT, *self.entries]), start=1):
             require(before * largest <= entry, f"table entry {moves} is too low for the one before it")
             require(entry <= before * MAX_STEP, f"table entry {moves} is too high for the one before it")

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from pydantic import BaseModel
 
-from gridhunt_families.sums.proof.terms import ENTRY_UNIT, SCALE_UNIT, Bonus, Question, Table
+from gridhunt_families.sums.proof.terms import ENTRY_UNIT, MAX_CELLS, SCALE_UNIT, Bonus, Question, Table
 from gridhunt_families.sums.rules import SumsRules
 from gridhunt_plans.protocol import ONE_GAME, Closed
 from gridhunt_puzzles.boards import Board
@@ -25,18 +25,40 @@ _BONUSES: dict[tuple[str | None, int], tuple[Bonus, ...]] = {
 }
 _HARDNESS: dict[str | None, float] = {"edge": 1.18}  # of a cell, against a king's: far more games are nearly best
 
-# A guessed table, for the king's bonus.
-_GROWTH = 1.757  # of the best games' values with each move, far from the corners
-_EXCESS = 0.0025  # of a table's growth over that, on 64 cells
-_LEVELS = {False: 0.61, True: 0.54}  # of an entry over that growth, by whether a single sink counts
-_SURVEY_LEVEL = 0.75  # so high that the first entry, which is the largest factor, fits the even growth too
-_UNEVEN = 8  # the first entries are cheap to prove at the best games' values
-_TAPER, _TAPER_GROWTH = 14, 1.003  # the last entries serve only the first moves of a board search, where it is narrow
+# Guessed tables. `scripts/fit_sums_bonus.py` fits their bonus, growth and level to the largest board.
+_FITTED = Bonus(
+    fitted=(
+        ((1247, 1247, 1232, 1232, 1232),),
+        ((1177, 1177, 1142, 1096, 1061), (1096, 1096, 1023, 1000, 1000)),
+        ((1095, 1095, 1095, 1095, 1083), (1093, 1093, 1022, 1002, 1000), (1197, 1197, 1120, 1101, 1082)),
+        (
+            (1209, 1209, 1164, 1096, 1096),
+            (1111, 1111, 1037, 1000, 1000),
+            (1183, 1183, 1093, 1048, 1048),
+            (1134, 1134, 1055, 1024, 1024),
+        ),
+        (
+            (1192, 1192, 1155, 1094, 1093),
+            (1108, 1108, 1035, 1000, 1000),
+            (1178, 1178, 1103, 1058, 1052),
+            (1147, 1147, 1071, 1037, 1037),
+            (1167, 1167, 1086, 1048, 1043),
+        ),
+    ),
+    starts=((33,), (35, 41), (40, 40, 40), (39, 41, 40, 42), (40, 41, 41, 41, 41)),
+)
+GROWTH = 1.8202  # of the best games' values with each move
+_LEVELS = {False: 0.698, True: 0.68}  # of an entry over that growth, by whether a single sink counts
+UNEVEN = (1.21, 0.8, 1.04, 1.16, 1.04, 1.02, 1.03, 1.02)  # the first entries over that line, which thin games leave
+_EXCESS, _EXCESS_POWER = 0.0004, 4  # of a table's growth, and how that rises as boards get smaller than the largest
+_MOST_EXCESS, _EXCESS_FROM = 0.015, 3  # it counts from this move
+_TAPER, _TAPER_GROWTH = 0.72, 1.003  # past this share, entries serve only a board search's first moves, which are few
 
 
 def blank_tables(problem: Problem) -> list[Table]:
     board = problem.board
     bonuses = _BONUSES.get((board.lattice, max(map(len, board.adjacency)))) if board.size >= 20 else None
+    bonuses = (_FITTED,) if can_guess(board) else bonuses
     return [Table(bonus=bonus, one_sink=problem.rules_as(SumsRules).seeds == 1) for bonus in bonuses or [Bonus()]]
 
 
@@ -51,24 +73,16 @@ def can_guess(board: Board) -> bool:
     return board.lattice == "king" and board.is_rectangle and short >= 6 and long <= short + 2
 
 
-def _growth(board: Board) -> float:
-    """The nearer to the best games' own, the dearer a table is to prove. That repays itself on larger boards."""
-    return float(_GROWTH * (1 + _EXCESS * (64 / board.size) ** 2.4))
+def guessed_table(blank: Table, board: Board) -> Table:
+    """The nearer its growth is to the best games' own, the dearer it is to prove. Larger boards repay that."""
+    excess = 1 + min(_MOST_EXCESS, _EXCESS * ((MAX_CELLS / board.size) ** _EXCESS_POWER - 1))
 
+    def claim(moves: int) -> int:
+        slack = UNEVEN[moves - 1] if moves <= len(UNEVEN) else excess ** (moves - _EXCESS_FROM)
+        taper = _TAPER_GROWTH ** max(0, moves - _TAPER * board.size)
+        return int(ENTRY_UNIT * _LEVELS[blank.one_sink] * GROWTH**moves * slack * taper)
 
-def survey_table(blank: Table, board: Board) -> Table:
-    levels = (_SURVEY_LEVEL * _growth(board) ** moves for moves in range(1, board.size + 1))
-    return blank.extended((int(ENTRY_UNIT * level) for level in levels), board)
-
-
-def guessed_levels(blank: Table, board: Board) -> Table:
-    """The claims, wherever no game is known to need more."""
-
-    def level(moves: int) -> float:
-        taper = _TAPER_GROWTH ** max(0, moves - board.size + _TAPER)
-        return _LEVELS[blank.one_sink] * _growth(board) ** moves * taper if moves > _UNEVEN else 0
-
-    return blank.extended((int(ENTRY_UNIT * level(moves)) for moves in range(1, board.size + 1)), board)
+    return blank.extended(map(claim, range(1, board.size + 1)), board)
 
 
 def goes_by_stages(board: Board) -> bool:
@@ -86,6 +100,10 @@ def balanced_budget(board: Board) -> int:
     return int(130_000 * 6.2 ** ((_weight(board) - 49) / 15))
 
 
+def guessed_block_nodes(board: Board) -> float:
+    return float(30_000 * 6 ** ((board.size - 49) / 15))
+
+
 def first_budget(board: Board) -> int:
     return min(balanced_budget(board), _MOST_FIRST_BUDGET)
 
@@ -93,7 +111,8 @@ def first_budget(board: Board) -> int:
 def last_search_nodes(problem: Problem) -> float:
     """A guess, by which thresholds are chosen and progress is shown. A fixed first move saves some of the search."""
     share = 0.6 if problem.rules_as(SumsRules).first_cell_starts else 1
-    return float(share * 1_000_000 * 20 ** ((_weight(problem.board) - 49) / 15))
+    at_7x7, growth = (400_000, 8.5) if can_guess(problem.board) else (1_000_000, 20)
+    return float(share * at_7x7 * growth ** ((_weight(problem.board) - 49) / 15))
 
 
 def warm_up(board: Board) -> float:

@@ -104,12 +104,13 @@ def _classify(layout: Record, scratch: Record) -> None:
 @inline
 def factor(layout: Record, scratch: Record, cell: int) -> Vector:
     """In one lane for each table. A cell's pattern, its filled neighbours, gives its support."""
-    return load(layout.factors, layout.kinds[cell, scratch.pattern[cell]])
+    return load(layout.factors, layout.first_factor[cell] + layout.supports[cell, scratch.pattern[cell]])
 
 
 @inline
 def factor_after(layout: Record, scratch: Record, cell: int, move: int) -> Vector:
-    return load(layout.factors, layout.kinds[cell, scratch.pattern[cell] | layout.mark[move, cell]])
+    support = layout.supports[cell, scratch.pattern[cell] | layout.mark[move, cell]]
+    return load(layout.factors, layout.first_factor[cell] + support)
 
 
 @inline

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gridhunt_families.sums.proof.terms import MAX_CELLS
+from gridhunt_families.sums.proof.terms import MAX_CELLS, MAX_SUPPORT
 from gridhunt_kernels.sums.exact.lanes import LANES
 
 Record = Any
@@ -42,7 +42,7 @@ STATE = _record(
 
 # What stays the same throughout a search. On the whole board, bounds are in units of the score first wanted.
 LAYOUT = _record(
-    ("factors", "f4", (256, LANES)),  # by kind and table
+    ("factors", "f4", (SLOTS, MAX_SUPPORT + 1, LANES)),  # by kind of cell, support and table
     ("yields", "f4", (SLOTS, LANES)),  # by cells used up, and table: what a game on the others can yield
     ("falls", "f4", (SLOTS, LANES)),  # by depth and table: the most of `yields` left after one more cell is lost
     ("bank_unit", "f4", SLOTS),  # by depth
@@ -53,7 +53,8 @@ LAYOUT = _record(
     ("touch", "f4", (SLOTS, SLOTS)),  # 1 for neighbours
     ("spread", "f4", (SLOTS, SLOTS)),  # the same, with minus infinity for a cell and itself, which marks it as filled
     ("mark", "u1", (SLOTS, SLOTS)),  # the first cell's bit in the second one's pattern
-    ("kinds", "u1", (SLOTS, 256)),  # by cell and pattern of filled neighbours
+    ("first_factor", "u2", SLOTS),  # by cell: the row of `factors` for its kind and no support
+    ("supports", "u1", (SLOTS, 256)),  # by cell and pattern of filled neighbours
     ("may_part", "u1", (SLOTS, 256)),  # whether the empty neighbours fail to hang together without the cell
     ("around", "u8", (SLOTS, 2)),  # the neighbours
     ("alone", "u8", (SLOTS, 2)),  # the cell itself

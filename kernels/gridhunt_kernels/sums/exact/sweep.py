@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import product
 
 import numpy as np
 
@@ -40,7 +39,7 @@ def lay_out(board: Board, question: Question, lengths: range, unit: float) -> tu
     layout["starts"] = (1, 0) if fixed_start else layout["board"]
     layout["fewest_moves"], layout["moves"] = lengths[0], lengths[-1]
     tables = [question.tables[lane % len(question.tables)] for lane in range(LANES)]
-    _set_factors(layout, question)
+    _set_factors(layout, board, tables)
     _set_start_factors(layout, board, question)
     yields = np.zeros((SLOTS, LANES))
     if fills_board:
@@ -73,17 +72,17 @@ def _weigh_table(layout: Record, yields: Array, board: Board, table: Table, leng
     layout["bank_unit"][: board.size + 1] = np.maximum(bank, _FLOOR)
 
 
-def _set_factors(layout: Record, question: Question) -> None:
-    layout["factors"] = 1
-    for lane in range(LANES):
-        factors = _factors_by_kind(question.tables[lane % len(question.tables)].bonus)
-        layout["factors"][1 : 1 + len(factors), lane] = factors
+def _set_factors(layout: Record, board: Board, tables: list[Table]) -> None:
+    """Cells with the same factors share their rows, which then stay in the cache."""
+    factors = np.stack([_as_doubles(table.bonus, board) for table in tables], axis=-1)
+    distinct, kinds = np.unique(factors, axis=0, return_inverse=True)
+    layout["factors"][: len(distinct)] = distinct
+    layout["first_factor"][: board.size] = kinds * (MAX_SUPPORT + 1)
 
 
 @lru_cache(maxsize=16)
-def _factors_by_kind(bonus: terms.Bonus) -> Array:
-    kinds = product(range(MAX_PATTERN + 1), range(MAX_SUPPORT + 1))
-    return np.array([float(bonus.factor(degree, support)) for degree, support in kinds])
+def _as_doubles(bonus: terms.Bonus, board: Board) -> Array:
+    return np.array(bonus.factors(board), float)
 
 
 def _set_start_factors(layout: Record, board: Board, question: Question) -> None:
@@ -116,7 +115,7 @@ def _shape(board: Board, fills_board: bool) -> Array:
         present = 1 - filled if fills_board else filled
         count = present.sum(axis=1)
         support = ((present @ touch * present).sum(axis=1) - count) / 2 if triangles else count
-        layout["kinds"][cell] = 1 + len(around) * (MAX_SUPPORT + 1) + np.minimum(support, MAX_SUPPORT)
+        layout["supports"][cell] = np.minimum(support, MAX_SUPPORT)
         reached = (1 - filled) * ((1 - filled).cumsum(axis=1) == 1)
         for _ in around:
             reached = np.minimum(reached @ touch, 1 - filled)
@@ -125,7 +124,7 @@ def _shape(board: Board, fills_board: bool) -> Array:
 
 
 STEP_WORK = 400_000  # states compared and moves tried
-_STEEPNESS = 6  # a state has descendants about as this power of its bound
+_STEEPNESS = 14  # a state has descendants about as this power of its bound
 _BONUS_POWER = 12  # and on the board, of the bonus that it has collected, since what is left is then easier to fill
 _LEAST_CAPACITY = 4096
 _FIRST_ROOM, _ROOM_GROWTH = 32_000, 4
