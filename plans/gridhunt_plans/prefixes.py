@@ -1,7 +1,7 @@
 """Openings that partition a puzzle's games, one for each symmetry class."""
 
-from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from gridhunt_plans.symmetry import symmetries_fixing
 from gridhunt_puzzles.boards import Order
@@ -19,15 +19,17 @@ def partition(problem: Problem, prefix: Order = ()) -> list[Order]:
     for _ in range(MAX_DEPTH):
         if len(parts) >= ENOUGH:
             break
-        parts = [longer for part in parts for longer in list(_extensions(problem, part)) or [part]]
+        parts = [longer for part in parts for longer in [(*part, move) for move in extensions(problem, part)] or [part]]
     return parts
 
 
-def _extensions(problem: Problem, prefix: Order) -> Iterator[Order]:
-    """The prefix with each legal move that no symmetry of the position maps to an earlier legal move."""
-    group, covered = symmetries_fixing(problem, prefix), set(prefix)
-    for move in (move for move in problem.rules.next_moves(problem.board, prefix) if move not in covered):
-        with suppress(IllegalGame):
-            problem.play((*prefix, move))
-            covered.update(*(mapped([move], image) for image in group))
-            yield (*prefix, move)
+@lru_cache(maxsize=4096)
+def extensions(problem: Problem, prefix: Order) -> list[int]:
+    """The legal moves that no symmetry of the position maps to an earlier one."""
+    group, moves = symmetries_fixing(problem, prefix), []
+    for move in problem.rules.next_moves(problem.board, prefix):
+        if move not in prefix and all(mapped([move], image) >= (move,) for image in group):
+            with suppress(IllegalGame):
+                problem.play((*prefix, move))
+                moves.append(move)
+    return moves

@@ -1,6 +1,7 @@
 """Branch and bound for any solitaire, depth first. docs/proofs/general.md argues its three pruning rules."""
 
 import math
+from bisect import bisect_left
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,15 +14,17 @@ from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.models import Model, Pace, model_for
 from gridhunt_kernels.general.questions import ask, hashed, image_of, row
 from gridhunt_kernels.jit import bare_kernel, helper, inline
+from gridhunt_plans.prefixes import extensions
 from gridhunt_plans.protocol import Outcome
-from gridhunt_plans.tree_proof.intervals import Key, key_of, order_of
-from gridhunt_plans.tree_proof.walk import MOST_PARTS, TreeSolver, TreeTask
+from gridhunt_plans.tree_proof.intervals import END, Key, key_of, order_of
+from gridhunt_plans.tree_proof.walk import FINEST, MOST_PARTS, TreeSolver, TreeTask
 from gridhunt_puzzles.boards import Order
 
 _MOST_SLOTS, _FEW_SLOTS = 2**22, 2**16
 _CALL_WORK = 30_000
 _SORTED_DEPTH = 10  # a placement is compared with its images until it has this many pieces
 _LOOK_UP_SECONDS = 6e-7  # with the entry that may follow, in a table that is too large for the cache
+_LATER_PIECE = 0.7  # in a placement, the guessed work below a move, as a share of that below the one before
 _CREDIT = 2**16  # nodes. A level looks states up while that has cost no more than this, beyond the nodes that it saved
 _ALLOWANCE = 0.02  # of all nodes, which the levels share as new credit
 
@@ -250,3 +253,18 @@ class ExactSearch(TreeSolver):
 
     def outcome(self, parts: int = MOST_PARTS) -> Outcome:
         return replace(super().outcome(parts), warning=self._general.model.warning)
+
+    def share_before(self, key: Key) -> float:
+        """Takes a position's work to be divided equally among the moves that no symmetry makes alike."""
+        problem, order, start, width = self._task.problem, order_of(key), float(key >= END), 1.0
+        for depth, move in enumerate(order):
+            moves = extensions(problem, order[:depth])
+            place = bisect_left(moves, move)
+            low, high = (
+                1 - _LATER_PIECE**n if problem.rules.is_placement else n / max(len(moves), 1)
+                for n in (place, place + 1)
+            )
+            start, width = start + width * low, width * (high - low)
+            if move not in moves or width < FINEST:
+                break
+        return start

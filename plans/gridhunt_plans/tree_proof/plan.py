@@ -57,6 +57,8 @@ class ProofPlan:
         spec = self._spec
         state = _Memo.model_validate(memo) if memo else _Memo(bound=spec.first_bound)
         state.seconds += sum(goal.seconds for goal in closed.values()) if memo else self.warm_up * self._seeks_records
+        if spec.stride is None:  # nothing tells what its one round will cost, so the share is that round's alone
+            state.seconds = 0.0
         last = closed.get(_name(state.rounds + 1))
         if last and spec.stride is None and not situation.best:
             return Decision(state, failure=f"{self._problem} has no game: every line of play comes to a dead end")

@@ -4,7 +4,7 @@ import operator
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Literal, Protocol, cast
 
 from pydantic import BaseModel
@@ -19,6 +19,7 @@ from gridhunt_puzzles.referee import Game
 STEP_WORK = 200_000_000
 JOB_STEPS = 30  # of that length
 MOST_PARTS = 16
+FINEST = 1e-5  # the least share of a tree that `share_before` need tell apart
 _FIRST_STEP_WORK = 4_000_000
 _PROBE_WORK = 2_000_000
 _POPULATION = 32
@@ -96,10 +97,20 @@ class TreeSolver:
             return replace(found, data=self._estimate, rest=[] if self._estimate else [Part(self._scope)])
         (low, high), left = self._scope, self._left()
         reached = max(low, left[0]) if left else high
-        rest = Interval(reached, high).split([(key, 0.5 ** len(key)) for key in left], parts) if left else []
+        first, *marks = map(self.share_before, (low, *(max(low, key) for key in left), high))
+        sizes = [
+            (key, max(b - a, 0) + FINEST * 0.5 ** len(key)) for key, (a, b) in zip(left, pairwise(marks), strict=True)
+        ]
+        done = (marks[0] - first) / (marks[-1] - first + FINEST)
+        rest = Interval(reached, high).split(sizes, parts) if left else []
+        found, rest = replace(found, progress=done), [replace(part, share=part.share * (1 - done)) for part in rest]
         if reached == low:
             return replace(found, rest=rest)
         return replace(found, bound=self._limit, settled=Interval(low, reached), rest=rest, data=list(self._profile))
+
+    def share_before(self, key: Key) -> float:
+        """A guess, which never falls as the key rises. Without one, each item of a key is taken to halve its share."""
+        return 0.0
 
     def split(self, parts: int) -> Outcome | None:
         outcome = self.outcome(parts)
