@@ -125,7 +125,8 @@ class SearchPlan:
     def _next_job(self, state: _Memo, slots: int) -> tuple[_Start, SearchArgs]:
         """From the whole space."""
         job, scale = state.jobs, max(1.0, self._problem.board.size / SMALL_BOARD)
-        effort = min(FIRST_EFFORT * scale + EFFORT_GROWTH * state.effort, self._family.last_effort * scale)
+        first = FIRST_EFFORT * scale / min(slots, 16) ** 0.5  # many workers need less time each for a first good game
+        effort = min(first + EFFORT_GROWTH * state.effort, self._family.last_effort * scale)
         state.jobs, state.effort = job + 1, state.effort + effort / slots
         seed = random.Random(f"{self._request.seed}/{job}").getrandbits(48)
         return _Start(job=job), SearchArgs(prefix=self._opening, seed=seed, effort=round(effort, 3))
