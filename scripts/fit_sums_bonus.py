@@ -31,7 +31,7 @@ MOST_GAINS = [0, 0.1, 0.08, 0.08, 0.25]  # a gain for having no support would ma
 LAGS = (2, 4, 6)  # the windows that stand for a state's bound
 
 
-@njit(cache=True)
+@njit(cache=True)  # type: ignore[untyped-decorator]
 def best_games(near: Array, marks: Array, factors: Array, start: int, moves: int, width: int) -> tuple[Array, Array]:
     """By length, the score and the moves of the game of most value that a beam finds from this start."""
     size = len(near)
@@ -60,10 +60,10 @@ def best_games(near: Array, marks: Array, factors: Array, start: int, moves: int
                     best, scores[depth] = (bank + sums[cell]) * bonus, bank + sums[cell]
                     games[depth], games[depth, depth] = played[state], cell
                 if first:
-                    children.append((state, cell, bonus))
+                    children.append((state, int(cell), bonus))
                     merits.append((max(first, elsewhere) + second / 2 + 1.5 * bank) * bonus)
                 if elsewhere:
-                    children.append((state, cell + BANKS, bonus))
+                    children.append((state, int(cell) + BANKS, bonus))
                     merits.append(1.5 * (elsewhere + bank + sums[cell]) * bonus)
         kept, seen = [], {-1}
         room = [width, width // 2]  # games with a sink soon end, so they must not crowd out the others
