@@ -27,16 +27,18 @@ def environment(home: str | Path) -> dict[str, str]:
     return {**kept, "GRIDHUNT_HOME": str(home)}
 
 
+def import_path(sources: Path) -> dict[str, str]:
+    """The variable that makes a process import gridhunt from this checkout."""
+    folders = (sources, *{package.parent for package in sources.glob("*/gridhunt_*")})
+    return {"PYTHONPATH": os.pathsep.join(map(str, folders))}
+
+
 def run_cold(*arguments: str, sources: Path = HERE.parent) -> dict[str, Any]:
     """The JSON result of a search, prove or solve command, run cold in an empty home. It may have missed its target."""
     with tempfile.TemporaryDirectory() as home:
         command = [*GRIDHUNT, *arguments, "--cold", "--json"]
-        path = os.pathsep.join(
-            str(folder) for folder in (sources, *{package.parent for package in sources.glob("*/gridhunt_*")})
-        )
-        done = subprocess.run(
-            command, env={**environment(home), "PYTHONPATH": path}, cwd=home, capture_output=True, text=True
-        )
+        env = environment(home) | import_path(sources)
+        done = subprocess.run(command, env=env, cwd=home, capture_output=True, text=True)
     if done.returncode not in (0, 1):
         raise RuntimeError(f"gridhunt {' '.join(arguments)} failed: {done.stderr[-2000:]}")
     result: dict[str, Any] = json.loads(done.stdout)

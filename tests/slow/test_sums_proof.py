@@ -40,7 +40,7 @@ def keys_by_depth(board, order):
     ]
 
 
-@pytest.mark.parametrize("board", ["8x8", "9x9"])
+@pytest.mark.parametrize("board", ["8x8", "9x9", "10x10"])
 def test_the_job_that_holds_the_optimum_finds_it_when_the_threshold_is_one_lower(board):
     """A proof that had its game from the start shows only that nothing was found. This shows that something can be."""
     problem = Problem.parse("sums", board)

@@ -7,20 +7,8 @@ from itertools import accumulate
 from pydantic import ValidationError
 
 from gridhunt_families.distances import by_distance
-from gridhunt_families.sums.proof.terms import (
-    KEY_END,
-    MAX_CELLS,
-    SOLVER,
-    VERSION,
-    Cut,
-    Question,
-    Rule,
-    Scope,
-    Table,
-    doubling_table,
-    formula_bound,
-    require,
-)
+from gridhunt_families.sums.proof import terms
+from gridhunt_families.sums.proof.terms import MAX_CELLS, SOLVER, Cut, Question, Scope, Table, require
 from gridhunt_families.sums.rules import SumsRules
 from gridhunt_plans.known_answers import KnownAnswer
 from gridhunt_plans.protocol import Evidence, FlawedProof
@@ -32,13 +20,13 @@ _ASKED = {"tables", "form", "threshold", "first"}  # any other argument of the s
 
 
 class ProofChecker:
-    version = VERSION
+    version = terms.VERSION
 
     def conclude(self, problem: Problem, evidence: Sequence[Evidence]) -> int:
         board, rules = problem.board, problem.rules_as(SumsRules)
         require(board.size <= MAX_CELLS, f"no proof covers a board of more than {MAX_CELLS} cells")
         goals = [(_question_of(goal, board), goal) for goal in evidence]
-        bounds, proved = [formula_bound(board)], set[Table]()
+        bounds, proved = [terms.formula_bound(board)], set[Table]()
         for question, goal in sorted(goals, key=lambda pair: (pair[0].form is not None, pair[0].first)):
             bound = _bound_of(goal, question)
             if question.form is None:
@@ -96,13 +84,13 @@ def tiles(scopes: Sequence[tuple[Cut, ...]]) -> bool:
             if cut.depth != node[0][0].depth or cut.low != reached or cut.high <= cut.low:
                 return False
             reached = cut.high
-        if reached != KEY_END:
+        if reached != terms.KEY_END:
             return False
         pending.extend(children.values())
     return True
 
 
-_FOR_CHAMPIONS_ONLY: tuple[Rule, ...] = ("symmetry", "dominance", "scaled")  # the game may be a poor one
+_FOR_CHAMPIONS_ONLY: tuple[terms.Rule, ...] = ("symmetry", "dominance", "scaled")  # the game may be a poor one
 
 
 def known_answer(problem: Problem, best: Game | None) -> KnownAnswer:
@@ -111,7 +99,7 @@ def known_answer(problem: Problem, best: Game | None) -> KnownAnswer:
     game = best or problem.replay(by_distance(board, [0]))
     keys = accumulate(1 << cell for cell in _search_order(game))
     scope = Scope(cuts=tuple(Cut(depth, key, key + 1) for depth, key in enumerate(keys, start=1)))
-    tables = (doubling_table(board),)
+    tables = (terms.doubling_table(board),)
     question = Question(tables=tables, form=problem.rules.name, threshold=game.score - 1, off=_FOR_CHAMPIONS_ONLY)
     return KnownAnswer.of(SOLVER, question, scope, game.score)
 

@@ -13,17 +13,8 @@ from math import ceil, prod
 from operator import getitem
 from typing import Annotated, Literal, TypeVar, get_args
 
-from pydantic import (
-    BaseModel,
-    Field,
-    PlainSerializer,
-    RootModel,
-    StrictBool,
-    field_serializer,
-    field_validator,
-    model_serializer,
-    model_validator,
-)
+import pydantic
+from pydantic import BaseModel, Field, PlainSerializer, RootModel, StrictBool
 
 from gridhunt_families.sums.rules import SUMS
 from gridhunt_plans.protocol import Closed, FlawedProof
@@ -76,7 +67,7 @@ class Bonus(BaseModel, frozen=True, extra="forbid"):
     fitted: tuple[Row[Row[FineFactor]], ...] = ()  # by its distances, and then by its support, in thousandths
     starts: tuple[Row[StartFactor], ...] = ()  # by the distances of a game's first cell
 
-    @model_serializer
+    @pydantic.model_serializer
     def _without_empty_rows(self) -> dict[str, object]:
         return {name: items for name, items in self if items or name in ("places", "thin")}
 
@@ -149,14 +140,14 @@ class Table(BaseModel, frozen=True, extra="forbid"):
     one_sink: StrictBool  # it speaks only of games in which a single sink counts
     entries: tuple[Whole, ...] = Field(default=(), max_length=MAX_CELLS)
 
-    @field_validator("entries", mode="before")
+    @pydantic.field_validator("entries", mode="before")
     @classmethod
     def _unnumbered(cls, rows: Sequence[tuple[int, str]]) -> list[str]:
         for moves, (number, _) in enumerate(rows, start=1):
             require(number == moves, f"table entry {moves} is misplaced")
         return [entry for _, entry in rows]
 
-    @field_serializer("entries")
+    @pydantic.field_serializer("entries")
     def _numbered(self, entries: tuple[int, ...]) -> list[tuple[int, str]]:
         return list(enumerate(map(str, entries), start=1))
 
@@ -301,7 +292,7 @@ class Scope(BaseModel, frozen=True, extra="forbid"):
     cuts: tuple[Cut, ...] = ()
     layer: Layer | None = None
 
-    @model_validator(mode="before")
+    @pydantic.model_validator(mode="before")
     @classmethod
     def _from_stored(cls, stored: object) -> object:
         fields = {"cuts": stored} if isinstance(stored, str) else stored
@@ -312,7 +303,7 @@ class Scope(BaseModel, frozen=True, extra="forbid"):
         cuts = [Cut(int(cut[1]), int(cut[2], 16), int(cut[3], 16) if cut[3] else KEY_END) for cut in found if cut]
         return fields | {"cuts": cuts}
 
-    @model_serializer
+    @pydantic.model_serializer
     def _as_stored(self) -> object:
         text = " ".join(f"{c.depth}:{c.low:x}-{'' if c.high == KEY_END else f'{c.high:x}'}" for c in self.cuts)
         return {"cuts": text, "layer": self.layer} if self.layer else text

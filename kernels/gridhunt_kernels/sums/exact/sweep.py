@@ -7,15 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from gridhunt_families.sums.proof import terms
-from gridhunt_families.sums.proof.terms import (
-    ENTRY_UNIT,
-    MAX_PATTERN,
-    MAX_SUPPORT,
-    SCALE_UNIT,
-    START_UNIT,
-    Question,
-    Table,
-)
+from gridhunt_families.sums.proof.terms import ENTRY_UNIT, MAX_SUPPORT, SCALE_UNIT, Question, Table
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.cells import pack
 from gridhunt_kernels.sums.exact.expansion import INDEX_BITS, MOST_CHILDREN, SumsLayer, advance, follow
@@ -87,10 +79,10 @@ def _as_doubles(bonus: terms.Bonus, board: Board) -> Array:
 
 def _set_start_factors(layout: Record, board: Board, question: Question) -> None:
     """The tables share the least of their start factors. A table search's sums are multiples of the factors' unit."""
-    factors = np.min([table.bonus.start_factors(board) for table in question.tables], axis=0) / START_UNIT
+    factors = np.min([table.bonus.start_factors(board) for table in question.tables], axis=0) / terms.START_UNIT
     layout["discount"][: board.size] = 1 / factors
     layout["first_weight"][: board.size] = 1 if question.form else factors
-    layout["exact"] = 2.0**53 if (layout["first_weight"] % 1 == 0).all() else 2.0**53 / START_UNIT
+    layout["exact"] = 2.0**53 if (layout["first_weight"] % 1 == 0).all() else 2.0**53 / terms.START_UNIT
 
 
 @lru_cache(maxsize=8)
@@ -106,7 +98,7 @@ def _shape(board: Board, fills_board: bool) -> Array:
         layout["spread"][cell, cell] = -np.inf
     layout["around"], layout["alone"] = pack(layout["touch"] > 0), pack(np.eye(SLOTS, dtype=bool))
     for cell, around in enumerate(board.adjacency):
-        if len(around) > MAX_PATTERN:
+        if len(around) > terms.MAX_PATTERN:
             layout["may_part"][cell] = True
             continue
         layout["mark"][list(around), cell] = 1 << np.arange(len(around))
