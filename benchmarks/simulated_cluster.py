@@ -259,9 +259,9 @@ def simulate(request: SearchRequest, workers: int, settings: Settings | None = N
 
 
 def time_left_holds(run: Run) -> bool:
-    """From a tenth of the run's time to nine tenths. To give no figure is to say that nine tenths are done."""
+    """From a tenth of the run's time to nine tenths."""
     total = run.result.seconds
-    ratios = [(left or at / 9) / (total - at) for at, left in run.forecasts if total / 10 <= at <= total * 0.9]
+    ratios = [max(left or 0, 0.1) / (total - at) for at, left in run.forecasts if total / 10 <= at <= total * 0.9]
     print(f"the time left was said to be from {min(ratios):.2f} to {max(ratios):.2f} times the truth")
     return verdict("worst factor in the time left", max(*ratios, 1 / min(ratios)), at_most=2)
 

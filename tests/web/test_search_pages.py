@@ -63,7 +63,7 @@ def test_a_proof_gives_an_honest_figure_or_none(visit, store):
         (0.48, 0.5, "50% done, about 11 s left, "),
         (0.25, 0.5, "about 30 s left, "),
         (0.9999, 0.9999, "over 90% done, "),
-        (0.97, 0.9999, "over 90% done, "),
+        (0.97, 0.9999, "over 90% done, about 0.3 s left, "),
     ):
         change(store, search, seconds=10, share=share, highest_share=highest)
         assert visit(f"/searches/{search}").texts(".pace span") == [f"10 s so far, {said}stops in 21 s"]

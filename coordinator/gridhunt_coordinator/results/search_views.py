@@ -101,7 +101,7 @@ def _share_done(row: SearchRow) -> float | None:
 
 def _seconds_left(row: SearchRow) -> float | None:
     share = row.share or 0
-    if row.seconds < _LEAST_TELLING_SECONDS or not _LEAST_TELLING_SHARE <= share < LAST_TELLING_SHARE:
+    if row.seconds < _LEAST_TELLING_SECONDS or share < _LEAST_TELLING_SHARE:
         return None
     began, share_then = row.pace_from
     lacking = max(0.0, _LEAST_SHARE_FOR_A_PACE - (share - share_then))

@@ -10,7 +10,7 @@ from gridhunt_puzzles.referee import Game, Problem
 
 State = Literal["running", "paused", "done", "cancelled", "failed"]
 Status = Literal["optimal", "best-known"]
-LAST_TELLING_SHARE = 0.9  # a proof's last parts are those that were most underestimated, so no figure holds past this
+LAST_TELLING_SHARE = 0.9  # a proof's last parts are those that were most underestimated, so no higher share is shown
 MAX_LINE = 200
 Line = Annotated[str, Field(max_length=MAX_LINE)]
 
