@@ -6,9 +6,23 @@ from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
-from gridhunt_plans.protocol import Closed, Decision, ExactPlan, Goal, Json, Listing, Part, Situation, as_json
+from gridhunt_plans.protocol import (
+    Closed,
+    Decision,
+    ExactPlan,
+    Goal,
+    Json,
+    Listing,
+    Outcome,
+    Part,
+    Situation,
+    Task,
+    as_json,
+)
+from gridhunt_plans.registry import solver_for
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.boards import Order
+from gridhunt_puzzles.errors import IllegalGame
 from gridhunt_puzzles.moves import mapped
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.scores import Score
@@ -75,7 +89,42 @@ class OptimaPlan:
         return replace(decision, memo=state, goals=[goal], done=False, share=None, details=details)
 
 
-def least_image(game: Game) -> tuple[str, Order]:
+class Optima:
+    """Runs an exact solver that reports ties, and keeps one game for each grid, up to symmetry."""
+
+    args_type, scope_type = OptimaArgs, Json
+
+    def __init__(self, task: Task[OptimaArgs, Json]) -> None:
+        self._problem, self._optimum = task.problem, task.args.optimum
+        self._search = solver_for(task.args.solver, Task(task.problem, task.args.args, task.scope, task.memory))
+        self._found = Found()
+        self._seen = 0  # of the search's games
+
+    def step(self, to_beat: int | None) -> bool:
+        more = self._search.step(None)
+        games = self._search.outcome().games
+        for order in games[self._seen :]:
+            for way in (order, order[::-1]):  # the search of Differences meets a path in one direction only
+                self._add(way)
+        self._seen = len(games)
+        return more and len(self._found.games) <= MAX_OPTIMA
+
+    def _add(self, order: Order) -> None:
+        try:
+            game = self._problem.replay(order)
+        except IllegalGame:
+            return
+        if game.score == self._optimum:
+            grid, image = _least_image(game)
+            self._found.games[grid] = min(image, self._found.games.get(grid, image))
+
+    def outcome(self) -> Outcome:
+        outcome = self._search.outcome()
+        rest = outcome.rest if len(self._found.games) <= MAX_OPTIMA else ()
+        return Outcome(nodes=outcome.nodes, rest=rest, data=self._found)
+
+
+def _least_image(game: Game) -> tuple[str, Order]:
     """Of the images of its grid under the symmetries, the least: its digest, and the game that makes it."""
 
     def grid(image: tuple[int, ...]) -> list[tuple[int, int]]:

@@ -17,7 +17,7 @@ from gridhunt_puzzles.rules import Rules
 
 Kind = TypeVar("Kind", bound=Family)
 
-_OPTIMA = {"optima": "gridhunt_kernels.general.optima:Optima"}  # it drives any family's listing
+_OPTIMA = {"optima": "gridhunt_plans.optima:Optima"}  # it drives any family's listing
 _families: dict[str, Family] = {}
 
 

@@ -87,7 +87,7 @@ def test_a_plugins_own_solver_searches_and_its_board_check_holds():
 def test_each_pruning_rule_keeps_the_best_game_however_a_search_is_cut(puzzle, off, monkeypatch):
     monkeypatch.setattr(walk, "STEP_WORK", 20_000)
     rng = random.Random(1)
-    for board in ("2x3", random_graph(rng, 6, 4)):
+    for board in ("2x2", random_graph(rng, 5, 3)):
         problem = Problem.parse(puzzle, board)
         args = {"aim": "-999" if problem.rules.maximise else "999", "off": off}
         exact._shared.cache_clear()

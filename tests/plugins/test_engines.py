@@ -203,3 +203,24 @@ def test_the_forest_records_are_legal_and_no_worse_than_the_published_ones(file)
 
 def test_the_examples_are_short():
     assert all(len(file.read_text().splitlines()) <= 80 for file in EXAMPLES.glob("*.py"))
+
+
+@pytest.mark.parametrize(("what", "board"), [("snake.py", "6"), ("forest.py", "4")])
+def test_a_jobs_share_done_follows_its_nodes(what, board, monkeypatch):
+    monkeypatch.setattr(walk, "STEP_WORK", 100_000)
+    problem, seen = problem_of(what, board), []
+    aim = problem.rules.published_for(problem.board)[0]
+    search = exact.ExactSearch(Task(problem, walk.TreeArgs(aim=str(aim), off=("repeats",)), Interval()))
+    while (outcome := search.outcome()).rest:
+        assert sum(part.share for part in outcome.rest) == pytest.approx(1 - outcome.progress)
+        seen.append((outcome.nodes, outcome.progress))
+        search.step(None)
+    assert len(seen) > 5 and all(abs(nodes / outcome.nodes - share) < 0.4 for nodes, share in seen)
+
+
+def test_the_warm_up_is_no_part_of_a_proofs_share_done():
+    run = run_plan(
+        request_for("prove", problem_of("snake.py", "6")),
+        until=lambda run: run.decision.goals and run.decision.goals[0].exact,
+    )
+    assert (run.decision.share, run.decision.goals[0].weight) == (0, 1)

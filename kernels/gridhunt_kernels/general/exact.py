@@ -160,7 +160,7 @@ class _Searched:
         self.limit = limit
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)  # a job may go on from the compiled rules to the uncompiled
 def _shared(model: Model, slots: int, is_rerun: bool) -> _Searched:
     """A worker keeps it from one job to the next, but a rerun must not lean on the run that it checks."""
     return _Searched(model, slots)

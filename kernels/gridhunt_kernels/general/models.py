@@ -4,7 +4,6 @@ import ctypes
 import itertools
 import struct
 import time
-from collections import defaultdict
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import lru_cache
@@ -28,7 +27,6 @@ from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.referee import Problem
 
 _MARGINS = (15, 2**16, 2**63)  # room in the state's fields, as a multiple of what sample games need, for each attempt
-_FORGIVENESS = 0.9
 _SAMPLED_STATES = 200
 _PYTHON_MEMORY = 16 * 2**20  # for the positions that an uncompiled model keeps
 
@@ -80,10 +78,6 @@ class Model:
     def successor(self, order: Order, engine: str) -> "Model":
         """After a Fault at the end of these moves. Raises PluginError if the rules have a mistake there."""
         raise NotImplementedError
-
-    def for_job(self, engine: str) -> "Model":
-        """This, or a slower model if this one has often failed the engine of late."""
-        return self
 
 
 class _Uncompiled(Model):
@@ -157,8 +151,6 @@ class _Compiled(Model):
         """Raises Uncompilable."""
         super().__init__(problem)
         games, first = samples(self.rules, problem.board), self.rules.begin(problem.board)
-        self._next: dict[str, Model] = {}  # by engine
-        self._faults: defaultdict[str, float] = defaultdict(float)  # by engine, fading with each job
         self._attempt, every, states = attempt, 1 + sum(map(len, games)) // _SAMPLED_STATES, []
         for order in games:
             play = first.copy()
@@ -190,20 +182,15 @@ class _Compiled(Model):
     def successor(self, order: Order, engine: str) -> Model:
         self.rules.examine(self.problem.board, order)
         line, self._context[0] = int(self._context[0]), 0
-        self._faults[engine] += 1
-        if line or self._attempt + 1 == len(_MARGINS):
+        if line or self._attempt + 1 == len(_MARGINS):  # for this job alone
             place = Path(self.rules.puzzle.score.__code__.co_filename).name + f", line {line}" * (line > 0)
-            self._next[engine] = _uncompiled(self.problem, f"{place}: a number does not fit in 64 bits")
-        else:
-            self._next[engine] = _best_model(self.problem, self._attempt + 1)
-        return self._next[engine]
-
-    def for_job(self, engine: str) -> Model:
-        self._faults[engine] *= _FORGIVENESS
-        return self._next[engine].for_job(engine) if self._faults[engine] > 1 else self
+            return _uncompiled(self.problem, f"{place}: a number does not fit in 64 bits")
+        _attempts[self.problem, engine] = self._attempt + 1
+        return model_for(self.problem, engine)
 
 
 _uncompiled = lru_cache(maxsize=4)(_Uncompiled)
+_attempts: dict[tuple[Problem, str], int] = {}  # by engine, since annealing may meet larger numbers than a beam does
 
 
 @lru_cache(maxsize=8)
@@ -222,7 +209,7 @@ def _best_model(problem: Problem, attempt: int) -> Model:
 
 
 def model_for(problem: Problem, engine: str) -> Model:
-    return _best_model(problem, 0).for_job(engine)
+    return _best_model(problem, _attempts.get((problem, engine), 0))
 
 
 class Pace:

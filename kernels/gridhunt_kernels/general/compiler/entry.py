@@ -34,16 +34,13 @@ def _list_move(self, move):
     if not (0 <= _whole(cell) < {cells} and 0 <= _whole(value) < VALUES):
         raise ValueError
     move, listed = {code}, _listed(self)
-    place = listed[0] = listed[0] + 1
-    while place > 1 and listed[place - 1] >= move:
-        if listed[place - 1] == move:
-            for later in range(place, listed[0]):
-                listed[later] = listed[later + 1]
-            listed[0] -= 1
-            return
-        listed[place] = listed[place - 1]
+    place = listed[0] + 1
+    while place > 1 and listed[place - 1] > move:
         place -= 1
-    listed[place] = move
+    if place == 1 or listed[place - 1] != move:
+        for later in range(listed[0], place - 1, -1):
+            listed[later + 1] = listed[later]
+        listed[0], listed[place] = listed[0] + 1, move
 
 def _answer(question, self, move):
     if question == q.PLAY:
