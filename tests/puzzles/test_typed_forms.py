@@ -63,9 +63,10 @@ def test_damaged_text_is_refused_or_read_correctly(form):
         except GridhuntError as error:
             assert len(str(error).splitlines()) == 1
         else:
-            # Where a cell may hold 0, a lost digit can leave another legal game.
+            # An isolated cell may hold 0. So 20 typed as 0 can spell another legal game, and no reader could tell.
+            changed = [new for new, old in zip(filled(found), filled(game), strict=True) if new != old]
             as_written = re.findall(rb"[0-9]+", encoded(form, found)) == re.findall(rb"[0-9]+", data)
-            assert filled(found) == filled(game) or (as_written and 0 in found.values), data
+            assert not changed or (changed == [0] and as_written and found.problem == game.problem), data
 
 
 def test_a_wrong_cell_is_named_with_a_value_that_mends_the_grid():
