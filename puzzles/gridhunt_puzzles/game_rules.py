@@ -1,7 +1,6 @@
 """What the games for two have in common."""
 
 from abc import abstractmethod
-from collections import deque
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -146,22 +145,18 @@ class GameRules(Rules):
 
     def outcomes(self, board: Board, before: Position, turn: Order) -> Iterator[Position]:
         """Every position that the mover can make of a turn. Only a cascade leaves more than one."""
-        pending, asked, found = deque([self.after(board, before, turn)]), set(), set()
-        while pending:
-            position = pending.popleft()
-            question = position.values, frozenset(position.order)
-            if question in asked:
-                continue
-            asked.add(question)
-            pending.extend(self.position(board, (*position.order, cell)) for cell in position.contested)
+        pending, asked, found = [self.after(board, before, turn)], set(), set()
+        for position in pending:
+            if (question := (position.values, frozenset(position.order))) not in asked:
+                asked.add(question)
+                pending += (self.position(board, (*position.order, cell)) for cell in position.contested)
             if position.values not in found:
                 found.add(position.values)
                 yield position
 
     def successors(self, board: Board, position: Position) -> Iterator[Position]:
         """Every position that is one turn on. The same player may be to move in it."""
-        for turn in position.turns:
-            yield from self.outcomes(board, position, turn)
+        return (after for turn in position.turns for after in self.outcomes(board, position, turn))
 
 
 def start_of(rules: Rules) -> str | None:

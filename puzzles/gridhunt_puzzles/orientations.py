@@ -32,7 +32,7 @@ def orientations(problem: Problem) -> tuple[Orientation, ...]:
     """The problem itself, and then each other board with the same games and scores."""
     rules, board = problem.rules, problem.board
     found = {board.spec: Orientation((board.rows, board.columns), board.spec, tuple(range(board.size)), problem)}
-    for spec, cells in board.kind.turned(board) if rules.turnable else ():
+    for spec, cells in board.kind.turned(board):
         index = {cell: number for number, cell in enumerate(sorted(cells))}
         if spec not in found and rules.turns_onto(board, spec, image := tuple(index[cell] for cell in cells)):
             rows, columns = (max(places) + 1 for places in zip(*cells, strict=True))

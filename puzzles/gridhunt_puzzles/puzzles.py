@@ -29,10 +29,6 @@ def add(rules: Rules) -> None:
     _added[rules.name] = rules
 
 
-def is_added(name: str) -> bool:
-    return name in _added
-
-
 def is_built_in(name: str) -> bool:
     return name in _added and not _added[name].plugin
 
@@ -89,7 +85,7 @@ class _AllRules(Mapping[str, Rules]):
         for rules in plugins():
             if not rules.takes_parameter:
                 rules_of(rules.name)
-        return filter(is_added, puzzle_names())
+        return (name for name in puzzle_names() if name in _added)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

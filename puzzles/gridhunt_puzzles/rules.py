@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 
 from gridhunt_puzzles.boards import Board, Order, Permutation
 from gridhunt_puzzles.digits import to_text
-from gridhunt_puzzles.errors import InputError
+from gridhunt_puzzles.errors import IllegalGame, InputError
 
 Values = list[int | None]  # by cell; None is an empty cell
 
@@ -35,6 +35,7 @@ class Rules(ABC):
     score_name: ClassVar[str] = "best score"
     proved_text: ClassVar[str] = "proved optimal"
     has_records: ClassVar[bool] = True  # any game that is played shows that the result is at least as good
+    symmetric: ClassVar[bool] = False  # turns and mirrors keep its games, except those that `keeps` refuses
 
     name: str
     summary: str
@@ -91,18 +92,13 @@ class Rules(ABC):
         """Whether the grid alone is sure to be read back as a game with this one's score."""
         return False
 
-    @property
-    def turnable(self) -> bool:
-        """Whether `keeps` also speaks for a map onto the same board turned or mirrored, such as 3x7 onto 7x3."""
-        return False
-
     def keeps(self, board: Board, symmetry: Permutation) -> bool:
         """Whether this symmetry of the board takes every game to a game with the same score."""
-        return False
+        return self.symmetric
 
     def turns_onto(self, board: Board, spec: str, image: Permutation) -> bool:
         """Whether this map onto `spec`, which is the board turned or mirrored, keeps every game and its score."""
-        return self.turnable and self.keeps(board, image)
+        return self.symmetric and self.keeps(board, image)
 
     def explain_move(self, value: int, around: Sequence[int]) -> str:
         """What a replay says after "(0,0) gets 5", given the values of the neighbours that were filled before."""
@@ -118,3 +114,24 @@ class Rules(ABC):
 def spelt_out(terms: Sequence[int], sign: str) -> str:
     text = sign.join(map(to_text, terms))
     return text if len(text) <= 70 else f"its {len(terms)} filled neighbours"
+
+
+class WrongGrid(IllegalGame):
+    """No order produces the grid."""
+
+    def __init__(self, message: str, faults: int = 1, slip: tuple[int, int] | None = None) -> None:
+        super().__init__(message)
+        self.faults = faults  # about how many cells are wrong: the reading with fewest is the one to report
+        self.slip = slip  # what the cell holds and what it should
+
+
+class Undecided(InputError):
+    """The search for an order gave up, so the grid may or may not be legal."""
+
+
+def wrong_cell(board: Board, cell: int, held: int | None, due: int | None, faults: int = 1) -> WrongGrid:
+    holds = "is empty" if held is None else f"holds {to_text(held)}"
+    should = "be empty" if due is None else f"hold {to_text(due)}"
+    slip = None if held is None or due is None else (held, due)
+    error = WrongGrid(f"cell {board.label(cell)} {holds}, but should {should}", faults, slip)
+    return error.about(cell=board.cells[cell], due=None if due is None else to_text(due))

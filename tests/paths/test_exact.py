@@ -92,7 +92,9 @@ def test_the_formula_and_its_caps_hold_for_every_game(puzzle):
             empty = tuple(cell for cell, value in enumerate(game.values) if value is None)
             if empty not in bounds:
                 bounds[empty] = [length_bound(problem, len(game.order), named) for named in ((), empty)]
-            differences = problem.rules.differences(problem.board, game.order, game.values).values()
+            differences = [
+                abs(x - y) for a, b in problem.board.edges if (x := game.values[a]) and (y := game.values[b])
+            ]
             chords = sorted((difference for difference in differences if difference > 1), reverse=True)
             for score, caps, _ in bounds[empty]:
                 assert game.score <= score

@@ -95,7 +95,7 @@ def related_records(db: Db, problem: Problem) -> Iterator[Game]:
     prefix = board.spec.rpartition(":")[0]
     alike = [
         Problem.parse(rules.name, name.spec, name.neighbours)
-        for name in (known.names(rules.name) if board.solid else ())
+        for name in (known.names(rules.name) if board.kind.solid else ())
         if (name.spec.rpartition(":")[0], name.neighbours) == (prefix, board.neighbours) and name.spec != board.spec
     ]
     alike.sort(key=lambda other: abs(other.board.rows - board.rows) + abs(other.board.columns - board.columns))

@@ -4,6 +4,7 @@ A chord is an edge between two cells of the path that are not consecutive in it.
 """
 
 import math
+from bisect import bisect_right
 from collections.abc import Collection
 from functools import lru_cache
 from itertools import accumulate
@@ -15,6 +16,8 @@ from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.referee import Problem
 
 _SHARES = 32  # into which each edge is divided between its two cells
+# By lattice: the other corners of each smallest face, as steps from its first.
+_FACES = {"edge": [[(0, 1), (1, 0), (1, 1)]], "hex": [[(0, 1), (1, 1)], [(1, 0), (1, 1)]]}
 
 
 class LengthBound(NamedTuple):
@@ -73,6 +76,14 @@ def _most_edges(board: Board) -> list[int]:
     return [total // _SHARES for total in accumulate(sorted(owned, reverse=True), initial=0)]
 
 
+@lru_cache(maxsize=16)
+def _unit_faces(board: Board) -> int:
+    """The number of faces, if the board lies flat and they are all unit squares or all triangles. Otherwise 0."""
+    shapes = [] if any(board.kind.wraps) else _FACES.get(board.lattice or "", [])
+    faces = sum(all((r + dr, c + dc) in board.index for dr, dc in shape) for shape in shapes for r, c in board.cells)
+    return faces if faces == len(board.edges) - board.size + 1 else 0
+
+
 def _caps(board: Board, length: int, chords: int, planar: bool) -> list[int]:
     """A difference d fits into the path only length - d times, and is odd on a chequered board."""
     odd_only = colours(board) is not None
@@ -80,7 +91,7 @@ def _caps(board: Board, length: int, chords: int, planar: bool) -> list[int]:
     for difference in range(length - 1, 1, -1):
         if difference % 2 or not odd_only:
             caps += [difference] * min(length - difference, chords - len(caps))
-    if planar and (faces := board.unit_faces):
+    if planar and (faces := _unit_faces(board)):
         # The j-th longest chord, from 0, leaves j faces or more outside the loop that it closes.
         caps = [min(cap, (2 if odd_only else 1) * (faces - rank) + 1) for rank, cap in enumerate(caps[:faces])]
     return caps[::-1]
@@ -92,13 +103,9 @@ def _best_product(caps: list[int], total: int) -> tuple[int, int]:
     With r = 1 + 1 / level, d / r^d peaks at d = level. So each cap's factor is at most r^d times the value of that at
     min(cap, level), which is no less than 1 from level 3 up: a cap may go unused.
     """
-    level, used, above = 3, sum(min(cap, 3) for cap in caps), len(caps)
-    while True:
-        while above and caps[-above] <= level:
-            above -= 1
-        if not above or used + above > total:
-            break
-        level, used = level + 1, used + above
-    product, spare = math.prod(min(cap, level) for cap in caps), total - used
+    higher = range(4, max(caps, default=0) + 1)
+    level = 3 + bisect_right(higher, total, key=lambda level: sum(min(cap, level) for cap in caps))
+    factors = [min(cap, level) for cap in caps]
+    product, spare = math.prod(factors), total - sum(factors)
     rise, fall = (level + 1, level) if spare >= 0 else (level, level + 1)
     return level, max(1, product * int(rise ** abs(spare)) // int(fall ** abs(spare)))

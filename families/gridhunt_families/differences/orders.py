@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from gridhunt_puzzles.boards import Board, Order
-from gridhunt_puzzles.wrong_grids import WrongGrid, wrong_cell
+from gridhunt_puzzles.rules import WrongGrid, wrong_cell
 
 _MAX_SUSPECTS = 8  # each costs a pass over the board
 
@@ -48,15 +48,9 @@ def _is_game(board: Board, values: Sequence[int | None]) -> bool:
 
 def _longest_path(board: Board, values: Sequence[int | None]) -> Order:
     """A wrong cell may repeat a number, so every branch is followed."""
-    previous: dict[int, int | None] = {cell: None for cell, value in enumerate(values) if value == 1}
-    ends, end, length = list(previous), None, 0
-    while ends:
-        end, length = ends[0], length + 1
-        steps = {other: cell for cell in ends for other in board.adjacency[cell] if values[other] == length + 1}
-        previous |= steps
-        ends = list(steps)
-    path = []
-    while end is not None:
-        path.append(end)
-        end = previous[end]
-    return tuple(reversed(path))
+    paths: dict[int, Order] = {cell: (cell,) for cell, value in enumerate(values) if value == 1}  # by their ends
+    longest: Order = ()
+    while paths:
+        due = len(longest := next(iter(paths.values()))) + 1
+        paths = {cell: (*paths[end], cell) for end in paths for cell in board.adjacency[end] if values[cell] == due}
+    return longest

@@ -10,15 +10,10 @@ from gridhunt_puzzles.boards import Board, Order
 @lru_cache(maxsize=64)
 def colours(board: Board) -> tuple[int, ...] | None:
     """Each cell's colour, 0 or 1, if the board can be chequered so that neighbours differ."""
-    colour, reached = {0: 0}, [0]
-    for cell in reached:
-        for other in board.adjacency[cell]:
-            if other not in colour:
-                colour[other] = 1 - colour[cell]
-                reached.append(other)
-            elif colour[other] == colour[cell]:
-                return None
-    return tuple(colour[cell] for cell in range(board.size))
+    steps = board.distances(0)
+    if any(steps[a] == steps[b] for a, b in board.edges):
+        return None
+    return tuple(steps[cell] % 2 for cell in range(board.size))
 
 
 def finished(board: Board, path: Iterable[int]) -> Order:

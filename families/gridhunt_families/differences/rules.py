@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gridhunt_families.differences import orders as paths
-from gridhunt_puzzles.boards import Board, Order, Permutation
+from gridhunt_families.differences.orders import find_order
+from gridhunt_puzzles.boards import Board, Order
 from gridhunt_puzzles.errors import IllegalGame
 from gridhunt_puzzles.rules import Rules, Values, spelt_out
 
@@ -17,6 +17,7 @@ _HOW = (
 
 @dataclass(frozen=True)
 class DifferencesRules(Rules):
+    symmetric = True
     default_neighbours: str = "edge"
     product: bool = False
 
@@ -32,11 +33,6 @@ class DifferencesRules(Rules):
         return values
 
     def score(self, board: Board, order: Order, values: Values) -> int:
-        differences = self.differences(board, order, values).values()
-        return math.prod(differences) if self.product else sum(differences)
-
-    def differences(self, board: Board, order: Order, values: Values) -> dict[tuple[int, int], int]:
-        """The difference across each edge between filled cells of a finished game."""
         if not order:
             raise IllegalGame("the game is unfinished: it has no moves")
         for cell in board.adjacency[order[-1]]:
@@ -45,19 +41,13 @@ class DifferencesRules(Rules):
                     f"the game is unfinished: {len(order)} at {board.label(order[-1])} "
                     f"still has the empty neighbour {board.label(cell)}"
                 ).about(cell=board.cells[cell])
-        return {(a, b): abs(x - y) for a, b in board.edges if (x := values[a]) and (y := values[b])}
+        differences = (abs(x - y) for a, b in board.edges if (x := values[a]) and (y := values[b]))
+        return math.prod(differences) if self.product else sum(differences)
 
     def find_order(self, board: Board, values: Sequence[int | None]) -> Order:
-        return paths.find_order(board, values)
+        return find_order(board, values)
 
     def grid_shows(self, order: Order, values: Sequence[int | None]) -> bool:
-        return True
-
-    @property
-    def turnable(self) -> bool:
-        return True
-
-    def keeps(self, board: Board, symmetry: Permutation) -> bool:
         return True
 
     def explain_move(self, value: int, around: Sequence[int]) -> str:

@@ -2,18 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from gridhunt_families.games.torus import (
-    LETTERS,
-    Fills,
-    Stones,
-    calls_for,
-    cascade,
-    corners,
-    other,
-    recoloured,
-    swaps_at,
-    winning_loop,
-)
+from gridhunt_families.games import torus
+from gridhunt_families.games.torus import LETTERS, Fills, Stones, calls_for, corners, other, recoloured
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.errors import IllegalGame
 from gridhunt_puzzles.game_rules import Pair, pair
@@ -21,6 +11,8 @@ from gridhunt_puzzles.game_rules import Pair, pair
 
 class Play:
     """What the four have in common. Nobody has won in the position that it is given."""
+
+    pair_rule = ""  # which two stones a turn may name
 
     def __init__(self, board: Board, stones: Stones, due: int, links: Iterable[Pair], swaps: Iterable[Pair]) -> None:
         self.board, self.stones = board, list(stones)
@@ -56,8 +48,10 @@ class Play:
         if stone is None:
             raise IllegalGame("the game is over: " + (f"{LETTERS[self.winner]} has won" if self.winner else "a draw"))
         if self.begun is not None:
-            first, self.begun = self.begun, None
-            self._play_pair(first, cell, stone)
+            if (named := pair(self.begun, cell)) not in self.pairs_for(stone):
+                raise IllegalGame(f"{self.board.label(self.begun)} and {self.board.label(cell)} {self.pair_rule}")
+            self.begun = None
+            self._play_pair(*named, stone)
         elif self.stones[cell] is None:
             self._place(cell, stone)
         elif any(cell in cells for cells in self.pairs_for(stone)):
@@ -74,7 +68,7 @@ class Play:
 
     def _look_for_loop(self, changed: Iterable[int]) -> None:
         """Loops of the two colours cannot cross, so they are parallel, and at most one player has won."""
-        loops = (winning_loop(self.board, self.stones, cell, self.links) for cell in changed)
+        loops = (torus.winning_loop(self.board, self.stones, cell, self.links) for cell in changed)
         self.loop = next(filter(None, loops), ())
 
 
@@ -82,13 +76,11 @@ class Crossway(Play):
     """No stone may complete a crossed square."""
 
     def empty_cells_for(self, stone: int) -> Iterator[int]:
-        return (cell for cell in super().empty_cells_for(stone) if not self._is_banned(cell, stone))
-
-    def _is_banned(self, cell: int, stone: int) -> bool:
-        return calls_for(self.board, self.stones, cell, other(stone))
+        cells = super().empty_cells_for(stone)
+        return (cell for cell in cells if not calls_for(self.board, self.stones, cell, other(stone)))
 
     def _place(self, cell: int, stone: int) -> None:
-        if self._is_banned(cell, stone):
+        if calls_for(self.board, self.stones, cell, other(stone)):
             label = self.board.label(cell)
             raise IllegalGame(f"{LETTERS[stone]} at {label} would complete a 2x2 square whose diagonals cross")
         super()._place(cell, stone)
@@ -114,12 +106,14 @@ class Quadrex(Play):
 
     def _place(self, cell: int, stone: int) -> None:
         self.stones[cell], self.due, self._last = stone, other(stone), cell
-        self._fills = cascade(self.board, self.stones, [cell])
+        self._fills = torus.cascade(self.board, self.stones, [cell])
         self._look_for_loop([cell, *self._fills])
 
 
 class Quax(Play):
     """A turn may link two diagonally adjacent stones of the mover's, unless a link crosses there."""
+
+    pair_rule = "cannot be linked: a link joins two of the mover's stones across a square that has no link yet"
 
     def pairs_for(self, stone: int) -> Iterator[Pair]:
         for cell in (cell for cell, value in enumerate(self.stones) if value == stone):
@@ -129,15 +123,7 @@ class Quax(Play):
                     yield cell, opposite
 
     def _play_pair(self, first: int, second: int, stone: int) -> None:
-        link, named = pair(first, second), f"{self.board.label(first)} and {self.board.label(second)}"
-        crossing = next((pair(a, b) for a, b, opposite in corners(self.board)[first] if opposite == second), None)
-        if crossing is None or self.stones[second] != stone:
-            raise IllegalGame(f"a link joins two diagonally adjacent stones of {LETTERS[stone]}'s, and {named} are not")
-        if link in self.links:
-            raise IllegalGame(f"{named} are linked already")
-        if crossing in self.links:
-            raise IllegalGame(f"a link already crosses between {named}")
-        self.links.add(link)
+        self.links.add((first, second))
         self.due = other(stone)
         self._look_for_loop([first])
 
@@ -145,18 +131,15 @@ class Quax(Play):
 class Swapway(Play):
     """After a stone that completes a crossed square, the next player may swap two of its stones, and then moves."""
 
+    pair_rule = "are not side by side in a crossed square that the last stone completed"
+
     def pairs_for(self, stone: int) -> Iterator[Pair]:
         return iter(self.swaps if None in self.stones else ())
 
     def _place(self, cell: int, stone: int) -> None:
         super()._place(cell, stone)
-        self.swaps = swaps_at(self.board, self.stones, cell)
+        self.swaps = torus.swaps_at(self.board, self.stones, cell)
 
     def _play_pair(self, first: int, second: int, stone: int) -> None:
-        if pair(first, second) not in self.swaps:
-            raise IllegalGame(
-                f"{self.board.label(first)} and {self.board.label(second)} are not side by side "
-                "in a crossed square that the last stone completed"
-            )
         self.stones[first], self.stones[second], self.swaps = self.stones[second], self.stones[first], ()
         self._look_for_loop([first, second])

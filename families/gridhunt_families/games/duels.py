@@ -15,12 +15,7 @@ MAX_SUMS_BITS = 53
 class SumsDuel(GameRules):
     """Each player scores the highest number that they wrote."""
 
-    @property
-    def turnable(self) -> bool:
-        return True
-
-    def keeps(self, board: Board, symmetry: Permutation) -> bool:
-        return True
+    symmetric = True
 
     def past_limit(self, position: Position) -> str | None:
         """A move at most doubles the total of the numbers written, or adds 1 to it."""
@@ -48,7 +43,7 @@ class DifferencesDuel(GameRules):
 
     def prepare(self, board: Board) -> Board:
         if not board.is_rectangle:
-            raise InputError(f"{self.name} is played on a rectangle, such as 5x5, not on a {board.kind} board")
+            raise InputError(f"{self.name} is played on a rectangle, such as 5x5, not on a {board.kind.name} board")
         if board.lattice != "edge":
             raise InputError(f"{self.name} is played with edge neighbours only")
         return board

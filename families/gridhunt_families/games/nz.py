@@ -30,8 +30,8 @@ class NzRules(GameRules):
     start: Diagram | None = None  # the position that `start_text` draws
 
     def prepare(self, board: Board) -> Board:
-        if not (board.is_rectangle or all(board.wraps)):
-            raise InputError(f"{self.name} is played on a torus, written as 4x4, not on a {board.kind} board")
+        if not (board.is_rectangle or all(board.kind.wraps)):
+            raise InputError(f"{self.name} is played on a torus, written as 4x4, not on a {board.kind.name} board")
         if board.lattice != self.default_neighbours:
             raise InputError(f"{self.name} is played with {self.default_neighbours} neighbours only")
         return parse_board(f"torus:{board.rows}x{board.columns}", board.neighbours)

@@ -17,26 +17,12 @@ def completed(form: type[Play], board: Board, diagram: Diagram) -> Diagram:
         if mark not in STONES:
             raise InputError(f"cell {board.label(cell)} holds {quoted(str(mark))}: write N, Z, or a dot if it is empty")
     stones = [STONES[mark] for mark in diagram.marks]
-    _check_squares(form, board, stones)
-    _check_links(form, board, stones, diagram)
-    for cell, stone in enumerate(stones):
-        if stone and winning_loop(board, stones, cell, diagram.links):
-            raise InputError(f"{LETTERS[stone]} has already won, with the group at {board.label(cell)}")
-    diagram = replace(diagram, mover=_mover(form, board, stones, diagram))
-    _check_last(form, board, stones, diagram)
-    return diagram
-
-
-def _check_squares(form: type[Play], board: Board, stones: Stones) -> None:
     for cell, stone in enumerate(stones):
         if form is Crossway and swaps_at(board, stones, cell):
             raise InputError(f"the diagonals cross in a square at {board.label(cell)}, which Crossway forbids")
         for fill in (N, Z) if form is Quadrex and stone is None else ():
             if calls_for(board, stones, cell, fill):
                 raise InputError(f"cell {board.label(cell)} is empty, but Quadrex fills it with {LETTERS[fill]}")
-
-
-def _check_links(form: type[Play], board: Board, stones: Stones, diagram: Diagram) -> None:
     if diagram.links and form is not Quax:
         raise InputError("only nz-quax has links")
     for first, second in diagram.links:
@@ -46,12 +32,20 @@ def _check_links(form: type[Play], board: Board, stones: Stones, diagram: Diagra
             raise InputError(f"the link {named} does not join two diagonally adjacent stones of one colour")
         if crossing in diagram.links:
             raise InputError(f"the links {named} and {pairs_text(board, [crossing])} cross")
+    for cell, stone in enumerate(stones):
+        if stone and winning_loop(board, stones, cell, diagram.links):
+            raise InputError(f"{LETTERS[stone]} has already won, with the group at {board.label(cell)}")
+    mover = _counted_mover(form, board, stones, diagram) if diagram.mover is None else diagram.mover
+    if diagram.last and stones[diagram.last[0]] != (Z if mover == FIRST else N):
+        label = board.label(diagram.last[0])
+        raise InputError(f"the last stone, at {label}, must belong to the player who is not to move")
+    if form is Swapway and diagram.last is None and any(swaps_at(board, stones, cell) for cell in range(board.size)):
+        raise InputError('a square is crossed, so a swap may be open: add "last: ROW,COLUMN" or "last: none"')
+    return replace(diagram, mover=mover)
 
 
-def _mover(form: type[Play], board: Board, stones: Stones, diagram: Diagram) -> int:
-    """If it is not stated, it is told by counting turns. A fill is no turn, and leaves a square of three and one."""
-    if diagram.mover is not None:
-        return diagram.mover
+def _counted_mover(form: type[Play], board: Board, stones: Stones, diagram: Diagram) -> int:
+    """Told by counting turns. A fill is no turn, and leaves a square of three and one."""
     turns = [*stones, *(stones[first] for first, _ in diagram.links)]
     may_have_fills = form is Quadrex and any(
         stone and stones[a] == stones[b] == stone and stones[opposite] not in (stone, None)
@@ -61,14 +55,6 @@ def _mover(form: type[Play], board: Board, stones: Stones, diagram: Diagram) -> 
     if may_have_fills or turns.count(N) - turns.count(Z) not in (0, 1):
         raise InputError('the stones do not show whose turn it is: add "to move: N" or "to move: Z"')
     return FIRST if turns.count(N) == turns.count(Z) else SECOND
-
-
-def _check_last(form: type[Play], board: Board, stones: Stones, diagram: Diagram) -> None:
-    if diagram.last and stones[diagram.last[0]] != (Z if diagram.mover == FIRST else N):
-        label = board.label(diagram.last[0])
-        raise InputError(f"the last stone, at {label}, must belong to the player who is not to move")
-    if form is Swapway and diagram.last is None and any(swaps_at(board, stones, cell) for cell in range(board.size)):
-        raise InputError('a square is crossed, so a swap may be open: add "last: ROW,COLUMN" or "last: none"')
 
 
 def one_line(board: Board, diagram: Diagram) -> str:

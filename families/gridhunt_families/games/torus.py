@@ -1,7 +1,6 @@
 """The torus of NZ: its loops and their directions, and the 2x2 squares on which the four forms differ."""
 
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import product
 
@@ -13,70 +12,37 @@ N, Z = 1, 2  # the stones, as a cell's value
 LETTERS = {N: "N", Z: "Z"}
 
 Stones = Sequence[int | None]
-Winding = tuple[int, int]  # the rows down and the columns right that a closed walk moves in all
-
-
-def owner(winding: Winding) -> int:
-    """N has north-south and north-west to south-east. Z has every other direction."""
-    down, across = winding
-    return N if across == 0 or down * across > 0 else Z
+Fills = dict[int, int]  # cell to stone, in the order made
 
 
 def winning_loop(board: Board, stones: Stones, start: int, links: Collection[Pair] = ()) -> tuple[int, ...]:
     """The cells of a walk that wins for the group at `start`, or none.
 
-    Every closed walk in the group is a sum of the loops that its spanning tree leaves. If these are all parallel, so
-    is every walk. If two are not, their sums run in both players' directions, and the cells of both are returned.
+    The group is laid out on flat paper along a spanning tree, and a step that does not fit there closes a loop that
+    winds. Every closed walk in the group is a sum of these loops. If they are all parallel, so is every walk. If two
+    are not, their sums run in both players' directions, and the cells of both are returned.
     """
-    parents: dict[int, int] = {}
-    useless = None
-    for winding, ends in _loops(board, stones, start, links, parents):
-        if owner(winding) == stones[start]:
-            return tuple(sorted(_cycle(parents, *ends)))
-        useless = useless or (winding, ends)
-        (down, across), other_ends = useless
-        if down * winding[1] != across * winding[0]:
-            return tuple(sorted(_cycle(parents, *ends) | _cycle(parents, *other_ends)))
-    return ()
-
-
-def _loops(
-    board: Board, stones: Stones, start: int, links: Collection[Pair], parents: dict[int, int]
-) -> Iterator[tuple[Winding, tuple[int, int]]]:
-    """Lays the group out on flat paper, filling `parents`. A step that does not fit there closes a loop that winds."""
-    places, pending = {start: board.cells[start]}, deque([start])
-    linked: dict[int, tuple[int, ...]] = {}
-    for a, b in sorted(links):
-        linked[a], linked[b] = (*linked.get(a, ()), b), (*linked.get(b, ()), a)
-    while pending:
-        cell = pending.popleft()
+    places, routes, queue, useless = {start: board.cells[start]}, {start: [start]}, [start], None
+    for cell in queue:
         row, column = places[cell]
-        for other in board.adjacency[cell] + linked.get(cell, ()):
-            if stones[other] != stones[start]:
-                continue
-            to_row, to_column = board.cells[other]
-            place = (
-                row + (to_row - row + 1) % board.rows - 1,
-                column + (to_column - column + 1) % board.columns - 1,
-            )
-            if other not in places:
-                places[other], parents[other] = place, cell
-                pending.append(other)
-            elif place != places[other]:
-                yield (place[0] - places[other][0], place[1] - places[other][1]), (cell, other)
-
-
-def _cycle(parents: dict[int, int], a: int, b: int) -> set[int]:
-    """The cells on the tree's path from one cell to another."""
-    up_a, up_b = [a], [b]
-    for path in (up_a, up_b):
-        while path[-1] in parents:
-            path.append(parents[path[-1]])
-    fork = next(cell for cell in up_a if cell in up_b)
-    return {fork} | set(up_a) ^ set(up_b)
-
-
-Fills = dict[int, int]  # cell to stone, in the order made
+        linked = [far for _, _, far in corners(board)[cell] if pair(cell, far) in links] if links else []
+        for near in (near for near in (*board.adjacency[cell], *linked) if stones[near] == stones[start]):
+            to_row, to_column = board.cells[near]
+            place = row + (to_row - row + 1) % board.rows - 1, column + (to_column - column + 1) % board.columns - 1
+            if near not in places:
+                places[near], routes[near] = place, [*routes[cell], near]
+                queue.append(near)
+            elif place != places[near]:
+                down, across = place[0] - places[near][0], place[1] - places[near][1]
+                fork = len(set(routes[cell]) & set(routes[near])) - 1
+                loop = {*routes[cell][fork:], *routes[near][fork:]}
+                owner = N if across == 0 or down * across > 0 else Z  # N has north-south and north-west to south-east
+                if owner == stones[start]:
+                    return tuple(sorted(loop))
+                first_down, first_across, first_loop = useless = useless or (down, across, loop)
+                if first_down * across != first_across * down:
+                    return tuple(sorted(loop | first_loop))
+    return ()
 
 
 def other(stone: int) -> int:
@@ -118,9 +84,9 @@ def cascade(board: Board, stones: Values, placed: Iterable[int], only: Mapping[i
     Stones are taken in the order placed, and the empty cells round each in reading order.
     """
     fills: Fills = {}
-    pending = deque(placed)
-    while pending:
-        around = sorted({cell for corner in corners(board)[pending.popleft()] for cell in corner})
+    pending = list(placed)
+    for last in pending:
+        around = sorted({cell for corner in corners(board)[last] for cell in corner})
         for cell, stone in product(around, (N, Z)):
             allowed = only is None or only.get(cell) == stone
             if stones[cell] is None and allowed and calls_for(board, stones, cell, stone):

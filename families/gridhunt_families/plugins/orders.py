@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from gridhunt_families.plugins.plays import Play
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.moves import cell_of, value_of
-from gridhunt_puzzles.wrong_grids import Undecided, WrongGrid, wrong_cell
+from gridhunt_puzzles.rules import Undecided, WrongGrid, wrong_cell
 
 _MAX_WORK = 20_000_000  # about 2 s
 _MOVE_WORK = 100  # of trying one move, plus 1 for every 2 cells of the board

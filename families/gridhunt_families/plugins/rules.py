@@ -23,10 +23,6 @@ _WORK = 1_000_000  # for all a board's symmetries, where a move costs 30 and 1 f
 class PluginRules(Rules):
     puzzle: Any = field(kw_only=True, compare=False)  # a Puzzle's class, or the one instance of a GridPuzzle
 
-    @property
-    def turnable(self) -> bool:
-        return bool(self.puzzle.turnable if isinstance(self.puzzle, GridPuzzle) else self.puzzle.symmetric)
-
     def begin(self, board: Board) -> Play:
         return _first_position(self, board).copy()
 
@@ -64,7 +60,8 @@ class PluginRules(Rules):
         return symmetry in kept(self, board)
 
     def turns_onto(self, board: Board, spec: str, image: Permutation) -> bool:
-        if not (self.turnable and _first_position(self, board).keeps(image)):
+        turnable = self.puzzle.turnable if isinstance(self.puzzle, GridPuzzle) else self.puzzle.symmetric
+        if not (turnable and _first_position(self, board).keeps(image)):
             return False
         other = parse_board(spec, board.neighbours)
         back = tuple(sorted(range(board.size), key=image.__getitem__))

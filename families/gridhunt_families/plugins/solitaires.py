@@ -12,8 +12,7 @@ from gridhunt_puzzles.boards import Board, Order
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import IllegalGame, PluginError
 from gridhunt_puzzles.moves import choosing
-from gridhunt_puzzles.rules import Values
-from gridhunt_puzzles.wrong_grids import WrongGrid
+from gridhunt_puzzles.rules import Values, WrongGrid
 
 _MOST_SAMPLES = 100
 _SAMPLE_WORK = 150_000  # where a move costs 30 and 1 for each cell

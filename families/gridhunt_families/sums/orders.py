@@ -13,8 +13,7 @@ from itertools import accumulate, islice
 
 from gridhunt_puzzles.boards import Board, Order
 from gridhunt_puzzles.errors import IllegalGame
-from gridhunt_puzzles.rules import Rules
-from gridhunt_puzzles.wrong_grids import WrongGrid, wrong_cell
+from gridhunt_puzzles.rules import Rules, WrongGrid, wrong_cell
 
 _MAX_REPAIRS = 40  # each costs a pass over the board
 

@@ -13,6 +13,7 @@ _FILL = "Fill every cell once, in any order. A cell gets the sum of its filled n
 
 @dataclass(frozen=True)
 class SumsRules(Rules):
+    symmetric = True
     seeds: int = 0  # this many opening moves write 1 wherever they are
     isolated: int | None = 1  # what a later cell with no filled neighbour gets; None forbids the move
     first_cell_starts: bool = False
@@ -50,10 +51,6 @@ class SumsRules(Rules):
 
     def grid_shows(self, order: Order, values: Sequence[int | None]) -> bool:
         return not self.scores_last or values[order[-1]] == max(value or 0 for value in values)
-
-    @property
-    def turnable(self) -> bool:
-        return True
 
     def keeps(self, board: Board, symmetry: Permutation) -> bool:
         return not self.first_cell_starts or symmetry[0] == 0

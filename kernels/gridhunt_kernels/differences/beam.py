@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridhunt_families.differences.paths import colours
-from gridhunt_families.distances import by_distance, inmost_first
 from gridhunt_kernels.arrays import copy
 from gridhunt_kernels.bits import Array, random_unit
 from gridhunt_kernels.differences.paths import EMPTY, SECOND, PathBoard, PathSearch, path_of, path_worth
@@ -127,7 +126,7 @@ class Beam(PathSearch):
         size, degree, ends, best = self.board.size, self.arrays.degree, self._all_ends(), -1.0
         work_per_width, inmost = (
             (3 * degree**2 + 20 * degree).sum() + size * (150 + size // 8),
-            inmost_first(self.board),
+            self.board.inmost_first(),
         )
         while self.spent < self.effort and len(self.best.order) > max(1, len(self.prefix)):
             filling = (size > _SMALL and (best < 0 or len(self.best.order) == size)) or self.random.random() < 0.5
@@ -156,7 +155,7 @@ class Beam(PathSearch):
     def _inner_ends(self, inmost: list[int]) -> tuple[Order, Order]:
         """The ends of a good path are far from the rim, and have the colours that let it fill the board."""
         front = self.prefix or (self._early(inmost),)
-        cells = [cell for cell in by_distance(self.board, [front[0]]) if cell not in front]
+        cells = [cell for cell in self.board.distances(front[0]) if cell not in front]
         if colour := colours(self.board):
             odd_length = 2 * colour.count(colour[front[0]]) > self.board.size
             cells = [cell for cell in cells if (colour[cell] == colour[front[0]]) == odd_length] or cells

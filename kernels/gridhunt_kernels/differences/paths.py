@@ -7,7 +7,6 @@ import numpy as np
 
 from gridhunt_families.differences.paths import finished
 from gridhunt_families.differences.rules import DifferencesRules
-from gridhunt_families.distances import inmost_first
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.graphs import graph_of
 from gridhunt_kernels.jit import inline
@@ -57,7 +56,7 @@ class PathSearch(RecordSearch):
     def __init__(self, task: Task[SearchArgs]) -> None:
         super().__init__(task)
         self.arrays = path_board(task.problem)
-        self.offer(task.args.start or self.prefix or inmost_first(self.board)[-1:])
+        self.offer(task.args.start or self.prefix or self.board.inmost_first()[-1:])
 
     def offer(self, path: Sequence[int]) -> None:
         """Finishes the path, and keeps it if it is no worse than the best."""

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 
 from gridhunt_puzzles.errors import IllegalGame, InputError
 from gridhunt_puzzles.moves import VALUES, WrittenMove, cell_of, choosing
@@ -18,12 +19,6 @@ Around = Callable[[int, int], Iterable[Cell]]  # the places next to a row and co
 
 MAX_CELLS = 1024
 MAX_EDGES = 32_768
-
-# By lattice: the other corners of each smallest face, as steps from its first.
-_UNIT_FACES: dict[str | None, list[tuple[Cell, ...]]] = {
-    "edge": [((0, 1), (1, 0), (1, 1))],
-    "hex": [((0, 1), (1, 1)), ((1, 0), (1, 1))],
-}
 
 
 class NamedSpec(str):
@@ -47,9 +42,6 @@ class BoardKind(ABC):
     solid = True  # it has no holes or necks
     ragged = False  # its rows may differ in length
     read_file: Callable[[bytes], str] | None = None  # a spec from a file. Such boards are named by a digest
-
-    def __str__(self) -> str:
-        return self.name
 
     @abstractmethod
     def build(self, body: str, neighbours: str) -> "Board | None":
@@ -121,27 +113,9 @@ class Board:
         return self.neighbours or self.kind.lattice
 
     @property
-    def wraps(self) -> tuple[bool, bool]:
-        return self.kind.wraps
-
-    @property
-    def solid(self) -> bool:
-        return self.kind.solid
-
-    @property
     def is_rectangle(self) -> bool:
         """Whether it is whole rows of squares, with no edges glued."""
-        return self.kind.chooses_neighbours and self.solid and not any(self.wraps)
-
-    @cached_property
-    def unit_faces(self) -> int:
-        """The number of faces, if the board lies flat and they are all unit squares or all triangles. Otherwise 0."""
-        faces = sum(
-            all((row + down, column + across) in self.index for down, across in face)
-            for face in _UNIT_FACES.get(self.lattice, ())
-            for row, column in self.cells
-        )
-        return faces if faces == len(self.edges) - self.size + 1 and not any(self.wraps) else 0
+        return self.kind.chooses_neighbours and self.kind.solid and not any(self.kind.wraps)
 
     @property
     def size(self) -> int:
@@ -167,13 +141,21 @@ class Board:
     def edges(self) -> tuple[tuple[int, int], ...]:
         return tuple((a, b) for a, around in enumerate(self.adjacency) for b in around if a < b)
 
-    def distances(self, start: int) -> dict[int, int]:
-        """Steps from a cell to each other, nearest first."""
-        steps, queue = {start: 0}, [start]
-        for cell in queue:
-            queue += (fresh := [other for other in self.adjacency[cell] if other not in steps])
-            steps |= dict.fromkeys(fresh, steps[cell] + 1)
+    def distances(self, *starts: int) -> dict[int, int]:
+        """Steps from the nearest of these cells to each cell, nearest first."""
+        steps, queue = dict.fromkeys(starts, 0), list(starts)
+        for cell in takewhile(lambda _: len(queue) < len(self.cells), queue):  # on a dense graph, most need no visit
+            for other in self.adjacency[cell]:
+                if other not in steps:
+                    steps[other] = steps[cell] + 1
+                    queue.append(other)
         return steps
+
+    def inmost_first(self) -> list[int]:
+        """The cells by falling distance from those with fewer neighbours than the most. Proofs' keys depend on it."""
+        most = max(map(len, self.adjacency))
+        rim = [cell for cell, around in enumerate(self.adjacency) if len(around) < most]
+        return list(self.distances(*rim or [0]))[::-1]
 
     def label(self, cell: int) -> str:
         return "({},{})".format(*self.cells[cell])

@@ -83,8 +83,8 @@ def _at(centre: Point, offset: complex = 0) -> str:
 def _way(board: Board, a: int, b: int) -> complex:
     """From a cell to its neighbour. A step over a glued edge leaves by the near side."""
     way = complex(*layout(board).centres[b]) - complex(*layout(board).centres[a])
-    across = math.remainder(way.real, board.columns) if board.wraps[1] else way.real
-    return complex(across, math.remainder(way.imag, board.rows) if board.wraps[0] else way.imag)
+    across = math.remainder(way.real, board.columns) if board.kind.wraps[1] else way.real
+    return complex(across, math.remainder(way.imag, board.rows) if board.kind.wraps[0] else way.imag)
 
 
 def _route(game: Game) -> list[int]:

@@ -16,7 +16,7 @@ from gridhunt_puzzles.reading.lines import SCIENTIFIC, Line, paragraphs
 from gridhunt_puzzles.reading.positions import starting_at
 from gridhunt_puzzles.reading.tables import Cells, Fit
 from gridhunt_puzzles.referee import RULES, Game, Problem, rules_of
-from gridhunt_puzzles.wrong_grids import Undecided, WrongGrid, wrong_cell
+from gridhunt_puzzles.rules import Undecided, WrongGrid, wrong_cell
 
 _MAX_GRIDS = 64  # in one text
 _MAX_LINES = 3 * MAX_CELLS  # of one grid

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from pydantic import TypeAdapter, ValidationError
 
-from gridhunt_families.distances import by_distance, inmost_first
 from gridhunt_families.sums.min_proof.questions import SOLVER, Cube, Question, max_limit
 from gridhunt_families.sums.min_proof.tree import clique_bound, edge_order
 from gridhunt_plans.known_answers import KnownAnswer
@@ -36,13 +35,13 @@ class MinimisingChecker(ProofChecker):
             return super().known_answers(problem, solver, best)
         board, game = problem.board, best or self.any_game(problem)
         limit = min(game.score, max_limit(board), _QUICK_LIMIT)
-        cells = [cell for cell in inmost_first(board) if (game.values[cell] or 0) <= limit][:_QUICK_CELLS]
+        cells = [cell for cell in board.inmost_first() if (game.values[cell] or 0) <= limit][:_QUICK_CELLS]
         question = Question(limit=limit, cells=cells)
         cube = _directions(game, question.edges(board))
         return [KnownAnswer.of(SOLVER, question, cube, limit, reports_game=len(cells) == board.size)]
 
     def any_game(self, problem: Problem) -> Game:
-        return problem.replay(by_distance(problem.board, [0]))
+        return problem.replay(problem.board.distances(0))
 
     def key_of(self, spec: TreeSpec, game: Game) -> Key:
         return tuple(1 - forward for forward in _directions(game, edge_order(game.problem.board)))

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
-from gridhunt_families.distances import inmost_first
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.errors import InputError
 
@@ -42,8 +41,8 @@ def max_limit(board: Board) -> int:
 
 def windows(board: Board) -> list[list[int]]:
     """Sets of cells, each about twice the last, ending with the board. A small one often refutes a limit soonest."""
-    order = list(inmost_first(board))
-    found = _squares(board) if board.kind.chooses_neighbours and board.solid else _balls(board, order[0])
+    order = board.inmost_first()
+    found = _squares(board) if board.kind.chooses_neighbours and board.kind.solid else _balls(board, order[0])
     return [*([cell for cell in order if cell in window] for window in found if len(window) < board.size), order]
 
 

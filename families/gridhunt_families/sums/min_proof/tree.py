@@ -2,7 +2,6 @@
 
 from itertools import product
 
-from gridhunt_families.distances import inmost_first
 from gridhunt_plans.family import SolitaireFamily
 from gridhunt_plans.protocol import ONE_GAME
 from gridhunt_plans.tree_proof.specs import TreeSpec, check_size
@@ -37,7 +36,7 @@ def edge_order(board: Board) -> list[tuple[int, int]]:
 
     The keys of a proof depend on this order.
     """
-    links = dict.fromkeys(inmost_first(board), 0)  # to the core, for each cell outside it
+    links = dict.fromkeys(board.inmost_first(), 0)  # to the core, for each cell outside it
     edges = []
     while links:
         cell = max(links, key=lambda cell: (links[cell], len(board.adjacency[cell])))

@@ -6,7 +6,6 @@ from itertools import accumulate
 
 from pydantic import ValidationError
 
-from gridhunt_families.distances import by_distance
 from gridhunt_families.sums.proof import terms
 from gridhunt_families.sums.proof.terms import MAX_CELLS, SOLVER, Cut, Question, Scope, Table, require
 from gridhunt_families.sums.rules import SumsRules
@@ -96,7 +95,7 @@ _FOR_CHAMPIONS_ONLY: tuple[terms.Rule, ...] = ("symmetry", "dominance", "scaled"
 def known_answer(problem: Problem, best: Game | None) -> KnownAnswer:
     """With no symmetry a key is the filled cells, so a cut at every depth leaves one order."""
     board = problem.board
-    game = best or problem.replay(by_distance(board, [0]))
+    game = best or problem.replay(board.distances(0))
     keys = accumulate(1 << cell for cell in _search_order(game))
     scope = Scope(cuts=tuple(Cut(depth, key, key + 1) for depth, key in enumerate(keys, start=1)))
     tables = (terms.doubling_table(board),)

@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 
-from gridhunt_families.distances import by_distance
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.sums.anneal.board import SLICE, lay_out
 from gridhunt_kernels.sums.anneal.maximiser import CURSOR_WORK, SumsCooling, cool, new_choices
@@ -27,11 +26,11 @@ class MaximisingJob(SumsSearch):
     def run(self) -> Iterator[None]:
         board, size = self.board, self.board.size
         self._layout, self._walk, self._choices = lay_out(self), new_walk(size), new_choices(self.rng)
-        self._nearest = cache(lambda cell: by_distance(board, [cell]))
+        self._nearest = cache(lambda cell: list(board.distances(cell)))
         self._found = np.zeros(size, np.uint16)  # the best game of a cooling
         self._leading, self._leading_score, self._everywhere = self._found, -1.0, np.ones(size, np.bool_)
         # Good games on large boards with triangles are paths. Elsewhere they may have many isolated cells.
-        self._path_like = board.solid and board.lattice in ("king", "hex") and 30 < size < len(board.edges) / 2.2
+        self._path_like = board.kind.solid and board.lattice in ("king", "hex") and 30 < size < len(board.edges) / 2.2
         self._hot_share = 0.02 if self._path_like else 0.35
         if self.best:
             yield from self._improve(self.best.order)

@@ -106,7 +106,8 @@ class Weights(NamedTuple):
             return cls(cells, fork=0.0)  # it may have no path through all its cells, and looking for cuts is dear
         if board.lattice == "edge":  # with no triangles, every move looks like a fork
             return cls(cells, fork=0.01)
-        return cls(cells, fork=1.5 if board.solid and not any(board.wraps) else 0.4)  # a fork may go round a hole
+        has_hole = not board.kind.solid or any(board.kind.wraps)  # which a fork may go round
+        return cls(cells, fork=0.4 if has_hole else 1.5)
 
     def varied(self, rng: np.random.Generator, spread: float) -> "Weights":
         second, fork = np.exp(0.3 * spread * rng.normal(size=2)).tolist()
