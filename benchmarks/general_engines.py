@@ -63,7 +63,7 @@ def main() -> int:
     assert (snake["status"], int(snake["score"]), length) == ("optimal", 53, 53)
     met.append(verdict("snake 9x9: the proof's time over snake.cpp's", snake["seconds"] / theirs, at_most=1))
     figure = speed_up("snake.py", 8, 1, kind="prove", board="9x9")
-    met.append(verdict("snake 9x9: speed-up of the proof on 8 simulated workers", figure, at_least=4.5, goal=6))
+    met.append(verdict("snake 9x9: speed-up of the proof on 8 simulated workers", figure, at_least=5, goal=6))
     for example, board, seconds, floor, goal in SEARCHES:
         found = run("search", example, board, "--time", f"{seconds}s", "--target", goal, "--seed", 1)
         what = f"{example} {board}: score after {found['seconds']:.1f} s"
@@ -71,7 +71,7 @@ def main() -> int:
     print("forest.cpp with a width of 10,000 finds {} on 8x8 in {} s".format(*baseline("forest", "8", "10000")))
     forest = run("search", "forest.py", "8x8", "--time", "120s", "--target", 466, "--seed", 1, workers=2)
     met.append(verdict(f"forest 8x8: score after {forest['seconds']:.1f} s", int(forest["score"]), at_most=466))
-    for board, target, seeds, least in (("8x8", "466", 3, 0.5), ("11x11", "2385", 3, 2.0)):
+    for board, target, seeds, least in (("8x8", "466", 3, 1.0), ("11x11", "2385", 3, 2.0)):
         figure = speed_up("forest.py", 16, seeds, board=board, target=target, time=10)
         met.append(verdict(f"forest {board}: {target} sooner on 16 simulated workers", figure, at_least=least, goal=8))
     proof = run("prove", "forest.py", "5x5")
