@@ -124,10 +124,8 @@ def _advance(board: PathBoard, beam: PathBeam, layer: int, count: int, side: boo
 class Beam(PathSearch):
     def run(self) -> Iterator[None]:
         size, degree, ends, best = self.board.size, self.arrays.degree, self._all_ends(), -1.0
-        work_per_width, inmost = (
-            (3 * degree**2 + 20 * degree).sum() + size * (150 + size // 8),
-            self.board.inmost_first(),
-        )
+        work_per_width = (3 * degree**2 + 20 * degree).sum() + size * (150 + size // 8)
+        inmost = self.board.inmost_first()
         while self.spent < self.effort and len(self.best.order) > max(1, len(self.prefix)):
             filling = (size > _SMALL and (best < 0 or len(self.best.order) == size)) or self.random.random() < 0.5
             if self.random.random() < _FRESH_SHARE or (best < 0 and not self.args.start):
