@@ -167,13 +167,11 @@ def submit(
 
 
 def _prepared(kind: str, puzzle: AnyPuzzle, board: Side, **options: Any) -> tuple[Client, SearchRequest, int | None]:
-    def take(name: str) -> Any:
-        return options.pop(name, None)
-
-    client, workers = connect(take("coordinator")), arguments.workers(take("workers"))
-    problem, kind = arguments.problem(puzzle, board, take("neighbours")), "estimate" if take("estimate") else kind
-    if kind == "solve":
-        options.update(position=arguments.position(take("position"), take("to_move")), prefix=take("moves"))
+    client, workers = connect(options.pop("coordinator", None)), arguments.workers(options.pop("workers", None))
+    problem = arguments.problem(puzzle, board, options.pop("neighbours", None))
+    kind = "estimate" if options.pop("estimate", None) else kind
+    options["position"] = arguments.position(options.get("position"), options.pop("to_move", None))
+    options.setdefault("prefix", options.pop("moves", None))
     return client, arguments.request(kind, problem, **options), workers
 
 

@@ -13,7 +13,7 @@ import typer
 
 from gridhunt import arguments
 from gridhunt.commands import control, operation, options, output, play, records, searches, transfer
-from gridhunt_puzzles.errors import GridhuntError, printable
+from gridhunt_puzzles.errors import GridhuntError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS: tuple[Callable[..., None], ...] = (
@@ -68,17 +68,12 @@ def run(words: list[str]) -> int:
     try:
         status = _parser().main(words, prog_name="gridhunt", standalone_mode=False)
         sys.stdout.flush()
-    except GridhuntError as error:
-        return _complain(str(error), error.exit_status)
-    except typer.TyperException as error:
-        return _complain(error.format_message(), 2)
     except (KeyboardInterrupt, typer.Abort):
         return 130
-    except OSError as error:
-        return 0 if isinstance(error, BrokenPipeError) else _complain(str(error), 2)
+    except BrokenPipeError:
+        return 0
+    except (GridhuntError, typer.TyperException, OSError) as error:
+        message = error.format_message() if isinstance(error, typer.TyperException) else str(error)
+        output.note(f"gridhunt: {' '.join(message.splitlines())}")
+        return error.exit_status if isinstance(error, GridhuntError) else 2
     return status or 0
-
-
-def _complain(message: str, status: int) -> int:
-    print(f"gridhunt: {printable(' '.join(message.splitlines()))}", file=sys.stderr)
-    return status

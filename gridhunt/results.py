@@ -1,5 +1,6 @@
 """What the Python API returns: exact integers and running searches, which draw themselves in a notebook."""
 
+import math
 import sys
 import threading
 import time
@@ -18,6 +19,7 @@ from gridhunt_coordinator.schemas import views
 from gridhunt_coordinator.schemas.views import Search
 from gridhunt_plans.request import SearchRequest
 from gridhunt_puzzles.digits import number_or_none
+from gridhunt_puzzles.drawing import game_svg, game_text
 from gridhunt_puzzles.errors import GridhuntError, InputError
 from gridhunt_puzzles.referee import Game
 
@@ -32,13 +34,9 @@ class Grid(list[list[int | None]]):
         self._game = game
 
     def __str__(self) -> str:
-        from gridhunt_puzzles.drawing import game_text
-
         return game_text(self._game)
 
     def _repr_svg_(self) -> str:
-        from gridhunt_puzzles.drawing import game_svg
-
         return game_svg(self._game)
 
 
@@ -50,16 +48,12 @@ class Result:
         self.puzzle, self.board, self.neighbours = view.puzzle, view.board, view.neighbours
         self.score = game.score if game else None  # in NZ, 1 if N wins, -1 if Z does, and 0 for a draw
         self.status = view.status
-        self.bound = self.score if view.is_proved else None
-        if view.problem.rules.has_records:
-            self.bound = number_or_none(view.bound)
+        value = self.score if view.is_proved else None
+        self.bound = number_or_none(view.bound) if view.problem.rules.has_records else value
         self.order = list(map(tuple, game.moves)) if game else None  # row and column, and any value that is chosen
         self.grid = Grid(game) if game else None
         self.nodes, self.seconds, self.seconds_to_best = view.nodes, view.seconds, view.seconds_to_best
         self.json = view.model_dump()  # all that `--json` prints
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Result) and self.json == other.json
 
     def __repr__(self) -> str:
         return f"<{self.puzzle} {self.board}: {self._view.score}, {self.status}>"
@@ -117,10 +111,8 @@ class Handle:
     @property
     def timeline(self) -> list[dict[str, Any]]:
         """A row for each improvement, with its `seconds`, `score` and `bound`."""
-        return [
-            {"seconds": moment.seconds, "score": exact(moment.score), "bound": exact(moment.bound)}
-            for moment in self._client.search_detail(self.id).timeline
-        ]
+        moments = self._client.search_detail(self.id).timeline
+        return [{"seconds": each.seconds, "score": exact(each.score), "bound": exact(each.bound)} for each in moments]
 
     def cancel(self) -> None:
         """Ends it for good, unless it has ended. Its best game and its bound are kept."""
@@ -143,20 +135,10 @@ class Handle:
         search = self._client.search(self.id)
         return f"<{search.kind} {search.id} of {search.problem}: {wording.progress(search)}>"
 
-    def _repr_html_(self) -> str:
-        return _bar_html(self._client.search(self.id))
-
 
 def exact(score: str | None) -> Decimal | None:
     """For a column that may have gaps. pandas would round the integers in it, and leaves a Decimal alone."""
     return None if score is None else Decimal(score)
-
-
-def _bar_html(search: Search) -> str:
-    shares = [search.share_done, search.time_limit and search.seconds / search.time_limit]
-    share = max((each for each in shares if each is not None), default=None)
-    value = "" if share is None else f' value="{min(share, 1):.3f}"'
-    return f"<progress{value}></progress> {escape(f'{search.kind} {search.problem}: {wording.progress(search)}')}"
 
 
 @contextmanager
@@ -170,7 +152,9 @@ def progress_bar() -> Iterator[Callable[[Search], None]]:
         nonlocal due
         if bar and time.monotonic() >= due:
             due = time.monotonic() + _REFRESH_SECONDS
-            bar.update({"text/html": _bar_html(search)}, raw=True)
+            share = max(search.share_done or 0, search.seconds / (search.time_limit or math.inf))
+            text = escape(f"{search.kind} {search.problem}: {wording.progress(search)}")
+            bar.update({"text/html": f'<progress value="{share:.3f}"></progress> {text}'}, raw=True)
 
     try:
         yield show

@@ -1,28 +1,18 @@
 """Results and searches in words."""
 
 from gridhunt_coordinator.results import words
-from gridhunt_coordinator.results.words import duration
+from gridhunt_coordinator.results.words import duration, short
 from gridhunt_coordinator.schemas.views import Result, Search
+from gridhunt_puzzles.drawing import game_text
 from gridhunt_puzzles.errors import printable
-from gridhunt_puzzles.referee import RULES, Game
+from gridhunt_puzzles.referee import RULES
 
-
-def short(score: str | None, limit: int = 24) -> str:
-    """For a table or a progress line. A result always shows every digit."""
-    if score is None:
-        return "-"
-    return score if len(score) <= limit else f"{score[:12]}... ({len(score)} digits)"
-
-
-def _drawn(game: Game) -> str:
-    from gridhunt_puzzles.drawing import game_text
-
-    return game_text(game).rstrip("\n")
+HEADINGS = ("id", "kind", "problem", "state", "time", "best", "record")  # of a table of searches
 
 
 def result_text(result: Result) -> str:
     """The grid between its title and its standing. It reads back as the same game."""
-    drawn = ["", _drawn(game), ""] if (game := result.game) else []
+    drawn = ["", game_text(game).rstrip("\n"), ""] if (game := result.game) else []
     return "\n".join([f"puzzle: {result.puzzle}", *drawn, *standing(result)])
 
 
@@ -30,24 +20,25 @@ def optima(result: Result) -> list[str]:
     count, problem = result.details.get("optima_count"), result.problem
     if not count:
         return []
-    grids = [_drawn(problem.replay(problem.board.order_of(each["order"]))) for each in result.details["optima"]]
+    games = [problem.replay(problem.board.order_of(each["order"])) for each in result.details["optima"]]
+    grids = [game_text(game).rstrip("\n") for game in games]
     cut_short = f", of which the first {len(grids):,} are listed" * (len(grids) < count)
     return [f"\n{text}" for text in (*grids, f"best games, up to symmetry: {count:,}{cut_short}")]
 
 
 def standing(result: Result) -> list[str]:
-    if not result.problem.rules.has_records:
-        if result.score is None:
-            return ["status: not solved"]
-        return [f"score: {result.score}", *["status: the value under best play"] * result.is_proved, *_evidence(result)]
-    lines = ["status: no game yet"] if result.score is None else [f"score: {result.score}"]
+    rules = result.problem.rules
+    lacking = "status: no game yet" if rules.has_records else "status: not solved"
+    lines = [lacking if result.score is None else f"score: {result.score}"]
     if result.is_proved:
-        lines.append("status: optimal, by a finished exact search")
-    elif result.bound is not None:
-        side = "above" if result.problem.rules.maximise else "below"
-        lines.append(f"bound: {result.bound}, and no game scores {side} it")
+        lines.append(
+            "status: optimal, by a finished exact search" if rules.has_records else "status: the value under best play"
+        )
+    elif result.bound is not None and rules.has_records:
+        lines.append(f"bound: {result.bound}, and no game scores {'above' if rules.maximise else 'below'} it")
         lines += [f"gap: {words.gap(result.gap)}"] if result.gap is not None else []
-    lines += _evidence(result)
+    lines += [f"bound from: the proof for {result.bound_from.problem}"] if result.bound_from else []
+    lines += [f"checked: {result.checked.text}"] if result.checked else []
     if result.score is not None and result.published:
         verdict, margin = words.compare(result, result.published.score)
         theirs = "the published value that we found"
@@ -59,28 +50,16 @@ def standing(result: Result) -> list[str]:
     return lines
 
 
-def _evidence(result: Result) -> list[str]:
-    lines = [f"bound from: the proof for {result.bound_from.problem}"] if result.bound_from else []
-    return lines + ([f"checked: {result.checked.text}"] if result.checked else [])
-
-
-def _signs_of_stalling(result: Result) -> str:
-    """What tells a user when to stop a record search."""
-    if (starts := result.details.get("starts_at_best")) is None:
-        return ""
-    since = duration(max(0.0, result.seconds - result.seconds_to_best))
-    return f" ({since} since it improved, reached by {words.counted(starts, 'independent start')})"
-
-
-def found(search: Search) -> str:
-    """What it has to show, for a list."""
+def row(search: Search, digits: int) -> tuple[str, ...]:
+    """Under `HEADINGS`. A score of more digits is shortened."""
     result = search.result
+    found = short(result.score, digits) if result and result.score else "-"
     if search.kind == "estimate":
-        hours = result and result.details.get("core_hours")
-        return "-" if hours is None else f"{hours:.3g} core-hours"
-    if result and result.score is not None and result.puzzle in RULES and not result.problem.rules.has_records:
-        return words.outcome(result)
-    return short(result.score if result else None)
+        found = f"{result.details['core_hours']:.3g} core-hours" if result and "core_hours" in result.details else "-"
+    elif result and result.score and result.puzzle in RULES and not result.problem.rules.has_records:
+        found = words.outcome(result)
+    what = search.id, "open" if search.open else search.kind, subject(search)
+    return *what, search.outcome, duration(search.seconds), found, against_record(search)
 
 
 def subject(search: Search) -> str:
@@ -110,8 +89,10 @@ def progress(search: Search) -> str:
     elif search.waiting_for:
         parts.append(f"waiting for {search.waiting_for}")
     if result and result.score is not None and search.kind != "audit":
-        what = "new record" if search.beat_record else "best"
-        parts.append(f"{what} {short(result.score)}{_signs_of_stalling(result)}")
+        parts.append(f"{'new record' if search.beat_record else 'best'} {short(result.score)}")
+        if (starts := result.details.get("starts_at_best")) is not None:  # which tells a user when to stop
+            since = duration(max(0.0, result.seconds - result.seconds_to_best))
+            parts[-1] += f" ({since} since it improved, reached by {words.counted(starts, 'independent start')})"
     if result and result.bound is not None and search.kind == "prove":
         parts.append(f"bound {short(result.bound)}")
     parts += words.pace(search)

@@ -1,22 +1,19 @@
 """`status`, `pause`, `resume` and `cancel`."""
 
-import json
 import sys
 import time
 from collections import Counter
 from typing import Annotated
 
 import typer
-from pydantic_core import to_jsonable_python
 from typer import Argument, Option
 
 from gridhunt import wording
 from gridhunt.commands import options
 from gridhunt.commands.output import note, print_json, table
 from gridhunt.commands.searches import attend, conclude
-from gridhunt_coordinator.clients.base import Client, all_searches
+from gridhunt_coordinator.clients.base import ALL, Client
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.results.words import duration
 from gridhunt_coordinator.schemas.views import Search
 from gridhunt_coordinator.store.mailbox import Action
 from gridhunt_puzzles.errors import InputError, printable
@@ -27,7 +24,6 @@ Every = Annotated[bool, Option("--all", help="Every search that this applies to.
 MoreTime = Annotated[str | None, Option(metavar="30s|8h|forever", help="When to stop, from now.")]
 
 _LISTED = 20
-_WATCH_SECONDS = 1
 
 
 def status(
@@ -40,27 +36,25 @@ def status(
     client = how.client
     while True:
         found = None if search is None else client.search(search)
-        if found is None:
-            text = _overview(client, how.as_json, everything)
+        if how.as_json and found:
+            print_json(found)
+        elif how.as_json:
+            lists = {"searches": client.searches(ALL), "workers": client.workers(), "faults": client.faults()}
+            print_json({**lists, "health": client.health()})
         else:
-            text = json.dumps(found.model_dump()) if how.as_json else _search_text(client, found)
-        clear = "\x1b[H\x1b[J" if watch and sys.stdout.isatty() else ""
-        print(clear + text, flush=True)
+            text = _search_text(client, found) if found else _overview(client, everything)
+            print("\x1b[H\x1b[J" * (watch and sys.stdout.isatty()) + text, flush=True)
         if not watch or (found and found.state not in ("running", "paused")):
             return
-        time.sleep(_WATCH_SECONDS)
+        time.sleep(1)
 
 
-def _overview(client: Client, as_json: bool, everything: bool) -> str:
-    searches = all_searches(client) if as_json or everything else client.searches(_LISTED + 1)
-    workers, faults = client.workers(), client.faults()
-    if as_json:
-        lists = {"searches": searches, "workers": workers, "faults": faults, "health": client.health()}
-        return json.dumps(to_jsonable_python(lists))
+def _overview(client: Client, everything: bool) -> str:
+    searches, workers, faults = client.searches(ALL if everything else _LISTED + 1), client.workers(), client.faults()
     cut_short = not everything and len(searches) > _LISTED
     if not everything:
         searches, faults = searches[:_LISTED], [fault for fault in faults if fault.is_recent][-_LISTED:]
-    listing = table([("id", "kind", "problem", "state", "time", "best", "record"), *map(_row, searches)])
+    listing = table([wording.HEADINGS, *(wording.row(search, 24) for search in searches)])
     states = ", ".join(f"{count} {state}" for state, count in Counter(worker.state for worker in workers).items())
     speed = sum(worker.nodes_per_second for worker in workers)
     lines = [
@@ -73,11 +67,6 @@ def _overview(client: Client, as_json: bool, everything: bool) -> str:
     ]
     first = listing if searches else "no searches yet: try gridhunt search sums 8x8 --cold"
     return "\n".join([first, *map(printable, lines)])
-
-
-def _row(search: Search) -> tuple[str, ...]:
-    what = search.id, "open" if search.open else search.kind, wording.subject(search)
-    return *what, search.outcome, duration(search.seconds), wording.found(search), wording.against_record(search)
 
 
 def _health_lines(client: Client) -> list[str]:
@@ -126,7 +115,7 @@ def _chosen(client: Client, action: Action, ids: list[str] | None, every: bool) 
     if ids:
         return [client.search(search).id for search in dict.fromkeys(ids)]
     states = {"pause": ("running",), "resume": ("paused",), "cancel": ("running", "paused")}[action]
-    return [search.id for search in reversed(all_searches(client)) if search.state in states]
+    return [search.id for search in reversed(client.searches(ALL)) if search.state in states]
 
 
 def _steer(how: options.Usual, action: Action, ids: list[str] | None, every: bool, time: str | None = None) -> None:

@@ -20,7 +20,7 @@ _WARNED: set[str] = set()
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, default=lambda view: view.model_dump()))
+    print(json.dumps(value, default=lambda view: view.model_dump()), flush=True)
 
 
 def print_result(result: Result, as_json: bool) -> None:
@@ -47,10 +47,9 @@ def note(text: str) -> None:
 
 def warn(warnings: Iterable[str]) -> None:
     """Each is said once."""
-    for warning in warnings:
-        if warning not in _WARNED:
-            _WARNED.add(warning)
-            note(f"gridhunt: warning: {warning}")
+    for warning in (each for each in warnings if each not in _WARNED):
+        _WARNED.add(warning)
+        note(f"gridhunt: warning: {warning}")
 
 
 @contextmanager

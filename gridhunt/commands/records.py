@@ -1,27 +1,22 @@
 """`best`, `verify`, `submit` and `audit`: what is known, and whether a game or a proof holds."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from gridhunt import arguments, wording
+from gridhunt import arguments
 from gridhunt.audits import DEFAULT_SAMPLE, Audit
 from gridhunt.commands import options
 from gridhunt.commands.output import absence_falls_short, note, print_json, print_result, table, warn
 from gridhunt.commands.searches import attend
-from gridhunt_coordinator.clients.base import Client
 from gridhunt_coordinator.results.fields import result_fields
+from gridhunt_coordinator.results.words import short
 from gridhunt_coordinator.schemas.views import Change, Result, submitted_by
 from gridhunt_puzzles.boards import check_neighbours
-from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.errors import InputError, NotFound
 from gridhunt_puzzles.orientations import orientations
-from gridhunt_puzzles.referee import Problem
-
-Listed = TypeVar("Listed", bound=Result)
 
 
 def best(
@@ -29,9 +24,7 @@ def best(
     puzzle: Annotated[str | None, options.puzzle("[PUZZLE]")] = None,
     boards: Annotated[list[str] | None, Argument(metavar="[BOARD...]", help=options.BOARDS_HELP)] = None,
     neighbours: options.Neighbours = None,
-    since: Annotated[
-        str | None, Option(metavar="12h", help="Only what improved or got a tighter bound in this last stretch.")
-    ] = None,
+    since: Annotated[str | None, Option(metavar="12h", help="Only records and bounds that improved lately.")] = None,
     unproved: Annotated[bool, Option("--open", help="Only what is not proved.")] = False,
 ) -> None:
     """Look up the best known scores, and whether they are proved, and how far that is checked."""
@@ -43,46 +36,33 @@ def best(
             return print_result(client.record(problems[0]), how.as_json)
     if since is not None:
         wanted = {way.problem for problem in problems for way in orientations(problem)}
-        found = [each for each in client.changes(since, puzzle) if not wanted or each.problem in wanted]
-        changes = _chosen(found, neighbours, unproved)
-        text = table([("problem", "change", "from", "score"), *map(_change_row, changes)])
-        text = text if changes else f"nothing has changed in the last {since}"
-        return print_json(changes) if how.as_json else print(text)
-    known = _records(client, problems) if problems else client.records(puzzle)
-    results = _chosen(known, neighbours, unproved)
+        known: list[Result] = [each for each in client.changes(since, puzzle) if not wanted or each.problem in wanted]
+    else:
+        known = [] if problems else client.records(puzzle)
+        for problem in problems:
+            try:
+                known.append(client.record(problem))
+            except NotFound as error:
+                note(f"gridhunt: {error}")
+    results = [each for each in known if neighbours in (None, each.neighbours) and not (unproved and each.is_proved)]
+    warn(warning for result in results for warning in result.warnings)
     if how.as_json:
         print_json(results)
+    elif since is None:
+        print(table([("puzzle", "board", "neighbours", "status", "checked", "score"), *map(_row, results)]))
     else:
-        print(table([("puzzle", "board", "neighbours", "status", "checked", "score"), *map(_table_row, results)]))
-    raise typer.Exit(1 if len(known) < len(problems) and not unproved else 0)
+        changes = table([("problem", "change", "from", "score"), *map(_row, results)])
+        print(changes if results else f"nothing has changed in the last {since}")
+    raise typer.Exit(1 if len(known) < len(problems) and not (since or unproved) else 0)
 
 
-def _records(client: Client, problems: Sequence[Problem]) -> list[Result]:
-    found = []
-    for problem in problems:
-        try:
-            found.append(client.record(problem))
-        except NotFound as error:
-            note(f"gridhunt: {error}")
-    return found
-
-
-def _chosen(results: list[Listed], neighbours: str | None, unproved: bool) -> list[Listed]:
-    chosen = [each for each in results if neighbours in (None, each.neighbours)]
-    chosen = [each for each in chosen if not (unproved and each.is_proved)]
-    warn(warning for result in chosen for warning in result.warnings)
-    return chosen
-
-
-def _table_row(result: Result) -> tuple[str, ...]:
+def _row(result: Result) -> tuple[str, ...]:
+    if isinstance(result, Change):
+        news = ["improved" if result.previous else "first record"] * result.improved + ["proved"] * result.became_proved
+        what = " and ".join(news) or f"new bound {short(result.bound or '-')}"
+        return str(result.problem), what, short(result.previous or "-"), short(result.score or "-")
     checked = result.checked.level if result.checked else "-"
     return result.puzzle, result.board, result.neighbours or "-", result.status, checked, result.score or "-"
-
-
-def _change_row(change: Change) -> tuple[str, ...]:
-    words = ["improved" if change.previous else "first record"] * change.improved + ["proved"] * change.became_proved
-    what = " and ".join(words) or f"new bound {wording.short(change.bound)}"
-    return str(change.problem), what, wording.short(change.previous), wording.short(change.score)
 
 
 GameFile = Annotated[str, Argument(metavar="FILE", help="A grid or an order of moves; - reads standard input.")]
@@ -149,14 +129,12 @@ def audit(
         print(f"sample passed: on {manifest.problem}, the {jobs} jobs cover the whole space")
         print(f"the {rerun} that were run again agree. That does not confirm the claim: --all reruns every job")
     elif passed:
-        bound = to_text(manifest.bound)
+        bound = manifest.problem.rules.score_text(manifest.bound)
         proves = f"{bound} is optimal" if claim == "optimal" else f"no game beats {bound}"
-        if not (rules := manifest.problem.rules).has_records:
-            proves = f"the value under best play is {rules.score_text(manifest.bound)}"
+        proves = proves if manifest.problem.rules.has_records else f"the value under best play is {bound}"
         print(f"audit passed: on {manifest.problem}, {proves}")
         print(f"its {jobs} jobs cover the whole space, and all agree when they are run again")
     warn(search.warnings)
     if not passed:
-        how_it_ended = f"audit failed: {search.reason}" if search.state == "failed" else "the audit was stopped"
-        note(f"gridhunt: {how_it_ended}")
+        note(f"gridhunt: audit failed: {search.reason}" if search.state == "failed" else "gridhunt: audit stopped")
     raise typer.Exit(130 if interrupted else 0 if passed else 1)

@@ -19,7 +19,7 @@ from gridhunt_coordinator.results.search_views import final_result
 from gridhunt_coordinator.schemas.views import Search
 from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.request import SearchRequest
-from gridhunt_puzzles.digits import counted, from_text
+from gridhunt_puzzles.digits import MAX_DIGITS, counted, from_text
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.validation import naming_the_field
 
@@ -148,7 +148,7 @@ def conclude(searches: list[Search], interrupted: bool, as_json: bool, *, severa
         results = [final_result(search).model_copy(update=search.model_dump(include=own)) for search in searches]
         print_json(results if several else results[0])
     elif several:
-        print(table([("problem", "id", "state", "time", "status", "score", "record"), *map(_row, searches)]))
+        print(table([wording.HEADINGS, *(wording.row(search, MAX_DIGITS) for search in searches)]))
     else:
         print("\n".join(_lines(searches[0])))
     warn(warning for search in searches for warning in search.warnings)
@@ -169,7 +169,9 @@ def _lines(search: Search) -> list[str]:
     result = final_result(search)
     if search.kind == "estimate":
         names = (name.replace("core_hours", "core-hours").replace("_", " ") for name in result.details)
-        figures = map("{}: {}".format, names, map(words.detail, result.details.values()))
+        figures = list(map("{}: {}".format, names, map(words.detail, result.details.values())))
+        if result.details.get("estimated_nodes") == 0:
+            figures = ["there is nothing to sample: the best game meets a bound that needs no search"]
         lines = [f"estimate for proving {result.problem}", *figures]
     else:
         lines = [wording.result_text(result), *wording.optima(result)]
@@ -181,14 +183,6 @@ def _lines(search: Search) -> list[str]:
     elif search.equalled and search.kind == "search":
         lines.append(f"record: no, it {wording.against_record(search)}")
     return lines
-
-
-def _row(search: Search) -> tuple[str, ...]:
-    result = final_result(search)
-    heading = wording.subject(search), search.id, search.outcome, words.duration(search.seconds)
-    if search.kind == "estimate":
-        return *heading, "estimate", wording.found(search), "-"
-    return *heading, result.status, result.score or "-", wording.against_record(search)
 
 
 def _shortfall(search: Search) -> str | None:
@@ -204,5 +198,5 @@ def _shortfall(search: Search) -> str | None:
     if result.score is None:
         return None if search.open else "the search was stopped before it had a game"
     if search.target is not None and search.problem.better(from_text(search.target), from_text(result.score)):
-        return f"the target {wording.short(search.target)} was not reached"
+        return f"the target {words.short(search.target)} was not reached"
     return None

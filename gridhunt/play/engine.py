@@ -2,7 +2,7 @@
 
 import random
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_plans.family import SolitaireFamily
@@ -23,8 +23,7 @@ _PIES_COMPARED = 8
 @dataclass(frozen=True)
 class Engine:
     seconds: float  # to think about a move; it always takes at least one short step
-    rng: random.Random = field(default_factory=random.Random)
-    name: str = "The engine"
+    rng: random.Random
 
     def advise(self, problem: Problem, order: Order, share: float = 1.0) -> Advice:
         """What to play in an unfinished game for two, using this share of the thinking time."""
@@ -55,11 +54,7 @@ def _think(solver_name: str | None, problem: Problem, args: Payload, seconds: fl
     if solver_name is None:
         raise InputError(f"no engine plays {problem.rules.name}")
     solver = solver_for(solver_name, Task(problem, args))
-    deadline = _clock() + seconds
-    while solver.step(None) and _clock() < deadline:
+    deadline = time.monotonic() - compile_clock.seconds + seconds
+    while solver.step(None) and time.monotonic() - compile_clock.seconds < deadline:
         pass
     return solver.outcome()
-
-
-def _clock() -> float:
-    return time.monotonic() - compile_clock.seconds

@@ -1,9 +1,8 @@
 """Talking to the players, at a keyboard or a pipe, and drawing a game so that they can read off its cells."""
 
 import re
+import sys
 from collections.abc import Collection, Sequence
-from io import TextIOBase
-from typing import TextIO
 
 from rich.console import Console
 from rich.text import Text
@@ -11,46 +10,33 @@ from rich.text import Text
 from gridhunt_puzzles.game_rules import Position, pairs_text
 from gridhunt_puzzles.referee import Problem
 
-_LONGEST_LINE = 10_000
-
 
 class Abandoned(Exception):
     """A player quit, or the input ended."""
 
 
-class Terminal:
-    def __init__(self, keyboard: TextIOBase, screen: TextIO) -> None:
-        self._keyboard = keyboard
-        self._screen = Console(file=screen, markup=False, highlight=False, emoji=False, soft_wrap=True)
+def ask(prompt: str) -> str:
+    """The answer in lower case, without its margins. Bytes that are not text make an illegal move, not a crash."""
+    print(f"{prompt}> ", end="", flush=True)
+    line = sys.stdin.buffer.readline(10_000) if sys.stdin else b""
+    if not (line and sys.stdin.isatty()):  # nothing echoed the end of the line
+        print()
+    if (answer := line.decode(errors="replace").strip().lower()) in ("q", "quit", "exit") or not line:
+        raise Abandoned("Game abandoned." if line else "The input ended before the game did.")
+    return answer
 
-    def say(self, text: str) -> None:
-        self._screen.print(text)
 
-    def draw(self, picture: str) -> None:
-        text = Text(f"\n{picture}\n")
-        for pattern, style in (("N", "bold cyan"), ("Z", "bold yellow"), (r"\[.\]", "reverse")):
-            text.highlight_regex(pattern, style)
-        self._screen.print(text)
-
-    def ask(self, prompt: str) -> str:
-        """The answer in lower case, without its margins. Raises Abandoned."""
-        self._screen.print(f"{prompt}> ", end="")
-        line = self._keyboard.readline(_LONGEST_LINE)
-        if not (line and self._keyboard.isatty()):  # nothing echoed the end of the line
-            self.say("")
-        if not line:
-            raise Abandoned("The input ended before the game did.")
-        answer = line.strip().lower()
-        if answer in ("q", "quit", "exit"):
-            raise Abandoned("Game abandoned.")
-        return answer
+def draw(picture: str) -> None:
+    text = Text(f"\n{picture}\n")
+    for pattern, style in (("N", "bold cyan"), ("Z", "bold yellow"), (r"\[.\]", "reverse")):
+        text.highlight_regex(pattern, style)
+    Console(soft_wrap=True).print(text)
 
 
 def picture(problem: Problem, values: Sequence[int | None], marked: Collection[int] = ()) -> str:
     """The marked cells are in square brackets."""
-    board = problem.board
     texts = [None if value is None else problem.rules.value_text(value) for value in values]
-    return board.kind.labelled_text(board, texts, list(marked))
+    return problem.board.kind.labelled_text(problem.board, texts, list(marked))
 
 
 def linked_picture(problem: Problem, position: Position) -> str:

@@ -152,4 +152,4 @@ def test_play_starts_after_the_moves_given(machine):
 def test_long_scores_are_abbreviated_among_the_changes(machine):
     snake = " ".join(f"{row},{column}" for row in range(3) for column in range(20)[:: -1 if row == 1 else 1])
     score = machine.json("submit", "differences-product", "--board", "3x20", stdin=snake)["score"]
-    assert f"{score[:12]}... ({len(score)} digits)" in machine.run("best", "--since", "1h").stdout
+    assert f"{score[0]}.{score[1:6]}… \xd7 10" in machine.run("best", "--since", "1h").stdout

@@ -1,35 +1,41 @@
 import io
 import random
+from contextlib import redirect_stdout
+from unittest.mock import patch
 
 import pytest
 
-from gridhunt.play import sessions
 from gridhunt.play.engine import Engine
-from gridhunt.play.sessions import Person, Round
-from gridhunt.play.terminal import Abandoned, Terminal
+from gridhunt.play.sessions import ENGINE, Round, Session
+from gridhunt.play.terminal import Abandoned
 from gridhunt_puzzles.game_rules import FIRST
 from gridhunt_puzzles.referee import Problem
 from tests.games.twins import CONTESTED, contested_orders, plain_value, random_position
 
-ANN, BOB = Person("Ann"), Person("Bob")
+ANN, BOB = "Ann", "Bob"
 
 
 def engine(seconds=0.0):
     return Engine(seconds, random.Random(1))
 
 
-def transcript(session, game, board, typed, *more):
+def screen_of(play, typed):
     """What the screen shows when these words are typed, one a line, where a dash is an empty line."""
-    screen, keyboard = io.StringIO(), io.StringIO("".join(f"{word.strip('-')}\n" for word in typed.split()))
-    try:
-        session(Terminal(keyboard, screen), Problem.parse(game, board), *more)
-    except Abandoned as why:
-        screen.write(str(why))
+    keyboard = io.TextIOWrapper(io.BytesIO("".join(f"{word.strip('-')}\n" for word in typed.split()).encode()))
+    with patch("sys.stdin", keyboard), redirect_stdout(io.StringIO()) as screen:
+        try:
+            play()
+        except Abandoned as why:
+            screen.write(str(why))
     return screen.getvalue()
 
 
+def transcript(form, game, board, typed, players, pie=False):
+    return screen_of(lambda: form(Session(Problem.parse(game, board), engine(), pie=pie), players), typed)
+
+
 def two_people(game, board, typed, pie=False):
-    return transcript(sessions.play_game, game, board, typed, (ANN, BOB), pie)
+    return transcript(Session.game, game, board, typed, (ANN, BOB), pie)
 
 
 def test_a_winning_loop_is_marked():
@@ -56,17 +62,17 @@ def test_an_illegal_move_says_why_and_the_same_player_is_asked_again(game, typed
 def test_undo_takes_back_one_move_between_people():
     shown = two_people("sums-duel", "2x2", "undo 0,0 0,1 undo 1,1 quit")
     assert "There is no move to undo." in shown
-    assert shown.endswith("Moves so far: 0,0 1,1\nGame abandoned.")
+    assert shown.endswith("Moves: 0,0 1,1\nGame abandoned.")
 
 
 def test_undo_takes_back_the_engines_reply_too():
-    shown = transcript(sessions.play_game, "sums-duel", "2x3", "0,0 undo 1,1", (ANN, engine()), False)
-    moves = shown.split("Moves so far: ")[1].splitlines()[0].split()
+    shown = transcript(Session.game, "sums-duel", "2x3", "0,0 undo 1,1", (ANN, ENGINE))
+    moves = shown.split("Moves: ")[-1].splitlines()[0].split()
     assert (moves[0], len(moves)) == ("1,1", 2)
 
 
 def test_a_match_adds_two_rounds_with_the_other_player_starting_the_second():
-    shown = transcript(sessions.play_match, "sums-duel", "1x3", "0,0 0,2 0,1  0,0 0,1 0,2", (ANN, BOB), False)
+    shown = transcript(Session.match, "sums-duel", "1x3", "0,0 0,2 0,1  0,0 0,1 0,2", (ANN, BOB))
     assert "Round 2 of 2: Bob starts." in shown
     assert shown.endswith("Match totals. Ann: 3; Bob: 2.\nAnn wins the match.\n")
 
@@ -82,13 +88,13 @@ def test_after_the_pie_the_other_player_picks_a_side(side, winner):
 def test_the_engine_picks_the_winning_side_of_a_pie(opening):
     problem = Problem.parse("nz-quadrex", "3x3")
     value = plain_value(problem, [3 * int(move[0]) + int(move[2]) for move in opening.split()])
-    shown = transcript(sessions.play_game, "nz-quadrex", "3x3", opening, (ANN, engine()), True)
+    shown = transcript(Session.game, "nz-quadrex", "3x3", opening, (ANN, ENGINE), True)
     assert f"The engine takes {problem.rules.score_text(value)}." in shown
 
 
 def test_the_engine_offers_a_pie():
-    shown = transcript(sessions.play_game, "nz-crossway", "4x4", "z", (engine(), ANN), True)
-    assert len(shown.split("Moves so far: ")[1].splitlines()[0].split()) == 3
+    shown = transcript(Session.game, "nz-crossway", "4x4", "z", (ENGINE, ANN), True)
+    assert len(shown.split("Moves: ")[-1].splitlines()[0].split()) == 3
     assert "Ann (Z)>" in shown
 
 
@@ -96,17 +102,15 @@ def test_the_mover_is_asked_when_the_order_of_fills_matters():
     problem, _ = contested_orders()
     order = tuple(problem.board.index[int(move[0]), int(move[2])] for move in CONTESTED.split())
     fill = problem.rules.position(problem.board, order).contested[0]
-    screen = io.StringIO()
-    typed = f"{CONTESTED.split()[-1]}\n2,2\n{problem.board.moves_text([fill])}\n\n"
-    game = Round(Terminal(io.StringIO(typed), screen), problem, [ANN, BOB], order[:-1])
-    game.play_until(len(order))
-    assert "cell (2,2) is not one of them" in screen.getvalue()
+    game = Round(problem, engine(), [ANN, BOB], order[:-1])
+    typed = f"{CONTESTED.split()[-1]} 2,2 {problem.board.moves_text([fill])} -"
+    assert "cell (2,2) is not one of them" in screen_of(lambda: game.play(len(order)), typed)
     assert game.order == (*order, fill)
 
 
 @pytest.mark.parametrize(("puzzle", "winner"), [("sums", "Ann"), ("sums-min", "Bob")])
 def test_two_solitaire_scores_are_compared(puzzle, winner):
-    shown = transcript(sessions.play_solitaires, puzzle, "1x3", "0,0 0,2 0,1  0,0 0,1 0,2", (ANN, BOB), (), None)
+    shown = transcript(Session.solitaires, puzzle, "1x3", "0,0 0,2 0,1  0,0 0,1 0,2", (ANN, BOB))
     assert "Ann: 2; Bob: 1." in shown
     assert shown.endswith(f"{winner} wins.\n")
 
@@ -152,9 +156,8 @@ def test_a_swap_is_offered_and_the_same_player_then_moves():
 
 
 def test_a_hint_names_a_best_move_and_plays_nothing():
-    ann = Person("Ann", engine())
-    shown = transcript(sessions.play_game, "nz-quadrex", "3x3", "0,0 0,1 1,0 1,1 hint", (ann, BOB), False)
+    shown = transcript(Session.game, "nz-quadrex", "3x3", "0,0 0,1 1,0 1,1 hint", (ANN, BOB))
     assert "Hint: 2,0 (value with best play: N)" in shown
-    assert "Moves so far: 0,0 0,1 1,0 1,1\n" in shown
-    alone = transcript(sessions.play_solitaires, "sums", "1x3", "0,0 hint", (ann,), (), None)
+    assert "Moves: 0,0 0,1 1,0 1,1\n" in shown
+    alone = transcript(Session.solitaires, "sums", "1x3", "0,0 hint", (ANN,))
     assert "Hint: 0,2 (a score of 2 can be reached from there)" in alone

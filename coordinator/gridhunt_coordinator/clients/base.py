@@ -13,6 +13,7 @@ from gridhunt_plans.request import KINDS
 from gridhunt_puzzles.errors import GridhuntError, InputError, NotFound, Unavailable
 
 Client = LocalClient | HttpClient
+ALL = 10**9  # as a list's limit
 
 
 def connect(coordinator: str | None = None, token: str | None = None) -> Client:
@@ -20,13 +21,6 @@ def connect(coordinator: str | None = None, token: str | None = None) -> Client:
     if url := coordinator or os.environ.get("GRIDHUNT_COORDINATOR"):
         return HttpClient(url, token or os.environ.get("GRIDHUNT_TOKEN"))
     return LocalClient(Home.find())
-
-
-def all_searches(client: Client, page: int = 1000) -> list[Search]:
-    found = client.searches(page)
-    while len(found) % page == 0 and (more := client.searches(page, len(found))):
-        found += more
-    return found
 
 
 class Lost(Unavailable):

@@ -1,6 +1,7 @@
 """The address of each of a store's operations. A client calls it there, and `web/api.py` serves it there."""
 
 import inspect
+import math
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -34,10 +35,8 @@ class Operation(Generic[P, R]):
 
     @property
     def is_paged(self) -> bool:
-        """Whether it gives a whole list, which travels in parts."""
-        signature = inspect.signature(self.method)
-        gives_list = get_origin(signature.return_annotation) is list
-        return self.verb == "GET" and gives_list and "limit" not in signature.parameters
+        """Whether it gives a list, which travels in parts."""
+        return self.verb == "GET" and get_origin(inspect.signature(self.method).return_annotation) is list
 
     def __get__(self, client: "HttpClient", owner: type) -> Callable[P, R]:
         return cast(Callable[P, R], partial(self._call, client))
@@ -45,7 +44,8 @@ class Operation(Generic[P, R]):
     def _call(self, client: "HttpClient", *arguments: Any, **named: Any) -> Any:
         signature, body = inspect.signature(self.method), None
         query: dict[str, Any] = {"rules": rules_in(*arguments)}
-        for name, value in signature.bind(client, *arguments, **named).arguments.items():
+        (bound := signature.bind(client, *arguments, **named)).apply_defaults()
+        for name, value in bound.arguments.items():
             if isinstance(value, BaseModel):
                 body = value.model_dump(mode="json")
             elif isinstance(value, Problem):
@@ -58,11 +58,12 @@ class Operation(Generic[P, R]):
         call = partial(client.connection.call, signature.return_annotation, self.verb, "/".join(steps))
         if not self.is_paged:
             return call(params=query, json=body, patient=self.patient)
-        items: list[Any] = []
-        while True:
-            items += (page := call(params={**query, "limit": PAGE, "offset": len(items)}))
-            if len(page) < PAGE:
-                return items
+        items, first = list[Any](), query.get("offset", 0)
+        while (limit := min(PAGE, query.get("limit", math.inf) - len(items))) and len(items) % PAGE == 0:
+            if not (page := call(params={**query, "limit": limit, "offset": first + len(items)})):
+                break
+            items += page
+        return items
 
 
 class HttpClient:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
-from gridhunt_coordinator.clients.base import Client, all_searches
+from gridhunt_coordinator.clients.base import ALL, Client
 from gridhunt_coordinator.store.progress import FORMAT
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.request import naming
@@ -50,7 +50,7 @@ def write_archive(client: Client, puzzle: str | None = None) -> str:
 
 def write_progress(client: Client, problem: Problem) -> str:
     """Of a warm and a cold proof of one problem, the one that has had more work."""
-    found = [s for s in all_searches(client) if s.kind == "prove" and s.resumable and s.problem == problem]
+    found = [s for s in client.searches(ALL) if s.kind == "prove" and s.resumable and s.problem == problem]
     if not found:
         raise NotFound(f"there is no unfinished proof of {problem}")
     return client.progress(max(found, key=lambda search: search.seconds).id).model_dump_json() + "\n"
