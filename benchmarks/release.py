@@ -70,7 +70,7 @@ def parts_over_release(checkout: Path) -> float:
         scopes.append(Scope(cuts=tuple(Cut(depth, key, key + 1) for depth, key in keys.items())).model_dump())
 
     def seconds(sources: Path, args: object, limit: float) -> float:
-        command, given = [sys.executable, HERE / "baselines/run_jobs.py"], json.dumps([args, scopes, limit])
+        command, given = [sys.executable, str(HERE / "baselines/run_jobs.py")], json.dumps([args, scopes, limit])
         return float(subprocess.check_output(command, input=given, env=os.environ | import_path(sources), text=True))
 
     ours = seconds(HERE.parent, question.model_dump(mode="json"), 3600)
