@@ -10,12 +10,12 @@ from pathlib import Path
 
 from benchmarks.harness import verdict
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.schemas.views import Credit, Moment
+from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import goals, jobs, searches
+from gridhunt_coordinator.store.charts import MAX_MOMENTS, MAX_REGIONS, add_moment
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.home import Home
-from gridhunt_coordinator.store.regions import MAX_REGIONS
 from gridhunt_plans.protocol import Part, as_json
 from gridhunt_plans.request import request_of
 from gridhunt_plans.search_args import SearchArgs
@@ -37,8 +37,8 @@ def fill(client: LocalClient, count: int) -> str:
     with writing(client.home) as db:
         goals.insert(db, search.id, goal := GoalRow(name="backlog", solver="sums.anneal", args=args, unfinished=count))
         jobs.add(db, search.id, goal.id, 0, [Part(label=labels[n % MAX_REGIONS]) for n in range(count)])
-        for number in range(searches.MAX_MOMENTS - 50):
-            searches.add_moment(db, search.id, Moment(seconds=0, score=str(10**30 + number), bound=None))
+        for number in range(MAX_MOMENTS - 50):
+            add_moment(db, search.id, 0, 10**30 + number, None)
         row = searches.get(db, search.id)
         row.jobs_open = count
         searches.save(db, row)

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from gridhunt_coordinator.scheduler import decisions, withdrawals
-from gridhunt_coordinator.store import goals, records, searches
+from gridhunt_coordinator.store import records, searches
 from gridhunt_coordinator.store.mailbox import Steer
 from gridhunt_plans.protocol import Decision, Goal, Part
 from gridhunt_puzzles.errors import GridhuntError, InputError
@@ -100,8 +100,7 @@ def test_a_resume_does_not_wait_for_attempts_from_before_a_restart(stage, proof)
     assert stage.client.search(proof).result.status == "optimal"
 
 
-def test_a_cancel_stops_all_jobs_and_leaves_none(stage, proof, monkeypatch):
-    monkeypatch.setattr(goals, "SWEEP_ROWS", 1)
+def test_a_cancel_stops_all_jobs_and_leaves_none(stage, proof):
     job = stage.take("a")
     stage.steer(proof, "cancel")
     assert stage.stopped(job) and stage.queue == []

@@ -5,10 +5,10 @@ import sqlite3
 
 import pytest
 
-from gridhunt_coordinator.scheduler.open_goals import MAX_ATTEMPTS
 from gridhunt_coordinator.scheduler.workers import Settings
 from gridhunt_coordinator.store import connection, upkeep
 from gridhunt_coordinator.store.connection import reading
+from gridhunt_coordinator.store.open_goals import MAX_ATTEMPTS
 from gridhunt_coordinator.transports import Evict
 from gridhunt_puzzles.errors import InputError
 from tests.cluster import toy

@@ -4,10 +4,9 @@ import json
 
 import pytest
 
-from gridhunt_coordinator.scheduler.open_goals import MAX_ATTEMPTS
 from gridhunt_coordinator.scheduler.search import MAX_SET_ASIDE
-from gridhunt_coordinator.store import records
-from gridhunt_coordinator.store.regions import MAX_REGIONS
+from gridhunt_coordinator.store.charts import MAX_REGIONS
+from gridhunt_coordinator.store.open_goals import MAX_ATTEMPTS
 from gridhunt_plans.manifest import Manifest
 from gridhunt_puzzles.referee import Problem
 from gridhunt_worker.messages import MAX_MESSAGE_BYTES, PROTOCOL, Better, Refusal
@@ -17,8 +16,7 @@ from tests.cluster.scripted import honest
 PROBLEM = Problem.parse("sums", "3x3")
 
 
-def test_a_proof_ends_optimal_with_a_manifest_of_its_jobs(stage, proof, monkeypatch):
-    monkeypatch.setattr(records, "_JOBS_AT_ONCE", 3)
+def test_a_proof_ends_optimal_with_a_manifest_of_its_jobs(stage, proof):
     stage.work("a")
     search = stage.client.search(proof)
     assert (search.state, search.result.status, search.result.score) == ("done", "optimal", "57")

@@ -8,8 +8,8 @@ import time
 import pytest
 
 from gridhunt_coordinator.results import words
-from gridhunt_coordinator.schemas.views import Counters, Credit, Live, Moment, Worker
-from gridhunt_coordinator.store import goals, jobs, records, regions, searches
+from gridhunt_coordinator.schemas.views import Counters, Credit, Live, Worker
+from gridhunt_coordinator.store import charts, goals, jobs, records
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.web import pictures, progress
@@ -77,7 +77,7 @@ def test_names_and_errors_stay_text(web, store):
     with writing(store.home) as db:
         goals.insert(db, search, goal := GoalRow(name="goal", solver="sums.anneal", args={}, unfinished=1))
         jobs.add(db, search, goal.id, 0, [Part(label=HOSTILE)])
-        jobs.record_failure(db, jobs.waiting(db, search, 1)[0], HOSTILE, set_aside=True)
+        db.execute("UPDATE jobs SET error = ?, set_aside = 1", (HOSTILE,))
         db.commit()
     for address in ("/", "/workers", "/records", "/records/sums/3x3", f"/searches/{search}"):
         answer = web().get(address)
@@ -127,7 +127,7 @@ def test_a_replay_explains_each_move():
 def test_the_chart_takes_scores_past_a_double(store):
     search = store.launch(request_of(puzzle="differences-product", board="16", start=snake("differences", "16").moves))
     with writing(store.home) as db:
-        searches.add_moment(db, search.id, Moment(seconds=0, score="2" + "0" * 5000, bound=None))
+        charts.add_moment(db, search.id, 0, 2 * 10**5000, None)
         db.commit()
     (series,) = progress.chart(store.search_detail(search.id))["series"]
     assert series["logs"] == pytest.approx([5000 + math.log10(2), math.log10(search.result.game.score)])
@@ -139,7 +139,7 @@ def test_the_map_ranks_regions_by_their_best_game(web, store, puzzle, ranked):
     with writing(store.home) as db:
         for label, best in (("0,0 0,1", "99"), ("table 10", "100"), ("table 9", "9"), ("9,9", None)):
             pruned = 3 * (best == "99")
-            regions.count(db, search, label, opened=1 + pruned, pruned=pruned)
+            charts.count_jobs(db, search, label, opened=1 + pruned, pruned=pruned)
             db.execute("UPDATE regions SET best = ? WHERE label = ?", (best, label))
         db.commit()
     tiles = progress.tiles(store.search_detail(search))

@@ -2,7 +2,7 @@
 
 from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.schemas.views import LAST_TELLING_SHARE, JobCounts, Result, Search, SearchDetail, about
-from gridhunt_coordinator.store import Db, jobs, regions, searches
+from gridhunt_coordinator.store import Db, charts
 from gridhunt_coordinator.store.searches import SearchRow
 
 _LEAST_TELLING_SHARE = 0.002
@@ -41,13 +41,7 @@ def search_view(row: SearchRow) -> Search:
 
 
 def search_detail(db: Db, row: SearchRow) -> SearchDetail:
-    moments = searches.timeline(db, row.id)
-    return SearchDetail(
-        **dict(search_view(row)),
-        timeline=[each.model_copy(update={"seconds": each.seconds - row.turn_began}) for each in moments],
-        regions=regions.read(db, row.id),
-        troubled_jobs=jobs.troubled(db, row.id),
-    )
+    return SearchDetail(**dict(search_view(row)), **charts.read(db, row.id, row.turn_began))
 
 
 def final_result(search: Search) -> Result:

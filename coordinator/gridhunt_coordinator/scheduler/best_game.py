@@ -2,8 +2,8 @@
 
 from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.scheduler.endings import keep_game
-from gridhunt_coordinator.schemas.views import Credit, Moment, now
-from gridhunt_coordinator.store import Db, searches
+from gridhunt_coordinator.schemas.views import Credit, now
+from gridhunt_coordinator.store import Db, charts
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.request import Named, naming
 from gridhunt_puzzles.digits import text_or_none, to_text
@@ -76,6 +76,4 @@ class BestGame:
     def note_change(self) -> None:
         """Of the game or the bound."""
         self._check_own_bound()
-        row, score = self._row, text_or_none(self.to_beat)
-        moment = Moment(seconds=round(row.seconds, 3), score=score, bound=text_or_none(row.bound))
-        searches.add_moment(self._db, row.id, moment)
+        charts.add_moment(self._db, self._row.id, self._row.seconds, self.to_beat, self._row.bound)

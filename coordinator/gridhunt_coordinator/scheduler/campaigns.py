@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.scheduler.launches import abandoned, launch, resume, start_from_known
-from gridhunt_coordinator.store import Db, records, searches
+from gridhunt_coordinator.store import Db, charts, records, searches
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.mailbox import LaunchCampaign, new_search_id
 from gridhunt_coordinator.store.searches import ACTIVE, SearchRow
@@ -92,7 +92,7 @@ def take_next_board(db: Db, row: SearchRow) -> None:
     request = campaign.request_for(chosen).model_copy(update=terms)
     fresh = SearchRow(request=request, **{field: getattr(row, field) for field in _CARRIED})
     fresh.charged, fresh.turn_began, fresh.records_set = charged, row.seconds, row.records_set + row.beat_record
-    searches.clear_charts(db, row.id)
+    charts.clear(db, row.id)
     start_from_known(db, fresh)
     return searches.save(db, fresh)
 

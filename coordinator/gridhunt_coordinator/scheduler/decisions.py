@@ -5,11 +5,11 @@ from contextlib import suppress
 from gridhunt_coordinator.results.known_games import related_records
 from gridhunt_coordinator.scheduler.best_game import BestGame
 from gridhunt_coordinator.scheduler.endings import keep_proof
-from gridhunt_coordinator.scheduler.open_goals import OpenGoals
 from gridhunt_coordinator.scheduler.withdrawals import doubt, withdraw_audited
 from gridhunt_coordinator.schemas.views import State
-from gridhunt_coordinator.store import Db, goals, records, searches
+from gridhunt_coordinator.store import Db, records, searches
 from gridhunt_coordinator.store.goals import GoalRow
+from gridhunt_coordinator.store.open_goals import OpenGoals
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.planner import plan_for
@@ -27,6 +27,7 @@ class Decisions:
         self._problem = row.request.problem
         self._memo = searches.load_plan(db, row.id)[0]
         self._plan: Plan | None = None
+        self._audited: Manifest | None = None
         self._asked: set[int | None] = set()
         self._futile_goals = 0
         self.share_closed: float | None = None  # of the whole search
@@ -35,7 +36,9 @@ class Decisions:
         """Tells the plan of the goals that have finished."""
         db, row = self._db, self._row
         if self._plan is None:
-            self._plan = plan_for(row.request.model_copy(update={"manifest": searches.audited_manifest(db, row.id)}))
+            manifest = searches.audited_manifest(db, row.id)
+            self._plan = plan_for(row.request.model_copy(update={"manifest": manifest}))
+            self._audited = None if manifest is None else Manifest.model_validate(manifest)
             if doubted := self._doubted():
                 return doubted
         finished = [goal for goal in self._goals.values() if not goal.unfinished]
@@ -61,12 +64,11 @@ class Decisions:
         return self._conclude(decision) if decision.done else self._open(decision)
 
     def _close(self, goal: GoalRow) -> Closed:
-        best, data = None, goals.data(self._db, goal)
+        best = None
         if goal.best is not None:
             with suppress(IllegalGame):  # a reused goal's game may be another puzzle's
                 self._best.consider(best := self._problem.replay(goal.best))
-        self._goals.close(goal)
-        return Closed(best, goal.bound, goal.nodes, goal.seconds, data)
+        return Closed(best, goal.bound, goal.nodes, goal.seconds, self._goals.close(goal))
 
     def _open(self, decision: Decision) -> Ending | None:
         for wanted in decision.goals:
@@ -76,7 +78,10 @@ class Decisions:
             self._asked.add(question)
         if self._futile_goals > _MAX_FUTILE_GOALS:
             self._row.restart_because = f"its plan opened {_MAX_FUTILE_GOALS:,} goals that led nowhere"
-        self._goals.reweigh(decision.weights)
+        for goal in self._goals.values():
+            if goal.name in decision.weights:
+                goal.weight = decision.weights[goal.name]
+                self._goals.unsaved.add(goal.id)
         # Once one goal is most of the work, its own pace gives the time left, however the others were misjudged.
         if any(weight >= 0.5 for weight in (*decision.weights.values(), *(goal.weight for goal in decision.goals))):
             self._row.pace_from = (self._row.seconds, (decision.share or 0) + self._goals.share_done)
@@ -92,22 +97,18 @@ class Decisions:
             row.bound = game.score
             if row.request.kind == "solve" and not (row.request.prefix or row.request.position):
                 records.offer(self._db, game, credit)
-        if row.request.kind == "audit" and row.request.adopt and (proof := self._audited()):
-            keep_proof(self._db, proof)
+        if row.request.kind == "audit" and row.request.adopt and self._audited:
+            keep_proof(self._db, self._audited)
         row.share = 1.0
         return "done", "finished"
 
-    def _audited(self) -> Manifest | None:
-        manifest = searches.audited_manifest(self._db, self._row.id)
-        return None if manifest is None else Manifest.model_validate(manifest)
-
     def _doubted(self) -> Ending | None:
-        proof, request = self._audited(), self._row.request
+        proof, request = self._audited, self._row.request
         reason = proof and doubt(self._db, proof, every_job=request.kind == "audit" and request.sample is None)
         return self._failure(f"the proof does not hold: {reason}") if reason else None
 
     def _failure(self, reason: str) -> Ending:
-        if (proof := self._audited()) and proof.is_checkable:
+        if (proof := self._audited) and proof.is_checkable:
             for fault in withdraw_audited(self._db, proof, f"its audit failed: {reason}"):
                 self._row.warn(fault.text)
         return "failed", reason

@@ -5,11 +5,11 @@ from typing import cast
 from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.results.known_games import KnownGames
 from gridhunt_coordinator.results.provenance import commit, version
-from gridhunt_coordinator.scheduler.open_goals import OpenGoals
 from gridhunt_coordinator.scheduler.withdrawals import new_audit, withdraw_refuted
 from gridhunt_coordinator.schemas.views import Credit, State, now
 from gridhunt_coordinator.store import Db, goals, proofs, records, searches
 from gridhunt_coordinator.store.goals import GoalRow
+from gridhunt_coordinator.store.open_goals import OpenGoals
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import Evidence, FlawedProof

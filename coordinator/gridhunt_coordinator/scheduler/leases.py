@@ -5,12 +5,11 @@ import secrets
 from collections import defaultdict
 from dataclasses import dataclass
 
-from gridhunt_coordinator.scheduler.open_goals import MAX_ATTEMPTS
 from gridhunt_coordinator.scheduler.search import ActiveSearch
-from gridhunt_coordinator.scheduler.workers import STALL_SECONDS, Settings, Workers
-from gridhunt_coordinator.schemas.views import JOB_SECONDS_LIMITS, Counters
+from gridhunt_coordinator.scheduler.workers import STALL_SECONDS, Workers
 from gridhunt_coordinator.store import Db, jobs
 from gridhunt_coordinator.store.jobs import JobRow
+from gridhunt_coordinator.store.open_goals import MAX_ATTEMPTS
 from gridhunt_coordinator.transports import Evict, Purge
 from gridhunt_worker.messages import Stop
 
@@ -47,20 +46,15 @@ class Lease:
         goal = self.search.goals.get(self.job.goal)
         return goal.weight * self.job.share if goal else 0.0
 
-    @property
-    def work_left(self) -> float:
-        return self.weight * (1 - self.progress)
-
 
 class Leases:
     """Only the attempt that holds a job's token can finish it, so a late or repeated report counts for nothing."""
 
-    def __init__(self, db: Db, workers: Workers, settings: Settings) -> None:
-        self._db, self.workers, self._settings = db, workers, settings
+    def __init__(self, db: Db, workers: Workers) -> None:
+        self._db, self.workers = db, workers
         self._newest_started: dict[str | None, float] = defaultdict(float)  # for each queue, when that job was sent
         self._moved: set[str | None] = set()  # the queues from which a job has started since the last review
         self.held: dict[str, Lease] = {}
-        self.counters = Counters(job_seconds_buckets=[0] * (len(JOB_SECONDS_LIMITS) + 1))
 
     def hold(self, search: ActiveSearch, job: JobRow, token: str, worker: str | None = None) -> Lease:
         job.token, job.worker, now = token, worker, self.workers.listened
@@ -113,8 +107,8 @@ class Leases:
 
     def review(self) -> None:
         """Ends the leases that have run out. Only a failure after a start counts as an attempt."""
-        settings, now = self._settings, self.workers.listened
-        self.workers.review(settings.silence)
+        settings, now = self.workers.settings, self.workers.listened
+        self.workers.review()
         queues: dict[str | None, list[Lease]] = defaultdict(list)
         for lease in list(self.held.values()):
             worker = lease.job.worker
@@ -122,7 +116,7 @@ class Leases:
                 queues[lease.search.plugin].append(lease)
             elif now - lease.heard > settings.silence:
                 if (member := self.workers.members.get(worker)) and member.live:  # it went on, and its report was lost
-                    self.counters.leases_expired += 1
+                    self.workers.counters.leases_expired += 1
                     self.release(lease)
                 else:
                     self._expire(lease, f"its worker {worker} was silent for {settings.silence:g} s")
@@ -143,14 +137,14 @@ class Leases:
         if untaken:
             self.workers.outbox.insert(0, Purge(plugin))  # ahead of the jobs that this turn has granted
         for lease in waiting:
-            if untaken or self._newest_started[plugin] - lease.sent > self._settings.silence:
+            if untaken or self._newest_started[plugin] - lease.sent > self.workers.settings.silence:
                 self.release(lease)
         return [member.name for member in idle if len(waiting) > len(idle) or plugin not in self._moved]
 
     def _expire(self, lease: Lease, cause: str) -> None:
         """The job is sent again at once, ahead of all that wait."""
-        self.counters.leases_expired += 1
-        self.counters.jobs_failed += 1
+        self.workers.counters.leases_expired += 1
+        self.workers.counters.jobs_failed += 1
         self.workers.outbox.append(Evict(lease.job.worker or ""))
         self.release(lease)
         lease.search.goals.fail(lease.job, cause)

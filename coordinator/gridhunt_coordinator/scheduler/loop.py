@@ -15,7 +15,7 @@ from gridhunt_coordinator.scheduler.search import ActiveSearch
 from gridhunt_coordinator.scheduler.withdrawals import withdraw_refuted
 from gridhunt_coordinator.scheduler.workers import Settings, Workers
 from gridhunt_coordinator.schemas.views import Live
-from gridhunt_coordinator.store import Db, faults, goals, jobs, mailbox, records
+from gridhunt_coordinator.store import Db, faults, jobs, mailbox, records
 from gridhunt_coordinator.store.connection import begin, trim_log
 from gridhunt_coordinator.store.home import Home, write_whole
 from gridhunt_coordinator.transports import MAX_BATCH, Transport
@@ -24,7 +24,6 @@ from gridhunt_worker.logs import log
 from gridhunt_worker.messages import Better, Wanted
 
 _WAIT_SECONDS = 0.05  # for reports, before looking at the clock and the mailbox
-_REVIEW_SECONDS = 0.25
 _LONGEST_TURN = 2.0  # a longer one means that this process was held up, not its workers
 _HAND_BACK_SECONDS = 1.5
 _LATE_BEAT_SECONDS = 1.5
@@ -33,9 +32,7 @@ _WANTED_SECONDS = 2
 _BEFORE_REPEATS_SECONDS = 1.0  # so that the next of a series of proofs need not wait for repeats to stop
 # Some of a turn's work grows with the workers, so with many of them turns are spaced out and take more reports each.
 _TURN_SECONDS_PER_WORKER = 50e-6
-_PUBLISH_SECONDS_PER_WORKER = 1e-3
 _LONGEST_SPACING = 0.25
-_LONGEST_UNPUBLISHED = 5.0
 _TRIES_PER_WARNING = 300  # about a minute
 _LOCKED = "waiting for another program to release its write lock on the store"
 
@@ -54,19 +51,18 @@ class Scheduler:
     ) -> None:
         """One that is not serving runs only the searches that a command is waiting for."""
         self._home, self._db, self._transport, self._serving = home, db, transport, serving
-        self._clock, self._ending, self._workers = clock, ending, Workers(clock())
-        self._leases = Leases(db, self._workers, settings)
-        self._is_local = transport.name == "local"  # and so its workers end with it, and cannot check each other
-        self._reports = ReportHandler(db, self._leases, workers_alike=self._is_local)
-        self._recheck_share = 0 if self._is_local else settings.recheck_share
+        self._clock, self._ending = clock, ending
+        self._workers = Workers(clock(), settings, alike=transport.name == "local")  # such ones end with this process
+        self._leases = Leases(db, self._workers)
+        self._reports = ReportHandler(db, self._leases)
         self._searches: dict[str, ActiveSearch] = {}
         self._running: list[ActiveSearch] = []  # as they were last loaded
-        self._next_review = self._next_publication = self._next_turn = self._next_wanted = self._repeats_from = 0.0
+        self._next_review = self._next_turn = self._next_wanted = self._repeats_from = 0.0
         self._lock(db)
         withdraw_refuted(db)
         self._workers.faulty.update(faults.faulty_workers(db))
         self._last_fault, self._last_record = faults.last(db), 0
-        self._load(attempts_alive=not self._is_local)
+        self._load(attempts_alive=not self._workers.alike)
 
     @property
     def seconds_to_next_turn(self) -> float:
@@ -105,7 +101,7 @@ class Scheduler:
         if workers.outbox:
             self._transport.send(workers.outbox)
             workers.outbox = []
-        if reviewing and workers.now >= self._next_publication:
+        if reviewing:
             self._publish()
             trim_log(self._db, self._home)
         self._next_turn = workers.now + (0 if behind else min(slots * _TURN_SECONDS_PER_WORKER, _LONGEST_SPACING))
@@ -113,7 +109,7 @@ class Scheduler:
     def close(self) -> None:
         """Workers that end with us get a moment to hand their work back. The others carry on."""
         deadline, leases = self._clock() + _HAND_BACK_SECONDS, self._leases.held.values()
-        while self._is_local and self._clock() < deadline and not all(lease.compiling for lease in leases):
+        while self._workers.alike and self._clock() < deadline and not all(lease.compiling for lease in leases):
             self.turn(closing=True)
         self._save(everything=True)
         self._db.commit()
@@ -136,7 +132,7 @@ class Scheduler:
             search.reload()
         for row in campaigns.due(self._db):
             if row.id not in self._searches and (self._serving or row.holder):
-                self._searches[row.id] = search = ActiveSearch(self._db, row, self._workers, self._recheck_share)
+                self._searches[row.id] = search = ActiveSearch(self._db, row, self._workers)
                 self._leases.inherit(search, alive=attempts_alive)
         self._pause_abandoned()
         self._running = [search for search in self._searches.values() if search.running]
@@ -210,12 +206,11 @@ class Scheduler:
         return "a worker to take its jobs" if self._workers.idle(plugin) else "a worker to come free"
 
     def _review(self) -> None:
-        self._next_review = self._workers.now + _REVIEW_SECONDS
+        self._next_review = self._workers.now + min(max(0.25, len(self._workers.members) / 1000), 1)  # it visits each
         self._leases.review()
         if self._workers.now >= self._next_wanted:
             self._next_wanted = self._workers.now + _WANTED_SECONDS
             self._workers.outbox += [Wanted(plugin=plugin) for plugin in self._wanted_plugins()]
-        goals.sweep(self._db)
         self._pause_abandoned()
         if self._last_record != (last := records.last(self._db)):
             self._last_record = last
@@ -257,11 +252,9 @@ class Scheduler:
             retries_queued=sum(lease.job.attempts > 0 for lease in queued),
             stall_seconds=round(workers.stall_seconds, 1),
             missing_plugins=sorted(plugin for plugin in wanted if not workers.able(plugin)),
-            counters=self._leases.counters,
-            workers=workers.views(wanted),
+            counters=workers.counters,
+            workers=[member.view(workers.now, wanted) for member in workers.members.values() if not member.leaving],
             losses=list(workers.losses),
         )
-        pause = min(len(live.workers) * _PUBLISH_SECONDS_PER_WORKER, _LONGEST_UNPUBLISHED)
-        self._next_publication = workers.now + pause
         with suppress(OSError):  # if the disk is full, the next commit says so
             write_whole(self._home.live, live.model_dump_json().encode())

@@ -7,12 +7,12 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gridhunt_coordinator.scheduler.open_goals import OpenGoals
 from gridhunt_coordinator.scheduler.withdrawals import condemn_worker
 from gridhunt_coordinator.scheduler.workers import Workers
 from gridhunt_coordinator.store import Db, goals
 from gridhunt_coordinator.store.goals import Disagreement, GoalRow
 from gridhunt_coordinator.store.jobs import RECHECKS, JobRow, Recheck
+from gridhunt_coordinator.store.open_goals import OpenGoals
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.protocol import Json, Part
 from gridhunt_puzzles.digits import to_text
@@ -27,12 +27,9 @@ _LEAST_JOB_SECONDS = 0.005
 
 
 class Rechecks:
-    """One search's. `share` is the fraction of jobs that are chosen at random, and 0 switches all rechecks off."""
-
-    def __init__(self, db: Db, row: SearchRow, open_goals: OpenGoals, workers: Workers, share: float) -> None:
-        self._db, self._row, self._goals, self._workers, self.share = db, row, open_goals, workers, share
-        self._problem = row.request.problem
-        self._plugin = plugin_of(self._problem.rules)
+    def __init__(self, db: Db, row: SearchRow, open_goals: OpenGoals, workers: Workers) -> None:
+        self._db, self._row, self._goals, self._workers = db, row, open_goals, workers
+        self._problem, self._plugin = row.request.problem, plugin_of(row.request.problem.rules)
         self._seconds_rechecked: dict[str, float] = defaultdict(float)
 
     def avoided(self, recheck: Recheck) -> list[str]:
@@ -53,17 +50,14 @@ class Rechecks:
 
     def consider(self, goal: GoalRow, report: Final, result: int) -> None:
         """Takes a job that has just left this result, and may get a recheck."""
+        if not (self._workers.recheck_share and goal.exact) or report.bound is None:
+            return
         worker = identity_of(report.worker)
-        if self.share and goal.exact and report.bound is not None and self._is_chosen(worker, report.seconds):
-            self._add(goal, worker, report.settled, report.bound, report.seconds, result)
-
-    def _is_chosen(self, worker: str, job_seconds: float) -> bool:
-        if self._row.restarts or worker in self._row.suspects or random.random() < self.share:
-            return True
-        seconds = self._seconds_rechecked[worker] + max(job_seconds, _LEAST_JOB_SECONDS)
-        if seconds <= _FIRST_SECONDS:
+        if not (self._row.restarts or worker in self._row.suspects or random.random() < self._workers.recheck_share):
+            if (seconds := self._seconds_rechecked[worker] + max(report.seconds, _LEAST_JOB_SECONDS)) > _FIRST_SECONDS:
+                return
             self._seconds_rechecked[worker] = seconds
-        return seconds <= _FIRST_SECONDS
+        self._add(goal, worker, report.settled, report.bound, report.seconds, result)
 
     def _add(self, goal: GoalRow, worker: str, scope: Json, bound: int, seconds: float | None, result: int) -> None:
         if worker in self._row.suspects or self.anyone_but([worker]):
@@ -159,10 +153,4 @@ class Rechecks:
                     self._goals.repeat(goal, worker)
                     goals.amend_results(self._db, goal, worker, "worker", None)
                 else:
-                    self._run_again(self._goals[goal.id], worker, [scope for _, scope, _ in results])
-
-    def _run_again(self, goal: GoalRow, worker: str, scopes: list[Json]) -> None:
-        goal.bound = None
-        goal.disagreements.pop(worker, None)
-        self._goals.loosen(goal, *goals.delete_results(self._db, goal, worker))
-        self._goals.add_jobs(goal, 0, [Part(scope, 0, RECHECKS) for scope in scopes])
+                    self._goals.run_again(self._goals[goal.id], worker, [scope for _, scope, _ in results])

@@ -40,10 +40,8 @@ def _referee(lease: Lease, report: Work) -> list[Game]:
 
 
 class ReportHandler:
-    def __init__(self, db: Db, leases: Leases, *, workers_alike: bool) -> None:
-        """Workers that are alike, being on one machine, are never blamed for a job's failure."""
-        self._leases, self._workers, self._counters = leases, leases.workers, leases.counters
-        self._db, self._workers_alike = db, workers_alike
+    def __init__(self, db: Db, leases: Leases) -> None:
+        self._db, self._leases, self._workers, self._counters = db, leases, leases.workers, leases.workers.counters
 
     def hear(self, report: Arrival) -> None:
         match report:
@@ -106,7 +104,7 @@ class ReportHandler:
             reason = f"on {search.problem} it got a known answer wrong: {report.error}"
             condemn_worker(self._db, self._workers, identity_of(report.worker), reason)
             self._refuse_faulty(report)
-            if self._workers_alike:  # they would all get the same answer wrong
+            if self._workers.alike:  # they would all get the same answer wrong
                 self._workers.outbox.append(Evict(report.worker))
                 search.fail(f"this machine or its gridhunt is faulty: {reason}")
         elif report.blame == "rules":
@@ -158,7 +156,7 @@ class ReportHandler:
     def _fail(self, lease: Lease, member: WorkerState, error: str, *, ended: bool) -> None:
         self._counters.jobs_failed += 1
         self._leases.release(lease, ended=ended)
-        if not self._workers_alike and self._workers.is_to_blame(member, lease.job.id):
+        if self._workers.is_to_blame(member, lease.job.id):
             self._workers.refuse(member, f"jobs fail on it, so it is resting: {error[:800]}")
         else:
             lease.search.goals.fail(lease.job, error)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from gridhunt_coordinator.scheduler.best_game import BestGame
 from gridhunt_coordinator.scheduler.decisions import Decisions
 from gridhunt_coordinator.scheduler.endings import stop_search
-from gridhunt_coordinator.scheduler.open_goals import OpenGoals
 from gridhunt_coordinator.scheduler.rechecks import Rechecks
 from gridhunt_coordinator.scheduler.withdrawals import apply_withdrawal, withdraw_stored
 from gridhunt_coordinator.scheduler.workers import Workers
@@ -15,6 +14,7 @@ from gridhunt_coordinator.schemas.views import State
 from gridhunt_coordinator.store import Db, goals, proofs, searches
 from gridhunt_coordinator.store.faults import FaultRow
 from gridhunt_coordinator.store.jobs import JobRow
+from gridhunt_coordinator.store.open_goals import OpenGoals
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.request import naming
 from gridhunt_puzzles.digits import number_or_none
@@ -32,11 +32,10 @@ _FIRST_GAME_SECONDS = 10  # past its time, for a search that had to compile
 class ActiveSearch:
     """Writes inside the scheduler's transaction, so a report and all that follows from it commit together."""
 
-    def __init__(self, db: Db, row: SearchRow, workers: Workers, recheck_share: float) -> None:
+    def __init__(self, db: Db, row: SearchRow, workers: Workers) -> None:
         self._db, self._workers, self.row = db, workers, row
         self.problem, self.opening = row.request.problem, row.request.opening
         self.plugin, self._proof_version = plugin_of(self.problem.rules), row.proof_version
-        self._recheck_share = recheck_share
         self._load()
         self._told: object = None  # the slots and the best game, as the plan last heard of them
         self._has_news = self._has_its_proof = True
@@ -55,7 +54,7 @@ class ActiveSearch:
 
     def _load(self) -> None:
         self.best, self.goals = BestGame(self._db, self.row), OpenGoals(self._db, self.row)
-        self.rechecks = Rechecks(self._db, self.row, self.goals, self._workers, self._recheck_share)
+        self.rechecks = Rechecks(self._db, self.row, self.goals, self._workers)
         self._decisions = Decisions(self._db, self.row, self.goals, self.best)
 
     def reload(self) -> None:
@@ -207,7 +206,7 @@ class ActiveSearch:
 
     def stop(self, state: State, reason: str, *, keep: bool = False) -> None:
         self.save()
-        workers = len(self._workers.able(self.plugin)) if self._recheck_share else None
+        workers = len(self._workers.able(self.plugin)) if self._workers.recheck_share else None
         stop_search(self._db, self.row, state, " ".join(reason.split()), keep=keep, workers=workers)
 
     def save(self) -> None:

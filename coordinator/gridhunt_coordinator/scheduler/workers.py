@@ -3,12 +3,12 @@
 import math
 import os
 from collections import deque
-from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
 
-from gridhunt_coordinator.schemas.views import Loss, Worker
-from gridhunt_coordinator.schemas.views import now as timestamp
+from pydantic import BaseModel, Field, ValidationError
+
+from gridhunt_coordinator.schemas import views
 from gridhunt_coordinator.transports import Departure
 from gridhunt_puzzles.errors import InputError
 from gridhunt_worker.logs import log
@@ -22,30 +22,21 @@ _FORGET_SECONDS = 600
 _RATE_SECONDS = 3
 _LATELY_SECONDS = 2
 _LONGEST_REST = 60
-_LOSSES_KEPT = 50
+
+_Seconds = Annotated[float, Field(ge=2, le=1e9)]
 
 
-@dataclass(frozen=True)
-class Settings:
-    silence: float = 10  # seconds, for a worker that does not beat
-    stall: float = 120  # for one that beats and finishes no step; five times this while it compiles
-    recheck_share: float = 0.02  # of a cluster's exact jobs, chosen at random. 0 switches all rechecks off
+class Settings(BaseModel, validate_by_name=True):
+    silence: _Seconds = Field(default=10, validation_alias="GRIDHUNT_LEASE_SECONDS")  # of a worker that does not beat
+    stall: _Seconds = Field(default=120, validation_alias="GRIDHUNT_STALL_SECONDS")  # of one that finishes no step
+    recheck_share: float = Field(default=0.02, ge=0, le=1, validation_alias="GRIDHUNT_RECHECK_SHARE")
 
     @classmethod
     def from_environment(cls) -> "Settings":
-        seconds = 2, 1e9, "a number of seconds, at least 2"
-        return cls(
-            silence=_number("GRIDHUNT_LEASE_SECONDS", cls.silence, *seconds),
-            stall=_number("GRIDHUNT_STALL_SECONDS", cls.stall, *seconds),
-            recheck_share=_number("GRIDHUNT_RECHECK_SHARE", cls.recheck_share, 0, 1, "a number from 0 to 1"),
-        )
-
-
-def _number(name: str, default: float, least: float, most: float, wanted: str) -> float:
-    with suppress(ValueError):
-        if least <= (value := float(os.environ.get(name) or default)) <= most:
-            return value
-    raise InputError(f"{name} must be {wanted}")
+        try:
+            return cls.model_validate({name: text for name, text in os.environ.items() if text}, by_name=False)
+        except ValidationError as error:
+            raise InputError("{loc[0]} is wrong: {msg}".format(**error.errors()[0])) from None
 
 
 @dataclass
@@ -84,14 +75,24 @@ class WorkerState:
         self.state, self.search, self.note = "compiling" if compiling else "busy", search, None
         self.passed_over_since = self.seen
 
+    def view(self, now: float, wanted: set[str]) -> views.Worker:
+        """`wanted` holds the plug-ins that running searches need."""
+        lacking = ", ".join(sorted(wanted - self.plugins))
+        note = self.note or (f"it lacks the plug-in for {lacking}" if lacking else None)
+        age = round(now - self.really_seen, 1)
+        return views.Worker.model_validate(vars(self) | {"note": note, "seconds_since_seen": age})
+
 
 class Workers:
-    def __init__(self, now: float) -> None:
+    def __init__(self, now: float, settings: Settings, *, alike: bool) -> None:
+        """Workers that are alike, being one machine's, cannot check each other, and none is blamed for a failure."""
         self.now = self._counted_from = now
+        self.settings, self.alike, self.recheck_share = settings, alike, 0 if alike else settings.recheck_share
+        self.counters = views.Counters(job_seconds_buckets=[0] * (len(views.JOB_SECONDS_LIMITS) + 1))
         self.listened = 0.0  # a clock that stands still while workers cannot be heard, so that no such time counts
         self.members: dict[str, WorkerState] = {}
         self.faulty: dict[str, str] = {}  # those that reported a false bound, and what it was
-        self.losses: deque[Loss] = deque(maxlen=_LOSSES_KEPT)  # newest first
+        self.losses: deque[views.Loss] = deque(maxlen=50)  # newest first
         self.outbox: list[Departure] = []  # to be sent once the store has committed
         self.stall_seconds = 0.0  # for which the present stall has lasted
         self._stall_began = self._stall_noticed = -math.inf
@@ -128,13 +129,13 @@ class Workers:
         """
         if len(member.failed) < 2:
             member.failed.add(job)
-        suspect = not member.jobs_done or len(member.failed) > 1
+        suspect = not self.alike and (not member.jobs_done or len(member.failed) > 1)
         return suspect and any(other.live and not other.failed for other in self.members.values())
 
     def lose(self, name: str, note: str) -> None:
         if (member := self.members.get(name)) and member.state != "lost" and not member.leaving:
             member.state, member.note, member.search, member.refused_until = "lost", note, None, 0
-            self.losses.appendleft(Loss(worker=name, at=timestamp(), cause=note))
+            self.losses.appendleft(views.Loss(worker=name, at=views.now(), cause=note))
             log.warning("worker lost", worker=name, reason=note)
 
     def able(self, plugin: str | None) -> list[WorkerState]:
@@ -146,16 +147,16 @@ class Workers:
         lately = self.listened - _LATELY_SECONDS
         return [member for member in self.able(plugin) if member.state == "idle" and member.seen > lately]
 
-    def review(self, silence: float) -> None:
+    def review(self) -> None:
         for name, member in list(self.members.items()):
             if self.listened - member.seen > _FORGET_SECONDS:
                 del self.members[name]
-            elif self.listened - member.seen > silence:
+            elif self.listened - member.seen > (silence := self.settings.silence):
                 self.lose(name, f"silent for {silence:g} s")
         if (seconds := self.now - self._counted_from) >= _RATE_SECONDS:
             self._counted_from = self.now
             for member in self.members.values():
-                member.nodes_per_second, member.nodes = member.nodes / seconds, 0
+                member.nodes_per_second, member.nodes = round(member.nodes / seconds), 0
 
     def review_stall(self, passed_over: set[str], *, at_a_halt: bool) -> None:
         """Notices that jobs wait beside idle workers, whatever the cause. `at_a_halt` says that none is starting."""
@@ -168,30 +169,9 @@ class Workers:
                 log.warning("worker takes no jobs", worker=name, seconds=round(member.seconds_passed_over))
                 self.outbox.append(Restart(worker=name))
         is_new = now - self._stall_noticed > _RESTARTING_SECONDS
-        if (
-            longest := max((self.members[name].seconds_passed_over for name in passed_over), default=0)
-        ) > STALL_SECONDS:
+        longest = max((self.members[name].seconds_passed_over for name in passed_over), default=0)
+        if longest > STALL_SECONDS:
             self._stall_began, self._stall_noticed = now - longest if is_new else self._stall_began, now
             self.stall_seconds = now - self._stall_began
         elif is_new or not at_a_halt:
             self.stall_seconds = 0
-
-    def views(self, wanted: set[str]) -> list[Worker]:
-        """`wanted` holds the plug-ins that running searches need."""
-        return [
-            Worker(
-                name=name,
-                state=member.state,
-                search=member.search,
-                nodes_per_second=round(member.nodes_per_second),
-                jobs_done=member.jobs_done,
-                seconds_since_seen=round(self.now - member.really_seen, 1),
-                note=member.note or _lacking(wanted - member.plugins),
-            )
-            for name, member in self.members.items()
-            if not member.leaving
-        ]
-
-
-def _lacking(plugins: set[str]) -> str | None:
-    return f"it lacks the plug-in for {', '.join(sorted(plugins))}" if plugins else None

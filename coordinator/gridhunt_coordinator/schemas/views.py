@@ -83,10 +83,8 @@ class Checked(View):
     repeated: float | None = None  # the share of a cluster's jobs that a second worker ran again
 
 
-class Result(About):
+class Result(About, extra="allow"):
     """A best game, and what is proved about it. `score` is null if a search stopped before it had a game."""
-
-    model_config = ConfigDict(extra="allow")
 
     score: str | None
     status: Status
@@ -170,39 +168,44 @@ class JobCounts(View):
     failed: int
 
 
-class Search(About):
+class SearchFacts(View, json_schema_serialization_defaults_required=True):
+    """What a search's row in the store and its view have in common."""
+
     id: str
-    kind: str
-    state: State
-    reason: str | None  # why it stopped: finished, already known, optimal, target, time, or an error
-    outcome: str = ""  # the state and the reason in a word or three, such as "proved" or "out of time"
+    state: State = "running"
+    reason: str | None = None  # why it stopped: finished, already known, optimal, target, time, or an error
+    resumable: bool = True  # it still has its goals and jobs
     waiting_for: str | None = None  # if it is running and none of its jobs is
     warnings: list[str] = []
-    notice: str | None = None  # in the answer to a launch that met an unfinished search: what became of it
     beat_record: bool = False  # it found a game better than every one known
     previous_record: str | None = None  # the best score known until then
+    equalled: Literal["record", "optimum"] | None = None  # by a game that it found itself
+    repeats: bool = False  # an audit with no plan, which runs a cluster's ended proof again, each job on another worker
+    created_at: str
+    ended_at: str | None = None
+    seconds: float = 0  # while workers were at it, compilation left out
+    compiling: bool = False
+
+
+class Search(SearchFacts, About):
+    kind: str
+    outcome: str = ""  # the state and the reason in a word or three, such as "proved" or "out of time"
+    notice: str | None = None  # in the answer to a launch that met an unfinished search: what became of it
     batch: str | None = None  # shared by the searches of one command with several boards
     open: bool = False  # it takes the unproved boards in turn, and shows the present one
     records_set: int = 0  # by such a search, counting each turn once
-    equalled: Literal["record", "optimum"] | None = None  # by a game that it found itself
     improved: list[About] = []  # the boards on which a search of the open boards set a record
     opening: str | None = None  # the moves that all its games begin with
     position: str | None = None  # drawn, if its games do not begin from the empty board
     cold: bool = False
-    repeats: bool = False  # an audit that runs a cluster's ended proof again, each job on another worker
     sample: int | None = None  # how many jobs an audit reruns, if not all
-    resumable: bool  # it still has its unfinished work
     command: str
     priority: int
-    created_at: str
-    ended_at: str | None = None
     target: str | None
     time_limit: float | None
-    seconds: float
     stops_in: float | None = None  # seconds until its time limit, while it runs
     seconds_left: float | None  # a forecast of its work, if one can be made. A record search has only its time limit
     share_done: float | None  # estimated, and held at LAST_TELLING_SHARE until the end
-    compiling: bool
     jobs: JobCounts
     result: Result | None
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from itertools import count, takewhile
+from pathlib import Path
 
 from gridhunt_coordinator.store import Db
 from gridhunt_coordinator.store.home import Home, size_of
@@ -15,7 +16,6 @@ from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, Unav
 from gridhunt_puzzles.puzzles import warn_once
 
 MAX_LOG_BYTES = 96 * 2**20
-_WRITER_TIMEOUT_MILLISECONDS = 200  # it only waits to begin, which it tries again, or to trim its log
 _TIMEOUT_SECONDS = 30
 _LEAST_BYTES = 512  # SQLite's smallest page. It takes a file with no page for a new database
 _RESTORE = "restore a backup with gridhunt restore, or move it away to start afresh"
@@ -26,7 +26,7 @@ _ROW_READERS = ("gridhunt_coordinator.store.", "gridhunt_coordinator.results.sea
 @contextmanager
 def reading(home: Home) -> Iterator[Db]:
     """One consistent view, which never waits for the writer. A store that does not exist reads as empty."""
-    with _explained(home, "read"), closing(_reader(home)) as db, naming_damage(home, db):
+    with explaining(home, "read"), closing(_reader(home)) as db, naming_damage(home, db):
         db.execute("BEGIN")
         yield db
 
@@ -34,14 +34,14 @@ def reading(home: Home) -> Iterator[Db]:
 @contextmanager
 def writing(home: Home) -> Iterator[Db]:
     """Nothing is written until `commit`, so an error leaves the store as it was at the last one."""
-    with _explained(home, "write"):
+    with explaining(home, "write"):
         if not exists(home):
             _create(home)
         with closing(sqlite3.connect(home.database, timeout=_TIMEOUT_SECONDS)) as db:
             _check_version(db, home)
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = FULL")
-            db.execute(f"PRAGMA busy_timeout = {_WRITER_TIMEOUT_MILLISECONDS}")
+            db.execute("PRAGMA busy_timeout = 200")  # ms. It only waits to trim its log, or in `begin`, which retries
             if format_of(db) < FORMAT:
                 begin(db)
                 db.rollback()  # inside a transaction, SQLite would ignore that `migrate` turns foreign keys on
@@ -65,13 +65,6 @@ def trim_log(db: Db, home: Home) -> None:
     """SQLite starts its log afresh only at a moment with no reader, and a busy dashboard may never leave one."""
     if size_of(home.log) > MAX_LOG_BYTES:
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-
-
-@contextmanager
-def reading_unmigrated(home: Home) -> Iterator[Db]:
-    """The file in whatever format it has."""
-    with _explained(home, "read"), closing(_open_to_read(home)) as db:
-        yield db
 
 
 @contextmanager
@@ -121,28 +114,28 @@ def _create(home: Home) -> None:
 def _reader(home: Home) -> Db:
     stamp = None
     if exists(home):
-        db = _open_to_read(home)
+        db = open_to_read(home)
         if _check_version(db, home) == FORMAT:
             return db
         db.close()
         files = (file.stat() for file in (home.database, home.log) if file.exists())
         stamp = tuple((file.st_ino, file.st_size, file.st_mtime_ns) for file in files)
-    _migrated(home, stamp).backup(copy := sqlite3.connect(":memory:"))
+    _migrated(home.folder, stamp).backup(copy := sqlite3.connect(":memory:"))
     return copy
 
 
 @lru_cache(maxsize=1)
-def _migrated(home: Home, stamp: object) -> Db:
+def _migrated(folder: Path, stamp: object) -> Db:
     """A reader may not migrate the file, so it migrates a copy, once for each state of the file."""
     copy = sqlite3.connect(":memory:", check_same_thread=False)
     if stamp:
-        with closing(_open_to_read(home)) as db:
+        with closing(open_to_read(Home(folder))) as db:
             db.backup(copy)
     migrate(copy)
     return copy
 
 
-def _open_to_read(home: Home) -> Db:
+def open_to_read(home: Home) -> Db:
     """Even a reader makes an index of the log. Where a full or read-only disk prevents that, no writer is at work."""
     try:
         return _open(home, "mode=ro")
@@ -172,7 +165,7 @@ def _check_version(db: Db, home: Home) -> int:
 
 
 @contextmanager
-def _explained(home: Home, verb: str) -> Iterator[None]:
+def explaining(home: Home, verb: str) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:

@@ -18,8 +18,6 @@ from gridhunt_puzzles.digits import from_text
 from gridhunt_puzzles.errors import PluginError
 from gridhunt_puzzles.referee import Problem
 
-Row = dict[str, Any]
-
 _TYPES = {"TEXT": str, "INTEGER": int, "REAL": float, "BLOB": bytes}
 _READERS: dict[str, Callable[[Any], object]] = {  # of the columns with these names, in any table
     **dict.fromkeys(("moves", "memo", "evidence", "args", "scope", "data"), json.loads),
@@ -28,7 +26,7 @@ _READERS: dict[str, Callable[[Any], object]] = {  # of the columns with these na
     "recheck": Recheck.model_validate_json,
     "tally": GoalRow.model_validate_json,
 }
-_NEEDED_BY_SEARCH = ("plans", "audited", "goals", "jobs")  # without one of these rows, a search would go wrong
+_NEEDED_BY = {"results": "goals"} | dict.fromkeys(("plans", "audited", "goals", "jobs"), "searches")
 
 
 class Damage(NamedTuple):
@@ -65,13 +63,10 @@ def remove(db: Db, found: list[Damage]) -> None:
 def _with_dependants(db: Db, table: str, rowid: int) -> Iterator[tuple[str, int]]:
     """A goal that lacks a result, or a search that lacks a job, would claim work that was never done."""
     yield table, rowid
-    if table == "results":
-        query = "SELECT goals.rowid FROM results JOIN goals ON goals.id = goal WHERE results.rowid = ?"
-        for (goal,) in db.execute(query, (rowid,)).fetchall():
-            yield from _with_dependants(db, "goals", goal)
-    elif table in _NEEDED_BY_SEARCH:
-        query = f"SELECT number FROM {table} JOIN searches ON searches.id = search WHERE {table}.rowid = ?"
-        yield from (("searches", search) for (search,) in db.execute(query, (rowid,)).fetchall())
+    if owner := _NEEDED_BY.get(table):
+        name = f"SELECT {'goal' if owner == 'goals' else 'search'} FROM {table} WHERE rowid = ?"
+        for (found,) in db.execute(f"SELECT rowid FROM {owner} WHERE id = ({name})", (rowid,)).fetchall():
+            yield from _with_dependants(db, owner, found)
 
 
 def _damaged_rows(db: Db, table: str) -> Iterator[Damage]:
@@ -98,7 +93,7 @@ def _is_readable(column: str, value: object, kind: type) -> bool:
     return isinstance(value, kind)
 
 
-def _is_consistent(db: Db, table: str, row: Row) -> bool:
+def _is_consistent(db: Db, table: str, row: dict[str, Any]) -> bool:
     """The rows of a puzzle whose plug-in is missing, or now has other rules, cannot be judged, and are left alone."""
     match table:
         case "problems":

@@ -4,8 +4,7 @@ import os
 import re
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -20,35 +19,17 @@ _NETWORK_FILE_SYSTEMS = re.compile(
 )
 
 
-@dataclass(frozen=True)
 class Home:
-    folder: Path
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.mailbox, self.live = folder, folder / "mailbox", folder / "live.json"
+        self.database = folder / "store.sqlite"
+        self.log = folder / "store.sqlite-wal"  # SQLite's write-ahead log
+        self.database_files = [self.database, self.log, folder / "store.sqlite-shm", folder / "store.sqlite-journal"]
 
     @classmethod
     def find(cls, folder: str | os.PathLike[str] | None = None) -> "Home":
         chosen = folder or os.environ.get("GRIDHUNT_HOME") or platformdirs.user_data_path("gridhunt")
         return cls(Path(chosen).expanduser().absolute())
-
-    @property
-    def database(self) -> Path:
-        return self.folder / "store.sqlite"
-
-    @property
-    def log(self) -> Path:
-        """SQLite's write-ahead log."""
-        return self.folder / "store.sqlite-wal"
-
-    @property
-    def database_files(self) -> list[Path]:
-        return [self.database, self.log, self.folder / "store.sqlite-shm", self.folder / "store.sqlite-journal"]
-
-    @property
-    def mailbox(self) -> Path:
-        return self.folder / "mailbox"
-
-    @property
-    def live(self) -> Path:
-        return self.folder / "live.json"
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -68,11 +49,9 @@ class Home:
         with self.writing():
             self.mailbox.mkdir(parents=True, exist_ok=True)
 
-    @contextmanager
-    def owning(self) -> Iterator[bool]:
+    def owning(self) -> AbstractContextManager[bool]:
         """Tries for the right to write the store, which one thread of one process has at a time."""
-        with self._trying("owner") as owned:
-            yield owned
+        return self._trying("owner")
 
     @contextmanager
     def holder(self) -> Iterator[str]:
@@ -126,10 +105,7 @@ def write_whole(path: Path, data: bytes) -> None:
 
 def network_file_system(folder: Path, mounts: Path = Path("/proc/self/mounts")) -> str | None:
     """The kind of network file system that holds a folder. Only Linux says."""
-    try:
-        table = [line.split() for line in mounts.read_text(errors="replace").splitlines()]
-    except OSError:
-        return None
+    table = map(str.split, mounts.read_text(errors="replace").splitlines() if os.access(mounts, os.R_OK) else ())
     kinds = {Path(fields[1].replace("\\040", " ")): fields[2] for fields in table if len(fields) > 2}
     real = Path(os.path.realpath(folder))
     kind = next((kinds[place] for place in (real, *real.parents) if place in kinds), "")

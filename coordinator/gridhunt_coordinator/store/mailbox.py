@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field, ValidationError
 
@@ -38,45 +38,36 @@ def new_search_id(key: str | None = None) -> str:
     return "".join(random.Random(key).choices("abcdefghjkmnpqrstuvwxyz23456789", k=6))
 
 
-class Launch(View):
-    do: Literal["launch"] = "launch"
+class _OnSearch(View):
     id: str = Field(default_factory=new_search_id)
-    request: SearchRequest
     holder: str | None = None  # the search runs only while this is held; None detaches it
 
 
-class LaunchCampaign(View):
-    """It is answered with its searches' ids."""
+class Launch(_OnSearch):
+    request: SearchRequest
 
-    do: Literal["campaign"] = "campaign"
-    id: str = Field(default_factory=new_search_id)
+
+class LaunchCampaign(_OnSearch):
     campaign: Campaign
-    holder: str | None = None  # with one, its boards run in turn
 
 
-class Steer(View):
-    do: Literal["steer"] = "steer"
-    id: str
+class Steer(_OnSearch):
     action: Action
-    holder: str | None = None
     sets_time: bool = False  # a resumed search then runs for `time` more seconds, or for None with no limit
     time: float | None = None
 
 
-class Submit(Named):
-    do: Literal["submit"] = "submit"
-    order: Cells
-    credit: Credit
-
-
-class ImportProgress(View):
-    do: Literal["import"] = "import"
-    id: str = Field(default_factory=new_search_id)
+class ImportProgress(_OnSearch):
     progress: Progress
     trust: bool = False  # its finished jobs count without being run again
 
 
-Command = Annotated[Launch | LaunchCampaign | Steer | Submit | ImportProgress, Field(discriminator="do")]
+class Submit(Named):
+    order: Cells
+    credit: Credit
+
+
+Command = Launch | LaunchCampaign | Steer | ImportProgress | Submit  # each has a field that the others lack
 
 
 class _Letter(View):
@@ -94,13 +85,12 @@ def ask(home: Home, command: Command, answer_if_unowned: Callable[[], None]) -> 
         with home.writing():
             rules = rules_in(command, *dict(command).values())
             write_whole(file, _Letter(command=command, rules=rules).model_dump_json().encode())
-        while True:
-            answer_if_unowned()
-            if reply.exists():
-                break
+        answer_if_unowned()
+        while not reply.exists():
             if time.monotonic() > deadline:
                 raise errors.Unavailable(f"the process that owns the store in {home.folder} does not answer")
             time.sleep(0.01)
+            answer_if_unowned()
         answer = json.loads(reply.read_bytes())
     finally:
         with suppress(OSError):

@@ -1,5 +1,6 @@
 """One unfinished proof as a file: its plan's memo, its goals, and their finished and waiting jobs."""
 
+import json
 from typing import Literal
 
 from pydantic import BaseModel
@@ -9,6 +10,7 @@ from gridhunt_coordinator.store.goals import FinishedJob, GoalRow
 from gridhunt_coordinator.store.jobs import JobRow
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.protocol import Json, Part
+from gridhunt_puzzles.digits import number_or_none
 from gridhunt_puzzles.errors import InputError
 
 FORMAT = "gridhunt-progress"
@@ -34,11 +36,13 @@ def read_progress(db: Db, search: str) -> Progress:
     if not (row.resumable and row.request.policy.stores_proof):
         raise InputError(f"search {row.id} is not an unfinished proof")
     memo, evidence = searches.load_plan(db, search)
-    full = [
-        GoalWithJobs(**dict(goal), waiting=jobs.of(db, goal.id), finished=goals.results(db, goal))
-        for goal in goals.of(db, search)
-    ]
-    return Progress(search=row, memo=memo, evidence=evidence, goals=full)
+    return Progress(search=row, memo=memo, evidence=evidence, goals=[_whole(db, goal) for goal in goals.of(db, search)])
+
+
+def _whole(db: Db, goal: GoalRow) -> GoalWithJobs:
+    found = db.execute("SELECT scope, bound, nodes, data FROM results WHERE goal = ? ORDER BY rowid", (goal.id,))
+    finished = [FinishedJob(json.loads(r[0]), number_or_none(r[1]), r[2], r[3] and json.loads(r[3])) for r in found]
+    return GoalWithJobs(**dict(goal), waiting=jobs.select(db, "WHERE goal = ? ORDER BY id", goal.id), finished=finished)
 
 
 def add(db: Db, row: SearchRow, progress: Progress) -> None:

@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import TypeAdapter
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
     from gridhunt_plans.manifest import Manifest
 
 MAX_HISTORY = 1000  # improvements kept for one problem
-_JOBS_AT_ONCE = 1000
 
 
 class Record(NamedTuple):
@@ -69,7 +67,7 @@ def _rescored(record: Record, problem: Problem) -> Record | None:
     return None
 
 
-def _improvements(db: Db, problem: Problem, limit: int) -> Iterator[Record]:
+def history(db: Db, problem: Problem, limit: int = -1) -> Iterator[Record]:
     """Oldest first. Games that were stored under a plug-in's other source are replayed, and the legal ones count."""
     found = _records(db, key(problem), limit)
     for name in other_sources(db, problem) if problem.rules.has_records else ():
@@ -81,12 +79,8 @@ def _improvements(db: Db, problem: Problem, limit: int) -> Iterator[Record]:
             yield record
 
 
-def history(db: Db, problem: Problem) -> list[Record]:
-    return list(_improvements(db, problem, -1))
-
-
 def standing(db: Db, problem: Problem) -> Record | None:
-    return max(_improvements(db, problem, 1), default=None)
+    return max(history(db, problem, 1), default=None)
 
 
 def best(db: Db, problem: Problem) -> tuple[Game, Credit] | None:
@@ -99,14 +93,10 @@ def offer(db: Db, game: Game, credit: Credit) -> bool:
     if held and not game.problem.better(game.score, held.score):
         return False
     game = turned(game, register(db, game.problem))
-    db.execute(
-        "INSERT INTO records (problem, score, moves, credit) VALUES (?, ?, ?, ?)",
-        (name, to_text(game.score), json.dumps(game.order, separators=(",", ":")), credit.model_dump_json()),
-    )
-    db.execute(
-        "DELETE FROM records WHERE id IN (SELECT id FROM records WHERE problem = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
-        (name, MAX_HISTORY),
-    )
+    row = (name, to_text(game.score), to_json(game.order).decode(), credit.model_dump_json())
+    db.execute("INSERT INTO records VALUES (NULL, ?, ?, ?, ?)", row)
+    oldest = "SELECT id FROM records WHERE problem = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
+    db.execute(f"DELETE FROM records WHERE id IN ({oldest})", (name, MAX_HISTORY))
     return True
 
 
@@ -170,8 +160,7 @@ def was_proved_by_other_source(db: Db, problem: Problem) -> bool:
 
 
 def packed_manifest(db: Db, problem: Problem) -> bytes:
-    stored: bytes = db.execute("SELECT manifest FROM proofs WHERE problem = ?", (key(problem),)).fetchone()[0]
-    return stored
+    return bytes(db.execute("SELECT manifest FROM proofs WHERE problem = ?", (key(problem),)).fetchone()[0])
 
 
 def manifest(db: Db, problem: Problem) -> bytes:
@@ -192,14 +181,12 @@ def packed(proof: "Manifest") -> bytes:
 
 def _as_json(proof: "Manifest") -> Iterator[bytes]:
     """In pieces, since a search's own jobs would not fit in memory."""
-    write_jobs = TypeAdapter(list[Settled]).dump_json
+    write = TypeAdapter(Settled).serializer.to_json
     yield proof.model_dump_json(exclude={"goals"}).encode()[:-1] + b',"goals":['
     for number, goal in enumerate(proof.goals):
         yield b"," * bool(number) + to_json({"id": goal.id, "solver": goal.solver, "args": goal.args})[:-1]
-        jobs = iter(goal.jobs)
-        yield b',"jobs":[' + write_jobs(list(islice(jobs, _JOBS_AT_ONCE)))[1:-1]
-        while more := list(islice(jobs, _JOBS_AT_ONCE)):
-            yield b"," + write_jobs(more)[1:-1]
+        yield b',"jobs":['
+        yield from (b"," * bool(index) + write(job) for index, job in enumerate(goal.jobs))
         yield b"]}"
     yield b"]}"
 

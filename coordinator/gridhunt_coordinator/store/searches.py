@@ -5,12 +5,12 @@ import math
 import shlex
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import BaseModel
+from pydantic import Field
 
-from gridhunt_coordinator.schemas.views import Credit, Moment, State
-from gridhunt_coordinator.store import Db, goals, rows
+from gridhunt_coordinator.schemas.views import Credit, SearchFacts
+from gridhunt_coordinator.store import Db, goals
 from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.protocol import Json
 from gridhunt_plans.registry import checker_for
@@ -21,27 +21,18 @@ from gridhunt_puzzles.referee import Game
 from gridhunt_puzzles.scores import Score
 
 MAX_ENDED_SEARCHES = 500
-MAX_MOMENTS = 1000
-MAX_WARNINGS = 20
 ACTIVE = ("running", "paused")
 _LAST_ENDED_FIRST = "ended_at DESC, number DESC"
 
 
-class SearchRow(BaseModel, defer_build=True):
+class SearchRow(SearchFacts):
     """All that is known of one search, but for its goals and jobs."""
 
-    id: str
     request: SearchRequest
-    created_at: str
-    ended_at: str | None = None
     rules_version: int = 1
     rules_digest: str | None = None  # of a plug-in's source
     holder: str | None = None
-    state: State = "running"
-    reason: str | None = None
-    resumable: bool = True  # it still has its goals and jobs
     deadline: float | None = None  # on the clock of `seconds`
-    seconds: float = 0  # while workers were at it, compilation left out
     seconds_to_best: float = 0
     worker_seconds: float = 0
     nodes: int = 0
@@ -52,32 +43,25 @@ class SearchRow(BaseModel, defer_build=True):
     share: float | None = None
     highest_share: float | None = None  # so far. The share falls when the plan finds more work than it had guessed
     pace_from: tuple[float, float] = (0, 0)  # its seconds and share when it began the goal that is most of its work
-    details: dict[str, Any] = {}
-    compiling: bool = False
+    details: dict[str, Any] = Field(default_factory=dict)
     jobs_open: int = 0  # waiting, running or set aside
     jobs_running: int = 0
     jobs_failed: int = 0
     jobs_done: int = 0
-    waiting_for: str | None = None  # while it is running and none of its jobs is
-    warnings: list[str] = []
-    suspects: list[str] = []  # workers whose exact jobs are all rechecked
+    suspects: list[str] = Field(default_factory=list)  # workers whose exact jobs are all rechecked
     restart_because: str | None = None  # its work so far rests on something false
     restarts: int = 0
     imported: bool = False  # its goals came from a file that is not trusted, and go when it is resumed
-    repeats: bool = False  # it has no plan, and runs the jobs of a proof that has ended on other workers
-    beat_record: bool = False  # it found a game better than every one known
-    previous_record: str | None = None  # the best score known until then
-    equalled: Literal["record", "optimum"] | None = None  # by a game that it found
     # Of a search of the open boards:
     campaign: Campaign | None = None
-    improved: list[Named] = []  # the boards on which it has set a record
+    improved: list[Named] = Field(default_factory=list)  # the boards on which it has set a record
     turn_began: float = 0  # on the clock of `seconds`
-    charged: dict[str, float] = {}  # seconds, by problem
+    charged: dict[str, float] = Field(default_factory=dict)  # seconds, by problem
     records_set: int = 0  # in its earlier turns
 
     def warn(self, text: str) -> None:
         if text not in self.warnings:
-            self.warnings = [*self.warnings, text][-MAX_WARNINGS:]
+            self.warnings = [*self.warnings, text][-20:]
 
     @property
     def has_its_rules(self) -> bool:
@@ -137,12 +121,8 @@ def add(db: Db, row: SearchRow, manifest: Json = None) -> None:
     save(db, row)
     if manifest is not None:
         db.execute("INSERT INTO audited VALUES (?, ?)", (row.id, json.dumps(manifest)))
-    db.execute(
-        f"""DELETE FROM searches WHERE number IN (
-               SELECT number FROM searches WHERE state NOT IN {ACTIVE} AND identity IS NULL
-               ORDER BY {_LAST_ENDED_FIRST} LIMIT -1 OFFSET ?)""",
-        (MAX_ENDED_SEARCHES,),
-    )
+    ended = f"SELECT number FROM searches WHERE state NOT IN {ACTIVE} AND identity IS NULL ORDER BY {_LAST_ENDED_FIRST}"
+    db.execute(f"DELETE FROM searches WHERE number IN ({ended} LIMIT -1 OFFSET ?)", (MAX_ENDED_SEARCHES,))
 
 
 def save(db: Db, row: SearchRow) -> None:
@@ -204,8 +184,7 @@ def count(db: Db) -> int:
 
 def audited_manifest(db: Db, search: str) -> Json:
     row = db.execute("SELECT manifest FROM audited WHERE search = ?", (search,)).fetchone()
-    manifest: Json = row and json.loads(row[0])
-    return manifest
+    return json.loads(row[0]) if row else None
 
 
 def save_plan(db: Db, search: str, memo: Json, evidence: Sequence[str]) -> None:
@@ -224,21 +203,3 @@ def forget_work(db: Db, search: str) -> None:
     db.execute("DELETE FROM plans WHERE search = ?", (search,))
     db.execute("DELETE FROM audited WHERE search = ?", (search,))
     db.execute("UPDATE regions SET open = 0 WHERE search = ?", (search,))
-
-
-def add_moment(db: Db, search: str, moment: Moment) -> None:
-    """Thins a long timeline by half, so that it keeps its shape and a bounded size."""
-    ids = [row[0] for row in db.execute("SELECT id FROM timeline WHERE search = ? ORDER BY id", (search,))]
-    if len(ids) >= MAX_MOMENTS:
-        db.executemany("DELETE FROM timeline WHERE id = ?", [(each,) for each in ids[1::2]])
-    row = (search, moment.seconds, moment.score, moment.bound)
-    db.execute("INSERT INTO timeline (search, seconds, score, bound) VALUES (?, ?, ?, ?)", row)
-
-
-def timeline(db: Db, search: str) -> list[Moment]:
-    return [Moment(**row) for row in rows(db, "SELECT * FROM timeline WHERE search = ? ORDER BY id", search)]
-
-
-def clear_charts(db: Db, search: str) -> None:
-    db.execute("DELETE FROM timeline WHERE search = ?", (search,))
-    db.execute("DELETE FROM regions WHERE search = ?", (search,))

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from gridhunt_coordinator.store import Db, damage
-from gridhunt_coordinator.store.connection import exists, reading_unmigrated, writing
+from gridhunt_coordinator.store.connection import exists, explaining, open_to_read, writing
 from gridhunt_coordinator.store.files import replacing
 from gridhunt_coordinator.store.home import Home, size_of
 from gridhunt_puzzles.errors import InputError, NotFound, Unavailable, quoted
@@ -26,11 +26,12 @@ def free_bytes(home: Home) -> int:
 def back_up(home: Home, file: Path) -> None:
     """It may replace an earlier backup of the same store. So a store that began afresh spares the old one's backup."""
     _check_exists(home)
-    with reading_unmigrated(home) as db:
+    with explaining(home, "read"), closing(open_to_read(home)) as db:  # in whatever format it has
 
         def objection(earlier: Path) -> str | None:
-            if _is_in_wal_mode(earlier):
-                return "it is a working database, not a backup"
+            with earlier.open("rb") as opened:
+                if opened.read(20)[18:] == b"\2\2":  # the mark of a write-ahead log
+                    return "it is a working database, not a backup"
             with suppress(sqlite3.Error), closing(_open_copy(earlier)) as copy:
                 return None if _identity(copy) in (None, _identity(db)) else "it is the backup of another store"
             return "it exists, and is no backup of a store"
@@ -95,12 +96,6 @@ def _open_copy(file: Path) -> Db:
     """It makes no file beside this one, unless that has a log, which is part of its content."""
     options = "mode=ro" if size_of(Path(f"{file}-wal")) else "mode=ro&immutable=1"
     return sqlite3.connect(f"{file.absolute().as_uri()}?{options}", uri=True)
-
-
-def _is_in_wal_mode(file: Path) -> bool:
-    """A store is, and a backup is not."""
-    with file.open("rb") as opened:
-        return opened.read(20)[18:] == b"\2\2"
 
 
 def _identity(db: Db) -> str | None:

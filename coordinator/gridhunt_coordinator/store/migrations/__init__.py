@@ -1,17 +1,14 @@
 """The store's format. Its version is the number of migrations applied, and released migrations never change."""
 
 import sqlite3
-from collections.abc import Callable
 
 from gridhunt_coordinator.store.migrations import results, searches, tables
 
-Step = Callable[[sqlite3.Connection], None]  # it runs inside a transaction, so it may not use `executescript`
-
-_MIGRATIONS: list[tuple[str, list[Step]]] = [  # a script, and then steps
-    (tables.FORMAT_1, []),
-    (tables.FORMAT_2, []),
-    (tables.FORMAT_3, [results.withdraw_unearned_proofs, searches.upgrade, results.merge_orientations]),
-]
+_MIGRATIONS = (  # a script, and then steps, which run inside its transaction and so may not use `executescript`
+    (tables.FORMAT_1, ()),
+    (tables.FORMAT_2, ()),
+    (tables.FORMAT_3, (results.withdraw_unearned_proofs, searches.upgrade, results.merge_orientations)),
+)
 FORMAT = len(_MIGRATIONS)
 
 

@@ -33,10 +33,8 @@ def withdraw_unearned_proofs(db: Db) -> None:
     for number, key, puzzle, board, neighbours, bound, packed, has_imports in db.execute(query).fetchall():
         with suppress(*_DAMAGE):
             was_imported_whole = has_imports is None  # since it has no workers
-            is_doubted = is_built_in(puzzle) and (
-                (puzzle, bound) in imported or (was_imported_whole and _fails(packed))
-            )
-            if not (has_imports or is_doubted):
+            is_known, went_on_from_import = is_built_in(puzzle), (puzzle, bound) in imported
+            if not (has_imports or (is_known and (went_on_from_import or (was_imported_whole and _fails(packed))))):
                 continue
             name, advice = f"audit{number}", "To check and restore it: gridhunt resume"
             _withdraw(db, key, board, bound, f"it rests on imported jobs that have not run here. {advice} {name}")
@@ -110,7 +108,7 @@ def _merge_proofs(db: Db, group: dict[str, Problem]) -> None:
             if last and problem.better(from_text(last[0]), from_text(bound)):
                 _withdraw(db, name, group[name].board.spec, bound, f"a known game of {problem} scores {last[0]}")
                 # One of its goals is false, and format 2 does not say which board a table is of.
-                db.execute("UPDATE goals SET reuse_key = NULL, name = iif(search IS NULL, '', name)")
+                db.execute("UPDATE goals SET reuse_key = NULL")
             else:
                 sound[from_text(bound)] = name
     if len(group) > 1:
