@@ -23,11 +23,7 @@ def check(folder: Path, rules: Path | None, limits: Limits) -> bool:
     for claim, words, tasks in entries:
         print(*words.replace(" below", "").splitlines()[:2], sep="\n")
         print("Checking that." if tasks else "That holds.", flush=True)
-        try:
-            stages = runner.run(tasks, claim.board)
-        finally:
-            show_progress("")
-        for stage in stages:
+        for stage in runner.run(tasks, claim.board):
             cost = f"{stage.states:,} states, {stage.seconds:,.1f} CPU seconds"
             print(f"{stage.name}: {stage.done} of {stage.tasks} searches hold ({cost})")
             confirmed &= stage.done == stage.tasks
@@ -37,20 +33,16 @@ def check(folder: Path, rules: Path | None, limits: Limits) -> bool:
     return confirmed
 
 
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise ValueError(text)
-    return int(text)
-
-
 def main() -> int:
     parser, usual = argparse.ArgumentParser("gridhunt_checker", description=__doc__), Limits()
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rules", type=Path, help="the folder of a plug-in's rules, whose code is then run")
-    parser.add_argument("--jobs", type=positive, default=usual.jobs, help="searches at once (default: one a core)")
-    parser.add_argument("--memory", type=positive, default=usual.memory // 10**6, help="MB in all (default: 2000)")
+    parser.add_argument("--jobs", type=int, default=usual.jobs, help="searches at once (default: one a core)")
+    parser.add_argument("--memory", type=int, default=usual.memory // 10**6, help="MB in all (default: 2000)")
     parser.add_argument("--time", type=float, default=usual.seconds, help="start nothing after these CPU seconds")
     options = parser.parse_args()
+    if min(options.jobs, options.memory) < 1:
+        parser.error("--jobs and --memory must be at least 1")
     try:
         confirmed = check(options.folder, options.rules, Limits(options.jobs, options.memory * 10**6, options.time))
     except Refuted as error:

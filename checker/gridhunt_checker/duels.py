@@ -1,6 +1,5 @@
 """The Sums and Differences duels: their rules, and the searches that duels.cpp must make. See proofs/games.md."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from gridhunt_checker.claims import Claim, Family, Played, Task
@@ -9,11 +8,9 @@ from gridhunt_checker.errors import Unusable, require
 MAX_CELLS = {"sums-duel": 62, "differences-duel": 128}  # a Sums move at most doubles the total, which must fit 63 bits
 
 
-def moves(claim: Claim, order: list[int]) -> Iterable[int]:
-    anywhere = claim.puzzle == "sums-duel" or not order
-    return [
-        cell for cell in (range(claim.board.size) if anywhere else claim.board.near[order[-1]]) if cell not in order
-    ]
+def moves(claim: Claim, order: list[int]) -> list[int]:
+    cells = range(claim.board.size) if claim.puzzle == "sums-duel" or not order else claim.board.near[order[-1]]
+    return [cell for cell in cells if cell not in order]
 
 
 def replay(claim: Claim) -> Played:

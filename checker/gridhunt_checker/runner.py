@@ -7,12 +7,16 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 from math import inf
+from multiprocessing.connection import wait
 from pathlib import Path
-from subprocess import PIPE, STDOUT, CalledProcessError, Popen, run
+from shutil import which
+from subprocess import PIPE, STDOUT, Popen, run
+from tempfile import TemporaryFile
+from typing import Any
 
 from gridhunt_checker.boards import Board
 from gridhunt_checker.claims import Task, parts
@@ -24,7 +28,7 @@ FLAGS = "-std=c++17 -O3 -march=native"  # never -ffast-math, which voids the arg
 
 @dataclass(frozen=True)
 class Limits:
-    jobs: int = field(default_factory=lambda: os.cpu_count() or 1)
+    jobs: int = os.cpu_count() or 1
     memory: int = 2000 * 10**6  # bytes, for all the jobs together
     seconds: float = inf  # of CPU time, after which no task is started
 
@@ -70,8 +74,6 @@ class Runner:
         build = hashlib.sha256(repr((platform.node(), self._compiler)).encode()).hexdigest()[:16]
         self.work = cache.absolute() / build
         self.spent = 0.0  # CPU seconds in this run
-        self._processes: set[Popen[bytes]] = set()
-        self._stopping = False
         (self.work / "answers").mkdir(parents=True, exist_ok=True)
 
     def run(self, tasks: list[Task], board: Board) -> list[Stage]:
@@ -80,7 +82,7 @@ class Runner:
         weights = {name: sum(task.weight for task in tasks if task.stage == name) for name in stages}
         unfinished = [1] * len(tasks)  # of each task's parts
         waiting = list(enumerate(tasks))[::-1]
-        running: dict[Future[None], tuple[int, Task]] = {}
+        running: dict[Any, tuple[Popen[bytes], int, Task]] = {}  # by the pipe on which each will answer
 
         def take_answer(origin: int, task: Task) -> None:
             seconds, verdict, *numbers = self._answer_file(task).read_text().split()
@@ -101,26 +103,23 @@ class Runner:
                 game = f": the search met {board.moves_text(map(int, numbers))}" if numbers else ""
                 raise Refuted(f"it is false that {task.claim}{game}")
 
-        self._stopping = False
-        with ThreadPoolExecutor(self.limits.jobs) as pool:
-            try:
-                while waiting or running:
-                    if waiting and len(running) < self.limits.jobs:
-                        origin, task = waiting.pop()
-                        if self._answer_file(task).exists():
-                            take_answer(origin, task)
-                        elif self.spent < self.limits.seconds:
-                            running[pool.submit(self._answer, self._compiled(task.program), task)] = origin, task
-                        continue
-                    for future in wait(running, return_when=FIRST_COMPLETED).done:
-                        future.result()
-                        origin, task = running.pop(future)
-                        self.spent += float(self._answer_file(task).read_text().split()[0])
-                        take_answer(origin, task)
-            finally:
-                self._stopping = True
-                for process in list(self._processes):
-                    process.kill()
+        try:
+            while waiting or running:
+                if waiting and len(running) < self.limits.jobs:
+                    origin, task = waiting.pop()
+                else:
+                    process, origin, task = running.pop(wait(list(running))[0])
+                    self._keep_answer(process, task)
+                if self._answer_file(task).exists():
+                    take_answer(origin, task)
+                elif self.spent < self.limits.seconds:
+                    process = self._start(task)
+                    running[process.stdout] = process, origin, task
+        finally:
+            self.tell("")
+            for process, _, _ in running.values():
+                process.kill()
+                process.communicate()
         return list(stages.values())
 
     def _answer_file(self, task: Task) -> Path:
@@ -128,35 +127,29 @@ class Runner:
         question = f"{source_digest(task.program + '.cpp')}\n{task.input}\n{task.cuts}"
         return self.work / "answers" / hashlib.sha256(question.encode()).hexdigest()
 
-    def _compiled(self, program: str) -> Path:
-        binary = self.work / f"{program}-{source_digest(program + '.cpp')}"
+    def _start(self, task: Task) -> Popen[bytes]:
+        source = SOURCES / f"{task.program}.cpp"
+        binary = self.work / f"{task.program}-{source_digest(source.name)}"
         if not binary.exists():
             compiler, draft = self._compiler[0], binary.with_suffix(f".{os.getpid()}")
-            try:
-                run([*self._compiler, "-o", draft, SOURCES / f"{program}.cpp"], check=True, capture_output=True)
-            except FileNotFoundError:
-                raise Unusable(f"there is no C++ compiler {compiler!r}: install g++ or clang++, or set CXX") from None
-            except CalledProcessError as error:
-                raise Unusable(f"{program}.cpp does not compile:\n{error.stderr.decode(errors='replace')}") from None
+            if not which(compiler):
+                raise Unusable(f"there is no C++ compiler {compiler!r}: install g++ or clang++, or set CXX")
+            if (built := run([*self._compiler, "-o", draft, source], capture_output=True)).returncode:
+                raise Unusable(f"{source.name} does not compile:\n{built.stderr.decode(errors='replace')}")
             draft.replace(binary)
-        return binary
+        scope = [len(task.cuts), *chain(*task.cuts), self.limits.memory // self.limits.jobs]
+        with TemporaryFile("w+", encoding="utf-8", dir=self.work) as question:
+            print(task.input, " ".join(map(str, scope)), sep="\n", file=question)
+            question.seek(0)
+            return Popen(binary, stdin=question, stdout=PIPE, stderr=STDOUT)
 
-    def _answer(self, binary: Path, task: Task) -> None:
-        memory = self.limits.memory // self.limits.jobs
-        scope = " ".join(map(str, [len(task.cuts), *(number for cut in task.cuts for number in cut), memory]))
-        with Popen(binary, stdin=PIPE, stdout=PIPE, stderr=STDOUT) as process:
-            assert process.stdin and process.stdout
-            self._processes.add(process)
-            if self._stopping:
-                process.kill()
-            with process.stdin:
-                process.stdin.write(f"{task.input}\n{scope}\n".encode())
-            line = process.stdout.read().decode().strip()
-            self._processes.remove(process)
+    def _keep_answer(self, process: Popen[bytes], task: Task) -> None:
+        with process:
+            line = b"".join(process.stdout or ()).decode().strip()
             _, status, usage = os.wait4(process.pid, 0)
         if status != 0 or line.partition(" ")[0] not in ("holds", "refuted", "split"):
             raise Unusable(f"{task.program}.cpp failed: {line or f'it ended with the wait status {status}'}")
-        file = self._answer_file(task)
-        draft = file.with_suffix(f".{process.pid}")
-        draft.write_text(f"{usage.ru_utime + usage.ru_stime:.3f} {line}\n")
-        draft.replace(file)
+        self.spent += (seconds := usage.ru_utime + usage.ru_stime)
+        draft = self._answer_file(task).with_suffix(f".{process.pid}")
+        draft.write_text(f"{seconds:.3f} {line}\n")
+        draft.replace(draft.with_suffix(""))
