@@ -4,7 +4,7 @@ import json
 import sys
 
 from benchmarks.harness import HERE, run_cold, verdict
-from gridhunt_families.games.rules import GAMES
+from gridhunt_families.games.family import GAMES
 
 REFERENCE = HERE.parent / "tests" / "data" / "exact-values.json"
 LARGER = [("sums-duel", "4x4"), ("differences-duel", "7x7"), ("nz-crossway", "5x5"), ("nz-quadrex", "5x5")]

@@ -6,7 +6,7 @@ from gridhunt_checker.claims import Claim
 from gridhunt_checker.errors import Refuted
 from gridhunt_checker.families import statement
 from gridhunt_coordinator.results import shipped
-from gridhunt_families.games.rules import GAMES
+from gridhunt_families.games.family import GAMES
 from gridhunt_plans.minimax.proof import strategies_of
 from gridhunt_plans.request import naming
 from gridhunt_puzzles.referee import Problem

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from gridhunt.play.terminal import linked_picture
-from gridhunt_families.games.rules import GAMES
+from gridhunt_families.games.family import GAMES
 from gridhunt_plans.request import request_of
 from gridhunt_puzzles.drawing import game_record, game_text
 from gridhunt_puzzles.errors import InputError

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from gridhunt_families.games.rules import GAMES
+from gridhunt_families.games.family import GAMES
 from gridhunt_families.games.torus import N, Z, winning_loop
 from gridhunt_puzzles.boards import parse_moves
 from gridhunt_puzzles.errors import IllegalGame, InputError

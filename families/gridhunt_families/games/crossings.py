@@ -1,6 +1,7 @@
 """A game of NZ in progress, under each of Taylor's four ways to settle a square whose diagonals cross."""
 
 from collections.abc import Iterable, Iterator
+from types import MappingProxyType
 
 from gridhunt_families.games import torus
 from gridhunt_families.games.torus import LETTERS, Fills, Stones, calls_for, corners, other, recoloured
@@ -90,15 +91,13 @@ class Quadrex(Play):
     """A cell that could complete a crossed square is filled at once with the other colour."""
 
     _last = 0
-    _fills: Fills | None = None  # that the last stone set off
+    _fills: Fills = MappingProxyType({})  # that the last stone set off
 
     def contested(self) -> Iterator[int]:
-        fills = self._fills or {}
-        return (cell for cell in fills if recoloured(self.board, self.stones, self._last, fills, cell))
+        return (cell for cell in self._fills if recoloured(self.board, self.stones, self._last, self._fills, cell))
 
     def play(self, cell: int) -> None:
-        fills = self._fills or {}
-        if cell in fills and (change := recoloured(self.board, self.stones, self._last, fills, cell)):
+        if cell in self._fills and (change := recoloured(self.board, self.stones, self._last, self._fills, cell)):
             self.stones, self._fills = change
             self._look_for_loop([self._last, *self._fills])
         else:

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-from gridhunt_families.games import nz_diagrams
-from gridhunt_families.games.crossings import Crossway, Play
-from gridhunt_families.games.torus import LETTERS, N, Z, swaps_at
+from gridhunt_families.games.crossings import Crossway, Play, Quadrex, Quax, Swapway
+from gridhunt_families.games.torus import LETTERS, N, Stones, Z, calls_for, corners, swaps_at, winning_loop
 from gridhunt_puzzles.boards import Board, Order, Permutation, parse_board
-from gridhunt_puzzles.errors import IllegalGame, InputError
-from gridhunt_puzzles.game_rules import FIRST, SECOND, Diagram, GameRules, Position
+from gridhunt_puzzles.errors import IllegalGame, InputError, quoted
+from gridhunt_puzzles.game_rules import FIRST, SECOND, Diagram, GameRules, Position, pair, pairs_text
 
 MAX_EMPTY_CELLS = 100  # in a position to be solved
 PLAYERS = {N: FIRST, Z: SECOND}
-_STONES = {FIRST: N, SECOND: Z, None: N}
+_DUE = {FIRST: N, SECOND: Z, None: N}  # by the mover
+_STONES = {"N": N, "Z": Z, None: None}  # by the mark
 
 
 @dataclass(frozen=True)
@@ -50,22 +50,26 @@ class NzRules(GameRules):
         return f"it has {empty:,} empty cells, and the limit is {MAX_EMPTY_CELLS}" if empty > MAX_EMPTY_CELLS else None
 
     def set_up(self, board: Board, diagram: Diagram) -> tuple[GameRules, Order]:
-        start = nz_diagrams.completed(self.form, board, diagram)
-        rules = replace(self, start=start, start_text=nz_diagrams.one_line(board, start))
+        start, marks = _completed(self.form, board, diagram), "".join(mark or "." for mark in diagram.marks)
+        text = "/".join(marks[first : first + board.columns] for first in range(0, board.size, board.columns))
+        text += f"; to move: {LETTERS[_DUE[start.mover]]}"
+        text += f"; links: {pairs_text(board, start.links)}" if start.links else ""
+        text += "" if start.last is None else f"; last: {board.moves_text(start.last) or 'none'}"
+        rules = replace(self, start=start, start_text=text)
         if rules.position(board, ()).mover is None:
             raise InputError("the game is already a draw, since nobody can move")
         return rules, ()
 
     def position(self, board: Board, order: Order) -> Position:
         start = self.start or Diagram((None,) * board.size)
-        stones = [nz_diagrams.STONES[mark] for mark in start.marks]
+        stones = [_STONES[mark] for mark in start.marks]
         swaps = swaps_at(board, stones, start.last[0]) if start.last else ()
-        return _played(self.form(board, stones, _STONES[start.mover], start.links, swaps), (), order)
+        return _played(self.form(board, stones, _DUE[start.mover], start.links, swaps), (), order)
 
     def after(self, board: Board, position: Position, turn: Order) -> Position:
         if position.begun is not None:
             return super().after(board, position, turn)
-        game = self.form(board, position.values, _STONES[position.mover], position.links, position.pairs)
+        game = self.form(board, position.values, _DUE[position.mover], position.links, position.pairs)
         return _played(game, position.order, turn)
 
     def score_text(self, score: int) -> str:
@@ -100,3 +104,49 @@ def _played(game: Play, before: Order, moves: Order) -> Position:
         begun=game.begun,
         links=tuple(sorted(game.links)),
     )
+
+
+def _completed(form: type[Play], board: Board, diagram: Diagram) -> Diagram:
+    """The diagram with its mover. Raises InputError if it breaks the rules, is won already, or is ambiguous."""
+    for cell, mark in enumerate(diagram.marks):
+        if mark not in _STONES:
+            raise InputError(f"cell {board.label(cell)} holds {quoted(str(mark))}: write N, Z, or a dot if it is empty")
+    stones = [_STONES[mark] for mark in diagram.marks]
+    for cell, stone in enumerate(stones):
+        if form is Crossway and swaps_at(board, stones, cell):
+            raise InputError(f"the diagonals cross in a square at {board.label(cell)}, which Crossway forbids")
+        for fill in (N, Z) if form is Quadrex and stone is None else ():
+            if calls_for(board, stones, cell, fill):
+                raise InputError(f"cell {board.label(cell)} is empty, but Quadrex fills it with {LETTERS[fill]}")
+    if diagram.links and form is not Quax:
+        raise InputError("only nz-quax has links")
+    for first, second in diagram.links:
+        named = pairs_text(board, [(first, second)])
+        crossing = next((pair(a, b) for a, b, opposite in corners(board)[first] if opposite == second), None)
+        if crossing is None or stones[first] is None or stones[first] != stones[second]:
+            raise InputError(f"the link {named} does not join two diagonally adjacent stones of one colour")
+        if crossing in diagram.links:
+            raise InputError(f"the links {named} and {pairs_text(board, [crossing])} cross")
+    for cell, stone in enumerate(stones):
+        if stone and winning_loop(board, stones, cell, diagram.links):
+            raise InputError(f"{LETTERS[stone]} has already won, with the group at {board.label(cell)}")
+    mover = _counted_mover(form, board, stones, diagram) if diagram.mover is None else diagram.mover
+    if diagram.last and stones[diagram.last[0]] != (Z if mover == FIRST else N):
+        label = board.label(diagram.last[0])
+        raise InputError(f"the last stone, at {label}, must belong to the player who is not to move")
+    if form is Swapway and diagram.last is None and any(swaps_at(board, stones, cell) for cell in range(board.size)):
+        raise InputError('a square is crossed, so a swap may be open: add "last: ROW,COLUMN" or "last: none"')
+    return replace(diagram, mover=mover)
+
+
+def _counted_mover(form: type[Play], board: Board, stones: Stones, diagram: Diagram) -> int:
+    """Told by counting turns. A fill is no turn, and leaves a square of three and one."""
+    turns = [*stones, *(stones[first] for first, _ in diagram.links)]
+    may_have_fills = form is Quadrex and any(
+        stone and stones[a] == stones[b] == stone and stones[opposite] not in (stone, None)
+        for cell, stone in enumerate(stones)
+        for a, b, opposite in corners(board)[cell]
+    )
+    if may_have_fills or turns.count(N) - turns.count(Z) not in (0, 1):
+        raise InputError('the stones do not show whose turn it is: add "to move: N" or "to move: Z"')
+    return FIRST if turns.count(N) == turns.count(Z) else SECOND

@@ -12,7 +12,7 @@ N, Z = 1, 2  # the stones, as a cell's value
 LETTERS = {N: "N", Z: "Z"}
 
 Stones = Sequence[int | None]
-Fills = dict[int, int]  # cell to stone, in the order made
+Fills = Mapping[int, int]  # cell to stone, in the order made
 
 
 def winning_loop(board: Board, stones: Stones, start: int, links: Collection[Pair] = ()) -> tuple[int, ...]:
@@ -78,13 +78,12 @@ def swaps_at(board: Board, stones: Stones, cell: int) -> tuple[Pair, ...]:
     return tuple(sorted(sides))
 
 
-def cascade(board: Board, stones: Values, placed: Iterable[int], only: Mapping[int, int] | None = None) -> Fills:
+def cascade(board: Board, stones: Values, placed: Iterable[int], only: Fills | None = None) -> Fills:
     """Makes the fills that newly placed stones set off, or those of them that are in `only`.
 
     Stones are taken in the order placed, and the empty cells round each in reading order.
     """
-    fills: Fills = {}
-    pending = list(placed)
+    fills, pending = dict[int, int](), list(placed)
     for last in pending:
         around = sorted({cell for corner in corners(board)[last] for cell in corner})
         for cell, stone in product(around, (N, Z)):
@@ -108,5 +107,5 @@ def recoloured(board: Board, stones: Stones, move: int, fills: Fills, cell: int)
     kept = cascade(board, changed, [move], only={at: fill for at, fill in fills.items() if at != cell})
     if not calls_for(board, changed, cell, stone):
         return None
-    changed[cell] = kept[cell] = stone
-    return changed, kept | cascade(board, changed, [move, *kept])
+    changed[cell] = stone
+    return changed, {**kept, cell: stone, **cascade(board, changed, [move, *kept, cell])}

@@ -19,10 +19,6 @@ _MAX_SPRINGS = 100  # cells; settling takes quadratic time
 _MAX_SPAN = 60  # of a picture, in cells
 
 
-class _TooHard(Exception):
-    pass
-
-
 class Graph(BoardKind):
     name, example, pattern = "graph", "graph:FILE", r"graph:\[[-,0-9\s]*+\]"
     solid, outlines = False, ('circle r="35"',)
@@ -68,7 +64,7 @@ class Graph(BoardKind):
                 nonlocal work
                 work += 1 + len(board.adjacency[a])
                 if work > _MAX_MATCHING_WORK:
-                    raise _TooHard
+                    raise TimeoutError
                 return (a == b or min(a, b) >= fixed) and super().syntactic_feasibility(a, b)
 
         try:
@@ -78,7 +74,7 @@ class Graph(BoardKind):
                 if len(group) <= MAX_GRAPH_SYMMETRIES:
                     return group
                 fixed += 1
-        except _TooHard:
+        except TimeoutError:
             return identity
 
     def centres(self, board: Board) -> list[Point]:

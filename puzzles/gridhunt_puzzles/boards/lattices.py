@@ -43,11 +43,8 @@ class _Squares(BoardKind):
     outlines = ('rect x="-34" y="-34" width="68" height="68" rx="8"',)
 
     def _board(self, spec: str, cells: list[Cell], neighbours: str) -> Board:
-        def around(row: int, column: int) -> Iterator[Cell]:
-            for down, across in NEIGHBOURS[neighbours].steps:
-                yield self._wrapped(row + down, column + across, cells[-1])
-
-        return self.board(spec, cells, around, neighbours)
+        steps, last = NEIGHBOURS[neighbours].steps, cells[-1]
+        return self.board(spec, cells, lambda r, c: [self._wrapped(r + a, c + b, last) for a, b in steps], neighbours)
 
     def _wrapped(self, row: int, column: int, last: Cell) -> Cell:
         return row % (last[0] + 1) if self.wraps[0] else row, column % (last[1] + 1) if self.wraps[1] else column

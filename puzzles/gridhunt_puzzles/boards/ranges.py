@@ -22,15 +22,10 @@ def expand(words: Iterable[str]) -> list[str]:
     boards: list[str] = []
     for word in words:
         match = _SIDES.fullmatch(word.strip())
-        sides = [_side(text, word) for text in re.split(r"[xX\u00d7]", match[2])] if match else []
+        ends = re.findall(r"([0-9]+)(?:\.\.([0-9]+))?", match[2]) if match else []
+        if not all(sides := [range(int(first), int(last or first) + 1) for first, last in ends]):
+            raise InputError(f"the range {quoted(word)} runs backwards: write the smaller side first, as in 11..16")
         if len(boards) + math.prod(map(len, sides)) > MAX_BOARDS:
             raise InputError(f"one command takes at most {MAX_BOARDS} boards")
         boards += [match[1] + "x".join(map(str, each)) for each in product(*sides)] if match else [word]
     return boards
-
-
-def _side(text: str, word: str) -> range:
-    first, _, last = text.partition("..")
-    if int(last or first) < int(first):
-        raise InputError(f"the range {quoted(word)} runs backwards: write the smaller side first, as in 11..16")
-    return range(int(first), int(last or first) + 1)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from gridhunt_puzzles.boards.board import Board, Point
 from gridhunt_puzzles.drawing.text import game_record, links_of
-from gridhunt_puzzles.game_rules import GameRules, Pair, pair
+from gridhunt_puzzles.game_rules import GameRules, pair
 from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.referee import Game
 
@@ -141,13 +141,12 @@ def _colours(game: Game) -> list[tuple[int, ...]]:
         return [PLAYER_COLOURS[(value - 1) % 2 if stones else turns.get(cell, 0)] for cell, value in enumerate(values)]
     levels = [math.log(max(value, 0.5)) for value in values] if max(values) > len(values) else list(map(float, values))
     low, high = min(levels), max(levels)
-    return [_heat((level - low) / (high - low) if high > low else 0) for level in levels]
+    return [_heat((level - low) / (high - low or 1) * (len(_HEAT) - 1)) for level in levels]
 
 
-def _heat(share: float) -> tuple[int, ...]:
-    place = share * (len(_HEAT) - 1)
-    stop = min(int(place), len(_HEAT) - 2)
-    return tuple(round(a + (b - a) * (place - stop)) for a, b in zip(_HEAT[stop], _HEAT[stop + 1], strict=True))
+def _heat(place: float) -> tuple[int, ...]:
+    stops = zip(_HEAT[math.floor(place)], _HEAT[math.ceil(place)], strict=True)
+    return tuple(round(a + (b - a) * (place % 1)) for a, b in stops)
 
 
 def _value(text: str, ink: str, drop: int) -> str:
@@ -170,24 +169,13 @@ def _value(text: str, ink: str, drop: int) -> str:
 def _links(game: Game, plan: Layout) -> Iterator[str]:
     """Each stone draws its half, so that a link over a glued edge shows on both sides. `data-step` is its move."""
     board = game.problem.board
-    made = _link_moves(game) if (links := links_of(game)) else {}
-    for ends in links:
+    made = {pair(*cells): move for move, cells in enumerate(pairwise(game.order), start=2)}
+    for ends in links_of(game):
         halves = [(plan.centres[a], _way(board, a, b)) for a, b in (ends, ends[::-1])]
         path = "".join(f"M{_at(centre, 0.3 * way)}L{_at(centre, 0.5 * way)}" for centre, way in halves)
-        for colour, width, cap in (("#fff", 12, "butt"), ("#23202b", 6, "round")):
-            yield (
-                f'<path class="gh-step" data-step="{made.get(ends, 0)}" d="{path}" stroke="{colour}" '
-                f'stroke-width="{width}" stroke-linecap="{cap}"/>'
-            )
-
-
-def _link_moves(game: Game) -> dict[Pair, int]:
-    """The move that completed each link. The moves that name a filled cell come in pairs."""
-    filled, again = {cell for cell, value in enumerate(game.problem.play(())) if value}, []
-    for move, cell in enumerate(game.order, start=1):
-        again += [(move, cell)] if cell in filled else []
-        filled.add(cell)
-    return {pair(a, b): move for (_, a), (move, b) in zip(again[::2], again[1::2], strict=True)}
+        step = f'class="gh-step" data-step="{made.get(ends, 0)}" d="{path}"'
+        yield f'<path {step} stroke="#fff" stroke-width="12"/>'
+        yield f'<path {step} stroke="#23202b" stroke-width="6" stroke-linecap="round"/>'
 
 
 def _steps(game: Game, plan: Layout) -> Iterator[str]:

@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice, pairwise
 from math import isqrt, prod
 from typing import Any
@@ -186,6 +185,6 @@ def _check_score(game: Game, scores: tuple[str, ...], setting: Setting, text: st
         return
     for lines in separate_grids(grid_lines(text))[:_MAX_OTHER_GRIDS]:
         with suppress(GridhuntError):
-            found.append(score_text(read_grid(replace(setting, board=None), lines).score))
+            found.append(score_text(read_grid(setting._replace(board=None), lines).score))
     for stray in (score for score in scores if score not in found):
         raise IllegalGame(f"the input states the score {quoted(stray)}, but the game scores {found[0]}")

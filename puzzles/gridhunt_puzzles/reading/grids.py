@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import groupby, islice
 from math import isqrt
+from typing import NamedTuple
 
 from gridhunt_puzzles.boards import KINDS, MAX_CELLS, NEIGHBOURS, Board, parse_board
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame, InputError, PluginError
@@ -24,8 +24,7 @@ _WORDS_IN_A_SENTENCE = 4
 _KEEP_DIGITS = "format the cells as text before the numbers go in"
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     """What is known before the grid is read."""
 
     puzzle: str
@@ -233,10 +232,7 @@ def _only_game(games: list[Game]) -> Game:
 
 def _unreadable(lines: list[Line], board: Board | None) -> InputError:
     _check_not_rounded(lines, (), None)
-    table = tables.trimmed(tables.table_of(lines, tables.Style()))
-    if not any(entry.value is not None for row in table for entry in row):
-        return InputError("found no grid and no moves in the input")
-    return tables.misfit(table, board)
+    return tables.misfit(tables.trimmed(tables.table_of(lines, tables.Style())), board)
 
 
 def _check_not_rounded(lines: list[Line], values: Cells, fault: WrongGrid | None) -> None:
@@ -245,17 +241,13 @@ def _check_not_rounded(lines: list[Line], values: Cells, fault: WrongGrid | None
             mantissa, _, exponent = number.lower().partition("e")
             if int(exponent) > len(mantissa[2:]):
                 raise InputError(f"line {line.number}: a spreadsheet has rounded a number to {number}: {_KEEP_DIGITS}")
-    long = [value for value in values if value and 10**15 <= value < 10**308]
-    if fault and fault.slip and long and all(map(_could_be_rounded, long)):
+    # Spreadsheets keep 15 digits, and a double is printed either exactly or with at most 17.
+    long = {value: float(value) for value in values if value and 10**15 <= value < 10**308}
+    rounded = (len(str(n).rstrip("0")) <= 15 or n in (int(x), int(Decimal(repr(x)))) for n, x in long.items())
+    if fault and fault.slip and long and all(rounded):
         held, due = fault.slip
         if abs(held - due) * 10**13 < due and (held >= 2**53 or held % 10 == 0):
             raise InputError(f"a spreadsheet or floating point has rounded the long numbers ({fault}): {_KEEP_DIGITS}")
-
-
-def _could_be_rounded(value: int) -> bool:
-    """Spreadsheets keep 15 digits, and a double is printed either exactly or with at most 17."""
-    double = float(value)
-    return len(str(value).rstrip("0")) <= 15 or value in (int(double), int(Decimal(repr(double))))
 
 
 def _with_hint(error: IllegalGame, setting: Setting, fit: Fit) -> IllegalGame:
@@ -265,7 +257,7 @@ def _with_hint(error: IllegalGame, setting: Setting, fit: Fit) -> IllegalGame:
         others += [("board", f"{name}:{fit.board}") for name, kind in KINDS.items() if any(kind.wraps)]
     others += [("puzzle", name) for name in RULES]
     for option, value in others:
-        other = replace(setting, **{option: value})
+        other = setting._replace(**{option: value})
         with suppress(GridhuntError):
             game_of(other.problem(other.board or fit.board), fit.values)
             how = "as" if option == "puzzle" else f"with --{option}"

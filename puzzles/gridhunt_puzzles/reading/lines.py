@@ -21,7 +21,7 @@ _COUNTED = re.compile(
 _COMMENT = re.compile(
     r"#|%|//(?! *[0-9]++ *+[ ,][0-9])|/\*|(?:<-|<=|\u2190)(?=[-= ]*+(?:[0-9]++ )?[^\W0-9])|[=(] ?[0-9]++ ?\+"
 )
-_COMMENT_MARGIN = re.compile(r"^[ \t]*+[#%/]++", re.MULTILINE)
+_COMMENT_MARGIN = re.compile(r"^(?:[ \t]*+[#%/]++)++", re.MULTILINE)
 _ROW_LABEL = re.compile(
     r"[\s|\"]*+(?:(?:row|line|ligne|zeile|cell|node|r) ?[0-9]{1,4}\b\"? ?[:=.),;]?|[0-9]{1,4} ?[:)](?=\s))", re.I
 )
@@ -56,20 +56,13 @@ class Line:
     ordered: bool = False  # the last words above it were such as "in this order:"
 
 
-def grid_lines(text: str) -> list[Line]:
-    """The lines of plain text that may be rows."""
-    check_no_spreadsheet_error(text)
-    rows = _grid_lines(text)
-    if not rows and _COMMENT_MARGIN.search(text):  # the whole grid may be inside a comment
-        return _grid_lines(_COMMENT_MARGIN.sub("", text))
-    return rows
-
-
 def paragraphs(lines: list[Line]) -> list[list[Line]]:
     return [list(group) for _, group in groupby(lines, key=lambda line: line.paragraph)]
 
 
-def _grid_lines(text: str) -> list[Line]:
+def grid_lines(text: str) -> list[Line]:
+    """The lines of plain text that may be rows."""
+    check_no_spreadsheet_error(text)
     lines: list[Line] = []
     prose: list[tuple[int, str, int]] = []  # with its line's number and its count of cells
     paragraph, signs, ordered = 0, 0, False
@@ -88,6 +81,8 @@ def _grid_lines(text: str) -> list[Line]:
             raise InputError(f"line {number}: the input holds far more numbers than the largest board has cells")
     rows = _without_prose(lines)
     _check_no_row_is_lost(rows, prose)
+    if not rows and _COMMENT_MARGIN.search(text):  # the whole grid may be inside a comment
+        return grid_lines(_COMMENT_MARGIN.sub("", text))
     return rows
 
 

@@ -27,8 +27,6 @@ _RULE = re.compile(r"[\s|+:=~-]*?(?:--|==|~~)[\s|+:=~-]*+")
 _MARK = re.compile(r"[0-9]++|[^\s,;:|&\"'()\[\]{}]")
 _EMPTY = frozenset(".-_0")
 
-Row = list[str]
-
 
 @lru_cache(maxsize=32)
 def read_position(problem: Problem, drawing: str) -> tuple[Problem, Order]:
@@ -106,12 +104,12 @@ def _marks(board: Board, lines: list[str]) -> tuple[str | None, ...]:
     raise InputError(f"{fault}: write a dot in each empty cell, and nothing else on a row's line")
 
 
-def _table(lines: list[str], delimiter: str) -> list[Row]:
+def _table(lines: list[str], delimiter: str) -> list[list[str]]:
     rows = (re.sub(r"^ *+\||\| *+$", "", line) for line in lines if delimiter in line and line.strip(" "))
     return [[field.strip("'\"") or "." for field in fields(row, delimiter)] for row in rows]
 
 
-def _without_labels(rows: list[Row], lengths: list[int]) -> list[Row]:
+def _without_labels(rows: list[list[str]], lengths: list[int]) -> list[list[str]]:
     """A line of column labels above or below, and a label before each row."""
     if len(rows) > len(lengths) and _counts(rows[0][-max(lengths) :]):
         rows = rows[1:]
@@ -122,7 +120,7 @@ def _without_labels(rows: list[Row], lengths: list[int]) -> list[Row]:
     return rows
 
 
-def _counts(labels: Row) -> bool:
+def _counts(labels: list[str]) -> bool:
     """Whether these are consecutive numbers or letters, rising or falling."""
     if not all(re.fullmatch("[0-9]{1,4}|[A-Ma-m]", label) for label in labels):
         return False

@@ -3,8 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from gridhunt_puzzles.boards import DIGEST, KINDS, NEIGHBOURS
 from gridhunt_puzzles.digits import to_text
@@ -28,8 +27,7 @@ _JSON_OBJECT = re.compile(r'^[ \t]*+((?:\[\s*+)?\{\s*+"[A-Za-z])', re.MULTILINE)
 _NO_GRID = "a game is text, a path, rows of whole numbers, or a list of (row, column)"
 
 
-@dataclass(frozen=True)
-class Statements:
+class Statements(NamedTuple):
     puzzles: tuple[str, ...] = ()  # a text may be about several games
     board: str | None = None  # a spec, or only the digest of a shape or a graph
     neighbours: str | None = None

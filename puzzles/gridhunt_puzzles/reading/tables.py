@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache
 from itertools import accumulate, product
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.reading.lines import EMPTY_WORDS, SCIENTIFIC, Line
 
 MAX_CELL_DIGITS = 1000  # a value at most doubles with each move, so no cell passes 2^1023
-_DELIMITERS = "|&;\t,"
+_EMPTY = rf"(?<![^\s,;|&(\[{{\"'])(?:\.{{1,3}}|-{{1,3}}|_++|\?|{EMPTY_WORDS})(?![^\s,;|&)\]}}\"'])"
 Cells = tuple[int | None, ...]
 
 _LEGAL_BY_CHANCE = 16  # so few small numbers may make a game in a shape that was not meant
@@ -47,28 +46,20 @@ def styles(text: str) -> Iterator[Style]:
         yield Style(dots_pad=True)
 
 
-@cache
-def _entry_pattern(thousands: str) -> re.Pattern[str]:
-    sign = re.escape(thousands)
-    grouped = rf"[1-9][0-9]{{0,2}}(?:{sign}[0-9]{{3}}(?![0-9]))++|" if thousands else ""
-    return re.compile(
-        rf"(?P<number>(?:(?<![^\s,;|&(\[{{])-)?(?:{SCIENTIFIC}|(?:{grouped}[0-9]++)(?:\.[0-9]++)?))"
-        rf"|(?P<empty>(?<![^\s,;|&(\[{{\"'])(?:\.{{1,3}}|-{{1,3}}|_++|\?|{EMPTY_WORDS})(?![^\s,;|&)\]}}\"']))"
-    )
-
-
 def _cut(body: str, style: Style, line: int) -> Row:
     """The entries of a row. Whatever is neither a number nor a sign for an empty cell only parts them."""
     if style.dots_pad:
         body = body.replace(".", " ")
     if style.dashes_link:
         body = re.sub(r"(?<=[0-9.]) *+<?-++>? *+(?=[0-9.])", lambda link: " " * len(link[0]), body)
-    delimiter = next((sign for sign in _DELIMITERS if sign in body), None)
+    delimiter = next((sign for sign in "|&;\t," if sign in body), None)
     if delimiter in (";", "\t"):
         body = re.sub(r"(?<=[0-9]),00?(?![0-9,])", lambda cents: " " * len(cents[0]), body)
+    grouped = rf"[1-9][0-9]{{0,2}}(?:{re.escape(style.thousands)}[0-9]{{3}}(?![0-9]))++|" if style.thousands else ""
+    number = rf"(?:(?<![^\s,;|&(\[{{])-)?(?:{SCIENTIFIC}|(?:{grouped}[0-9]++)(?:\.[0-9]++)?)"
     row: Row = []
     position = 0
-    for found in _entry_pattern(style.thousands).finditer(body):
+    for found in re.finditer(f"(?P<number>{number})|{_EMPTY}", body):
         row += _blanks(body[position : found.start()], delimiter, ends=not row)
         value = _whole_number(found[0], style, line) if found["number"] else None
         row.append(Entry(value, found[0], *found.span()))
@@ -258,7 +249,9 @@ def _wrapped_width(table: Table) -> int | None:
 
 def misfit(table: Table, board: Board | None) -> InputError:
     """Why a table could be laid on no board."""
-    count = len(_flat(table))
+    count = len(cells := _flat(table))
+    if cells.count(None) == count:
+        return InputError("found no grid and no moves in the input")
     if count > MAX_CELLS and board is None:
         return InputError(f"the grid has {count:,} cells, and the limit is {MAX_CELLS:,}")
     usual = Counter(map(len, table)).most_common(1)[0][0]
