@@ -22,10 +22,7 @@ class Play:
         self.swaps = tuple(swaps)  # that the player may begin with
         self.begun: int | None = None  # the first cell of a link or a swap, until the second is named
         self.loop: tuple[int, ...] = ()
-
-    @property
-    def winner(self) -> int | None:
-        return self.stones[self.loop[0]] if self.loop else None
+        self.winner: int | None = None
 
     def empty_cells_for(self, stone: int) -> Iterator[int]:
         return (cell for cell, value in enumerate(self.stones) if value is None)
@@ -71,6 +68,7 @@ class Play:
         """Loops of the two colours cannot cross, so they are parallel, and at most one player has won."""
         loops = (torus.winning_loop(self.board, self.stones, cell, self.links) for cell in changed)
         self.loop = next(filter(None, loops), ())
+        self.winner = self.stones[self.loop[0]] if self.loop else None
 
 
 class Crossway(Play):

@@ -186,10 +186,8 @@ def _read_one(setting: Setting, lines: list[Line]) -> Game:
                 refusals.append((fit, fault))
         except Undecided as error:
             undecided = undecided if fit.guessed else error
-        except PluginError:
-            raise
-        except InputError:  # the puzzle or the neighbours do not go with this board
-            if not fit.guessed and parse_board(fit.board).is_rectangle:
+        except InputError as error:  # as a rule, the puzzle or the neighbours do not go with this board
+            if isinstance(error, PluginError) or (not fit.guessed and parse_board(fit.board).is_rectangle):
                 raise
     if games:
         return _only_game(games)
