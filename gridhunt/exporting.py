@@ -15,6 +15,7 @@ from gridhunt_coordinator.exports.records import WRITERS
 from gridhunt_coordinator.exports.sheets import as_sheet
 from gridhunt_puzzles.boards.ranges import expand, is_range
 from gridhunt_puzzles.errors import InputError, NotFound, either, quoted
+from gridhunt_puzzles.referee import Problem
 
 _RECORD_FORMATS = (*WRITERS, "sheet", "proof", "progress", "bundle")
 _TABLE_FORMATS = ("csv", "markdown", "bfile", "oeis", "bundle")
@@ -41,8 +42,8 @@ def export(
     Without a puzzle, or with the format `archive`, it is every record and proof. A board with letters or ranges for
     its sides, or none, makes a table.
     """
-    form = form.lower() if form else None
-    is_table = board is None or _pattern(board)
+    is_table = board is None or bool(_pattern(board))
+    form = form.lower() if form else _format_of(Path(output), is_table) if output and puzzle else None
     if by is not None and form != "oeis" and not (form == "bundle" and is_table):
         raise InputError("an author is named only in an OEIS entry: add --format oeis")
     if form == "bundle" and output is None:
@@ -52,11 +53,10 @@ def export(
         if board or neighbours or form not in (None, "json", "archive"):
             raise InputError("the archive of all records is JSON, and takes at most a puzzle")
         made = archive.write_archive(client, puzzle)
-    elif is_table:
-        form = form or _table_format(output or "") or (board and "markdown")
-        made = _table(client, puzzle, board or "nxn", neighbours, form, by, warn)
+    elif board is None or is_table:
+        made = _table(client, puzzle, board or "nxn", neighbours, form or (board and "markdown"), by, warn)
     else:
-        made = _record(client, puzzle, str(board), neighbours, form or _record_format(output or ""))
+        made = _record(client, arguments.problem(puzzle, board, neighbours), form or "text")
     if isinstance(made, dict):
         write_folder(Path(str(output)), made)
         return None
@@ -75,28 +75,22 @@ def _pattern(board: str) -> str | None:
     raise InputError(f"the range {quoted(board)} is no part of a table such as {_TABLES}")
 
 
-def _record_format(output: str) -> str:
-    suffix = Path(output).suffix.lower()[1:]
+def _format_of(file: Path, is_table: bool) -> str | None:
+    """None if the name leaves it open."""
+    suffix = file.suffix.lower()[1:]
+    if is_table and suffix not in ("", "txt", "csv", "md"):
+        raise InputError(f"cannot write a table as a {quoted(file.suffix)} file: use .csv or .md, or give --format")
+    if is_table:
+        return "bfile" if re.fullmatch(r"b[0-9]{6}\.txt", file.name) else {"csv": "csv", "md": "markdown"}.get(suffix)
     if suffix in ("png", "pdf", "xlsx", "xls", "jpg", "html"):
         raise InputError(f"cannot write a .{suffix} file: use .txt, .json, .csv or .svg")
-    return suffix if suffix in _RECORD_FORMATS and suffix != "bundle" else "text"
+    return suffix if suffix in _RECORD_FORMATS and suffix != "bundle" else None
 
 
-def _table_format(output: str) -> str | None:
-    if re.fullmatch(r"b[0-9]{6}\.txt", Path(output).name):
-        return "bfile"
-    suffix = Path(output).suffix.lower()
-    if suffix not in ("", ".txt", ".csv", ".md"):
-        raise InputError(f"cannot write a table as a {quoted(suffix)} file: use .csv or .md, or give --format")
-    return {".csv": "csv", ".md": "markdown"}.get(suffix)
-
-
-def _record(client: Client, puzzle: str, board: str, neighbours: str | None, form: str) -> Export:
-    if form in _TABLE_FORMATS and form not in _RECORD_FORMATS:
-        raise InputError(f"the format {form} is for a table: leave the board out, or write {_TABLES}")
+def _record(client: Client, problem: Problem, form: str) -> Export:
     if form not in _RECORD_FORMATS:
-        raise InputError(f"unknown format {quoted(form)}: choose from {', '.join(_RECORD_FORMATS)}")
-    problem = arguments.problem(puzzle, board, neighbours)
+        advice = f"or for a table leave the board out, or write {_TABLES}"
+        raise InputError(f"unknown format {quoted(form)} for a board: use {either(_RECORD_FORMATS)}; {advice}")
     if form == "bundle":
         return bundle.record_bundle(client, problem)
     if form == "sheet":

@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-from collections import Counter
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -76,7 +75,7 @@ def import_(
 
     entries = read_archive(read_file(file, MAX_ARCHIVE_BYTES))
     client, workers, stack, outcomes = how.client, arguments.workers(how.workers), ExitStack(), []
-    counts: Counter[str] = Counter()
+    counts = dict.fromkeys(("added", "known", "skipped", "refused"), 0)
     start_workers = cache(lambda: stack.enter_context(client.attending(workers)))  # once, if a proof needs them
 
     def audit(request: SearchRequest) -> Search:
@@ -95,9 +94,8 @@ def import_(
     for verdict in _LEFT_OUT:
         if counts[verdict] > _MAX_LINES:
             note(f"gridhunt: {verdict} {counts[verdict] - _MAX_LINES:,} more, which --json lists")
-    totals = {verdict: counts[verdict] for verdict in ("added", "known", "skipped", "refused")}
     if how.as_json:
-        print_json({**totals, "entries": [outcome._asdict() for outcome in outcomes]})
+        print_json({**counts, "entries": [outcome._asdict() for outcome in outcomes]})
     else:
-        print(", ".join(f"{count} {verdict}" for verdict, count in totals.items()))
-    raise typer.Exit(1 if totals["refused"] else 0)
+        print(", ".join(f"{count} {verdict}" for verdict, count in counts.items()))
+    raise typer.Exit(1 if counts["refused"] else 0)

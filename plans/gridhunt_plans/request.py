@@ -2,7 +2,7 @@
 
 import shlex
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal, Self, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, cast, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -72,11 +72,21 @@ class _Request(SearchOptions, Named):
     @property
     def opening(self) -> Order:
         """The moves that all its games begin with, which the referee has accepted."""
-        return ()
+        try:
+            if order := self.problem.board.order_of(getattr(self, "prefix", [])):
+                self.problem.play(order)
+        except IllegalGame as error:
+            raise InputError(f"the opening moves are illegal: {error}") from None
+        return order
 
     @property
     def start_game(self) -> Game | None:
-        return None
+        if (start := getattr(self, "start", None)) is None:
+            return None
+        game, opening = self.problem.replay(self.problem.board.order_of(start)), self.opening
+        if game.order[: len(opening)] != opening:
+            raise InputError("the game to improve does not begin with the prefix")
+        return game
 
     @property
     def is_warm(self) -> bool:
@@ -106,8 +116,7 @@ class _Request(SearchOptions, Named):
 
     @property
     def command(self) -> str:
-        problem, searching = self.problem, self.kind == "search"
-        board = problem.board
+        problem, board, searching = self.problem, self.problem.board, self.kind == "search"
         options = {
             "--neighbours": board.neighbours != problem.rules.default_neighbours and board.neighbours,
             "--estimate": self.kind == "estimate",
@@ -128,42 +137,20 @@ class _Request(SearchOptions, Named):
         return shlex.join(words)
 
 
-class _WithPrefix(_Request):
-    prefix: Annotated[Moves, Flag("--prefix", "MOVES", 'An opening to keep, as in "0,0 0,2 1,1".')] = Field(default=[])
-
-    @property
-    def opening(self) -> Order:
-        try:
-            self.problem.play(order := self.problem.board.order_of(self.prefix))
-        except IllegalGame as error:
-            raise InputError(f"the opening moves are illegal: {error}") from None
-        return order
-
-
-class _WithStart(_Request):
-    start: Annotated[Cells | None, Flag("--from", "FILE", "A game to improve; - reads standard input.")] = None
-
-    @property
-    def start_game(self) -> Game | None:
-        if self.start is None:
-            return None
-        game, opening = self.problem.replay(self.problem.board.order_of(self.start)), self.opening
-        if game.order[: len(opening)] != opening:
-            raise InputError("the game to improve does not begin with the prefix")
-        return game
-
-
-class RecordRequest(_WithPrefix, _WithStart):
+class RecordRequest(_Request):
     offered = ("method", "target", "seed", "start", "prefix", "memory")
 
     kind: Literal["search"] = "search"
+    start: Annotated[Cells | None, Flag("--from", "FILE", "A game to improve; - reads standard input.")] = None
+    prefix: Annotated[Moves, Flag("--prefix", "MOVES", 'An opening to keep, as in "0,0 0,2 1,1".')] = Field(default=[])
 
 
-class ProofRequest(_WithStart):
+class ProofRequest(_Request):
     policy = Policy(resumed_by_repeating=True, runs_proof_jobs=True, stores_proof=True)
     offered = ("memory", "warm_start", "all_optima", "seed")
 
     kind: Literal["prove"] = "prove"
+    start: Cells | None = None
     all_optima: Annotated[bool, Flag("--all-optima", None, "Count and list the best games, up to symmetry.")] = False
 
 
@@ -173,10 +160,11 @@ class EstimateRequest(_Request):
     kind: Literal["estimate"] = "estimate"
 
 
-class SolveRequest(_WithPrefix):
+class SolveRequest(_Request):
     policy = Policy(resumed_by_repeating=True)
 
     kind: Literal["solve"] = "solve"
+    prefix: Moves = Field(default=[])
     position: str | None = Field(default=None, exclude_if=lambda text: text is None)  # drawn; the prefix follows it
 
     @model_validator(mode="after")
@@ -235,5 +223,4 @@ SearchRequest = Annotated[_Any, Field(discriminator="kind"), BeforeValidator(_of
 def request_of(**fields: Any) -> SearchRequest:
     """A record search, unless `kind` says otherwise. Raises InputError, which names the field at fault."""
     with naming_the_field():
-        request: SearchRequest = _of_its_kind(fields)
-    return request
+        return cast(SearchRequest, _of_its_kind(fields))

@@ -7,7 +7,7 @@ import httpx2 as httpx
 import pytest
 
 from gridhunt_coordinator.clients.http import HttpClient
-from gridhunt_coordinator.clients.tokens import find_token, own_token, token_file
+from gridhunt_coordinator.clients.tokens import find_token, own_token
 from gridhunt_coordinator.store.home import Home
 from tests.processes import wait_until
 
@@ -40,7 +40,7 @@ def test_a_token_is_kept_unless_others_could_read_it_and_is_found_for_its_port_a
     assert find_token(1) is None
     with own_token(home, 1) as again:
         assert again == first
-    token_file(home).chmod(0o644)
+    (home.folder / "token").chmod(0o644)
     with own_token(home, 1) as fresh:
         assert first != fresh == find_token(1)
 

@@ -146,10 +146,10 @@ def test_the_map_ranks_regions_by_their_best_game(web, store, puzzle, ranked):
     heats = {tile.region.best: tile.heat for tile in tiles}
     assert progress.HEAT_LEVELS == heats[ranked[0]] > heats[ranked[1]] > heats[ranked[2]] > heats[None] == 0
     assert [tile.region.label for tile in tiles] == ["0,0 0,1", "9,9", "table 9", "table 10"]
-    assert re.findall('<svg class="opening".*?<path d="(.*?)"', web().get(f"/searches/{search}").text) == [
-        "M0.5 0.5L1.5 0.5"
-    ]
-    assert tiles[0].bars == [("waiting", 100), ("pruned", 75)]
+    page = web().get(f"/searches/{search}").text
+    assert re.findall('<svg class="opening".*?<path d="(.*?)"', page) == ["M0.5 0.5L1.5 0.5"]
+    bars = re.findall(r'<rect class="(\w+)" x="(\d)" width="(\d)"', page)
+    assert bars[:2] == [("pruned", "0", "3"), ("waiting", "3", "1")]
 
 
 def test_a_shortened_score_says_that_it_is():

@@ -19,9 +19,7 @@ from gridhunt_puzzles.errors import IllegalGame, InputError, NotFound, Unavailab
 
 T = TypeVar("T")
 
-_TIMEOUT = httpx.Timeout(130, connect=5)
 _OUTAGE_SECONDS = 60  # for which a search is still followed while its coordinator restarts
-_RETRY_SECONDS = 0.2
 _ERRORS = {400: InputError, 404: NotFound, 409: IllegalGame, 413: InputError, 422: InputError}
 
 
@@ -37,7 +35,8 @@ class Connection:
         self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
         setting, proxy = _proxy_for(self._address) or (None, None)
         self._route = f"{self.name} through the proxy in {setting}" if proxy else self.name
-        self._http = httpx.Client(base_url=self._address, timeout=_TIMEOUT, transport=_transport(self._address, proxy))
+        timeout, transport = httpx.Timeout(130, connect=5), _transport(self._address, proxy)
+        self._http = httpx.Client(base_url=self._address, timeout=timeout, transport=transport)
         if token and (not (token.isascii() and token.isprintable()) or token != token.strip()):
             raise InputError("the token must be printable ASCII, with no space at either end")
         self._token = token
@@ -48,18 +47,16 @@ class Connection:
         token = verb != "GET" and (self._token or self.own_token())  # reading needs none
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         response = self._send(verb, path, patient, headers=headers, **options)
-        try:
+        with suppress(ValidationError):
             if response.is_success:
                 adapter = TypeAdapter(kind)
                 return (adapter.validate_python if kind is bytes else adapter.validate_json)(response.content)
+        try:
             detail = " ".join(str(response.json()["detail"]).split())
-        except ValidationError:
-            complaint = "does not answer as a gridhunt coordinator does"
         except (ValueError, LookupError, TypeError):
-            complaint = f"answered {response.status_code} {response.reason_phrase}"
-        else:
-            raise _ERRORS.get(response.status_code, Unavailable)(detail)
-        raise Unavailable(f"{self._route} {complaint}")
+            answer = f"answered {response.status_code} {response.reason_phrase}"
+            raise Unavailable(f"{self._route} {answer}, and not as a gridhunt coordinator does") from None
+        raise _ERRORS.get(response.status_code, Unavailable)(detail)
 
     def own_token(self) -> str | None:
         """The one that the coordinator made, if it is this user's and on this machine."""
@@ -74,7 +71,7 @@ class Connection:
                 if not (patient and self._answered and time.monotonic() - self._answered < _OUTAGE_SECONDS):
                     cause = f"{str(error) or 'timed out'}{_certificate_advice(str(error))}"
                     raise Unavailable(f"cannot reach the coordinator at {self._route}: {cause}") from None
-                time.sleep(_RETRY_SECONDS)
+                time.sleep(0.2)
             else:
                 self._answered = time.monotonic()
                 return response

@@ -53,9 +53,10 @@ class Operation(Generic[P, R]):
                 query |= naming(value) | ({"board": value.board.name} if len(value.board.spec) > _LONGEST_SPEC else {})
             elif value is not client:
                 query[name] = value
-        steps = [_segment(query.pop(step[1:-1])) if step[0] == "{" else step for step in self.path.split("/")]
+        steps = [query.pop(step[1:-1]) if step[0] == "{" else step for step in self.path.split("/")]
+        path = "/".join(quote(step, safe="", errors="replace") or "-" for step in steps)
         query = {name: value for name, value in query.items() if value is not None}
-        call = partial(client.connection.call, signature.return_annotation, self.verb, "/".join(steps))
+        call = partial(client.connection.call, signature.return_annotation, self.verb, path)
         if not self.is_paged:
             return call(params=query, json=body, patient=self.patient)
         items, first = list[Any](), query.get("offset", 0)
@@ -100,7 +101,3 @@ class HttpClient:
 
     def attending(self, workers: int | None) -> AbstractContextManager[object]:
         return nullcontext()
-
-
-def _segment(text: str) -> str:
-    return quote(text, safe="", errors="replace") or "-"

@@ -25,7 +25,7 @@ from gridhunt_plans.options import seconds
 from gridhunt_plans.protocol import Json
 from gridhunt_plans.request import SearchRequest, naming
 from gridhunt_puzzles.errors import InputError
-from gridhunt_puzzles.referee import Game
+from gridhunt_puzzles.referee import Game, Problem
 
 if TYPE_CHECKING:
     from gridhunt_coordinator.scheduler.thread import SchedulerThread
@@ -67,6 +67,11 @@ class LocalClient:
     manifest = _query(Catalogue.manifest)
     faults = _query(Catalogue.faults)
 
+    def named(self, puzzle: str, board: str, neighbours: str | None = None) -> Problem:
+        """A shape or a graph may go by its digest."""
+        with self.catalogue() as catalogue:
+            return catalogue.games.named(puzzle, board, neighbours)
+
     def submit(self, game: Game, credit: Credit) -> Submission:
         command = mailbox.Submit.model_validate({**naming(game.problem), "order": game.moves, "credit": credit})
         return Submission.model_validate(self._ask(command))
@@ -107,8 +112,7 @@ class LocalClient:
         if time is not None and action != "resume":
             raise InputError(f"a time can be given to resume, not to {action}")
         self.search(id)
-        sets_time = time is not None
-        self._ask(mailbox.Steer(id=id, action=action, holder=self._holder, sets_time=sets_time, time=seconds(time)))
+        self._ask(mailbox.Steer(id=id, action=action, holder=self._holder, sets_time=bool(time), time=seconds(time)))
         return self.search(id)
 
     def search(self, id: str) -> Search:
@@ -151,8 +155,7 @@ class LocalClient:
 
     def workers(self) -> list[Worker]:
         """The worker processes that the scheduler knows of."""
-        live = self.live()
-        return live.workers if live else []
+        return live.workers if (live := self.live()) else []
 
     def health(self) -> Health:
         """The cluster's state in a word, and what to do about it."""
@@ -170,8 +173,7 @@ class LocalClient:
             holder = searches.get(db, search).holder
         if holder and self.home.is_held(holder):
             return True
-        live = self.live()
-        if live is None or not live.serving:
+        if not ((live := self.live()) and live.serving):
             return False
         with self.home.owning() as free:
             return not free
@@ -194,12 +196,11 @@ class LocalClient:
 
     def _as_it_is(self, row: SearchRow) -> SearchRow:
         """A search whose command was killed is paused, though no scheduler may have noted that yet."""
-        holder = row.holder
-        if row.state == "running" and holder not in (None, self._holder) and not self.home.is_held(holder or ""):
+        if row.state == "running" and row.holder and row.holder != self._holder and not self.home.is_held(row.holder):
             row.state = "paused"
         elif row.state == "running":
             live = self.live()
-            if holder is None and not (live and live.serving):
+            if row.holder is None and not (live and live.serving):
                 row.waiting_for, row.jobs_running = "gridhunt serve", 0
             elif live and (live.trouble or "").startswith(_WAITING):  # for the store itself, so the row cannot say so
                 row.waiting_for = (live.trouble or "").removeprefix(_WAITING)
@@ -210,8 +211,7 @@ class LocalClient:
 
     def _answer_if_unowned(self) -> None:
         if self._scheduler:
-            self._scheduler.check()
-            return
+            return self._scheduler.check()
         from gridhunt_coordinator.scheduler.commands import answer_commands
 
         with self.home.owning() as owned:

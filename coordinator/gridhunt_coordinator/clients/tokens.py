@@ -5,7 +5,7 @@ import os
 import secrets
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -13,27 +13,19 @@ import platformdirs
 from gridhunt_coordinator.store.home import Home
 
 
-def token_file(home: Home) -> Path:
-    return home.folder / "token"
-
-
 @contextmanager
 def own_token(home: Home, port: int) -> Iterator[str]:
     """The store's token, which outlasts a restart. While the block runs, `find_token` gives it for this port."""
     home.prepare()
     with home.writing():
-        if not (token := _read_private(token_file(home))):
-            _write_private(token_file(home), token := secrets.token_hex(24))
-    with home.holder() as holder:
-        for note in (notes := _notes(home, port)):
+        if not (token := _read_private(home.folder / "token")):
+            _write_private(home.folder / "token", token := secrets.token_hex(24))
+    with home.holder() as holder, ExitStack() as removals:
+        for note in _notes(home, port):
             with suppress(OSError):  # a service may have no folder of its own
                 _write_private(note, json.dumps([str(home.folder), holder]))
-        try:
-            yield token
-        finally:
-            for note in notes:
-                with suppress(OSError):
-                    note.unlink()
+                removals.callback(note.unlink, missing_ok=True)
+        yield token
 
 
 def find_token(port: int) -> str | None:
@@ -42,7 +34,7 @@ def find_token(port: int) -> str | None:
         with suppress(ValueError):
             folder, holder = json.loads(_read_private(note))
             if (home := Home(Path(folder))).is_held(holder):
-                return _read_private(token_file(home))
+                return _read_private(home.folder / "token")
     return None
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from gridhunt_coordinator.clients.base import ALL, Client
@@ -64,7 +64,10 @@ def read_archive(data: bytes) -> list[Entry]:
         raise InputError(f"the file has format version {version[1]}, which needs a newer gridhunt")
     start = _START.search(text)
     if start is None and "\0" not in text:
-        return [_typed_record(text)]
+        game, notes = read_named_game(text), dict(re.findall(r"^found (by|at): (.*[^ \n])", text, re.MULTILINE))
+        credit = {"finder": notes.get("by"), "found_at": notes.get("at"), "origin": "imported"}
+        fields = {"position": start_of(game.problem.rules), "order": game.moves, "credit": credit}
+        return [Entry("the game", naming(game.problem) | fields)]
     # The JSON may stand after a comment or inside a code fence. Its lines keep their numbers.
     if start and not re.search(r'\0|"puzzle"', text[: start.start()]):
         text = "\n" * text.count("\n", 0, start.start()) + text[start.start() :].rstrip().removesuffix("```")
@@ -91,9 +94,7 @@ def _entries(document: Any) -> Iterator[Entry]:
         sections = {"entry": document}
     elif "records" in document or "proofs" in document:
         sections = {"record": document.get("records", []), "proof": document.get("proofs", [])}
-    elif document.get("format") == FORMAT:
-        sections = {"entry": [document]}
-    elif "puzzle" in document:
+    elif "puzzle" in document or document.get("format") == FORMAT:
         sections = {"entry": [document.get("result") or document]}
     else:
         raise InputError("the JSON holds no records or proofs: give a file written by gridhunt export")
@@ -104,31 +105,18 @@ def _entries(document: Any) -> Iterator[Entry]:
 
 def _entries_by_line(text: str) -> Iterator[Entry]:
     """Damaged lines that follow each other are one entry. NULs may have covered a line's end, so they end one too."""
-    damaged: list[int] = []
-    for number, line in enumerate(text.split("\n"), start=1):
-        for piece in re.split(r"(\0+)", line):
-            if _FRAMING.fullmatch(piece):
-                continue
-            content = _parsed(piece.strip().removesuffix(",")) if "{" in piece else None
-            if isinstance(content, dict):
-                yield from _damaged(damaged)
-                yield Entry(f"line {number}", content)
-                damaged = []
-            else:
-                damaged[1:] = [number]
-    yield from _damaged(damaged)
+    pieces = (
+        (number, _parsed(piece.strip().removesuffix(",")) if "{" in piece else None)
+        for number, line in enumerate(text.split("\n"), start=1)
+        for piece in re.split(r"(\0+)", line)
+        if not _FRAMING.fullmatch(piece)
+    )
+    for is_whole, run in groupby(pieces, lambda piece: isinstance(piece[1], dict)):
+        if is_whole:
+            yield from (Entry(f"line {number}", content) for number, content in run)
+        else:
+            first = next(run)[0]
+            last = max((number for number, _ in run), default=first)
+            yield Entry(f"line {first}" if first == last else f"lines {first} to {last}", None)
     if text.lstrip().startswith(f'{{"format": "{_FORMAT}"') and not text.rstrip().endswith("\n]}"):
         yield Entry("the end of the file", None)
-
-
-def _damaged(lines: list[int]) -> Iterator[Entry]:
-    if lines:
-        yield Entry(f"line {lines[0]}" if lines[0] == lines[-1] else f"lines {lines[0]} to {lines[-1]}", None)
-
-
-def _typed_record(text: str) -> Entry:
-    game = read_named_game(text)
-    notes = dict(re.findall(r"^found (by|at): (.*[^ \n])", text, re.MULTILINE))
-    credit = {"finder": notes.get("by"), "found_at": notes.get("at"), "origin": "imported"}
-    fields = {"position": start_of(game.problem.rules), "order": game.moves, "credit": credit}
-    return Entry("the game", naming(game.problem) | fields)

@@ -27,8 +27,6 @@ from gridhunt_puzzles.validation import first_complaint
 Auditor = Callable[[SearchRequest], Search]  # runs an audit to its end
 Verdict = Literal["added", "known", "skipped", "refused"]
 
-_ENTRYS_FAULTS = (InputError, IllegalGame, FlawedProof, ValidationError)  # a store that is down stops the whole import
-
 
 class Outcome(NamedTuple):
     kind: Literal["record", "proof"]
@@ -50,22 +48,26 @@ def merge(client: Client, entries: list[Entry], auditor: Auditor | None, *, trus
         try:
             if kind == "record":
                 game, credit = _record(entry)
-                problem = game.problem
-                if problem.rules.has_records:
+                if (problem := game.problem).rules.has_records:
                     merged = _merge_record(client, known, game, credit)
                 else:
                     merged = _merge_value(client, game, credit.found_at, auditor)
             elif entry.get("format") == FORMAT:
-                progress = _progress(entry)
+                progress = Progress.model_validate(upgrade_progress(entry.content))
                 problem = progress.search.request.problem
-                merged = _merge_progress(client, progress, trust) if auditor else ("skipped", "it is unfinished")
+                merged = "skipped", "it is unfinished"
+                if auditor:
+                    search = client.import_progress(progress, trust)
+                    merged = "added", f"unfinished: {search.warnings[-1]}. Go on with: gridhunt resume {search.id}"
             else:
                 proof = Manifest.model_validate(entry.content)
                 problem, merged = proof.problem, _merge_proof(client, proof, auditor)
             yield Outcome(kind, entry.place, str(problem), *merged)
-        except _ENTRYS_FAULTS as fault:
+        except (InputError, IllegalGame, FlawedProof, ValidationError) as fault:  # a store that is down stops it all
             claimed = " ".join(name[:30] for name in map(entry.get, ("puzzle", "board")) if isinstance(name, str))
-            reason = first_complaint(fault.errors()) if isinstance(fault, ValidationError) else str(fault)
+            reason = str(fault)
+            if isinstance(fault, ValidationError):
+                reason = f"it is damaged, or from a newer gridhunt: {first_complaint(fault.errors())}"
             yield Outcome(kind, entry.place, claimed or None, "refused", reason)
 
 
@@ -84,18 +86,6 @@ def _record(entry: Entry) -> tuple[Game, Credit]:
         raise InputError("it is not a record: it names no puzzle")
     credit = Credit.model_validate(entry.get("credit") or {"origin": "imported"})
     return read_game(puzzle, json.dumps(entry.content)), credit.model_copy(update={"search": None, "job": None})
-
-
-def _progress(entry: Entry) -> Progress:
-    try:
-        return Progress.model_validate(upgrade_progress(entry.content))
-    except ValidationError as error:
-        raise InputError(f"it is damaged, or from a newer gridhunt: {first_complaint(error.errors())}") from None
-
-
-def _merge_progress(client: Client, progress: Progress, trust: bool) -> tuple[Verdict, str]:
-    search = client.import_progress(progress, trust)
-    return "added", f"unfinished: {search.warnings[-1]}. Go on with: gridhunt resume {search.id}"
 
 
 def _merge_record(client: Client, known: dict[str, str | None], game: Game, credit: Credit) -> tuple[Verdict, str]:

@@ -19,7 +19,6 @@ Line = tuple[str, str]  # a field's letter, and its text
 
 MIN_TERMS = 4  # that the OEIS asks of an entry
 
-_UNSIGNED = "~~~~"  # the OEIS's form turns this into its user's name and the date
 _WIDTH = 69  # of data and grids, so that a line with its tag and number has 80 characters
 _DATA_LENGTH = 260  # of all the terms, with a comma and a space after each
 _MAX_BOUNDS, _MAX_BOUND_DIGITS = 7, 80
@@ -32,7 +31,6 @@ _BOARDS = {
     "hex": "hexagon of hexagonal cells with side {}",
     "tri": "triangle of triangular cells with side {}",
 }
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")  # in any locale
 
 
 class NothingNew(NotFound):
@@ -40,18 +38,16 @@ class NothingNew(NotFound):
 
 
 def as_oeis(sequence: Sequence, by: str | None = None) -> str:
-    table = sequence.table
-    if not table.known:
+    if not sequence.table.known:
         raise sequence.nothing_proved()
-    author = (submitted_by(by).finder or "").strip("_ ")
-    number = sequence.number
-    lines = (_new_entry if number == UNNUMBERED else _edit)(sequence, number, author)
+    number, author = sequence.number, (submitted_by(by).finder or "").strip("_ ")
+    lines = (_new_entry if number == UNNUMBERED else _edit)(sequence, author)
     return "".join(f"%{tag} {number} {text}".rstrip() + "\n" for tag, text in [("I", ""), *lines])
 
 
-def _edit(sequence: Sequence, number: str, author: str) -> Iterator[Line]:
+def _edit(sequence: Sequence, author: str) -> Iterator[Line]:
     """Only the fields that change. The data replaces the entry's, and the other lines are added to it."""
-    table, terms = sequence.table, list(sequence.terms.values())
+    table, number, terms = sequence.table, sequence.number, list(sequence.terms.values())
     existing = facts(table.rules).entries.get(number, [])
     for n, (ours, theirs) in enumerate(zip(terms, existing, strict=False), 1):
         if ours != theirs:
@@ -61,22 +57,18 @@ def _edit(sequence: Sequence, number: str, author: str) -> Iterator[Line]:
         raise NotFound(f"a better value than {_claim(table, behind[0])} is published: audit that proof")
     # Of a plug-in's entry only the published values are known. Data that adds nothing to them might cut it short.
     new = list(takewhile(lambda sides: existing or _lead(table, sides) != 0, proved[::-1]))[::-1]
-    later = [sides for sides in _beyond_the_terms(sequence) if sides[0] > len(existing)]
+    later = [sides for sides in table.known if sides >= sequence.missing and sides[0] > len(existing)]
     later = [sides for sides in later if table.known[sides].bound is not None or _lead(table, sides) in (None, 1)]
     records = [sides for sides in proved + later if _lead(table, sides) == 1]
     beats = "exceeds the earlier lower" if table.rules.maximise else "is below the earlier upper"
-    comments = list(_evidence(sequence, proved))
-    for sides in records:
-        if published := table.known[sides].published:
-            comments.append(f"{_claim(table, sides)} {beats} bound {published.score}.")
-    comments += _bounds(table, later)
+    earlier = {sides: published.score for sides in records if (published := table.known[sides].published)}
+    gains = (f"{_claim(table, sides)} {beats} bound {score}." for sides, score in earlier.items())
+    comments = [*_evidence(sequence, proved), *gains, *_bounds(table, later)]
     if not comments:
         raise NothingNew(f"nothing here is new to {number}: {sequence.how_to_extend()}")
-    if new:
-        yield from _data(terms)
+    yield from _data(terms if new else [])
     yield from _signed("C", comments, author)
-    if new:
-        yield from _bfile_link(sequence, number, author)
+    yield from _bfile_link(sequence, author) if new else ()
     yield from _signed("e", [line for sides in sorted({*new, *records}) for line in _example(table, sides)], author)
     if in_data := new[: max(0, _data_count(terms) - len(terms) + len(new))]:
         yield "E", f"{_span(in_data)} from {_signature(author)}"
@@ -90,23 +82,27 @@ def _lead(table: Table, sides: Sides) -> int | None:
     return result.problem.better(ours, theirs) - result.problem.better(theirs, ours)
 
 
-def _new_entry(sequence: Sequence, number: str, author: str) -> Iterator[Line]:
+def _new_entry(sequence: Sequence, author: str) -> Iterator[Line]:
     table, terms = sequence.table, list(sequence.terms.values())
     definition = facts(table.rules).puzzles.get(table.rules.name)
     origin = facts(table.rules).origins[definition.origin] if definition else None
-    if terms:
-        yield from _data(terms)
+    yield from _data(terms)
     yield "N", _name(table)
-    if origin:
-        yield "C", origin.credit
-    yield from (("C", comment) for comment in _comments(sequence))
-    yield from _bfile_link(sequence, number, author)
+    playable = [sides for sides in sequence.terms if sides in table.known]
+    beyond = [sides for sides in table.known if sides >= sequence.missing and not (table.is_array and terms)]
+    comments = [
+        origin and origin.credit,
+        table.rules.how_to_play.replace("eighbour", "eighbor"),  # the OEIS spells as Americans do
+        *(f"{_term(sides)} = {term} by convention." for sides, term in sequence.terms.items() if sides not in playable),
+        *_evidence(sequence, playable),
+        *_bounds(table, beyond),
+    ]
+    yield from (("C", comment) for comment in comments if comment)
+    yield from _bfile_link(sequence, author)
     if origin and origin.link:
         yield "H", origin.link
     yield from (("F", formula) for formula in _formulas(table))
-    if table.is_array:
-        yield from (("e", line) for line in _corner(sequence))
-    playable = [sides for sides in sequence.terms if sides in table.known]
+    yield from (("e", line) for line in (_corner(sequence) if table.is_array else []))
     shown = [sides for sides in playable if table.problem(sides).board.size in _EXAMPLE_CELLS and min(sides) > 1]
     yield from (("e", line) for sides in shown[: 1 if table.is_array else _EXAMPLES] for line in _example(table, sides))
     if origin and origin.related:
@@ -135,18 +131,6 @@ def _name(table: Table) -> str:
     if neighbours := stated_neighbours(table.sample):
         what += f"; neighbors are {NEIGHBOURS[neighbours].meaning}"
     return f"{'Array read by descending antidiagonals: T(n,k)' if table.is_array else 'a(n)'} is the {what}."
-
-
-def _comments(sequence: Sequence) -> Iterator[str]:
-    table = sequence.table
-    if table.rules.how_to_play:
-        yield table.rules.how_to_play.replace("eighbour", "eighbor")  # the OEIS spells as Americans do
-    for sides, term in sequence.terms.items():
-        if sides not in table.known:
-            yield f"{_term(sides)} = {term} by convention."
-    yield from _evidence(sequence, [sides for sides in sequence.terms if sides in table.known])
-    if not (table.is_array and sequence.terms):
-        yield from _bounds(table, _beyond_the_terms(sequence))
 
 
 def _evidence(sequence: Sequence, proved: list[Sides]) -> Iterator[str]:
@@ -193,20 +177,21 @@ def _data_count(terms: list[str]) -> int:
 
 
 def _data(terms: list[str]) -> Iterable[Line]:
-    return zip("STU", ",\n".join(map(",".join, _data_lines(terms))).split("\n"), strict=False)
+    return zip("STU", ",\n".join(map(",".join, _data_lines(terms))).split(), strict=False)
 
 
-def _bfile_link(sequence: Sequence, number: str, author: str) -> Iterator[Line]:
+def _bfile_link(sequence: Sequence, author: str) -> Iterator[Line]:
     """Only if there are more terms than the data holds."""
     if _data_count(list(sequence.terms.values())) < len(sequence.terms):
         indices = f"{sequence.offset}..{sequence.offset + len(sequence.terms) - 1}"
-        link = f'<a href="/{number}/b{number[1:]}.txt">Table of n, a(n) for n = {indices}</a>'
+        link = f'<a href="/{sequence.number}/b{sequence.number[1:]}.txt">Table of n, a(n) for n = {indices}</a>'
         yield "H", f"{author}, {link}" if author else link
 
 
 def _signature(author: str) -> str:
+    """The OEIS's form turns the tildes into its user's name and the date. `ctime` is English in any locale."""
     today = datetime.now(UTC)
-    return f"_{author}_, {_MONTHS[today.month - 1]} {today:%d %Y}" if author else _UNSIGNED
+    return f"_{author}_, {today.ctime()[4:7]} {today:%d %Y}" if author else "~~~~"
 
 
 def _signed(tag: str, lines: list[str], author: str) -> list[Line]:
@@ -233,21 +218,15 @@ def _claim(table: Table, sides: Sides) -> str:
     return f"{_term(sides)} {relation(table.known[sides])} {table.known[sides].score}"
 
 
-def _beyond_the_terms(sequence: Sequence) -> list[Sides]:
-    return [sides for sides in sequence.table.known if sides >= sequence.missing]
-
-
 def _bounds(table: Table, places: list[Sides]) -> Iterator[str]:
     shown = list(takewhile(lambda sides: len(str(table.known[sides].score)) <= _MAX_BOUND_DIGITS, places[:_MAX_BOUNDS]))
     if shown:
         yield f"Bounds from gridhunt, version {version()}:"
     for sides in shown:
         result = table.known[sides]
-        if result.bound is None or result.is_proved:
-            yield f"{_claim(table, sides)}."
-        else:
-            low, high = (result.score, result.bound) if table.rules.maximise else (result.bound, result.score)
-            yield f"{low} <= {_term(sides)} <= {high}."
+        low, high = (result.score, result.bound) if table.rules.maximise else (result.bound, result.score)
+        has_gap = result.bound and not result.is_proved
+        yield f"{low} <= {_term(sides)} <= {high}." if has_gap else f"{_claim(table, sides)}."
 
 
 def _example(table: Table, sides: Sides) -> Iterator[str]:
@@ -268,16 +247,13 @@ def _example(table: Table, sides: Sides) -> Iterator[str]:
 
 def _corner(sequence: Sequence) -> list[str]:
     """The largest square of proved values at the array's corner that fits the page."""
-    table, first = sequence.table, sequence.offset
-    values = sequence.terms | table.proved
-
-    def lines(size: int) -> list[str]:
-        sides = range(first, first + size)
-        if any((m, n) not in values for m in sides for n in sides):
-            return []
-        columns = [["n\\k |", *(f"{m} |" for m in sides)], *([str(n), *(values[m, n] for m in sides)] for n in sides)]
-        padded = [[text.rjust(max(map(len, column))) for text in column] for column in columns]
-        return ["  " + " ".join(row) + " ..." for row in zip(*padded, strict=True)]
-
-    corners = list(takewhile(lambda rows: 0 < len("".join(rows[:1])) <= _WIDTH, map(lines, range(2, _CORNER + 1))))
-    return ["The array begins:", *corners[-1]] if corners else []
+    values = sequence.terms | sequence.table.proved
+    for size in range(_CORNER, 1, -1):
+        sides = range(sequence.offset, sequence.offset + size)
+        if all((m, n) in values for m in sides for n in sides):
+            heading = ["n\\k |", *(f"{m} |" for m in sides)]
+            columns = [heading, *([str(n), *(values[m, n] for m in sides)] for n in sides)]
+            padded = [[text.rjust(max(map(len, column))) for text in column] for column in columns]
+            if len((rows := [f"  {' '.join(row)} ..." for row in zip(*padded, strict=True)])[0]) <= _WIDTH:
+                return ["The array begins:", *rows]
+    return []

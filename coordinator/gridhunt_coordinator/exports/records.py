@@ -28,10 +28,6 @@ def as_text(result: Result) -> str:
     return game_record(game_of(result), [(label, printable(text)) for label, text in notes.items() if text])
 
 
-def as_json(result: Result) -> str:
-    return json.dumps(result.model_dump()) + "\n"
-
-
 def as_csv(result: Result) -> str:
     """The grid, then its facts. No user's text is included, so none can be run as a formula."""
     game = game_of(result)
@@ -64,11 +60,12 @@ def spreadsheet_cell(digits: str) -> str:
     return "=" + "&".join(f'"{digits[at : at + _STRING_LENGTH]}"' for at in range(0, len(digits), _STRING_LENGTH))
 
 
-def as_svg(result: Result) -> str:
-    return game_svg(game_of(result), caption=True) + "\n"
-
-
-WRITERS: dict[str, Callable[[Result], str]] = {"text": as_text, "json": as_json, "csv": as_csv, "svg": as_svg}
+WRITERS: dict[str, Callable[[Result], str]] = {
+    "text": as_text,
+    "json": lambda result: json.dumps(result.model_dump()) + "\n",
+    "csv": as_csv,
+    "svg": lambda result: game_svg(game_of(result), caption=True) + "\n",
+}
 MEDIA_TYPES = {"text": "text/plain", "json": "application/json", "csv": "text/csv", "svg": "image/svg+xml"}
 
 

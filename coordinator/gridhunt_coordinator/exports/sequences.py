@@ -4,14 +4,17 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
+from itertools import count
 from math import prod
 
 from pydantic import BaseModel
 
-from gridhunt_coordinator.exports.tables import SQUARES, ParameterTable, Sides, Table
+from gridhunt_coordinator.exports.tables import SQUARES, USUAL_SIDE, ParameterTable, Sides, Table
 from gridhunt_plans.registry import family_of
 from gridhunt_puzzles.errors import NotFound
 from gridhunt_puzzles.rules import Rules
+
+UNNUMBERED = "A000000"
 
 
 class Origin(BaseModel):
@@ -62,9 +65,6 @@ def facts(rules: Rules) -> Facts:
     return Facts.model_validate_json(file.read_bytes()) if file else Facts()
 
 
-UNNUMBERED = "A000000"
-
-
 @dataclass(frozen=True)
 class Sequence:
     table: Table
@@ -74,12 +74,14 @@ class Sequence:
 
     @classmethod
     def of(cls, table: Table) -> "Sequence":
-        conventions = _conventions(table)
-        if table.is_array:
-            first = next((n for n in (1, 2) if conventions or table.allows((n, n))), 3)
-        else:
-            first = 1 if conventions and table.first_side() == 2 else table.first_side()
-        values, terms, places = conventions | table.proved, {}, table.places(first)
+        definition, corner = facts(table.rules).puzzles.get(table.rules.name), (1, 1) if table.is_array else (1,)
+        one_cell = definition and table.spec(corner) in ("1x1", "hex:1", "tri:1") and definition.one_cell
+        values, terms = ({corner: one_cell} if one_cell else {}) | table.proved, {}
+        # It starts where all its boards exist, or have a term by convention.
+        sides_of = {n: (n,) * len(corner) for n in range(1, USUAL_SIDE)}
+        first = 1 + max((n for n, sides in sides_of.items() if not (sides in values or table.allows(sides))), default=0)
+        antidiagonals = ((m, total - m) for total in count(2 * first) for m in range(first, total - first + 1))
+        places = antidiagonals if table.is_array else ((n,) for n in count(first))
         while (sides := next(places)) in values:
             terms[sides] = values[sides]
         return cls(table, first, terms, sides)
@@ -93,8 +95,8 @@ class Sequence:
 
     def within(self, wanted: Collection[Sides]) -> "Sequence":
         """A sequence has no gaps, so the terms that come before a wanted one are kept too."""
-        count = max((count for count, sides in enumerate(self.terms, 1) if sides in wanted), default=0)
-        terms = dict(list(self.terms.items())[:count])
+        kept = max((place for place, sides in enumerate(self.terms, 1) if sides in wanted), default=0)
+        terms = dict(list(self.terms.items())[:kept])
         return replace(self, table=self.table.only({*wanted, *terms}), terms=terms)
 
     def how_to_extend(self) -> str:
@@ -108,14 +110,6 @@ class Sequence:
 
     def nothing_proved(self) -> NotFound:
         return NotFound(f"there is no proved term to write: {self.how_to_extend()}")
-
-
-def _conventions(table: Table) -> dict[Sides, str]:
-    """The term for a board of one cell, if the puzzle needs more and the table starts there."""
-    definition, sides = facts(table.rules).puzzles.get(table.rules.name), (1, 1) if table.is_array else (1,)
-    if definition and definition.one_cell and table.spec(sides) in ("1x1", "hex:1", "tri:1"):
-        return {sides: definition.one_cell}
-    return {}
 
 
 def as_bfile(sequence: Sequence) -> str:

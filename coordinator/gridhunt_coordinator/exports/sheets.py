@@ -19,7 +19,6 @@ _OUTLINE_UNIT = 72  # a cell's width in the outlines' own units
 _PLAIN_LETTER, _BOLD_LETTER = 0.56, 0.7  # widths as shares of the type's size, in the widest usual font
 _TITLE, _STRONG, _PLAIN = 6.5, 4.4, 3.7  # sizes of type
 _MAX_RULES_LINES = 14  # a plug-in's rules may be of any length
-_MAX_DIGITS = 200
 _MAX_LISTED_EDGES = 80
 
 
@@ -42,16 +41,11 @@ def as_sheet(problem: Problem, record: Result | None) -> str:
     for left, label in zip((0, _WIDTH / 2), blanks, strict=True):
         parts.append(_text(label, _HEIGHT - 3, _PLAIN, left))
         parts.append(f'<path d="M{left + 17} {_HEIGHT - 2.5}h{_WIDTH / 2 - 20}" stroke="#000" stroke-width=".2"/>')
-    return "\n".join(
-        [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}mm" height="{_HEIGHT}mm" '
-            f'viewBox="0 0 {_WIDTH} {_HEIGHT}" font-family="Helvetica,Arial,sans-serif">',
-            f'<title>{escape(str(problem))}</title><rect width="100%" height="100%" fill="#fff"/>',
-            *parts,
-            *_board(board, top + 4, _HEIGHT - 14),
-            "</svg>\n",
-        ]
-    )
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}mm" height="{_HEIGHT}mm" '
+        f'viewBox="0 0 {_WIDTH} {_HEIGHT}" font-family="Helvetica,Arial,sans-serif">\n'
+        f'<title>{escape(str(problem))}</title><rect width="100%" height="100%" fill="#fff"/>\n'
+    ) + "\n".join([*parts, *_board(board, top + 4, _HEIGHT - 14), "</svg>\n"])
 
 
 def _text(line: str, baseline: float, size: float, left: float = 0) -> str:
@@ -73,7 +67,7 @@ def _target(problem: Problem, record: Result | None) -> str:
         return f"With best play: {words.outcome(record)}." if record else "The result of best play is not known."
     if record is None or record.score is None:
         return "No score is known yet: set the first record."
-    score = words.short(record.score, _MAX_DIGITS)
+    score = words.short(record.score, limit=200)
     if record.is_proved:
         return f"Score to match: {score} (proved optimal)"
     return f"Score to beat: {score} (the best known{'' if problem.rules.maximise else '; lower is better'})"
@@ -91,8 +85,7 @@ def _board(board: Board, top: float, bottom: float) -> Iterator[str]:
         f'stroke-width="{min(0.35 / scale, 4):.2f}" stroke-linejoin="round">'
     )
     if board.lattice is None:
-        edges = "".join(f"M{places[a]}L{places[b]}" for a, b in board.edges)
-        yield f'<path d="{edges}"/>'
+        yield from (f'<path d="M{places[a]}L{places[b]}"/>' for a, b in board.edges)
     for cell, place in enumerate(places):
         number = f'<text y="-22" font-size="10" text-anchor="middle" fill="#666" stroke="none">{cell}</text>'
         label = number if board.lattice is None else ""

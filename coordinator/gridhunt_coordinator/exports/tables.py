@@ -1,9 +1,8 @@
 """A puzzle's records on a family of boards, written as a board with letters for sides: nxn, 2xn, mxn, hex:n."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 
 from gridhunt_coordinator.exports.records import csv_text, spreadsheet_cell
 from gridhunt_coordinator.results.known_games import lacks_parameter
@@ -17,11 +16,11 @@ from gridhunt_puzzles.rules import Rules
 
 Sides = tuple[int, ...]  # the values of a pattern's letters: n, or m and n
 
-SQUARES, ARRAY, HEXAGONS = "nxn", "mxn", "hex:n"
+SQUARES, ARRAY = "nxn", "mxn"
 
 _PATTERN = re.compile(r"((?:torus|cylinder):)?(?:[mn]xn|[1-9][0-9]{0,3}xn|nx[1-9][0-9]{0,3})|(?:hex|tri):n")
 _LETTER = re.compile(r"(?<![a-wyz])[mn](?![a-wyz])")
-_USUAL_SIDE = 5  # from here up, every kind of board exists and is in one piece
+USUAL_SIDE = 5  # from here up, every kind of board exists and is in one piece
 
 
 def pattern_of(board: str) -> str | None:
@@ -58,7 +57,7 @@ class Table:
     def of(cls, puzzle: str, pattern: str, neighbours: str | None, records: Sequence[Result]) -> "Table":
         if lacks_parameter(puzzle):
             return ParameterTable.of(puzzle, pattern, neighbours, records)
-        sample = Problem.parse(puzzle, _LETTER.sub(str(_USUAL_SIDE), pattern), neighbours)
+        sample = Problem.parse(puzzle, _LETTER.sub(str(USUAL_SIDE), pattern), neighbours)
         if not has_scores(sample.rules):
             raise InputError(f"{puzzle} has a winner rather than a score, so it makes no sequence")
         specs = re.compile(_LETTER.sub("([0-9]+)", pattern.replace(SQUARES, r"nx\1")))
@@ -109,16 +108,6 @@ class Table:
         """The record's game, turned to this table's board."""
         return (game := self.known[sides].game) and turned(game, self.problem(sides))
 
-    def first_side(self) -> int:
-        """The n from which a sequence's boards all exist."""
-        return 1 + max((n for n in range(1, _USUAL_SIDE) if not self.allows((n,))), default=0)
-
-    def places(self, first: int) -> Iterator[Sides]:
-        """In a sequence's order. An array goes by antidiagonals: (1,1), (1,2), (2,1), (1,3) and so on."""
-        if self.is_array:
-            return ((m, total - m) for total in count(2 * first) for m in range(first, total - first + 1))
-        return ((n,) for n in count(first))
-
 
 class ParameterTable(Table):
     """For each value of a puzzle's parameter, its best record on any board. No one board proves such a term."""
@@ -129,7 +118,7 @@ class ParameterTable(Table):
             raise NotFound(f"no record is known for {puzzle}, with any parameter")
         rules = replace(records[0].problem.rules, name=puzzle)
         known: dict[Sides, Result] = {}
-        sample = Problem(rules, parse_board(str(_USUAL_SIDE), neighbours, rules.default_neighbours))
+        sample = Problem(rules, parse_board(str(USUAL_SIDE), neighbours, rules.default_neighbours))
         for result in sorted(records, key=lambda each: from_text(str(each.score)), reverse=rules.maximise):
             if result.neighbours == sample.board.neighbours:
                 unproved = result.model_copy(update={"status": "best-known", "bound": None})
@@ -152,14 +141,10 @@ def _rows(table: Table, number: Callable[[str], str]) -> list[list[str]]:
             [str(n), table.spec((n,)), number(result.score or ""), result.status, number(result.bound or "")]
             for (n,), result in table.known.items()
         ]
-
-    def cell(result: Result | None) -> str:
-        if result is None:
-            return ""
-        return number(str(result.score)) if result.is_proved else f"{relation(result)}{result.score}"
-
+    cells = {sides: f"{relation(result)}{result.score}" for sides, result in table.known.items()}
+    cells |= {sides: number(score) for sides, score in table.proved.items()}
     ms, ns = sorted({m for m, _ in table.known}), sorted({n for _, n in table.known})
-    return [["m/n", *map(str, ns)], *([str(m), *(cell(table.known.get((m, n))) for n in ns)] for m in ms)]
+    return [["m/n", *map(str, ns)], *([str(m), *(cells.get((m, n), "") for n in ns)] for m in ms)]
 
 
 def as_csv(table: Table) -> str:

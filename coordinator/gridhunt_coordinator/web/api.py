@@ -28,9 +28,6 @@ Limit = Annotated[int, Query(ge=1, le=1000)]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 
 _TOTAL = "X-Total-Count"
-_PAGED: Responses = {
-    200: {"headers": {_TOTAL: {"description": "The length of the whole list.", "schema": {"type": "integer"}}}}
-}
 _NEEDS_TOKEN = [Security(HTTPBearer(auto_error=False))]  # for the OpenAPI document: the guard does the checking
 
 
@@ -68,15 +65,11 @@ def api_routes(client: LocalClient) -> APIRouter:
         options |= {"methods": [operation.verb], "description": operation.method.__doc__, "dependencies": guards}
         return router.api_route(f"/{operation.path}", name=name, **options)
 
-    def named(puzzle: str, board: str, neighbours: str | None = None) -> Problem:
-        with client.catalogue() as catalogue:
-            return catalogue.games.named(puzzle, board, neighbours)
-
-    in_path, paging = Depends(named), Depends(_window)
+    in_path = Depends(client.named)
     replayed: dict[Problem, tuple[object, Result | None]] = {}  # kept while it stands, since a whole atlas is slow
 
-    @serving("records", responses=_PAGED)
-    def records(window: Annotated[Window, paging], puzzle: str | None = None) -> list[Result]:
+    @serving("records")
+    def records(window: Annotated[Window, Depends(_window)], puzzle: str | None = None) -> list[Result]:
         with client.catalogue() as catalogue:
             for problem in (problems := window(catalogue.games.problems(puzzle))):
                 standing, proof = catalogue.standing(problem), catalogue.bounds.tightest_proof(problem)
@@ -105,7 +98,7 @@ def api_routes(client: LocalClient) -> APIRouter:
         """A record as `gridhunt export` writes it."""
         return _download(problem, format, WRITERS[format](client.record(problem)))
 
-    @serving("searches", responses=_PAGED)
+    @serving("searches")
     def searches(response: Response, limit: Limit = 50, offset: Offset = 0) -> list[Search]:
         response.headers[_TOTAL] = str(client.count_searches())
         return client.searches(limit, offset)
@@ -133,8 +126,7 @@ def api_routes(client: LocalClient) -> APIRouter:
     written = {getattr(route, "name", None) for route in router.routes}
     for name, operation in vars(HttpClient).items():
         if isinstance(operation, Operation) and name not in written:
-            endpoint = _endpoint(getattr(client, name), operation.is_paged, Annotated[Problem, in_path])
-            serving(name, responses=_PAGED if operation.is_paged else {})(endpoint)
+            serving(name)(_endpoint(getattr(client, name), operation.is_paged, Annotated[Problem, in_path]))
     return router
 
 

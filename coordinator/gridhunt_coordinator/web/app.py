@@ -6,7 +6,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
-from pydantic import BaseModel
+from pydantic import create_model
 from starlette.exceptions import HTTPException
 
 from gridhunt_coordinator.clients.local import LocalClient
@@ -20,11 +20,7 @@ from gridhunt_puzzles.errors import Facts, GridhuntError, IllegalGame, InputErro
 from gridhunt_puzzles.validation import at_fault, first_complaint
 
 _STATUS = {InputError: 400, NotFound: 404, IllegalGame: 409}
-
-
-class Health(BaseModel):
-    ok: bool
-    trouble: str | None
+_HEALTH = create_model("Health", ok=bool, trouble=str | None)
 
 
 def create_app(client: LocalClient, token: str, *, loopback: bool) -> FastAPI:
@@ -38,7 +34,7 @@ def create_app(client: LocalClient, token: str, *, loopback: bool) -> FastAPI:
     def metrics() -> Response:
         return Response(generate_latest(Metrics(client)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
-    @app.get("/healthz", response_model=Health, responses={503: {"model": Health, "description": "Unhealthy."}})
+    @app.get("/healthz", response_model=_HEALTH, responses={503: {"model": _HEALTH, "description": "Unhealthy."}})
     def health() -> JSONResponse:
         live = client.live()
         fault = stall(live) if live else "no scheduler is running"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import Base64Bytes, ConfigDict, Field, RootModel, WrapValidator, field_validator
+from pydantic import ConfigDict, Field, RootModel, WrapValidator, field_validator
 
 from gridhunt_coordinator.schemas.views import Credit, Line, instant, now
 from gridhunt_plans.campaign import Campaign
@@ -57,12 +57,6 @@ class Typed(_Posted):
         return problem.replay(problem.board.order_of(self.order))
 
 
-class Upload(_Posted):
-    """A file's bytes, which the coordinator turns into text as a command would."""
-
-    file: Base64Bytes
-
-
 class ClaimedCredit(_Posted, Credit):
     """Where the sender says that a game came from. Only its form can be checked."""
 
@@ -79,10 +73,10 @@ class ClaimedCredit(_Posted, Credit):
 
     @field_validator("found_at")
     @classmethod
-    def _a_time(cls, text: str | None) -> str | None:
-        if (time := None if text is None else instant(text)) is None and text is not None:
+    def _a_time(cls, text: str | None) -> str:
+        if (time := instant(now() if text is None else text)) is None:
             raise ValueError("write a time such as 2026-01-31T12:00:00+00:00")
-        return time.isoformat(timespec="seconds") if time else None
+        return time.isoformat(timespec="seconds")
 
     def completed(self) -> Credit:
         return Credit(**{**dict(self), "found_at": self.found_at or now(), "origin": self.origin or "submitted"})

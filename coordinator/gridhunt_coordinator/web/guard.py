@@ -25,7 +25,6 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",
 }
-_READING = ("GET", "OPTIONS")
 # A request of any other method needs the token unless it is listed here, so a new route is guarded from the start.
 OPEN_POSTS = ("/api/v1/verify", "/verify", "/verify/text")
 
@@ -44,22 +43,25 @@ class Guard:
                     MutableHeaders(scope=message).setdefault(name, value)
             await send(message)
 
+        async def receive_again() -> Message:
+            return {"type": "http.request", "body": bodies.pop()} if bodies else await receive()
+
         if scope["method"] == "HEAD":  # the server leaves the body out
             scope = {**scope, "method": "GET"}
-        app, request = self._app, Request(scope, receive)
+        app, request, bodies = self._app, Request(scope, receive), list[bytes]()
         try:
             if self._loopback:
                 _check_host(request.headers)
-            if request.method not in _READING:
+            if request.method not in ("GET", "OPTIONS"):
                 if scope["path"] not in OPEN_POSTS:
                     _check_token(request.headers, self._token)
                 _check_origin(request.headers)
-                receive = _replaying(await _json_body(request), receive)
+                bodies.append(await _json_body(request))
         except HTTPException as refusal:
             app = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
         except ClientDisconnect:
             return None
-        return await app(scope, receive, send_with_headers)
+        return await app(scope, receive_again, send_with_headers)
 
 
 def _check_host(headers: Headers) -> None:
@@ -73,14 +75,11 @@ def _check_host(headers: Headers) -> None:
 
 def _check_token(headers: Headers, token: str) -> None:
     scheme, _, given = headers.get("authorization", "").partition(" ")
+    complaint = "the token is not this coordinator's"
     if scheme.lower() != "bearer":
-        complaint = (
-            "this coordinator needs its token, which is the one that it was given or else the file named token in its "
-            "store's folder: set GRIDHUNT_TOKEN or --token, or send Authorization: Bearer"
-        )
-    elif not hmac.compare_digest(given.strip().encode("latin-1"), token.encode(errors="surrogateescape")):
-        complaint = "the token is not this coordinator's"
-    else:
+        complaint = "this coordinator needs its token, the one that it was given or else its store's file named token: "
+        complaint += "set GRIDHUNT_TOKEN or --token, or send Authorization: Bearer"
+    elif hmac.compare_digest(given.strip().encode("latin-1"), token.encode(errors="surrogateescape")):
         return
     raise HTTPException(401, complaint, {"WWW-Authenticate": "Bearer"})
 
@@ -118,12 +117,3 @@ async def _json_body(request: Request) -> bytes:
     except ValueError as error:
         raise HTTPException(400, f"the body is not JSON: {error}") from None
     return bytes(body)
-
-
-def _replaying(body: bytes, receive: Receive) -> Receive:
-    unread: list[Message] = [{"type": "http.request", "body": body}]
-
-    async def replay() -> Message:
-        return unread.pop() if unread else await receive()
-
-    return replay

@@ -16,7 +16,6 @@ from gridhunt_coordinator.schemas.views import JOB_SECONDS_LIMITS, JobCounts, Li
 from gridhunt_coordinator.store.upkeep import free_bytes, store_bytes
 
 MAX_PROBLEMS = 50  # that have series of their own
-_MAX_SEARCHES = 500  # unfinished ones come first, then the newest
 
 _COUNTERS = {
     "nodes": "Positions that solvers have visited.",
@@ -42,7 +41,7 @@ class Metrics(Collector):
     client: LocalClient
 
     def collect(self) -> Iterator[Metric]:
-        live, searches, home = self.client.live(), self.client.searches(_MAX_SEARCHES), self.client.home
+        live, searches, home = self.client.live(), self.client.searches(limit=500), self.client.home
         faults = Counter[str](fault.kind for fault in self.client.faults())
         states, jobs = Counter[str](search.state for search in searches), Counter[str]()
         for search in searches:
@@ -82,20 +81,16 @@ def _standings(searches: list[Search]) -> Iterable[Metric]:
         labels = [getattr(search, name) or "" for name in names]
         if len(shown) < MAX_PROBLEMS and search.kind in ("search", "prove", "solve") and labels not in shown:
             shown.append(labels)
-            for name, value in _figures(search):
+            figures = {"progress_ratio": search.share_done}
+            if (result := search.result) and search.problem.rules.has_records:
+                figures["gap_ratio"] = result.gap
+                for name, text in (("best_score", result.score), ("bound", result.bound)):
+                    figures[name] = float(text) if text else None  # infinite past a double's range
+                    figures[f"{name}_log10"] = log10(text) if text and float(text) > 0 else None
+            for name, value in figures.items():
                 if value is not None:
                     gauges[name].add_metric(labels, value)
     return gauges.values()
-
-
-def _figures(search: Search) -> Iterator[tuple[str, float | None]]:
-    yield "progress_ratio", search.share_done
-    if (result := search.result) and search.problem.rules.has_records:
-        yield "gap_ratio", result.gap
-        for name, text in (("best_score", result.score), ("bound", result.bound)):
-            if text is not None:
-                yield name, float(text)  # infinite past a double's range
-                yield f"{name}_log10", log10(text) if float(text) > 0 else None
 
 
 def _of_scheduler(live: Live) -> Iterator[Metric]:

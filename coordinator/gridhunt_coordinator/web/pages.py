@@ -5,18 +5,20 @@ import zlib
 from itertools import islice
 from typing import Annotated, Any, ClassVar
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Body, Depends, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic import Base64Bytes
 
 from gridhunt_coordinator.clients.local import LocalClient
+from gridhunt_coordinator.exports.records import game_of
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.catalogue import Catalogue, Standing
 from gridhunt_coordinator.results.fields import result_fields
 from gridhunt_coordinator.results.health import by_urgency, health
 from gridhunt_coordinator.schemas.views import Counters, Improvement, Result, Search, is_recent
 from gridhunt_coordinator.web import pictures, progress
-from gridhunt_coordinator.web.bodies import Typed, Upload
+from gridhunt_coordinator.web.bodies import Typed
 from gridhunt_coordinator.web.record_lists import RecordList
 from gridhunt_coordinator.web.rendering import STATIC, Links, render
 from gridhunt_puzzles.boards import parse_board
@@ -26,20 +28,20 @@ from gridhunt_puzzles.text_files import decode
 
 PageNumber = Annotated[int, Query(ge=1, le=10**6)]
 
-_SECTIONS = ("Searches", "Workers", "Records", "Verify")
 _SCANNED_SEARCHES = 500  # unfinished ones come first
 _NEWEST_RECORDS = 6
 _SEARCHES_A_PAGE = 25
 _RECORDS_A_PUZZLE = 50  # on the page of all puzzles
 _ROWS_A_PAGE = 200
-_KEEP = {"Cache-Control": "max-age=86400"}  # for addresses that change with their content
 
 
 class ServedLinks(Links):
     """Relative to the page that was asked for, so that a proxy may serve the pages under any path."""
 
     served = True
-    sections: ClassVar = {"Overview": "", **{name: name.lower() for name in _SECTIONS}}
+    sections: ClassVar = {"Overview": ""} | {
+        name: name.lower() for name in ("Searches", "Workers", "Records", "Verify")
+    }
 
     def __init__(self, request: Request) -> None:
         super().__init__("../" * (request.scope["raw_path"].partition(b"?")[0].count(b"/") - 1) or "./")
@@ -69,7 +71,7 @@ def page(links: ServedLinks, template: str, status_code: int = 200, /, **values:
 
 
 def page_routes(client: LocalClient) -> APIRouter:
-    router, files = APIRouter(include_in_schema=False), StaticFiles(directory=STATIC)
+    router, files, in_path = APIRouter(include_in_schema=False), StaticFiles(directory=STATIC), Depends(client.named)
 
     @router.get("/static/{name:path}")
     async def static(request: Request, name: str) -> Response:
@@ -115,26 +117,21 @@ def page_routes(client: LocalClient) -> APIRouter:
             return page(links, "records", lists=[_list(catalogue, puzzle)], number=number, limit=_ROWS_A_PAGE)
 
     @router.get("/records/{puzzle}/{board}")
-    def record(links: Here, puzzle: str, board: str, neighbours: str | None = None) -> Response:
-        with client.catalogue() as catalogue:
-            record = catalogue.record(catalogue.games.named(puzzle, board, neighbours))
-            history = catalogue.history(record.problem)
-            return page(links, "record", record=record, history=history, list=_list(catalogue, puzzle))
+    def record(links: Here, problem: Annotated[Problem, in_path]) -> Response:
+        return page(links, "record", record=client.record(problem), history=client.history(problem))
 
     @router.get("/records/{puzzle}/{board}/thumbnail.svg")
-    def thumbnail(puzzle: str, board: str, neighbours: str | None = None) -> Response:
-        with client.catalogue() as catalogue:
-            game = catalogue.record(catalogue.games.named(puzzle, board, neighbours)).game
-        assert game
-        return Response(pictures.thumbnail(game), media_type="image/svg+xml", headers=_KEEP)
+    def thumbnail(problem: Annotated[Problem, in_path]) -> Response:
+        kept = {"Cache-Control": "max-age=86400"}  # since its address changes with its score
+        return Response(pictures.thumbnail(game_of(client.record(problem))), media_type="image/svg+xml", headers=kept)
 
     @router.get("/verify")
     def verify_form(links: Here) -> Response:
         return page(links, "verify")
 
     @router.post("/verify/text")
-    def uploaded_text(upload: Upload) -> dict[str, str]:
-        return {"text": decode(upload.file)}
+    def uploaded_text(file: Annotated[Base64Bytes, Body(embed=True)]) -> dict[str, str]:
+        return {"text": decode(file)}
 
     @router.post("/verify")
     def verdict(links: Here, typed: Typed) -> Response:

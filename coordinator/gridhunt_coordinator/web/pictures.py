@@ -8,10 +8,9 @@ from typing import TypedDict
 from markupsafe import Markup
 
 from gridhunt_coordinator.results.words import short
-from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.drawing import game_svg
-from gridhunt_puzzles.game_rules import GameRules, Position
+from gridhunt_puzzles.game_rules import GameRules
 from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.referee import Game
 
@@ -62,25 +61,17 @@ def _turns(game: Game, rules: GameRules) -> Iterator[Frame]:
     board = game.problem.board
     positions = [rules.position(board, game.order[:moves]) for moves in range(len(game.order) + 1)]
     for cell, before, after in zip(game.order, positions, positions[1:], strict=False):
-        changed = (other for other in range(board.size) if before.values[other] != after.values[other])
-        fills = [other for other in changed if after.values[other] == game.values[other]]
-        text = _turn_text(board, rules, cell, before, after)
+        if before.mover is None or cell in before.contested:
+            text = f"the fill at {board.label(cell)} takes the other colour"
+        elif before.begun is not None:
+            verb = "swaps" if after.links == before.links else "links"
+            text = f"{rules.sides[before.mover]} {verb} {board.label(before.begun)} and {board.label(cell)}"
+        else:
+            text = f"{rules.sides[before.mover]} {'plays' if after.begun is None else 'picks'} {board.label(cell)}"
+        if after.loop:
+            text += f", and {rules.score_text(after.lead)}'s loop is closed"
+        elif rules.most_lead is None:
+            first, second = (short(to_text(score)) for score in after.scores)
+            text += f" and writes {short(rules.value_text(after.values[cell] or 0))}, making it {first} to {second}"
+        fills = [at for at, final in enumerate(game.values) if before.values[at] != after.values[at] == final]
         yield Frame(cell=cell, sources=list(after.loop), fills=fills, text=text)
-
-
-def _turn_text(board: Board, rules: GameRules, cell: int, before: Position, after: Position) -> str:
-    label = board.label(cell)
-    if before.mover is None or cell in before.contested:
-        return f"the fill at {label} takes the other colour"
-    text = f"{rules.sides[before.mover]} plays {label}"
-    if after.begun is not None:
-        return f"{rules.sides[before.mover]} picks the stone at {label}"
-    if before.begun is not None:
-        verb = "swaps" if after.links == before.links else "links"
-        text = f"{rules.sides[before.mover]} {verb} {board.label(before.begun)} and {label}"
-    if after.loop:
-        return f"{text}, and {rules.score_text(after.lead)}'s loop is closed"
-    if rules.most_lead is not None:
-        return text
-    first, second = (short(to_text(score)) for score in after.scores)
-    return f"{text} and writes {short(rules.value_text(after.values[cell] or 0))}, making it {first} to {second}"

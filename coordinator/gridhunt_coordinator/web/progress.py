@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 from gridhunt_coordinator.results.words import log10, short
@@ -15,7 +14,6 @@ from gridhunt_puzzles.errors import GridhuntError
 from gridhunt_puzzles.moves import cell_of
 
 HEAT_LEVELS = 6
-_REMEMBERED_LABELS = 4096  # those of several full maps
 _EXACT_DIGITS = 40  # in the chart's legend; a thousand moments of longer scores would make the page heavy
 _DISTANT_GAP = 9  # a record search's chart starts without a bound that would flatten it
 
@@ -51,7 +49,6 @@ class Tile(NamedTuple):
     region: Region
     opening: list[Point] | None  # the centres of its cells, if its label is a prefix
     heat: int  # 0 without a game, and up to HEAT_LEVELS by the rank of its best
-    bars: list[tuple[str, float]]  # each state of its jobs, and where its bar ends on a scale of 100
 
 
 def tiles(search: SearchDetail) -> list[Tile]:
@@ -61,20 +58,13 @@ def tiles(search: SearchDetail) -> list[Tile]:
     heats = {score: 1 + (HEAT_LEVELS - 1) * rank // len(others) for rank, score in enumerate(others)}
     heats |= {best: HEAT_LEVELS, "": 0}
     found = (
-        Tile(region, _opening(problem.board, region.label), heats[region.best or ""], _bars(region))
+        Tile(region, _opening(problem.board, region.label), heats[region.best or ""])
         for region in sorted(search.regions, key=lambda each: re.sub("[0-9]+", lambda n: n[0].zfill(6), each.label))
     )
     return sorted(found, key=lambda tile: (bool(tile.region.label), tile.opening is None))
 
 
-def _bars(region: Region) -> list[tuple[str, float]]:
-    """Longest first, to be overdrawn."""
-    counts = {state: n for state in ("done", "pruned", "running", "waiting") if (n := getattr(region, state)) > 0}
-    ends = (round(100 * end / sum(counts.values()), 1) for end in accumulate(counts.values()))
-    return list(zip(counts, ends, strict=True))[::-1]
-
-
-@lru_cache(maxsize=_REMEMBERED_LABELS)
+@lru_cache(maxsize=4096)  # the labels of several full maps
 def _opening(board: Board, label: str) -> list[Point] | None:
     try:
         order = board.order_of(parse_moves(label))

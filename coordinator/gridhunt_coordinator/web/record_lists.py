@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
-from typing import NamedTuple
 
 from gridhunt_coordinator.exports.tables import has_scores
 from gridhunt_coordinator.results.catalogue import Standing
@@ -25,17 +24,6 @@ _SQUARES = {f"{n}x{n}" for n in range(1, 33)}
 _OBLONGS = _RECTANGLES - _SQUARES
 _SERIES = {"rectangles": _OBLONGS, "hexagons": {f"hex:{n}" for n in range(1, 20)}, "squares": _SQUARES}
 _PLOTTED = set[str]().union(*_SERIES.values())
-_NEAR = 15
-_REMEMBERED_BOARDS = 4096
-
-
-class Plot(NamedTuple):
-    """How the records grow with the number of cells."""
-
-    is_exponential: bool  # a point's value is the score's root by the number of cells, not its quotient
-    series: dict[str, list[tuple[Standing, float, float]]]  # for each point: a record, log4 of its cells, a value
-    width: float  # the greatest such log
-    ticks: list[float]
 
 
 @dataclass(frozen=True)
@@ -46,12 +34,6 @@ class RecordList:
 
     def rows(self, names: Iterable[Name]) -> list[Standing]:
         return [row for name in names if (row := self.standing(_problem(self.rules, name)))]
-
-    def near(self, problem: Problem) -> list[Problem]:
-        """Those listed before and after it."""
-        at = next((at for at, name in enumerate(self.names) if name.spec == problem.board.spec), 0)
-        near = (_problem(self.rules, name) for name in self.names[max(0, at - _NEAR) : at + _NEAR + 1])
-        return [other for other in near if other != problem]
 
     @cached_property
     def plotted(self) -> dict[str, Standing]:
@@ -76,38 +58,37 @@ class RecordList:
         """The start of the list, less the oblong boards of which the array says all that a list would."""
         plain = {row.problem.board.spec for row in self.array.values() if not row.credit.finder} & _OBLONGS
         usual = self.rules.default_neighbours
-        return self.rows(
-            islice((name for name in self.names if name.spec not in plain or name.neighbours != usual), limit)
-        )
+        others = (name for name in self.names if name.spec not in plain or name.neighbours != usual)
+        return self.rows(islice(others, limit))
+
+    @cached_property
+    def is_exponential(self) -> bool:
+        """Whether growth per cell is the score's root by the number of cells, and not its quotient."""
+        return any(log10(row.score) > 3 * math.log10(max(2, row.problem.board.size)) for row in self.plotted.values())
+
+    @cached_property
+    def growth(self) -> dict[str, list[tuple[Standing, float, float]]]:
+        """Each series' points: a record, log4 of its cells, and its growth per cell. Empty with one size of board."""
+        series: dict[str, list[tuple[Standing, float, float]]] = {}
+        if self.rules.has_records and len({row.problem.board.size for row in self.plotted.values()}) > 1:
+            for name, specs in _SERIES.items():
+                for row in (row for spec, row in self.plotted.items() if spec in specs):
+                    cells = row.problem.board.size
+                    value = 10 ** (log10(row.score) / cells) if self.is_exponential else float(row.score) / cells
+                    series.setdefault(name, []).append((row, math.log2(cells) / 2, value))
+        return series
 
     @property
-    def plot(self) -> Plot | None:
-        """Cells go on a logarithmic scale. None if the boards are all of one size."""
-        rows = self.plotted
-        if not self.rules.has_records or len(sizes := {row.problem.board.size for row in rows.values()}) < 2:
-            return None
-        is_exponential = any(log10(row.score) > 3 * math.log10(max(2, row.problem.board.size)) for row in rows.values())
-
-        series: dict[str, list[tuple[Standing, float, float]]] = {}
-        for name, specs in _SERIES.items():
-            for row in (row for spec, row in rows.items() if spec in specs):
-                cells = row.problem.board.size
-                value = 10 ** (log10(row.score) / cells) if is_exponential else float(row.score) / cells
-                series.setdefault(name, []).append((row, math.log2(cells) / 2, value))
-        ticks = _ticks([value for points in series.values() for *_, value in points])
-        return Plot(is_exponential, series, math.log2(max(sizes)) / 2, ticks)
+    def ticks(self) -> list[float]:
+        """A few round values that take in every point's growth."""
+        values = [value for points in self.growth.values() for *_, value in points]
+        rough = (max(values) - min(values) or 1) / 5
+        power = 10.0 ** math.floor(math.log10(rough))
+        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+        first = math.floor(min(values) / step)
+        return [step * count for count in range(first, max(math.ceil(max(values) / step), first + 1) + 1)]
 
 
-@lru_cache(maxsize=_REMEMBERED_BOARDS)
+@lru_cache(maxsize=4096)
 def _problem(rules: Rules, name: Name) -> Problem:
     return Problem.parse(rules.name, name.spec, name.neighbours)
-
-
-def _ticks(values: list[float]) -> list[float]:
-    """A few round values that take in all of these."""
-    low, high = min(values), max(values)
-    rough = (high - low or 1) / 5
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
-    first = math.floor(low / step)
-    return [step * count for count in range(first, max(math.ceil(high / step), first + 1) + 1)]

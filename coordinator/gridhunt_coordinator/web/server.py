@@ -40,12 +40,10 @@ def serve(home: Home, host: str, port: int, token: str | None, broker: Broker | 
         listener = stack.enter_context(listen(host, port, token))
         scheduler = stack.enter_context(SchedulerThread(home, connect, serving=True))
         deadline = time.monotonic() + _OWNER_SECONDS
-        while not scheduler.owns_store.wait(0.05):
-            scheduler.check()
-            if time.monotonic() > deadline:
-                raise Unavailable(f"another gridhunt is scheduling on the store in {home.folder}: stop it first")
         while not scheduler.ready.wait(0.05):
             scheduler.check()
+            if time.monotonic() > deadline and not scheduler.owns_store.is_set():
+                raise Unavailable(f"another gridhunt is scheduling on the store in {home.folder}: stop it first")
         if broker and workers:
             # The URL may hold a password, so it is no argument, which any user could read.
             settings = {"GRIDHUNT_REDIS": broker.url, "GRIDHUNT_NAMESPACE": broker.namespace}

@@ -44,8 +44,7 @@ def _files(client: Client, records: list[Result]) -> Iterator[tuple[str, str | b
         if (showcase := listed.showcase) and (game := known[showcase.problem].game):
             yield top.thumbnail(showcase), pictures.thumbnail(game)
         for problem, record in known.items():
-            history = client.history(problem)
-            yield top.record(problem), render("record", inner, record=record, history=history, list=listed)
+            yield top.record(problem), render("record", inner, record=record, history=client.history(problem))
             for kind, write in WRITERS.items():
                 yield top.download(problem, kind), write(record)
             if record.bound is not None:
