@@ -17,7 +17,6 @@ from gridhunt_puzzles.errors import InputError, printable
 
 Namespace = Annotated[str, Option(metavar="NAME", envvar="GRIDHUNT_NAMESPACE", help="The prefix of our keys in Redis.")]
 
-_MAX_LINES = 20
 _SERVE_WORKERS = "Worker processes here. Default: none with --redis, else one for each core."
 
 
@@ -89,6 +88,6 @@ def restore(file: Annotated[Path, Argument(metavar="FILE", help="Written by back
 def repair() -> None:
     """Check every row of the store, and remove the damaged ones after keeping a copy."""
     removed, copy = upkeep.repair(Home.find())
-    for damage in removed[:_MAX_LINES]:
+    for damage in removed[:20]:
         print(printable(f"removed {damage}"))
     print(f"damaged rows removed: {len(removed):,}. The store as it was is in {copy}" if copy else "the store is sound")

@@ -121,18 +121,18 @@ def audit(
     with absence_falls_short():
         asked = Audit(how.client, what, board, neighbours, size, seed)
     [search], interrupted = attend(how, lambda: [how.client.launch(asked.request)])
-    report, manifest = asked.report(search), asked.proof
-    passed, claim, jobs, rerun = (report[field] for field in ("passed", "status", "jobs", "rerun_jobs"))
+    report, proof = asked.report(search), asked.proof
+    passed, jobs, rerun = report["passed"], report["jobs"], report["rerun_jobs"]
     if how.as_json:
         print_json(report)
     elif passed and rerun < jobs:
-        print(f"sample passed: on {manifest.problem}, the {jobs} jobs cover the whole space")
+        print(f"sample passed: on {proof.problem}, the {jobs} jobs cover the whole space")
         print(f"the {rerun} that were run again agree. That does not confirm the claim: --all reruns every job")
     elif passed:
-        bound = manifest.problem.rules.score_text(manifest.bound)
-        proves = f"{bound} is optimal" if claim == "optimal" else f"no game beats {bound}"
-        proves = proves if manifest.problem.rules.has_records else f"the value under best play is {bound}"
-        print(f"audit passed: on {manifest.problem}, {proves}")
+        bound = proof.problem.rules.score_text(proof.bound)
+        proves = f"{bound} is optimal" if report["status"] == "optimal" else f"no game beats {bound}"
+        proves = proves if proof.problem.rules.has_records else f"the value under best play is {bound}"
+        print(f"audit passed: on {proof.problem}, {proves}")
         print(f"its {jobs} jobs cover the whole space, and all agree when they are run again")
     warn(search.warnings)
     if not passed:

@@ -28,9 +28,7 @@ def search(
     how: options.How,
     puzzle: Annotated[str | None, options.puzzle("PUZZLE")] = None,
     boards: Annotated[list[str] | None, Argument(metavar="BOARD...", help=options.BOARDS_HELP)] = None,
-    open_boards: Annotated[
-        bool, Option("--open", help="Take the unproved boards in turn, of this puzzle or of all, until stopped.")
-    ] = False,
+    open_boards: Annotated[bool, Option("--open", help="Take the unproved boards in turn, until stopped.")] = False,
     turn: Annotated[str | None, Option(metavar="1m", help="With --open, the time for each board at a go.")] = None,
     neighbours: options.Neighbours = None,
     **fields: Any,
@@ -103,8 +101,7 @@ def _run(
         return print_json(searches if several else first)
     print("\n".join(search.id for search in searches))
     if not several:
-        ended = f"it has ended at once ({first.outcome}): see gridhunt status {first.id}"
-        note(f"follow it with: gridhunt status {first.id} --watch" if first.state == "running" else ended)
+        note(f"its state is {first.outcome}. Follow it with: gridhunt status {first.id} --watch")
 
 
 def attend(how: options.Attended, begin: Callable[[], list[Search]]) -> tuple[list[Search], bool]:
@@ -178,11 +175,8 @@ def _lines(search: Search) -> list[str]:
     if result.nodes:
         best = f", the best game after {words.duration(result.seconds_to_best)}" * (search.kind == "search")
         lines.append(f"searched: {result.nodes:,} nodes in {words.duration(result.seconds)}{best}")
-    if search.beat_record and search.previous_record:
-        lines.append(f"record: yes, the best known was {search.previous_record}")
-    elif search.equalled and search.kind == "search":
-        lines.append(f"record: no, it {wording.against_record(search)}")
-    return lines
+    is_news = (search.beat_record and search.previous_record) or (search.equalled and search.kind == "search")
+    return lines + [f"record: {wording.against_record(search)}"] * bool(is_news)
 
 
 def _shortfall(search: Search) -> str | None:

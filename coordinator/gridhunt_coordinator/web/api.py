@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, cast
 
 from fastapi import APIRouter, Depends, Header, Query, Response, Security
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel
+from pydantic import create_model
 
 from gridhunt_coordinator.clients.http import HttpClient, Operation
 from gridhunt_coordinator.clients.local import LocalClient
@@ -29,15 +29,10 @@ Offset = Annotated[int, Query(ge=0, le=10**9)]
 
 _TOTAL = "X-Total-Count"
 _NEEDS_TOKEN = [Security(HTTPBearer(auto_error=False))]  # for the OpenAPI document: the guard does the checking
-
-
-class Refusal(BaseModel):
-    detail: str
-
-
+_REFUSAL = create_model("Refusal", detail=str)
 _REFUSALS: Responses = {
-    "4XX": {"model": Refusal, "description": "Refused, and why."},
-    503: {"model": Refusal, "description": "The store cannot be read or written."},
+    "4XX": {"model": _REFUSAL, "description": "Refused, and why."},
+    503: {"model": _REFUSAL, "description": "The store cannot be read or written."},
 }
 _TEXTS = {media: {"schema": {"type": "string"}} for media in MEDIA_TYPES.values() if "json" not in media}
 _EXPORTED: Responses = {200: {"model": Result, "content": _TEXTS}}

@@ -1,7 +1,5 @@
 """The web application."""
 
-from collections.abc import Mapping
-
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
@@ -19,7 +17,7 @@ from gridhunt_coordinator.web.pages import ServedLinks, page, page_routes
 from gridhunt_puzzles.errors import Facts, GridhuntError, IllegalGame, InputError, NotFound
 from gridhunt_puzzles.validation import at_fault, first_complaint
 
-_STATUS = {InputError: 400, NotFound: 404, IllegalGame: 409}
+_STATUS = {InputError: 400, NotFound: 404, IllegalGame: 409, RequestValidationError: 422}
 _HEALTH = create_model("Health", ok=bool, trouble=str | None)
 
 
@@ -40,29 +38,24 @@ def create_app(client: LocalClient, token: str, *, loopback: bool) -> FastAPI:
         fault = stall(live) if live else "no scheduler is running"
         return JSONResponse({"ok": not fault, "trouble": (live and live.trouble) or fault}, 503 if fault else 200)
 
-    @app.exception_handler(GridhuntError)
-    def refuse(request: Request, error: GridhuntError) -> Response:
-        status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 503)
-        return _refusal(request, status, str(error), facts=error.facts)
-
-    @app.exception_handler(RequestValidationError)
-    def refuse_invalid(request: Request, error: RequestValidationError) -> Response:
-        first = error.errors()[0]  # its field is named without the part of the request or the validators that it passed
-        faults = [{**first, "loc": [step for step in first["loc"][1:] if "[" not in str(step)]}]
-        return _refusal(request, 422, first_complaint(faults), facts=at_fault(faults))
-
-    @app.exception_handler(HTTPException)
-    def refuse_unrouted(request: Request, error: HTTPException) -> Response:
-        detail = "there is nothing at this address" if error.status_code == 404 else error.detail
-        return _refusal(request, error.status_code, detail, error.headers)
-
+    for kind in (GridhuntError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _refusal)
     return app
 
 
-def _refusal(
-    request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None, facts: Facts | None = None
-) -> Response:
+def _refusal(request: Request, error: Exception) -> Response:
     """A page for someone who asked for a page, and otherwise JSON."""
+    status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 503)
+    detail, facts, headers = "", Facts(), None
+    if isinstance(error, GridhuntError):
+        detail, facts = str(error), error.facts
+    elif isinstance(error, RequestValidationError):
+        first = error.errors()[0]  # its field is named without the part of the request or the validators that it passed
+        faults = [{**first, "loc": [step for step in first["loc"][1:] if "[" not in str(step)]}]
+        detail, facts = first_complaint(faults), at_fault(faults)
+    elif isinstance(error, HTTPException):
+        status, headers = error.status_code, error.headers
+        detail = "there is nothing at this address" if status == 404 else error.detail
     if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/"):
         return page(ServedLinks(request), "error", status, status=status, detail=detail)
-    return JSONResponse({"detail": detail, **(facts or {})}, status, headers)
+    return JSONResponse({"detail": detail, **facts}, status, headers)

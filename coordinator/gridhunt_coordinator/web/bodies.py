@@ -23,8 +23,7 @@ def _launching(fields: Any, as_request: Callable[[Any], SearchRequest]) -> Searc
     """`"open": true` needs no board, and takes the puzzle if one is named."""
     if not isinstance(fields, dict) or fields.get("open") not in (None, False, True):
         return as_request(fields)
-    options = dict(fields)
-    if not options.pop("open", None):
+    if not (options := dict(fields)).pop("open", None):
         return as_request(options)
     named = {name: options.pop(name, None) or None for name in ("puzzle", "neighbours")}
     options.pop("board", None)

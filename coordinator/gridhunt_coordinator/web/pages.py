@@ -4,6 +4,7 @@ import re
 import zlib
 from itertools import islice
 from typing import Annotated, Any, ClassVar
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Body, Depends, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
@@ -11,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import Base64Bytes
 
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.exports.records import game_of
+from gridhunt_coordinator.exports.records import WRITERS, game_of
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.catalogue import Catalogue, Standing
 from gridhunt_coordinator.results.fields import result_fields
@@ -28,7 +29,6 @@ from gridhunt_puzzles.text_files import decode
 
 PageNumber = Annotated[int, Query(ge=1, le=10**6)]
 
-_SCANNED_SEARCHES = 500  # unfinished ones come first
 _NEWEST_RECORDS = 6
 _SEARCHES_A_PAGE = 25
 _RECORDS_A_PUZZLE = 50  # on the page of all puzzles
@@ -46,24 +46,16 @@ class ServedLinks(Links):
     def __init__(self, request: Request) -> None:
         super().__init__("../" * (request.scope["raw_path"].partition(b"?")[0].count(b"/") - 1) or "./")
 
-    def record(self, problem: Problem) -> str:
-        return self.root + _address(problem)
-
-    def thumbnail(self, record: Standing) -> str:
-        return self.root + _address(record.problem, "/thumbnail.svg", f"v={zlib.crc32(record.score.encode())}")
-
-    def download(self, problem: Problem, kind: str) -> str:
-        return f"{self.root}api/v1/" + _address(problem, "/proof" if kind == "proof" else f"/export/{kind}")
+    def to(self, problem: Problem, kind: str = "html", score: str = "") -> str:
+        rules, board = problem.rules, problem.board
+        query = {} if board.neighbours in (None, rules.default_neighbours) else {"neighbours": board.neighbours}
+        query |= {"v": str(zlib.crc32(score.encode()))} if score else {}
+        tail = "" if kind == "html" else f"/export/{kind}" if kind in WRITERS else f"/{kind}"
+        root = self.root if kind in ("html", "thumbnail.svg") else f"{self.root}api/v1/"
+        return f"{root}records/{rules.name}/{board.name}{tail}?{urlencode(query)}".removesuffix("?")
 
 
 Here = Annotated[ServedLinks, Depends()]
-
-
-def _address(problem: Problem, tail: str = "", *query: str) -> str:
-    rules, board = problem.rules, problem.board
-    if board.neighbours not in (None, rules.default_neighbours):
-        query = (f"neighbours={board.neighbours}", *query)
-    return f"records/{rules.name}/{board.name}{tail}{'?' if query else ''}{'&'.join(query)}"
 
 
 def page(links: ServedLinks, template: str, status_code: int = 200, /, **values: Any) -> HTMLResponse:
@@ -85,7 +77,7 @@ def page_routes(client: LocalClient) -> APIRouter:
 
     @router.get("/")
     def overview(links: Here) -> Response:
-        searches = client.searches(_SCANNED_SEARCHES)
+        searches = client.searches(limit=500)  # unfinished ones come first
         failures = [each for each in searches if each.state == "failed" and is_recent(each.ended_at)][:3]
         with client.catalogue() as catalogue:
             newest, faults = _newest(catalogue), catalogue.faults()

@@ -9,7 +9,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gridhunt_coordinator.exports.records import file_name
 from gridhunt_coordinator.results import shipped, words
-from gridhunt_coordinator.results.catalogue import Standing
 from gridhunt_coordinator.web import pictures
 from gridhunt_puzzles.boards import NEIGHBOURS
 from gridhunt_puzzles.drawing import game_text, layout
@@ -36,14 +35,8 @@ class Links:
     def records(self) -> str:
         return self.root + self.sections["Records"]
 
-    def record(self, problem: Problem) -> str:
-        return self.download(problem, "html")
-
-    def thumbnail(self, record: Standing) -> str:
-        return self.download(record.problem, "thumbnail.svg")
-
-    def download(self, problem: Problem, kind: str) -> str:
-        """`kind` is an export's format, or `proof`."""
+    def to(self, problem: Problem, kind: str = "html", score: str = "") -> str:
+        """A record's page, or else its `proof`, an export's format, or the `thumbnail.svg` of a game of this score."""
         return f"{self.root}{problem.rules.name.replace(':', '_')}/{file_name(problem, kind)}"
 
 

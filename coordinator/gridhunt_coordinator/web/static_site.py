@@ -42,11 +42,11 @@ def _files(client: Client, records: list[Result]) -> Iterator[tuple[str, str | b
         names = [Name(record.board, record.board_spec, record.neighbours) for record in known.values()]
         lists.append(listed := RecordList(rules_of(puzzle), names, rows.get))
         if (showcase := listed.showcase) and (game := known[showcase.problem].game):
-            yield top.thumbnail(showcase), pictures.thumbnail(game)
+            yield top.to(showcase.problem, "thumbnail.svg"), pictures.thumbnail(game)
         for problem, record in known.items():
-            yield top.record(problem), render("record", inner, record=record, history=client.history(problem))
+            yield top.to(problem), render("record", inner, record=record, history=client.history(problem))
             for kind, write in WRITERS.items():
-                yield top.download(problem, kind), write(record)
+                yield top.to(problem, kind), write(record)
             if record.bound is not None:
-                yield top.download(problem, "proof"), client.manifest(problem)
+                yield top.to(problem, "proof"), client.manifest(problem)
     yield top.records, render("records", top, lists=lists, number=None, limit=None)
