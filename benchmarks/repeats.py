@@ -30,7 +30,7 @@ def main() -> int:
     before, after = [], []
     for _ in range(PAIRS):
         with (
-            patch("gridhunt_worker.attempt.Trials.mistake", return_value=None),
+            patch("gridhunt_worker.attempt.Attempt.mistake_in_trials", return_value=None),
             patch("gridhunt_coordinator.scheduler.endings._begin_repeats"),
         ):
             before.append(seconds())

@@ -34,8 +34,7 @@ from gridhunt_kernels.compiling import compile_clock
 from gridhunt_plans.protocol import DEFAULT_MEMORY, Outcome, Solver
 from gridhunt_plans.registry import solver_class
 from gridhunt_plans.request import SearchRequest, request_of
-from gridhunt_puzzles.referee import Problem
-from gridhunt_worker.attempt import Attempt, Trials
+from gridhunt_worker.attempt import Attempt
 from gridhunt_worker.messages import Beat, Control, Final, Job, Report, Stop, read_report
 from gridhunt_worker.names import installed_plugins, is_among
 from gridhunt_worker.runner import BEAT_SECONDS, GLANCE_SECONDS
@@ -170,13 +169,11 @@ class _Worker:
     def __init__(self, name: str, cluster: SimulatedTransport) -> None:
         self._name, self._cluster, self._plugins = name, cluster, frozenset(installed_plugins())
         self._attempt: Attempt | None = None
-        self._trials = Trials()
-        self._plugins = frozenset(installed_plugins())
+        self._trials_passed: deque[object] = deque()
         self._beat_for_ever()
 
     def start(self, job: Job) -> None:
-        self._attempt = attempt = Attempt(self._name, job)
-        attempt.problem = Problem.parse(job.puzzle, job.board, job.neighbours)
+        self._attempt = attempt = Attempt(self._name, job, job.memory)
         self._cluster.after(JOB_SECONDS, partial(self._build, attempt))
 
     def hear(self, message: Control) -> None:
@@ -189,12 +186,11 @@ class _Worker:
             self._attempt = None
             return self._cluster.after(GLANCE_SECONDS, partial(self._cluster.free, self))
         self._beat()
-        assert attempt.problem
         solver_class(attempt.job.solver, attempt.problem)
         watch = _Stopwatch()
-        if mistake := self._trials.mistake(attempt, attempt.job.memory):
+        if mistake := attempt.mistake_in_trials(self._trials_passed):
             raise RuntimeError(mistake)
-        solver = attempt.solver(attempt.job.memory)
+        solver = attempt.solver()
         self._cluster.after(watch.seconds(), partial(self._step, attempt, solver))
 
     def _step(self, attempt: Attempt, solver: Solver) -> None:

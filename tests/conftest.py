@@ -1,11 +1,14 @@
 import gc
+import inspect
 import os
 import signal
 import subprocess
+from functools import cache
 
 import pytest
 from hypothesis import settings
 
+from gridhunt_coordinator.results import shipped
 from tests import forking
 from tests.processes import Machine
 
@@ -45,6 +48,18 @@ def own_home(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("GRIDHUNT_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("GRIDHUNT_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def ship(monkeypatch):
+    """A function that puts a folder in the place of the shipped data, in this process."""
+
+    def use(folder):
+        monkeypatch.setattr(shipped, "DATA", folder)
+        for name in ("entries", "own", "best"):
+            monkeypatch.setattr(shipped, name, cache(inspect.unwrap(getattr(shipped, name))))
+
+    return use
 
 
 @pytest.fixture

@@ -89,9 +89,9 @@ def test_a_fresh_install_knows_and_can_audit_the_8x8_optimum(machine):
 
 
 @pytest.mark.processes
-def test_a_weak_entry_is_improved_and_then_stands(monkeypatch, tmp_path):
+def test_a_weak_entry_is_improved_and_then_stands(monkeypatch, ship, tmp_path):
     shutil.copy(shipped.PACKAGED / "published.json", tmp_path)
-    monkeypatch.setattr(shipped, "DATA", tmp_path)
+    ship(tmp_path)
     monkeypatch.setenv("GRIDHUNT_DATA", str(tmp_path))
     monkeypatch.setattr(atlas, "_IMPROVING_SECONDS", 0.5)
     problem = Problem.parse("sums", "3x3")

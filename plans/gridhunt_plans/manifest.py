@@ -1,7 +1,7 @@
 """A proof as one file: its claim, its best game, and every job that the claim rests on."""
 
 import json
-from typing import Annotated, Literal, cast
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -44,19 +44,16 @@ class Manifest(BaseModel):
             raise InputError(f"this is not a proof's manifest: {first_complaint(error.errors())}") from None
 
     @classmethod
+    def of(cls, problem: Problem, bound: int, game: Game | None, goals: list[Evidence], at: str) -> "Manifest":
+        """The goals are not read, since their jobs may be millions."""
+        terms = {"rules": problem.rules.summary, "proof_version": checker_for(problem).version, "proved_at": at}
+        claim = {"bound": bound, "score": game and game.score, "order": game and game.moves, "goals": []}
+        return cls.model_validate(naming(problem) | terms | claim).model_copy(update={"goals": goals})
+
+    @classmethod
     def of_solved(cls, game: Game, solved_at: str | None = None) -> "Manifest":
         """For a game for two, from a line of best play. Raises FlawedProof."""
-        problem = game.problem
-        return cls(
-            **naming(problem),
-            rules=problem.rules.summary,
-            proof_version=checker_for(problem).version,
-            proved_at=solved_at or "",
-            bound=game.score,
-            score=game.score,
-            order=cast(list[WrittenMove], game.moves),
-            goals=evidence_of(game),
-        )
+        return cls.of(game.problem, game.score, game, evidence_of(game), solved_at or "")
 
     @property
     def problem(self) -> Problem:

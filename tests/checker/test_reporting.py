@@ -18,13 +18,13 @@ PROBLEM = Problem.parse("sums", "5x5", None)
 
 
 @pytest.fixture
-def data(tmp_path, monkeypatch):
+def data(tmp_path, ship):
     """A copy of one shipped proof, with no check."""
     files = [shipped.path(folder, PROBLEM).relative_to(shipped.DATA) for folder in ("atlas", "proofs")]
     for file in files:
         (tmp_path / file).parent.mkdir(parents=True)
         shutil.copy(shipped.DATA / file, tmp_path / file)
-    monkeypatch.setattr(shipped, "DATA", tmp_path)
+    ship(tmp_path)
 
 
 def level(bound="349712"):

@@ -1,5 +1,6 @@
 """One worker process's side of a job, with no transport."""
 
+import ctypes
 import gc
 import weakref
 from dataclasses import replace
@@ -18,11 +19,11 @@ from gridhunt_worker.messages import MAX_MESSAGE_BYTES, Better, Job, Split, Stop
 JOB = Job(token="t", search="s", solver="x", puzzle="differences", board="1x2", neighbours=None, args={}, memory=2**40)
 
 
-class Bench:
-    """A runner's link, and its solver too. Each step does the next thing in `script`."""
+class Bench(runner.Runner):
+    """A runner, and its solver too. Each step does the next thing in `script`."""
 
     def __init__(self):
-        self.runner = runner.Runner("worker", self, memory=2**20)
+        super().__init__("worker", 2**20, ctypes.c_bool())
         self.reports, self.script, self.heard = [], [], []
         self.result, self.down = Outcome(), False
 
@@ -30,9 +31,6 @@ class Bench:
         if insist or not self.down:
             self.reports.append(read_report(report))
         return insist or not self.down
-
-    def leaving(self):
-        return False
 
     def build(self, task):
         self.task = task
@@ -48,7 +46,7 @@ class Bench:
 
     def run(self, *script, job=JOB):
         self.script = list(script)
-        self.runner.run(job)
+        super().run(job)
         return self.reports[-1]
 
 
@@ -86,7 +84,7 @@ def nothing():
 
 def test_a_stop_hands_the_rest_back_after_the_present_step(bench):
     bench.result = Outcome(bound=7, settled=[0, 1], rest=[Part([1, 2], 0.5)])
-    final = bench.run(nothing, lambda: bench.runner.hear(Stop(token="t")), nothing)
+    final = bench.run(nothing, lambda: bench.hear(Stop(token="t")), nothing)
     assert (len(bench.heard), final.bound, [part.scope for part in final.rest]) == (2, 7, [[1, 2]])
 
 
@@ -97,11 +95,11 @@ def test_a_split_is_reported_and_the_job_goes_on_under_a_new_token(bench, asked)
     bench.result = Outcome(nodes=30, wants_split=not asked)
 
     def ask():
-        bench.runner.hear(Split(tokens=["t" if asked else "another"], parts=2))
+        bench.hear(Split(tokens=["t" if asked else "another"], parts=2))
 
     def settle():
         bench.result = Outcome(nodes=50, bound=7, settled=[0, 1])
-        bench.runner.hear(Stop(token="t"))  # too late to count
+        bench.hear(Stop(token="t"))  # too late to count
 
     bench.run(ask, nothing, settle, nothing)
     first, second = (report for report in bench.reports if report.kind == "final")
@@ -110,21 +108,19 @@ def test_a_split_is_reported_and_the_job_goes_on_under_a_new_token(bench, asked)
 
 
 def test_a_solver_that_cannot_split_goes_on(bench):
-    final = bench.run(lambda: bench.runner.hear(Split(tokens=["t"], parts=2)), nothing, nothing)
+    final = bench.run(lambda: bench.hear(Split(tokens=["t"], parts=2)), nothing, nothing)
     assert (len(bench.heard), final.token, final.successor) == (3, "t", None)
 
 
 def test_a_job_that_was_stopped_in_the_queue_is_answered_and_not_run(bench):
-    bench.runner.hear(Stop(token="t"))
+    bench.hear(Stop(token="t"))
     assert bench.run(nothing).untouched
     assert bench.heard == []
 
 
 def test_only_a_better_score_of_its_own_search_is_taken(bench):
     news = [("s", "5"), ("s", "4"), ("other", "9")]
-    bench.run(
-        *(lambda s=s, score=score: bench.runner.hear(Better(search=s, score=score)) for s, score in news), nothing
-    )
+    bench.run(*(lambda s=s, score=score: bench.hear(Better(search=s, score=score)) for s, score in news), nothing)
     assert bench.heard == [None, 5, 5, 5]
 
 
@@ -136,7 +132,8 @@ def test_a_game_that_could_not_be_streamed_is_sent_with_a_later_beat(bench):
 
 def test_a_solver_in_a_cycle_is_freed_before_the_next_job(bench, monkeypatch):
     def build(task):
-        solver = Bench()  # it and its runner refer to each other
+        solver = Bench()
+        solver.itself = solver
         solver.script = [gc.collect]  # which makes it too old to be collected soon
         solvers.append(weakref.ref(solver))
         return solver

@@ -21,11 +21,11 @@ def store():
 
 
 @pytest.fixture
-def no_atlas(monkeypatch, tmp_path):
+def no_atlas(ship, tmp_path):
     """In this process, nothing ships but the published scores."""
     (tmp_path / "data").mkdir()
     shutil.copy(shipped.DATA / "published.json", tmp_path / "data")
-    monkeypatch.setattr(shipped, "DATA", tmp_path / "data")
+    ship(tmp_path / "data")
 
 
 @cache

@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections import deque
+from functools import cached_property
 from typing import Any
 
 from gridhunt_plans import registry
@@ -14,9 +15,8 @@ from gridhunt_worker.messages import Beat, Better, Control, Final, HandBack, Job
 class Attempt:
     """After a split it stands for the attempt at the part that was kept, and counts its work from there."""
 
-    def __init__(self, worker: str, job: Job) -> None:
-        self._worker, self.job, self.token = worker, job, job.token
-        self.problem: Problem | None = None
+    def __init__(self, worker: str, job: Job, memory: int) -> None:
+        self._worker, self.job, self.token, self._memory = worker, job, job.token, min(job.memory, memory)
         self.to_beat = job.to_beat
         self.stopped_at: float | None = None
         self.reporting = False  # it may be waiting for Redis
@@ -26,21 +26,44 @@ class Attempt:
         self._parts_wanted = 0
         self.streamed: list[list[int]] = []  # the best game, as last sent
 
+    @cached_property
+    def problem(self) -> Problem:
+        return Problem.parse(self.job.puzzle, self.job.board, self.job.neighbours)
+
     def hear(self, message: Control) -> None:
         match message:
             case Stop() if message.token == self.token:
                 self.stopped_at = self.stopped_at or time.monotonic()
             case Split() if self.token in message.tokens:
                 self._parts_wanted = message.parts
-            case Better() if self.problem and message.search == self.job.search:
-                if self.problem.better(message.score, self.to_beat):
-                    self.to_beat = message.score
+            case Better() if message.search == self.job.search and self.problem.better(message.score, self.to_beat):
+                self.to_beat = message.score
 
-    def solver(self, memory: int) -> Solver:
+    def solver(self) -> Solver:
         job = self.job
-        assert self.problem
-        task = Task(self.problem, job.args, job.scope, min(job.memory, memory), job.claim)
-        return registry.solver_for(job.solver, task)
+        return registry.solver_for(job.solver, Task(self.problem, job.args, job.scope, self._memory, job.claim))
+
+    def mistake_in_trials(self, passed: deque[object]) -> str | None:
+        """Tests this worker with jobs whose answer is known, before a proof may rest on it, unless it has `passed`.
+
+        A trial takes the way of any job, as far as the report that it would send.
+        """
+        job, problem = self.job, self.problem
+        is_about_records = problem.rules.has_records and not job.proof_version  # the referee judges those
+        if is_about_records or (key := (problem, job.solver, job.game)) in passed:
+            return None
+        best = None if job.game is None else problem.replay(job.game)
+        for known in registry.checker_for(problem).known_answers(problem, job.solver, best):
+            question = {"solver": known.solver, "args": known.args, "scope": known.scope, "claim": None}
+            solver = (trial := Attempt("", job.model_copy(update=question), self._memory)).solver()
+            while solver.step(None):
+                pass
+            trial.note_step(solver.outcome(), 0)
+            report = trial.result()
+            if mistake := known.mistake(problem, report.bound, list(map(tuple, report.games))):
+                return mistake
+        passed.appendleft(key)
+        return None
 
     def note_step(self, outcome: Outcome, seconds: float) -> None:
         self._outcome, self.steps, self._seconds = outcome, self.steps + 1, self._seconds + seconds
@@ -91,32 +114,3 @@ class Attempt:
 
 def _games(outcome: Outcome) -> list[list[int]]:
     return [[int(cell) for cell in game] for game in outcome.games[-8:]]
-
-
-class Trials:
-    """Tests a worker with jobs whose answer is known, before a proof may rest on it."""
-
-    def __init__(self) -> None:
-        self._passed: deque[object] = deque(maxlen=256)
-
-    def mistake(self, attempt: Attempt, memory: int) -> str | None:
-        """Why this job must not run here. A trial takes the way of any job, as far as the report that it would send."""
-        job, problem = attempt.job, attempt.problem
-        assert problem
-        is_about_records = problem.rules.has_records and not job.proof_version  # the referee judges those
-        if is_about_records or (key := (problem, job.solver, job.game)) in self._passed:
-            return None
-        best = None if job.game is None else problem.replay(job.game)
-        for known in registry.checker_for(problem).known_answers(problem, job.solver, best):
-            question = {"solver": known.solver, "args": known.args, "scope": known.scope}
-            trial = Attempt("", job.model_copy(update={**question, "claim": None}))
-            trial.problem = problem
-            solver = trial.solver(memory)
-            while solver.step(None):
-                pass
-            trial.note_step(solver.outcome(), 0)
-            report = trial.result()
-            if mistake := known.mistake(problem, report.bound, list(map(tuple, report.games))):
-                return mistake
-        self._passed.appendleft(key)
-        return None

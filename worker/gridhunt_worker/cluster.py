@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 import billiard.pool
@@ -31,26 +32,23 @@ from gridhunt_worker.queues import REDIS_ERRORS, TASK, Outage, celery_app, check
 from gridhunt_worker.resources import job_memory
 from gridhunt_worker.runner import Runner
 
-_TRIES_WHEN_LEAVING = 4
-_PING_SECONDS = 2
 _EXIT_SECONDS = 40  # for a pool to hand its jobs back, before it is killed
 _RESTART_SECONDS = 5
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)  # from kombu, for junk in a queue
 
 
-class _Process:
+class _Process(Runner):
     """One process of the pool, and its link to the coordinator."""
 
     def __init__(self, broker: Broker, leaving: ctypes.c_bool, memory: int) -> None:
-        self._broker, self._leaving = broker, leaving
-        self._redis, self._outage = broker.connect(), Outage(broker)
-        self._said: set[str] = set()
-        self.runner = Runner(lasting_name(), self, memory)
-        for duty in (self._listen, self.runner.beat_for_ever):
+        super().__init__(lasting_name(), memory, leaving)
+        self._broker, self._redis, self._outage = broker, broker.connect(), Outage(broker)
+        self._say_once = cache(partial(log.error, worker=self.name))
+        for duty in (self._listen, self.beat_for_ever):
             threading.Thread(target=duty, daemon=True).start()
 
     def send(self, report: str, *, insist: bool) -> bool:
-        tries_left = _TRIES_WHEN_LEAVING
+        tries_left = 4  # once it is leaving
         while True:
             try:
                 self._redis.xadd(self._broker.reports, {"report": report}, maxlen=MAX_REPORTS)
@@ -58,44 +56,36 @@ class _Process:
                 return True
             except REDIS_ERRORS as error:
                 self._outage.note(error)
-            tries_left -= self.leaving()
+            tries_left -= self.leaving.value
             if not insist or not tries_left:
                 return False
             time.sleep(RETRY_SECONDS)
 
-    def leaving(self) -> bool:
-        return self._leaving.value
-
-    def run(self, payload: object) -> None:
+    def take(self, payload: object) -> None:
         job = read_instruction(str(payload))
         if not isinstance(job, Job):
-            return self.runner.hear(None)
+            return self.hear(None)
         # systemd and Slurm signal the whole pool, and by default that would end this job without a report.
         usual = signal.signal(signal.SIGTERM, self._leave)
         try:
-            self.runner.run(job)
+            self.run(job)
         finally:
             signal.signal(signal.SIGTERM, usual)
 
     def _leave(self, *_: object) -> None:
-        self._leaving.value = True
-
-    def _say_once(self, event: str, reason: str) -> None:
-        if reason not in self._said:
-            self._said.add(reason)
-            log.error(event, worker=self.runner.name, reason=reason)
+        self.leaving.value = True
 
     def _hear(self, message: Job | Control | None) -> None:
         match message:
-            case Restart() if message.worker == self.runner.name:
-                self._say_once("this worker gets no jobs", "jobs wait in the queue and do not reach it")
+            case Restart() if message.worker == self.name:
+                self._say_once("this worker gets no jobs", reason="jobs wait in the queue and do not reach it")
                 self._leave()
-            case Refusal() if message.worker == self.runner.name:
-                self._say_once("this worker gets no jobs", message.reason)
-            case Wanted() if message.plugin not in self.runner.plugins:
+            case Refusal() if message.worker == self.name:
+                self._say_once("this worker gets no jobs", reason=message.reason)
+            case Wanted() if message.plugin not in self.plugins:
                 reason = f"a search needs the plug-in for {message.plugin}: install it here and restart the worker"
-                self._say_once("this worker lacks a plug-in", reason)
-        self.runner.hear(None if isinstance(message, Job) else message)
+                self._say_once("this worker lacks a plug-in", reason=reason)
+        self.hear(None if isinstance(message, Job) else message)
 
     def _listen(self) -> None:
         """Subscribes again whenever a ping goes unanswered, since a connection can die silently."""
@@ -103,7 +93,7 @@ class _Process:
             with suppress(*REDIS_ERRORS), self._redis.pubsub() as channel:
                 channel.subscribe(self._broker.control)
                 pinged = False
-                while (heard := channel.get_message(timeout=_PING_SECONDS)) or not pinged:
+                while (heard := channel.get_message(timeout=2)) or not pinged:
                     if pinged := heard is None:
                         channel.ping()
                     elif heard["type"] == "message":
@@ -129,7 +119,7 @@ def run_pool(broker: Broker, processes: int, leaving: ctypes.c_bool, inspectable
     denial = Outage(broker)
 
     def run(payload: object) -> None:
-        here[0].run(payload)
+        here[0].take(payload)
 
     def count_malformed(**_: Any) -> None:
         """The coordinator counts an empty report as a malformed message."""
@@ -170,7 +160,7 @@ def run_pool(broker: Broker, processes: int, leaving: ctypes.c_bool, inspectable
     app.steps["consumer"].add(Connected)
     memory = job_memory(processes)
     signals.worker_process_init.connect(lambda **_: here.append(_Process(broker, leaving, memory)), weak=False)
-    signals.worker_process_shutdown.connect(lambda **_: here[0].runner.beat(leaving=True), weak=False)
+    signals.worker_process_shutdown.connect(lambda **_: here[0].beat(leaving=True), weak=False)
     signals.task_rejected.connect(count_malformed, weak=False)
     signals.task_unknown.connect(count_malformed, weak=False)
     signals.setup_logging.connect(lambda **_: None, weak=False)

@@ -1,5 +1,6 @@
 """A worker process for one machine: jobs arrive on standard input, and reports leave on standard output."""
 
+import ctypes
 import os
 import queue
 import signal
@@ -11,12 +12,13 @@ from gridhunt_worker.names import passing_name
 from gridhunt_worker.runner import Runner
 
 
-class _Pipe:
-    def __init__(self) -> None:
+class _Process(Runner):
+    def __init__(self, memory: int) -> None:
         self._out = os.fdopen(os.dup(1), "w", encoding="utf-8")
         os.dup2(2, 1)  # so that a stray print cannot damage a report
         self._lock = threading.Lock()
-        self.told_to_leave = False
+        self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        super().__init__(passing_name(), memory, ctypes.c_bool())
 
     def send(self, report: str, *, insist: bool) -> bool:
         try:
@@ -26,36 +28,24 @@ class _Pipe:
             os._exit(0)
         return True
 
-    def leaving(self) -> bool:
-        return self.told_to_leave
-
-
-def main(memory: int) -> None:
-    pipe = _Pipe()
-    runner = Runner(passing_name(), pipe, memory)
-    jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
-
-    def listen() -> None:
-        for line in sys.stdin.buffer:
-            message = read_instruction(line)
-            if isinstance(message, Job):
-                jobs.put(message)
-            else:
-                runner.hear(message)
+    def _listen(self) -> None:
+        for message in map(read_instruction, sys.stdin.buffer):
+            self._jobs.put(message) if isinstance(message, Job) else self.hear(message)
         os._exit(0)  # the coordinator has gone, even if it was killed
 
-    def leave(*_: object) -> None:
-        pipe.told_to_leave = True
-        jobs.put(None)
+    def _leave(self, *_: object) -> None:
+        self.leaving.value = True
+        self._jobs.put(None)
 
-    signal.signal(signal.SIGTERM, leave)
-    for duty in (listen, runner.beat_for_ever):
-        threading.Thread(target=duty, daemon=True).start()
-    while job := jobs.get():
-        runner.run(job)
-    runner.beat(leaving=True)
-    os._exit(0)
+    def work(self) -> None:
+        signal.signal(signal.SIGTERM, self._leave)
+        for duty in (self._listen, self.beat_for_ever):
+            threading.Thread(target=duty, daemon=True).start()
+        while job := self._jobs.get():
+            self.run(job)
+        self.beat(leaving=True)
+        os._exit(0)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    _Process(int(sys.argv[1])).work()

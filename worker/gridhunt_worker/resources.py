@@ -22,7 +22,10 @@ def allowed_cores(root: Path = Path("/")) -> int:
 
 
 def allowed_memory(root: Path = Path("/")) -> int:
-    limits = [_machine_memory()]
+    machine = 0
+    with suppress(AttributeError, ValueError, OSError):  # Windows has no sysconf, and other systems may lack the name
+        machine = max(0, os.sysconf("SC_PHYS_PAGES")) * os.sysconf("SC_PAGE_SIZE")
+    limits = [machine or _ASSUMED_MEMORY]
     limits += [megabytes << 20 for megabytes in _numbers(os.environ.get("SLURM_MEM_PER_NODE", ""))]
     limits += [(each << 20) * allowed_cores(root) for each in _numbers(os.environ.get("SLURM_MEM_PER_CPU", ""))]
     for group in _cgroups(root):
@@ -43,14 +46,6 @@ def job_memory(workers: int) -> int:
         if (address_space := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
             limits.append(address_space - _MAPPED)  # each process has this limit to itself
     return max(LEAST_MEMORY // 4, min(limits))
-
-
-def _machine_memory() -> int:
-    try:
-        pages = os.sysconf("SC_PHYS_PAGES")
-        return pages * os.sysconf("SC_PAGE_SIZE") if pages > 0 else _ASSUMED_MEMORY
-    except (AttributeError, ValueError, OSError):  # Windows has no sysconf, and other systems may lack the name
-        return _ASSUMED_MEMORY
 
 
 def _cgroups(root: Path) -> Iterator[Path]:

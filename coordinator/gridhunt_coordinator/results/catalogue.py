@@ -30,8 +30,7 @@ class Catalogue:
     """Like its `bounds`, it keeps some of what it has looked up."""
 
     def __init__(self, db: Db) -> None:
-        self._db = db
-        self.bounds = KnownBounds(db)
+        self._db, self.bounds = db, KnownBounds(db)
         self.games = self.bounds.games
 
     def standing(self, problem: Problem) -> Standing | None:
@@ -93,21 +92,18 @@ class Catalogue:
     def manifest(self, problem: Problem) -> bytes:
         """The proof of a record's bound, for `gridhunt audit`. It is another puzzle's if the bound comes from there."""
         if not problem.rules.has_records:
-            return self._manifest_of_solved(problem)
+            from gridhunt_coordinator.results.provenance import commit, version  # both are slow to import
+            from gridhunt_plans.manifest import Manifest
+
+            if (solved := self.games.best(problem)) is None:
+                raise self._absence("value", problem, "run gridhunt solve first")
+            line = Manifest.of_solved(solved[0], solved[1].found_at)
+            return line.model_copy(update={"gridhunt": version(), "commit": commit()}).model_dump_json().encode()
         if (proof := self.bounds.tightest_proof(problem)) is None:
             raise self._absence("proof", problem, "run gridhunt prove first")
         if proof.is_stored:
             return records.manifest(self._db, proof.problem)
         return shipped.path("proofs", proof.problem).read_bytes()
-
-    def _manifest_of_solved(self, problem: Problem) -> bytes:
-        from gridhunt_coordinator.results.provenance import commit, version
-        from gridhunt_plans.manifest import Manifest
-
-        if (solved := self.games.best(problem)) is None:
-            raise self._absence("value", problem, "run gridhunt solve first")
-        proof = Manifest.of_solved(solved[0], solved[1].found_at)
-        return proof.model_copy(update={"gridhunt": version(), "commit": commit()}).model_dump_json().encode()
 
     def faults(self) -> list[Fault]:
         """The bounds that were withdrawn and the workers that reported false ones, oldest first."""

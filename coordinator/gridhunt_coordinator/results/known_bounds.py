@@ -1,6 +1,5 @@
 """The tightest bound on each problem that no known game refutes, and its proof: stored, shipped or another's."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -27,13 +26,9 @@ class KnownBounds:
     """It keeps some of what it has looked up, so ask it only once the store has been written."""
 
     def __init__(self, db: Db) -> None:
-        self._db = db
-        self.games = KnownGames(db)
+        self._db, self.games = db, KnownGames(db)
         # One proof may bound a thousand larger boards.
         self._proofs, self._carrying = cache(self._unrefuted_proofs), cache(self._carrying_problems)
-
-    def is_proved(self, problem: Problem) -> bool:
-        return (score := self.games.best_score(problem)) is not None and score == self.bound(problem)
 
     def proved_at(self, problem: Problem) -> str | None:
         """When the store got the problem's bound. None if the atlas has one as tight."""
@@ -49,13 +44,6 @@ class KnownBounds:
     def stored_bound(self, problem: Problem) -> int | None:
         proved = records.proved(self._db, problem)
         return proved[1] if proved and not self._objection(problem, *proved) else None
-
-    def manifests(self, problem: Problem) -> Iterator[tuple[bytes, bool]]:
-        """The problem's own proofs, whether or not they count, and whether each is stored rather than shipped."""
-        if records.proved(self._db, problem):
-            yield records.manifest(self._db, problem), True
-        if (file := shipped.path("proofs", problem)).exists():
-            yield file.read_bytes(), False
 
     def tightest_proof(self, problem: Problem) -> Proof | None:
         """Of equally tight ones, the problem's own."""

@@ -49,15 +49,11 @@ def final_result(search: Search) -> Result:
     return search.result or Result(**result_fields(search.problem, None, None), seconds=search.seconds)
 
 
-def _is_sample(row: SearchRow) -> bool:
-    return row.request.kind == "audit" and row.request.sample is not None
-
-
 def _outcome(row: SearchRow, result: Result | None) -> str:
     if row.state != "done":
         return "waiting" if row.state == "running" and row.waiting_for else row.state
     if row.reason == "finished" and not row.request.policy.ends_when_optimal:
-        return "done" if row.request.kind != "audit" else "sample passed" if _is_sample(row) else "passed"
+        return "done" if row.request.kind != "audit" else "passed" if row.request.sample is None else "sample passed"
     if row.equalled == "optimum" and row.request.kind == "search" and row.reason == "time" and not row.campaign:
         return "equalled the optimum"
     if row.reason in _STOPPED:
@@ -70,7 +66,8 @@ def _outcome(row: SearchRow, result: Result | None) -> str:
 def _result(row: SearchRow) -> Result | None:
     """A campaign's is that of its present board, with the time spent there."""
     problem = row.request.problem
-    bound = None if _is_sample(row) else problem.tightest(row.bound, row.known_bound)  # a sample proves nothing
+    is_sample = row.request.kind == "audit" and row.request.sample is not None  # which proves nothing
+    bound = None if is_sample else problem.tightest(row.bound, row.known_bound)
     if row.best is None and bound is None and not row.details:
         return None
     fields = {

@@ -46,8 +46,9 @@ def entry(problem: Problem) -> AtlasEntry | None:
     return _read(file) if file.exists() else None
 
 
+@cache
 def entries(puzzle: str = "*") -> list[AtlasEntry]:
-    return [_read(file) for file in _files(DATA, puzzle)]
+    return [_read(file) for file in sorted(DATA.glob(f"atlas/{puzzle}/*.json"))]
 
 
 def puzzles() -> set[str]:
@@ -55,14 +56,22 @@ def puzzles() -> set[str]:
     return {folder.name for folder in DATA.glob("atlas/*")}
 
 
+@lru_cache(maxsize=8192)
 def own(problem: Problem) -> AtlasEntry | None:
     """Its entry, whichever way round it is asked for. The atlas keeps the canonical orientation."""
-    return _own(DATA, problem)
+    return entry(canonical(problem).problem)
 
 
+@lru_cache(maxsize=8192)
 def best(problem: Problem) -> AtlasEntry | None:
     """Its own entry, or one made from a sister puzzle's game if that does better here."""
-    return _best(DATA, problem)
+    found = own(problem)
+    for rules in () if found and found.bound == found.score else sisters(problem.rules):
+        other = own(Problem(rules, problem.board))
+        game = other and played_as(turned(other.game, Problem(rules, canonical(problem).problem.board)), problem.rules)
+        if other and game and problem.better(game.score, found.value if found else None):
+            found = AtlasEntry(**naming(game.problem), score=to_text(game.score), credit=other.credit, order=game.moves)
+    return found
 
 
 def problems(rules: Rules) -> list[Problem]:
@@ -74,29 +83,8 @@ def problems(rules: Rules) -> list[Problem]:
 
 def forget() -> None:
     """After the files have changed."""
-    for cached in (_files, _own, _best, _read):
+    for cached in (entries, own, best, _read):
         cached.cache_clear()
-
-
-@cache
-def _files(data: Path, puzzle: str) -> list[Path]:
-    return sorted(data.glob(f"atlas/{puzzle}/*.json"))
-
-
-@lru_cache(maxsize=8192)
-def _own(data: Path, problem: Problem) -> AtlasEntry | None:
-    return entry(canonical(problem).problem)
-
-
-@lru_cache(maxsize=8192)
-def _best(data: Path, problem: Problem) -> AtlasEntry | None:
-    found = own(problem)
-    for rules in () if found and found.bound == found.score else sisters(problem.rules):
-        other = own(Problem(rules, problem.board))
-        game = other and played_as(turned(other.game, Problem(rules, canonical(problem).problem.board)), problem.rules)
-        if other and game and problem.better(game.score, found.value if found else None):
-            found = AtlasEntry(**naming(game.problem), score=to_text(game.score), credit=other.credit, order=game.moves)
-    return found
 
 
 @cache

@@ -62,11 +62,6 @@ def cost(core_hours: float) -> str:
     return ("Under a second" if core_hours * 3600 < 1 else f"About {duration(core_hours * 3600)}") + " on one core"
 
 
-def percent(share: float) -> str:
-    """Rounded down, so that only the whole is 100%."""
-    return f"{math.floor(round(1000 * share, 6)) / 10:g}%"
-
-
 def gap(fraction: float) -> str:
     if fraction < 9:
         return f"{100 * fraction:.3g}%" if fraction >= 1e-6 else "under 0.0001%"
@@ -124,7 +119,8 @@ def pace(search: Search) -> list[str]:
     """How much is done, how much work is left and when its time is up, as far as each is known."""
     parts, share, left = [], search.share_done, search.seconds_left
     if share is not None:
-        parts.append(f"{'over ' * (share == LAST_TELLING_SHARE)}{percent(share)} done")
+        percent = math.floor(round(1000 * share, 6)) / 10  # rounded down, so that only the whole is 100%
+        parts.append(f"{'over ' * (share == LAST_TELLING_SHARE)}{percent:g}% done")
     if left is not None and search.kind != "search":
         parts.append(f"about {duration(left)} left")
     if search.stops_in is not None:

@@ -125,4 +125,7 @@ def _boards(db: Db, campaign: Campaign) -> list[Problem]:
         # Not those that only borrow a sister puzzle's shipped game: most are tiny, and would take a turn each for ever.
         recorded = [each for each in bounds.games.problems(puzzle) if shipped.entry(each) or records.standing(db, each)]
         problems = [each for each in recorded if campaign.neighbours in (None, each.board.neighbours)]
-    return [each for each in problems if not campaign.open or (each.rules.has_records and not bounds.is_proved(each))]
+    if not campaign.open:
+        return problems
+    scores = {each: bounds.games.best_score(each) for each in problems if each.rules.has_records}
+    return [each for each, score in scores.items() if score is None or score != bounds.bound(each)]

@@ -1,7 +1,5 @@
 """What outlives a search: its records and its proof."""
 
-from typing import cast
-
 from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.results.known_games import KnownGames
 from gridhunt_coordinator.results.provenance import commit, version
@@ -13,9 +11,6 @@ from gridhunt_coordinator.store.open_goals import OpenGoals
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import Evidence, FlawedProof
-from gridhunt_plans.registry import checker_for
-from gridhunt_plans.request import naming
-from gridhunt_puzzles.moves import WrittenMove
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_worker.logs import log
 
@@ -71,25 +66,15 @@ def keep_proof(db: Db, proof: Manifest) -> bool:
 
 def _keep_own_proof(db: Db, row: SearchRow, bound: int, done: bool) -> list[GoalRow]:
     """Returns the goals that it stored."""
-    problem, game = row.request.problem, row.best_game
+    problem = row.request.problem
     if not done and bound == KnownBounds(db).stored_bound(problem):
         return []  # a pause, with nothing new to show
     by_name = {goal.name: goal for goal in goals.of(db, row.id) if goal.closed}
     names = dict.fromkeys(searches.load_plan(db, row.id)[1])
     closed = [by_name[name] for name in names if name in by_name]  # the checker misses any that it needs
-    proof = Manifest(
-        **naming(problem),
-        rules=problem.rules.summary,
-        proof_version=checker_for(problem).version,
-        gridhunt=version(),
-        commit=commit(),
-        proved_at=now(),
-        bound=bound,
-        score=game.score if game else None,
-        order=cast(list[WrittenMove], game.moves) if game else None,
-        goals=[],
-    )
-    proof.goals = [Evidence(goal.name, goal.solver, goal.args, proofs.SettledJobs(db, goal.id)) for goal in closed]
+    evidence = [Evidence(goal.name, goal.solver, goal.args, proofs.SettledJobs(db, goal.id)) for goal in closed]
+    proof = Manifest.of(problem, bound, row.best_game, evidence, now())
+    proof.gridhunt, proof.commit = version(), commit()
     if not keep_proof(db, proof):
         return []
     proofs.add_workers(db, problem, closed)

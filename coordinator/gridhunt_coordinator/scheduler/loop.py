@@ -7,7 +7,6 @@ from contextlib import suppress
 from gridhunt_coordinator.scheduler import campaigns
 from gridhunt_coordinator.scheduler.commands import answer_commands
 from gridhunt_coordinator.scheduler.dispatch import dispatch, preempt
-from gridhunt_coordinator.scheduler.endings import stop_search
 from gridhunt_coordinator.scheduler.launches import abandoned
 from gridhunt_coordinator.scheduler.leases import Lease, Leases
 from gridhunt_coordinator.scheduler.reports import ReportHandler
@@ -23,17 +22,12 @@ from gridhunt_puzzles.errors import Unavailable
 from gridhunt_worker.logs import log
 from gridhunt_worker.messages import Better, Wanted
 
-_WAIT_SECONDS = 0.05  # for reports, before looking at the clock and the mailbox
 _LONGEST_TURN = 2.0  # a longer one means that this process was held up, not its workers
-_HAND_BACK_SECONDS = 1.5
 _LATE_BEAT_SECONDS = 1.5
 _BETWEEN_JOBS_SECONDS = 0.5
-_WANTED_SECONDS = 2
-_BEFORE_REPEATS_SECONDS = 1.0  # so that the next of a series of proofs need not wait for repeats to stop
 # Some of a turn's work grows with the workers, so with many of them turns are spaced out and take more reports each.
 _TURN_SECONDS_PER_WORKER = 50e-6
 _LONGEST_SPACING = 0.25
-_TRIES_PER_WARNING = 300  # about a minute
 _LOCKED = "waiting for another program to release its write lock on the store"
 
 
@@ -69,7 +63,7 @@ class Scheduler:
         return max(0.0, self._next_turn - self._clock())
 
     def turn(self, *, closing: bool = False) -> None:
-        reports, workers = self._transport.receive(_WAIT_SECONDS), self._workers
+        reports, workers = self._transport.receive(timeout=0.05), self._workers
         behind = len(reports) >= MAX_BATCH
         self._lock(self._db)
         self._tick(behind)
@@ -89,8 +83,9 @@ class Scheduler:
             if (score := search.best.to_beat) is not None and not search.best.is_known_to_workers:
                 workers.outbox.append(Better(search=name, score=score))
             search.best.is_known_to_workers = True
-        self._leases.recall(everything=closing)
         self._follow_endings()
+        self._give_way()
+        self._leases.recall(everything=closing)
         if slots and not closing and not self._transport.trouble:
             if reviewing:
                 preempt(self._leases, self._searches.values())
@@ -108,7 +103,7 @@ class Scheduler:
 
     def close(self) -> None:
         """Workers that end with us get a moment to hand their work back. The others carry on."""
-        deadline, leases = self._clock() + _HAND_BACK_SECONDS, self._leases.held.values()
+        deadline, leases = self._clock() + 1.5, self._leases.held.values()
         while self._workers.alike and self._clock() < deadline and not all(lease.compiling for lease in leases):
             self.turn(closing=True)
         self._save(everything=True)
@@ -120,7 +115,7 @@ class Scheduler:
         def waiting(tries: int) -> None:
             if self._ending():
                 raise Unavailable(f"it ended while {_LOCKED}")
-            if tries % _TRIES_PER_WARNING == 0:
+            if tries % 300 == 0:  # about once a minute
                 log.warning(_LOCKED, store=str(self._home.database))
             self._publish(_LOCKED)
 
@@ -136,7 +131,6 @@ class Scheduler:
                 self._leases.inherit(search, alive=attempts_alive)
         self._pause_abandoned()
         self._running = [search for search in self._searches.values() if search.running]
-        self._give_way()
 
     def _give_way(self) -> None:
         """Repeats leave the workers to a search above them, since it can share out its jobs only among idle ones."""
@@ -144,12 +138,11 @@ class Scheduler:
         for search in self._running:
             is_outranked = search.row.request.priority < top or self._workers.now < self._repeats_from
             search.gives_way = search.row.repeats and is_outranked
-        self._leases.recall()
 
     def _follow_endings(self) -> None:
         """After a search has stopped, it may be another board's turn, or time to repeat its jobs."""
         if stopped := [search.row for search in self._running if not search.running]:
-            self._repeats_from = self._workers.now + _BEFORE_REPEATS_SECONDS
+            self._repeats_from = self._workers.now + 1  # so that the next of a series of proofs need not wait
             self._save(everything=True)
             for row in stopped:
                 if row.campaign and not row.resumable:
@@ -209,7 +202,7 @@ class Scheduler:
         self._next_review = self._workers.now + min(max(0.25, len(self._workers.members) / 1000), 1)  # it visits each
         self._leases.review()
         if self._workers.now >= self._next_wanted:
-            self._next_wanted = self._workers.now + _WANTED_SECONDS
+            self._next_wanted = self._workers.now + 2
             self._workers.outbox += [Wanted(plugin=plugin) for plugin in self._wanted_plugins()]
         self._pause_abandoned()
         if self._last_record != (last := records.last(self._db)):
@@ -222,18 +215,15 @@ class Scheduler:
                 if search.row.resumable:
                     search.save()
                 del self._searches[name]
-        self._give_way()
 
     def _wanted_plugins(self) -> set[str]:
         return {plugin for search in self._searches.values() if search.running and (plugin := search.plugin)}
 
     def _pause_abandoned(self) -> None:
         for search in self._searches.values():
-            row = search.row
-            if abandoned(self._home, row):
-                self._home.forget_holder(row.holder or "")
-                search.save()
-                stop_search(self._db, row, "paused", "the command that ran it has ended")
+            if abandoned(self._home, search.row):
+                self._home.forget_holder(search.row.holder or "")
+                search.stop("paused", "the command that ran it has ended")
 
     def _save(self, *, everything: bool) -> None:
         for search in self._searches.values():

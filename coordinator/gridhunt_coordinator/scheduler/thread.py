@@ -18,9 +18,8 @@ class SchedulerThread:
         self._home, self._connect, self._serving = home, connect, serving
         self._settings = Settings.from_environment()
         self._thread = threading.Thread(target=self._run, name="scheduler", daemon=True)
-        self._ending = threading.Event()
+        self._ending, self.owns_store = threading.Event(), threading.Event()
         self._error: Exception | None = None
-        self.owns_store = threading.Event()
         self.ready = threading.Event()  # it has had its first turn, which on a busy machine may take long
 
     def __enter__(self) -> "SchedulerThread":

@@ -1,5 +1,6 @@
 """Takes a false bound out of the store, with everything that rests on it."""
 
+from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.known_bounds import KnownBounds
 from gridhunt_coordinator.scheduler.workers import Workers
 from gridhunt_coordinator.schemas.views import now
@@ -29,9 +30,10 @@ def withdraw_audited(db: Db, proof: Manifest, reason: str) -> list[FaultRow]:
     if solved and Manifest.of_solved(solved[0]).same_proof(proof):  # its record is its proof
         records.forget(db, problem)
         _record(db, "bound", proof, reason, records.packed(proof))
-    for held, is_stored in KnownBounds(db).manifests(problem):
-        if Manifest.read(held).same_proof(proof):
-            withdraw_stored(db, problem, reason) if is_stored else _record(db, "shipped bound", proof, reason)
+    if records.proved(db, problem) and Manifest.read(records.manifest(db, problem)).same_proof(proof):
+        withdraw_stored(db, problem, reason)
+    if (file := shipped.path("proofs", problem)).exists() and Manifest.read(file.read_bytes()).same_proof(proof):
+        _record(db, "shipped bound", proof, reason)
     return faults.since(db, before)
 
 

@@ -1,31 +1,27 @@
 """How jobs reach workers and reports come back. Any message may be lost, late or repeated."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from gridhunt_worker.messages import Control, Job, Sender
 
 MAX_BATCH = 2000  # a transport that gives this many reports at once has more waiting
 
 
-@dataclass(frozen=True)
-class Death:
+class Death(NamedTuple):
     """A worker is known to be gone, so its lease need not run out."""
 
     worker: str
     cause: str
 
 
-@dataclass(frozen=True)
-class Purge:
+class Purge(NamedTuple):
     """No job that has been sent to this plug-in's queue, and is still there, is wanted any more."""
 
     plugin: str | None
 
 
-@dataclass(frozen=True)
-class Evict:
+class Evict(NamedTuple):
     """A frozen worker is to be replaced, if that is in the transport's power."""
 
     worker: str

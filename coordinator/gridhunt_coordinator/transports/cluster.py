@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, Literal
 
 from kombu.exceptions import KombuError
@@ -47,24 +48,12 @@ class ClusterTransport:
                         batch.publish(self._broker.control, message.model_dump_json())
                 batch.execute()
             if jobs := [message for message in messages if isinstance(message, Job)]:
-                self._publish(jobs)
-
-    def _publish(self, jobs: list[Job]) -> None:
-        queues = {plugin: job_queue(self._broker, plugin) for plugin in {job.plugin for job in jobs}}
-        producer = self._connection.Producer()
-        with producer.batch():
-            for job in jobs:
-                self._app.send_task(
-                    TASK,
-                    (job.model_dump_json(),),
-                    task_id=job.token,
-                    queue=queues[job.plugin],
-                    producer=producer,
-                    declare=[],
-                    argsrepr=f"{job.solver} for {job.search}",
-                    kwargsrepr="",
-                    ignore_result=True,
-                )
+                queues = {plugin: job_queue(self._broker, plugin) for plugin in {job.plugin for job in jobs}}
+                with (producer := self._connection.Producer()).batch():
+                    publish = partial(self._app.send_task, TASK, producer=producer, declare=[], ignore_result=True)
+                    for job in jobs:
+                        shown = {"argsrepr": f"{job.solver} for {job.search}", "kwargsrepr": ""}
+                        publish((job.model_dump_json(),), task_id=job.token, queue=queues[job.plugin], **shown)
 
     def receive(self, timeout: float) -> list[Arrival]:
         stream = self._broker.reports
@@ -78,10 +67,7 @@ class ClusterTransport:
             streams: Any = self._redis.xread({stream: "0"}, count=MAX_BATCH, block=max(1, int(timeout * 1000)))
             entries = streams[0][1] if streams else []
             self._committed = [number for number, _ in entries]
-            if self._full:
-                self._outage.note(self._full)
-            else:
-                self._outage.end()
+            self._outage.note(self._full) if self._full else self._outage.end()
             return [read_report(fields.get(b"report", b"")) for _, fields in entries]
         time.sleep(_RETRY_SECONDS)
         return []

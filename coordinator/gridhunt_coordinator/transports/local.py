@@ -16,7 +16,6 @@ from gridhunt_worker.messages import Control, Final, Job, Stop, read_report
 from gridhunt_worker.resources import job_memory
 
 _MAX_FAILED_STARTS = 5
-_RESTART_SECONDS = 0.2
 
 
 class _Child:
@@ -78,11 +77,9 @@ class LocalTransport:
     def receive(self, timeout: float) -> list[Arrival]:
         if self._failure:
             raise Unavailable(self._failure)
-        try:
-            arrivals = [self._arrivals.get(timeout=timeout)]
-        except queue.Empty:
-            return []
-        return arrivals + [self._arrivals.get() for _ in range(self._arrivals.qsize())]
+        with suppress(queue.Empty):
+            return [self._arrivals.get(timeout=timeout), *(self._arrivals.get() for _ in range(self._arrivals.qsize()))]
+        return []
 
     def close(self) -> None:
         with self._lock:
@@ -119,15 +116,14 @@ class LocalTransport:
             if child.name:
                 cause = f"it was killed by signal {-status}" if status < 0 else f"it exited with status {status}"
                 self._arrivals.put(Death(child.name, cause))
-            time.sleep(0 if self._closed else _RESTART_SECONDS)
+            time.sleep(0 if self._closed else 0.2)
         self._failure = f"worker processes exit as they start, with status {status}"
 
     def _listen(self, child: _Child) -> None:
         assert child.process.stdout
         with child.process.stdout as pipe:
             for line in pipe:
-                report = read_report(line)
-                self._arrivals.put(report)
+                self._arrivals.put(report := read_report(line))
                 if report and ((isinstance(report, Final) and not report.successor) or not child.name):
                     with self._lock:
                         child.name, child.token = report.worker, None
