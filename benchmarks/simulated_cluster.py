@@ -239,8 +239,7 @@ def simulate(request: SearchRequest, workers: int, settings: Settings | None = N
             cluster = SimulatedTransport(workers, checked=settings is not None)
             scheduler = Scheduler(home, db, cluster, settings or Settings(), serving=True, clock=cluster.clock)
             while True:
-                scheduler.turn()
-                with cluster.pause(scheduler.seconds_to_next_turn):
+                with cluster.pause(scheduler.turn()):
                     search = search_view(searches.get(db, name))
                     forecasts.append((search.seconds, search.seconds_left))
                     if search.state == "running":

@@ -26,17 +26,14 @@ def identity_of(worker: str) -> str:
     return worker.partition("/")[0]
 
 
-def installation_of(worker: str) -> str:
-    return identity_of(worker).rsplit("-", 1)[0]
-
-
-def host_of(worker: str) -> str:
-    return identity_of(worker).rsplit("-", 2)[0]
+def levels_of(worker: str) -> tuple[str, str, str]:
+    """Its machine, its installation and its identity."""
+    identity = identity_of(worker)
+    return identity.rsplit("-", 2)[0], identity.rsplit("-", 1)[0], identity
 
 
 def is_among(worker: str, names: Sequence[str]) -> bool:
-    """Whether these name the worker, its installation or its machine."""
-    return any(part(worker) in names for part in (identity_of, installation_of, host_of))
+    return any(level in names for level in levels_of(worker))
 
 
 def passing_name() -> str:

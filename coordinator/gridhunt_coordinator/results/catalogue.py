@@ -109,7 +109,7 @@ class Catalogue:
         """The bounds that were withdrawn and the workers that reported false ones, oldest first."""
         return [
             Fault(kind="worker" if row.kind == "worker" else "bound", found_at=row.found_at, text=row.text)
-            for row in faults.since(self._db, 0)
+            for row in faults.read(self._db)
         ]
 
     def changes(self, since: str, puzzle: str | None = None) -> list[Change]:

@@ -70,16 +70,15 @@ class KnownBounds:
         """The stored one first."""
         proofs = [] if (bound := self.stored_bound(problem)) is None else [Proof(bound, problem, True)]
         if (entry := shipped.own(problem)) and entry.bound is not None:
-            recorded = faults.about(self._db, records.key(problem))
+            recorded = faults.read(self._db, about=records.key(problem))
             failed = any((fault.kind, fault.bound) == ("shipped bound", entry.bound) for fault in recorded)
             if not (failed or self._objection(problem, entry.proof_version, from_text(entry.bound))):
                 proofs.append(Proof(from_text(entry.bound), entry.problem, False))
         return proofs
 
     def _objection(self, problem: Problem, version: str | None, bound: int) -> str | None:
-        if version in WITHDRAWN_VERSIONS:
-            return f"its proof version {version} is unsound"
-        return self.refutation(problem, bound)
+        is_unsound = version in WITHDRAWN_VERSIONS
+        return f"its proof version {version} is unsound" if is_unsound else self.refutation(problem, bound)
 
     def refutation(self, problem: Problem, bound: int) -> str | None:
         """Names a known game that beats this bound: of the problem, or of another that the bound holds for too."""
@@ -103,7 +102,7 @@ class KnownBounds:
 
     def warnings(self, problem: Problem) -> list[str]:
         """Why the proofs that an unproved problem has had do not count."""
-        found = [row.text for row in faults.about(self._db, records.key(problem))]
+        found = [row.text for row in faults.read(self._db, about=records.key(problem))]
         if (proved := records.proved(self._db, problem)) and (why := self._objection(problem, *proved)):
             found.append(f"the stored bound {to_text(proved[1])} does not count: {why}")
         if records.was_proved_by_other_source(self._db, problem):

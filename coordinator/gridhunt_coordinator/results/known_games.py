@@ -5,19 +5,15 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from gridhunt_coordinator.results import shipped
-from gridhunt_coordinator.results.shipped import AtlasEntry
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import Db, problems, records
 from gridhunt_coordinator.store.problems import Name
-from gridhunt_coordinator.store.records import Record
 from gridhunt_plans.sisters import sisters, with_sisters
 from gridhunt_puzzles.boards import DIGEST
 from gridhunt_puzzles.errors import NotFound
 from gridhunt_puzzles.orientations import turned
 from gridhunt_puzzles.puzzles import RULES, plugins
 from gridhunt_puzzles.referee import Game, Problem, rules_of
-
-_OTHER_BOARDS = 4
 
 
 class KnownGames:
@@ -27,7 +23,7 @@ class KnownGames:
     def puzzles(self) -> list[str]:
         """Those that have a record, the built-in ones first."""
         stored = [rules.name for rules in problems.puzzles(self._db)]
-        known = {*stored, *shipped.puzzles()}
+        known = {*stored, *(folder.name for folder in shipped.DATA.glob("atlas/*"))}
         usual = [name for name, rules in RULES.items() if name in known and not rules.plugin]  # names broken plug-ins
         return list(dict.fromkeys(usual + stored))
 
@@ -54,7 +50,7 @@ class KnownGames:
             raise NotFound(f"no record is known for {puzzle} {board}")
         return Problem.parse(puzzle, spec, neighbours)
 
-    def leader(self, problem: Problem) -> tuple[int, AtlasEntry | Record] | None:
+    def leader(self, problem: Problem) -> tuple[int, shipped.AtlasEntry | records.Record] | None:
         """The best score, and where it is kept. Of two equal games, the shipped one came first."""
         entry, record = shipped.best(problem), records.standing(self._db, problem)
         if record and problem.better(record.score, entry.value if entry else None):
@@ -69,7 +65,7 @@ class KnownGames:
         if (leader := self.leader(problem)) is None:
             return None
         kept = leader[1]
-        return kept.game(problem) if isinstance(kept, Record) else turned(kept.game, problem), kept.credit
+        return kept.game(problem) if isinstance(kept, records.Record) else turned(kept.game, problem), kept.credit
 
     def keep(self, game: Game, credit: Credit) -> list[Problem]:
         """Stores a game wherever it beats every known one, and returns those problems.
@@ -90,7 +86,7 @@ def lacks_parameter(puzzle: str) -> bool:
 
 
 def related_records(db: Db, problem: Problem) -> Iterator[Game]:
-    """Those of the sister puzzles on this board, and of this puzzle on the boards of its kind nearest in size."""
+    """Those of the sister puzzles on this board, and of this puzzle on the four boards of its kind nearest in size."""
     known, board, rules = KnownGames(db), problem.board, problem.rules
     prefix = board.spec.rpartition(":")[0]
     alike = [
@@ -99,6 +95,6 @@ def related_records(db: Db, problem: Problem) -> Iterator[Game]:
         if (name.spec.rpartition(":")[0], name.neighbours) == (prefix, board.neighbours) and name.spec != board.spec
     ]
     alike.sort(key=lambda other: abs(other.board.rows - board.rows) + abs(other.board.columns - board.columns))
-    for other in [*(Problem(sister, board) for sister in sisters(rules)), *alike[:_OTHER_BOARDS]]:
+    for other in [*(Problem(sister, board) for sister in sisters(rules)), *alike[:4]]:
         if best := known.best(other):
             yield best[0]

@@ -51,11 +51,6 @@ def entries(puzzle: str = "*") -> list[AtlasEntry]:
     return [_read(file) for file in sorted(DATA.glob(f"atlas/{puzzle}/*.json"))]
 
 
-def puzzles() -> set[str]:
-    """Those with an entry."""
-    return {folder.name for folder in DATA.glob("atlas/*")}
-
-
 @lru_cache(maxsize=8192)
 def own(problem: Problem) -> AtlasEntry | None:
     """Its entry, whichever way round it is asked for. The atlas keeps the canonical orientation."""

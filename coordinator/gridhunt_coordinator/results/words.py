@@ -15,7 +15,6 @@ from gridhunt_puzzles.referee import Problem
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LONG_UNITS = [("d", 86_400), ("h", 3600), ("min", 60)]
-_TITLE_MOVES = 6
 _LEADING_DIGITS = 17  # all that a double can use
 
 
@@ -108,7 +107,7 @@ def board_title(problem: Problem) -> str:
 def title(search: Search) -> str:
     """What it is about. With an opening, that is not the whole board."""
     moves = (search.opening or "").split()
-    after = f" after {' '.join(moves)}" if len(moves) <= _TITLE_MOVES else f" after {counted(len(moves), 'move')}"
+    after = f" after {' '.join(moves)}" if len(moves) <= 6 else f" after {counted(len(moves), 'move')}"
     about = f"{search.puzzle} {board_title(search.problem)}{' from a drawn position' * bool(search.position)}"
     if search.open:
         return f"search open boards, {'now' if search.state in ('running', 'paused') else 'last'} {about}"

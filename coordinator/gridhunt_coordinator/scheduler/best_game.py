@@ -14,31 +14,28 @@ class BestGame:
     def __init__(self, db: Db, row: SearchRow) -> None:
         self._db, self._row, self._problem = db, row, row.request.problem
         self.game = row.best_game
-        self.is_known_to_workers = True
 
     @property
     def to_beat(self) -> int | None:
         return self.game.score if self.game and self._row.request.policy.uses_best_game else None
 
     def consider(self, game: Game, job: int | None = None, seed: int | None = None) -> None:
-        if self._is_beaten_by(game):
-            self.adopt(game, credit := self.credit(job, seed))
-            self._compare_with_known(game.score)
-            keep_game(self._db, game, credit)
-            self.note_change()
-
-    def _is_beaten_by(self, game: Game) -> bool:
-        return self._problem.better(game.score, self.game.score if self.game else None)
-
-    def _compare_with_known(self, score: int) -> None:
+        if not self._is_beaten_by(game):
+            return
+        self.adopt(game, credit := self.credit(job, seed))
         row, bounds = self._row, KnownBounds(self._db)
         known, row.equalled = bounds.games.best_score(self._problem), None
-        if score == known:
-            row.equalled = "optimum" if score == bounds.bound(self._problem) else "record"
-        elif not row.beat_record and self._problem.better(score, known):
+        if game.score == known:
+            row.equalled = "optimum" if known == bounds.bound(self._problem) else "record"
+        elif not row.beat_record and self._problem.better(game.score, known):
             row.beat_record, row.previous_record = True, text_or_none(known)
             if row.campaign and (board := Named(**naming(self._problem))) not in row.improved:
                 row.improved = [*row.improved, board]
+        keep_game(self._db, game, credit)
+        self.note_change()
+
+    def _is_beaten_by(self, game: Game) -> bool:
+        return self._problem.better(game.score, self.game.score if self.game else None)
 
     def credit(self, job: int | None = None, seed: int | None = None) -> Credit:
         return Credit(found_at=now(), origin=self._row.command, search=self._row.id, job=job, seed=seed)
@@ -46,7 +43,6 @@ class BestGame:
     def adopt(self, game: Game, credit: Credit) -> None:
         row = self._row
         self.game, row.best, row.credit, row.seconds_to_best = game, list(game.order), credit, row.seconds
-        self.is_known_to_workers = False
 
     def take_up_known(self) -> None:
         """Takes up a better game or a bound that was stored meanwhile. A game that beats its own bound restarts it."""

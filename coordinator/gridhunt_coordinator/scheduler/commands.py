@@ -13,7 +13,6 @@ from gridhunt_coordinator.schemas.views import About, Submission, about
 from gridhunt_coordinator.store import Db, faults, mailbox, records, searches
 from gridhunt_coordinator.store.connection import begin, naming_damage
 from gridhunt_coordinator.store.home import Home
-from gridhunt_coordinator.store.mailbox import Command, ImportProgress, Launch, LaunchCampaign, Steer, Submit
 from gridhunt_plans.protocol import Json
 from gridhunt_puzzles.digits import text_or_none
 from gridhunt_puzzles.errors import GridhuntError, InputError
@@ -43,24 +42,24 @@ def answer_commands(home: Home, db: Db, files: list[Path], lock: Callable[[Db], 
         mailbox.answer(home, file, answer)
 
 
-def _carry_out(home: Home, db: Db, command: Command) -> Json:
+def _carry_out(home: Home, db: Db, command: mailbox.Command) -> Json:
     match command:
-        case Launch() | ImportProgress() if searches.find(db, command.id):  # it was carried out before
+        case mailbox.Launch() | mailbox.ImportProgress() if searches.find(db, command.id):  # it was carried out before
             return command.id
-        case Launch():
+        case mailbox.Launch():
             return launch(home, db, command.id, command.request, command.holder).id
-        case LaunchCampaign():
+        case mailbox.LaunchCampaign():
             return [row.id for row in campaigns.begin(home, db, command)]
-        case Steer():
+        case mailbox.Steer():
             _steer(home, db, command)
             return None
-        case Submit():
+        case mailbox.Submit():
             return _submit(db, command)
-        case ImportProgress():
+        case mailbox.ImportProgress():
             return import_progress(db, command)
 
 
-def _steer(home: Home, db: Db, command: Steer) -> None:
+def _steer(home: Home, db: Db, command: mailbox.Steer) -> None:
     row = searches.get(db, command.id)
     if (command.action, row.state) in (("pause", "paused"), ("cancel", "cancelled")):
         return
@@ -74,7 +73,7 @@ def _steer(home: Home, db: Db, command: Steer) -> None:
         stop_search(db, row, "paused" if command.action == "pause" else "cancelled")
 
 
-def _submit(db: Db, command: Submit) -> Json:
+def _submit(db: Db, command: mailbox.Submit) -> Json:
     problem, bounds, credit = command.problem, KnownBounds(db), command.credit
     if not problem.rules.has_records:
         raise InputError(f"{problem.rules.name} is a game for two, and has a value rather than records: use solve")
@@ -83,7 +82,7 @@ def _submit(db: Db, command: Submit) -> Json:
     stored = keep_game(db, game, credit)
     fields = result_fields(problem, game, bounds.bound(problem))
     fields["stored"] = [About(**about(each)) for each in stored]
-    fields["warnings"] = [fault.text for fault in faults.since(db, last_fault)]
+    fields["warnings"] = [fault.text for fault in faults.read(db, after=last_fault)]
     improved = problem.better(game.score, previous)
     added = bool(credit.finder and not stored and records.add_finder(db, game, credit.finder))
     return Submission(

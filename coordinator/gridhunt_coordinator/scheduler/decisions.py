@@ -10,7 +10,6 @@ from gridhunt_coordinator.schemas.views import State
 from gridhunt_coordinator.store import Db, records, searches
 from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.open_goals import OpenGoals
-from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Closed, Decision, Plan, Situation, as_json
@@ -22,7 +21,7 @@ Ending = tuple[State, str]  # with the reason
 
 
 class Decisions:
-    def __init__(self, db: Db, row: SearchRow, open_goals: OpenGoals, best: BestGame) -> None:
+    def __init__(self, db: Db, row: searches.SearchRow, open_goals: OpenGoals, best: BestGame) -> None:
         self._db, self._row, self._goals, self._best = db, row, open_goals, best
         self._problem = row.request.problem
         self._memo = searches.load_plan(db, row.id)[0]

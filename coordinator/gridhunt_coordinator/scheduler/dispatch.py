@@ -16,7 +16,6 @@ from gridhunt_coordinator.store import Db, jobs
 from gridhunt_worker.messages import Split
 
 _SPLIT_SECONDS = 0.1  # for an attempt to answer, before others are asked
-_MOST_PARTS = 256  # from one split
 _PRIORITY = attrgetter("row.request.priority")
 _Rank = list[ActiveSearch]  # searches of equal priority
 
@@ -68,7 +67,7 @@ def _ask_for_work(leases: Leases, plugin: str | None, idle: int) -> None:
     wanted = idle - sum(lease.parts_asked for lease in running if now - lease.asked < _SPLIT_SECONDS)
     unasked = (lease for lease in running if now - lease.asked >= _SPLIT_SECONDS)
     if chosen := heapq.nsmallest(wanted, unasked, key=lambda it: (it.asked, it.weight * (it.progress - 1), it.sent)):
-        each = min(math.ceil(wanted / len(chosen)), _MOST_PARTS)
+        each = min(math.ceil(wanted / len(chosen)), 256)  # parts from one split
         for lease in chosen:
             lease.asked, lease.parts_asked = now, each
         leases.workers.outbox.append(Split(tokens=[it.token for it in chosen], parts=each + 2))  # one kept, one spare

@@ -6,15 +6,12 @@ from gridhunt_coordinator.results.provenance import commit, version
 from gridhunt_coordinator.scheduler.withdrawals import new_audit, withdraw_refuted
 from gridhunt_coordinator.schemas.views import Credit, State, now
 from gridhunt_coordinator.store import Db, goals, proofs, records, searches
-from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.open_goals import OpenGoals
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import Evidence, FlawedProof
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_worker.logs import log
-
-_REPEATS_PRIORITY = -5  # below a user's searches, and above one of the open boards, which never ends
 
 
 def keep_game(db: Db, game: Game, credit: Credit) -> list[Problem]:
@@ -26,7 +23,13 @@ def keep_game(db: Db, game: Game, credit: Credit) -> list[Problem]:
 
 
 def stop_search(
-    db: Db, row: SearchRow, state: State, reason: str | None = None, *, keep: bool = False, workers: int | None = None
+    db: Db,
+    row: SearchRow,
+    state: State,
+    reason: str | None = None,
+    *,
+    keep: bool = False,
+    workers: int | None = None,
 ) -> None:
     """Stores what it has proved so far. Unless it can be resumed or is to be kept, its goals and jobs go.
 
@@ -64,7 +67,7 @@ def keep_proof(db: Db, proof: Manifest) -> bool:
     return is_kept
 
 
-def _keep_own_proof(db: Db, row: SearchRow, bound: int, done: bool) -> list[GoalRow]:
+def _keep_own_proof(db: Db, row: SearchRow, bound: int, done: bool) -> list[goals.GoalRow]:
     """Returns the goals that it stored."""
     problem = row.request.problem
     if not done and bound == KnownBounds(db).stored_bound(problem):
@@ -81,9 +84,9 @@ def _keep_own_proof(db: Db, row: SearchRow, bound: int, done: bool) -> list[Goal
     return closed
 
 
-def _begin_repeats(db: Db, problem: Problem, evidence: list[GoalRow], workers: int) -> None:
+def _begin_repeats(db: Db, problem: Problem, evidence: list[goals.GoalRow], workers: int) -> None:
     """Starts a search that runs the jobs that have had no recheck, each on another worker, if there is another."""
-    row = new_audit(problem, priority=_REPEATS_PRIORITY)
+    row = new_audit(problem, priority=-5)  # below a user's searches, and above one of the open boards, which never ends
     settled, share = proofs.add_repeats(db, problem, evidence, row.id)
     row.repeats, row.share, row.pace_from = True, share, (0, share)
     if workers > 1 and share < 1:

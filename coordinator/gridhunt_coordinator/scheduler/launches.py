@@ -6,7 +6,6 @@ from gridhunt_coordinator.schemas.views import Credit, now, submitted_by
 from gridhunt_coordinator.store import Db, jobs, progress, searches
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.store.mailbox import ImportProgress
-from gridhunt_coordinator.store.progress import Progress
 from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Situation
@@ -99,7 +98,7 @@ def import_progress(db: Db, command: ImportProgress) -> str:
     return row.id
 
 
-def _check(given: Progress) -> None:
+def _check(given: progress.Progress) -> None:
     row, names = given.search, [goal.name for goal in given.goals]
     if not row.request.policy.stores_proof:
         raise InputError(f"it is an unfinished {row.request.kind}, and only a proof can be imported")

@@ -8,12 +8,9 @@ from dataclasses import dataclass
 from gridhunt_coordinator.scheduler.search import ActiveSearch
 from gridhunt_coordinator.scheduler.workers import STALL_SECONDS, Workers
 from gridhunt_coordinator.store import Db, jobs
-from gridhunt_coordinator.store.jobs import JobRow
 from gridhunt_coordinator.store.open_goals import MAX_ATTEMPTS
 from gridhunt_coordinator.transports import Evict, Purge
 from gridhunt_worker.messages import Stop
-
-_FEW_WORKERS = 16
 
 
 @dataclass
@@ -22,7 +19,7 @@ class Lease:
 
     token: str
     search: ActiveSearch
-    job: JobRow
+    job: jobs.JobRow
     sent: float
     heard: float
     progressed: float
@@ -56,16 +53,16 @@ class Leases:
         self._moved: set[str | None] = set()  # the queues from which a job has started since the last review
         self.held: dict[str, Lease] = {}
 
-    def hold(self, search: ActiveSearch, job: JobRow, token: str, worker: str | None = None) -> Lease:
+    def hold(self, search: ActiveSearch, job: jobs.JobRow, token: str, worker: str | None = None) -> Lease:
         job.token, job.worker, now = token, worker, self.workers.listened
         jobs.save_lease(self._db, job)
         self.held[token] = lease = Lease(token, search, job, now, now, now)
         return lease
 
-    def grant(self, search: ActiveSearch, job: JobRow) -> Lease:
+    def grant(self, search: ActiveSearch, job: jobs.JobRow) -> Lease:
         lease = self.hold(search, job, secrets.token_hex(12))
         message = search.message(job, lease.token)
-        message.beat_every_step = len(self.workers.members) <= _FEW_WORKERS
+        message.beat_every_step = len(self.workers.members) <= 16
         self.workers.outbox.append(message)
         return lease
 

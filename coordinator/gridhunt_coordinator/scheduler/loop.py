@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import dataclass
 
 from gridhunt_coordinator.scheduler import campaigns
 from gridhunt_coordinator.scheduler.commands import answer_commands
@@ -27,42 +28,35 @@ _LATE_BEAT_SECONDS = 1.5
 _BETWEEN_JOBS_SECONDS = 0.5
 # Some of a turn's work grows with the workers, so with many of them turns are spaced out and take more reports each.
 _TURN_SECONDS_PER_WORKER = 50e-6
-_LONGEST_SPACING = 0.25
 _LOCKED = "waiting for another program to release its write lock on the store"
 
 
+@dataclass
 class Scheduler:
-    def __init__(
-        self,
-        home: Home,
-        db: Db,
-        transport: Transport,
-        settings: Settings,
-        *,
-        serving: bool,
-        clock: Callable[[], float] = time.monotonic,
-        ending: Callable[[], bool] = bool,
-    ) -> None:
-        """One that is not serving runs only the searches that a command is waiting for."""
-        self._home, self._db, self._transport, self._serving = home, db, transport, serving
-        self._clock, self._ending = clock, ending
-        self._workers = Workers(clock(), settings, alike=transport.name == "local")  # such ones end with this process
+    _home: Home
+    _db: Db
+    _transport: Transport
+    _settings: Settings
+    serving: bool  # if not, it runs only the searches that a command is waiting for
+    clock: Callable[[], float] = time.monotonic
+    ending: Callable[[], bool] = bool
+
+    def __post_init__(self) -> None:
+        db, is_local = self._db, self._transport.name == "local"  # and so its workers end with it
+        self._workers = Workers(self.clock(), self._settings, alike=is_local)
         self._leases = Leases(db, self._workers)
         self._reports = ReportHandler(db, self._leases)
         self._searches: dict[str, ActiveSearch] = {}
         self._running: list[ActiveSearch] = []  # as they were last loaded
-        self._next_review = self._next_turn = self._next_wanted = self._repeats_from = 0.0
+        self._next_review = self._next_wanted = self._repeats_from = 0.0
         self._lock(db)
         withdraw_refuted(db)
         self._workers.faulty.update(faults.faulty_workers(db))
         self._last_fault, self._last_record = faults.last(db), 0
-        self._load(attempts_alive=not self._workers.alike)
+        self._load(attempts_alive=not is_local)
 
-    @property
-    def seconds_to_next_turn(self) -> float:
-        return max(0.0, self._next_turn - self._clock())
-
-    def turn(self, *, closing: bool = False) -> None:
+    def turn(self, *, closing: bool = False) -> float:
+        """Returns the seconds to wait before the next."""
         reports, workers = self._transport.receive(timeout=0.05), self._workers
         behind = len(reports) >= MAX_BATCH
         self._lock(self._db)
@@ -74,15 +68,20 @@ class Scheduler:
             answer_commands(self._home, self._db, files, self._lock)
             self._lock(self._db)
             self._load()
-        self._heed_faults()
+        if found := faults.read(self._db, after=self._last_fault):
+            self._last_fault = found[-1].id
+            for search in self._searches.values():
+                search.heed(found)
+            self._save(everything=True)
+            self._load()  # a fault may have launched audits
         if reviewing := workers.now >= self._next_review:
             self._review()
         slots = len(workers.able(None))
         for name, search in self._searches.items():
             search.advance(max(1, len(workers.able(search.plugin)) if search.plugin else slots))
-            if (score := search.best.to_beat) is not None and not search.best.is_known_to_workers:
+            if (score := search.best.to_beat) is not None and score != search.announced:
+                search.announced = score
                 workers.outbox.append(Better(search=name, score=score))
-            search.best.is_known_to_workers = True
         self._follow_endings()
         self._give_way()
         self._leases.recall(everything=closing)
@@ -99,12 +98,12 @@ class Scheduler:
         if reviewing:
             self._publish()
             trim_log(self._db, self._home)
-        self._next_turn = workers.now + (0 if behind else min(slots * _TURN_SECONDS_PER_WORKER, _LONGEST_SPACING))
+        return 0 if behind else max(0, workers.now + min(slots * _TURN_SECONDS_PER_WORKER, 0.25) - self.clock())
 
     def close(self) -> None:
         """Workers that end with us get a moment to hand their work back. The others carry on."""
-        deadline, leases = self._clock() + 1.5, self._leases.held.values()
-        while self._workers.alike and self._clock() < deadline and not all(lease.compiling for lease in leases):
+        deadline, leases = self.clock() + 1.5, self._leases.held.values()
+        while self._workers.alike and self.clock() < deadline and not all(lease.compiling for lease in leases):
             self.turn(closing=True)
         self._save(everything=True)
         self._db.commit()
@@ -113,7 +112,7 @@ class Scheduler:
         """Waits for as long as another program, such as a database browser, holds the write lock."""
 
         def waiting(tries: int) -> None:
-            if self._ending():
+            if self.ending():
                 raise Unavailable(f"it ended while {_LOCKED}")
             if tries % 300 == 0:  # about once a minute
                 log.warning(_LOCKED, store=str(self._home.database))
@@ -126,7 +125,7 @@ class Scheduler:
         for search in self._searches.values():
             search.reload()
         for row in campaigns.due(self._db):
-            if row.id not in self._searches and (self._serving or row.holder):
+            if row.id not in self._searches and (self.serving or row.holder):
                 self._searches[row.id] = search = ActiveSearch(self._db, row, self._workers)
                 self._leases.inherit(search, alive=attempts_alive)
         self._pause_abandoned()
@@ -135,9 +134,9 @@ class Scheduler:
     def _give_way(self) -> None:
         """Repeats leave the workers to a search above them, since it can share out its jobs only among idle ones."""
         top = max((search.row.request.priority for search in self._running), default=0)
-        for search in self._running:
+        for search in self._searches.values():
             is_outranked = search.row.request.priority < top or self._workers.now < self._repeats_from
-            search.gives_way = search.row.repeats and is_outranked
+            search.wants_workers = search.running and not (search.row.repeats and is_outranked)
 
     def _follow_endings(self) -> None:
         """After a search has stopped, it may be another board's turn, or time to repeat its jobs."""
@@ -150,18 +149,10 @@ class Scheduler:
                     campaigns.take_next_board(self._db, row)
             self._load()
 
-    def _heed_faults(self) -> None:
-        if found := faults.since(self._db, self._last_fault):
-            self._last_fault = found[-1].id
-            for search in self._searches.values():
-                search.heed(found)
-            self._save(everything=True)
-            self._load()  # a fault may have launched audits
-
     def _tick(self, behind: bool) -> None:
         """A search's clock runs while workers are heard to be at it, less the part of them that is compiling."""
         workers, before = self._workers, self._workers.now
-        workers.now = self._clock()
+        workers.now = self.clock()
         if self._transport.trouble:
             return
         if not behind and workers.now - before <= _LONGEST_TURN:
@@ -210,11 +201,9 @@ class Scheduler:
             for search in self._searches.values():
                 search.best.take_up_known()
         busy = {lease.search for lease in self._leases.held.values()}
-        for name, search in list(self._searches.items()):
-            if not search.running and search not in busy:
-                if search.row.resumable:
-                    search.save()
-                del self._searches[name]
+        for name in [name for name, search in self._searches.items() if not (search.running or search in busy)]:
+            if (search := self._searches.pop(name)).row.resumable:
+                search.save()
 
     def _wanted_plugins(self) -> set[str]:
         return {plugin for search in self._searches.values() if search.running and (plugin := search.plugin)}
@@ -235,7 +224,7 @@ class Scheduler:
         queued = [lease for lease in self._leases.held.values() if not lease.started]
         live = Live(
             at=time.time(),
-            serving=self._serving,
+            serving=self.serving,
             transport=self._transport.name,
             trouble=trouble or self._transport.trouble,
             queue_depth=len(queued),

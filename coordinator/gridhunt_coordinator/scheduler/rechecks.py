@@ -19,7 +19,7 @@ from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.referee import Game
 from gridhunt_worker.logs import log
 from gridhunt_worker.messages import Final
-from gridhunt_worker.names import host_of, identity_of, installation_of, is_among, plugin_of
+from gridhunt_worker.names import identity_of, is_among, levels_of, plugin_of
 
 _AHEAD_OF_OTHER_JOBS = 10**6  # as a depth
 _FIRST_SECONDS = 0.2  # of each worker's jobs in a search are all rechecked
@@ -37,7 +37,7 @@ class Rechecks:
 
         With nobody else there, a chance recheck runs where it can, and a suspect's or a finished proof's waits.
         """
-        choices = ([part(worker) for worker in recheck.workers] for part in (host_of, installation_of, identity_of))
+        choices = map(list, zip(*map(levels_of, recheck.workers), strict=True))
         waits = self._row.repeats or recheck.workers[0] in self._row.suspects
         return next((names for names in choices if self.anyone_but(names)), recheck.workers if waits else [])
 
@@ -110,9 +110,11 @@ class Rechecks:
             if (claim := goal.bound) is None or not self._problem.better(found.bound, claim):
                 continue
             what = f"{first} claimed the bound {to_text(claim)} where {found.by} found {to_text(found.bound)}"
+            installations = {levels_of(first)[1], levels_of(found.by)[1]}  # if two, neither can judge
+            parties = list(installations) if len(installations) > 1 else [first, found.by]
             if found.third_asked:
                 self._condemn(found.by, f"{what}, and a third worker agreed with the first")
-            elif not found.confirmed and self._has_a_third(first, found.by):
+            elif not found.confirmed and self.anyone_but(parties):
                 goal.disagreements[first] = found.model_copy(update={"third_asked": True})
                 self._queue(goal, found.scope, Recheck(workers=[first, found.by], claim=claim))
             else:
@@ -122,11 +124,6 @@ class Rechecks:
                     self._condemn(first, what)
                 elif not goal.repeats:
                     self._take_looser_bound(goal, first, found, what)
-
-    def _has_a_third(self, *parties: str) -> bool:
-        """Between two installations, a process of either is no judge."""
-        installations = list(set(map(installation_of, parties)))
-        return self.anyone_but(installations if len(installations) > 1 else parties)
 
     def _take_looser_bound(self, goal: GoalRow, first: str, found: Disagreement, what: str) -> None:
         """It is sound whichever of the two is right. But it may not be the goal's true answer, so none reuses it."""

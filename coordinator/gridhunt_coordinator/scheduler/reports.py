@@ -14,8 +14,6 @@ from gridhunt_worker.logs import log
 from gridhunt_worker.messages import PROTOCOL, Beat, Final, Stop, Work
 from gridhunt_worker.names import identity_of
 
-_ONCE_MENDED = "Once it is mended, start it with a new GRIDHUNT_WORKER_NAME"
-
 
 class _VoidReport(Exception):
     """Why nothing in a report can be believed."""
@@ -45,14 +43,8 @@ class ReportHandler:
 
     def hear(self, report: Arrival) -> None:
         match report:
-            case Work() if identity_of(report.worker) in self._workers.faulty:
-                self._refuse_faulty(report)
-            case Beat():
-                self._beat(report)
-            case Final() if lease := self._lease_of(report):
-                self._final(lease, report)
-            case Final():
-                self._counters.reports_stale += not report.untouched
+            case Beat() | Final():
+                self._work(report, self._workers.hear(report.worker))
             case Death():
                 self._leases.lose_worker(report.worker, report.cause)
             case None:
@@ -60,24 +52,31 @@ class ReportHandler:
             case _:
                 reason = f"it speaks protocol {report.protocol}, not {PROTOCOL}: install the coordinator's version"
                 self._workers.refuse(self._workers.hear(report.worker), f"{reason} of gridhunt")
-        if isinstance(report, Final) and report.successor and report.successor not in self._leases.held:
-            self._workers.outbox.append(Stop(token=report.successor))
 
-    def _sender(self, report: Work) -> WorkerState:
-        member = self._workers.hear(report.worker)
+    def _work(self, report: Beat | Final, member: WorkerState) -> None:
+        held = self._leases.held.get(report.token or "")
+        lease = held if held and held.job.worker in (None, report.worker) else None
         if isinstance(report, Beat) and report.leaving and not member.leaving:
             member.leaving = True
             log.info("worker left", worker=member.name)
-        return member
+        if identity_of(report.worker) in self._workers.faulty:
+            self._refuse_faulty(lease, member)
+        elif isinstance(report, Beat):
+            self._beat(lease, report, member)
+        elif lease:
+            self._final(lease, report, member)
+        else:
+            self._counters.reports_stale += not report.untouched
+        if isinstance(report, Final) and report.successor and report.successor not in self._leases.held:
+            self._workers.outbox.append(Stop(token=report.successor))
 
-    def _refuse_faulty(self, report: Work) -> None:
-        if lease := self._lease_of(report):
+    def _refuse_faulty(self, lease: Lease | None, member: WorkerState) -> None:
+        if lease:
             self._leases.release(lease)
-        fault = self._workers.faulty[identity_of(report.worker)]
-        self._workers.refuse(self._sender(report), f"it is faulty: {fault:.800}. {_ONCE_MENDED}")
+        advice = "Once it is mended, start it with a new GRIDHUNT_WORKER_NAME"
+        self._workers.refuse(member, f"it is faulty: {self._workers.faulty[identity_of(member.name)]:.800}. {advice}")
 
-    def _beat(self, beat: Beat) -> None:
-        member, lease, now = self._sender(beat), self._lease_of(beat), self._workers.listened
+    def _beat(self, lease: Lease | None, beat: Beat, member: WorkerState) -> None:
         self._counters.messages_malformed += beat.dropped
         member.plugins = beat.plugins
         if beat.token is None:
@@ -90,20 +89,21 @@ class ReportHandler:
         if not lease.started:
             self._leases.start(lease, beat.worker)
         if beat.steps > lease.steps or beat.compiling != lease.compiling:
-            lease.progressed = now
-        lease.heard, lease.steps, lease.compiling = now, max(lease.steps, beat.steps), beat.compiling
-        lease.progress, best = beat.progress, lease.search.best
+            lease.progressed = member.seen
+        lease.heard, lease.steps, lease.compiling = member.seen, max(lease.steps, beat.steps), beat.compiling
+        lease.progress = beat.progress
         self._accept(lease, beat, member)
-        best.is_known_to_workers &= best.to_beat == beat.to_beat or lease.stopping or lease.job.recheck is not None
+        if beat.to_beat != lease.search.announced and not (lease.stopping or lease.job.recheck):
+            lease.search.announced = None
 
-    def _final(self, lease: Lease, report: Final) -> None:
-        member, search = self._sender(report), lease.search
+    def _final(self, lease: Lease, report: Final, member: WorkerState) -> None:
+        search = lease.search
         self._workers.rest(member)
         member.passed_over_since = member.seen  # not even one that leaves a recheck to others has stalled
         if report.blame == "worker":
             reason = f"on {search.problem} it got a known answer wrong: {report.error}"
             condemn_worker(self._db, self._workers, identity_of(report.worker), reason)
-            self._refuse_faulty(report)
+            self._refuse_faulty(lease, member)
             if self._workers.alike:  # they would all get the same answer wrong
                 self._workers.outbox.append(Evict(report.worker))
                 search.fail(f"this machine or its gridhunt is faulty: {reason}")
@@ -125,10 +125,6 @@ class ReportHandler:
             self._counters.jobs_finished += 1
             self._counters.job_seconds += report.seconds
             self._counters.job_seconds_buckets[bisect_left(JOB_SECONDS_LIMITS, report.seconds)] += 1
-
-    def _lease_of(self, report: Work) -> Lease | None:
-        lease = self._leases.held.get(report.token or "")
-        return lease if lease and lease.job.worker in (None, report.worker) else None
 
     def _accept(self, lease: Lease, report: Work, member: WorkerState) -> list[Game] | None:
         """Counts a report's work and has it refereed. A bad one voids the whole attempt."""

@@ -15,7 +15,6 @@ from gridhunt_coordinator.store import Db, goals, proofs, searches
 from gridhunt_coordinator.store.faults import FaultRow
 from gridhunt_coordinator.store.jobs import JobRow
 from gridhunt_coordinator.store.open_goals import OpenGoals
-from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.request import naming
 from gridhunt_puzzles.digits import number_or_none
 from gridhunt_puzzles.referee import Game
@@ -25,14 +24,13 @@ from gridhunt_worker.names import plugin_of
 
 MAX_RESTARTS = 2  # and one more for each faulty worker
 MAX_SET_ASIDE = 100  # jobs, at which the fault is plainly the search's
-_MAX_DECISIONS = 50  # in a row, before other searches get their turn
 _FIRST_GAME_SECONDS = 10  # past its time, for a search that had to compile
 
 
 class ActiveSearch:
     """Writes inside the scheduler's transaction, so a report and all that follows from it commit together."""
 
-    def __init__(self, db: Db, row: SearchRow, workers: Workers) -> None:
+    def __init__(self, db: Db, row: searches.SearchRow, workers: Workers) -> None:
         self._db, self._workers, self.row = db, workers, row
         self.problem, self.opening = row.request.problem, row.request.opening
         self.plugin, self._proof_version = plugin_of(self.problem.rules), row.proof_version
@@ -42,8 +40,9 @@ class ActiveSearch:
         self.changed = False  # in a way that must be saved with this transaction
         self.has_compiled = False
         self.clock_rate = 0.0  # the share of its workers that is not compiling
-        self.gives_way = False  # it only wants workers that nothing else does
+        self.wants_workers = False  # it is running, and does not give way to another
         self.share_running = 0.0  # of the whole search, done by jobs that have not finished
+        self.announced: int | None = None  # the score to beat, if its running jobs all know it
         self.served_at = 0.0  # when it last sent a job
         self.heard_at = -math.inf  # when a worker last reported on one
         if why := row.outdated:
@@ -65,10 +64,6 @@ class ActiveSearch:
     @property
     def running(self) -> bool:
         return self.row.state == "running"
-
-    @property
-    def wants_workers(self) -> bool:
-        return self.running and not self.gives_way
 
     def message(self, job: JobRow, token: str) -> Job:
         goal, recheck = self.goals[job.goal], job.recheck
@@ -107,7 +102,7 @@ class ActiveSearch:
 
     def advance(self, slots: int) -> None:
         """Consults the plan if there is news for it, and stops the search if it is over."""
-        for _ in range(_MAX_DECISIONS):
+        for _ in range(50):  # decisions in a row, before other searches get their turn
             if self.running and self.row.restart_because:
                 self._restart(self.row.restart_because)
             if self._told != (slots, self.best.game):

@@ -49,13 +49,10 @@ class SchedulerThread:
 
     def _schedule(self) -> None:
         with writing(self._home) as db, closing(self._connect()) as transport:
-            ending = self._ending.is_set
-            scheduler = Scheduler(self._home, db, transport, self._settings, serving=self._serving, ending=ending)
+            scheduler = Scheduler(self._home, db, transport, self._settings, self._serving, ending=self._ending.is_set)
             try:
-                scheduler.turn()
-                self.ready.set()
-                while not self._ending.wait(scheduler.seconds_to_next_turn):
-                    scheduler.turn()
+                while not self._ending.wait(scheduler.turn()):
+                    self.ready.set()
                 scheduler.close()
             finally:
                 with suppress(OSError):

@@ -7,7 +7,6 @@ from gridhunt_coordinator.schemas.views import now
 from gridhunt_coordinator.store import Db, faults, goals, records, searches
 from gridhunt_coordinator.store.faults import FaultRow, Kind
 from gridhunt_coordinator.store.mailbox import new_search_id
-from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.request import naming, request_of
 from gridhunt_puzzles.digits import number_or_none, to_text
@@ -34,7 +33,7 @@ def withdraw_audited(db: Db, proof: Manifest, reason: str) -> list[FaultRow]:
         withdraw_stored(db, problem, reason)
     if (file := shipped.path("proofs", problem)).exists() and Manifest.read(file.read_bytes()).same_proof(proof):
         _record(db, "shipped bound", proof, reason)
-    return faults.since(db, before)
+    return faults.read(db, after=before)
 
 
 def withdraw_stored(db: Db, problem: Problem, reason: str) -> None:
@@ -54,12 +53,12 @@ def _record(db: Db, kind: Kind, proof: Manifest, reason: str, manifest: bytes | 
     fault = FaultRow(0, now(), kind, records.key(proof.problem), to_text(proof.bound), reason)
     faults.add(db, fault, manifest)
     log.error("bound withdrawn", problem=str(proof.problem), bound=fault.bound, reason=reason)
-    for row in searches.with_bounds(db):
+    for row in searches.page(db):
         apply_withdrawal(db, row, fault)
         searches.save(db, row)
 
 
-def apply_withdrawal(db: Db, row: SearchRow, fault: FaultRow) -> None:
+def apply_withdrawal(db: Db, row: searches.SearchRow, fault: FaultRow) -> None:
     """Takes the bound out of a search that shows it. An unfinished proof that may rest on it will start again."""
     request, problem = row.request, row.request.problem
     if fault.kind == "worker" or not records.is_about_board(fault.subject, problem.board):
@@ -68,7 +67,7 @@ def apply_withdrawal(db: Db, row: SearchRow, fault: FaultRow) -> None:
     if is_its_own or row.known_bound == bound:
         row.warn(fault.text)
         row.known_bound = None
-    shares_tables = fault.kind == "bound" and not request.cold and goals.has_reusable(db, row.id)
+    shares_tables = fault.kind == "bound" and not request.cold and any(it.reuse_key for it in goals.of(db, row.id))
     if request.policy.stores_proof and (is_its_own or shares_tables):
         row.bound, row.restart_because = None, fault.text if row.resumable else None
 
@@ -85,9 +84,9 @@ def condemn_worker(db: Db, workers: Workers, worker: str, reason: str) -> None:
         searches.add(db, new_audit(problem), Manifest.read(records.manifest(db, problem)).model_dump())
 
 
-def new_audit(problem: Problem, priority: int = 0) -> SearchRow:
+def new_audit(problem: Problem, priority: int = 0) -> searches.SearchRow:
     request = request_of(**naming(problem), kind="audit", seed=0, priority=priority)
-    return SearchRow(id=new_search_id(), request=request, created_at=now())
+    return searches.SearchRow(id=new_search_id(), request=request, created_at=now())
 
 
 def doubt(db: Db, proof: Manifest, *, every_job: bool) -> str | None:
@@ -97,5 +96,5 @@ def doubt(db: Db, proof: Manifest, *, every_job: bool) -> str | None:
         return reason
     if every_job or problem.tightest(bound, bounds.bound(problem)) == bounds.bound(problem):
         return None
-    reasons = [fault.reason for fault in faults.about(db, records.key(problem)) if fault.bound == to_text(bound)]
+    reasons = [each.reason for each in faults.read(db, about=records.key(problem)) if each.bound == to_text(bound)]
     return f"its bound was withdrawn ({reasons[-1]}), and only an audit of every job can pass it" if reasons else None

@@ -18,10 +18,6 @@ MAX_WORKERS = 20_000
 STALL_SECONDS = 3  # for which jobs may wait beside idle workers, before they are sent again
 _RESTART_SECONDS = 10  # and before those workers restart
 _RESTARTING_SECONDS = 15  # a worker restarts as new processes, so a stall that is back this soon is the same one
-_FORGET_SECONDS = 600
-_RATE_SECONDS = 3
-_LATELY_SECONDS = 2
-_LONGEST_REST = 60
 
 _Seconds = Annotated[float, Field(ge=2, le=1e9)]
 
@@ -117,7 +113,7 @@ class Workers:
         if not member.refused_for:
             log.warning("worker refused", worker=member.name, reason=reason)
         if self.now >= member.refused_until:
-            member.refused_for = min(max(1.0, 2 * member.refused_for), _LONGEST_REST)
+            member.refused_for = min(max(1.0, 2 * member.refused_for), 60)
             member.refused_until = self.now + member.refused_for
             self.outbox.append(Refusal(worker=member.name, reason=reason, seconds=member.refused_for))
         member.state, member.search, member.note = "refused", None, reason
@@ -144,16 +140,15 @@ class Workers:
 
     def idle(self, plugin: str | None) -> list[WorkerState]:
         """The able workers that have lately said that they have no job."""
-        lately = self.listened - _LATELY_SECONDS
-        return [member for member in self.able(plugin) if member.state == "idle" and member.seen > lately]
+        return [member for member in self.able(plugin) if member.state == "idle" and self.listened - member.seen < 2]
 
     def review(self) -> None:
         for name, member in list(self.members.items()):
-            if self.listened - member.seen > _FORGET_SECONDS:
+            if self.listened - member.seen > 600:
                 del self.members[name]
             elif self.listened - member.seen > (silence := self.settings.silence):
                 self.lose(name, f"silent for {silence:g} s")
-        if (seconds := self.now - self._counted_from) >= _RATE_SECONDS:
+        if (seconds := self.now - self._counted_from) >= 3:
             self._counted_from = self.now
             for member in self.members.values():
                 member.nodes_per_second, member.nodes = round(member.nodes / seconds), 0

@@ -17,7 +17,6 @@ from gridhunt_puzzles.puzzles import warn_once
 
 MAX_LOG_BYTES = 96 * 2**20
 _TIMEOUT_SECONDS = 30
-_LEAST_BYTES = 512  # SQLite's smallest page. It takes a file with no page for a new database
 _RESTORE = "restore a backup with gridhunt restore, or move it away to start afresh"
 _WAITING = "waiting for another program, such as a database browser, to release the store's write lock"
 _ROW_READERS = ("gridhunt_coordinator.store.", "gridhunt_coordinator.results.search_views")
@@ -94,7 +93,7 @@ def exists(home: Home) -> bool:
     """Asked before SQLite opens the file, since it would delete the log of an emptied one."""
     if not os.path.isfile(home.database):  # noqa: PTH113 (Path.is_file raises in a folder that may not be entered)
         return False
-    if (size := home.database.stat().st_size) < _LEAST_BYTES:
+    if (size := home.database.stat().st_size) < 512:  # under one page, which SQLite takes for a new database
         raise Unavailable(f"the store {home.database} has been cut to {size} bytes: {_RESTORE}")
     return True
 

@@ -74,8 +74,11 @@ def _damaged_rows(db: Db, table: str) -> Iterator[Damage]:
     for rowid, *values in db.execute(f"SELECT rowid, * FROM {table}"):
         row = dict(zip(types, values, strict=True))
         try:
-            sound = all(value is None or _is_readable(name, value, types[name]) for name, value in row.items())
-            sound = sound and _is_consistent(db, table, row)
+            filled = {name: value for name, value in row.items() if value is not None}
+            for name in filled.keys() & _READERS:
+                _READERS[name](row[name])
+            "".join(value for value in values if isinstance(value, str)).encode()  # raises if a text is not UTF-8
+            sound = all(isinstance(row[name], types[name]) for name in filled) and _is_consistent(db, table, row)
         except PluginError:  # a fault of its code says nothing about the row
             sound = True
         except (ValueError, TypeError, LookupError, RecursionError, zlib.error):
@@ -83,14 +86,6 @@ def _damaged_rows(db: Db, table: str) -> Iterator[Damage]:
         if not sound:
             names = (row.get(name) for name in ("problem", "key", "search", "id"))
             yield Damage(table, rowid, next((name for name in names if isinstance(name, str)), ""))
-
-
-def _is_readable(column: str, value: object, kind: type) -> bool:
-    if isinstance(value, str):
-        value.encode()
-    if column in _READERS:
-        _READERS[column](value)
-    return isinstance(value, kind)
 
 
 def _is_consistent(db: Db, table: str, row: dict[str, Any]) -> bool:

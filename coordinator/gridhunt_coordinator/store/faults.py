@@ -27,22 +27,15 @@ def add(db: Db, fault: FaultRow, manifest: bytes | None = None) -> None:
     db.execute("INSERT INTO faults VALUES (NULL, ?, ?, ?, ?, ?, ?)", (*fault[1:], manifest))
 
 
-def _select(db: Db, clauses: str, *values: object) -> list[FaultRow]:
-    query = f"SELECT id, found_at, kind, subject, bound, reason FROM faults {clauses} ORDER BY id"
-    return [FaultRow(*row) for row in db.execute(query, values)]
-
-
-def since(db: Db, number: int) -> list[FaultRow]:
-    return _select(db, "WHERE id > ?", number)
-
-
-def about(db: Db, subject: str) -> list[FaultRow]:
-    return _select(db, "WHERE subject = ?", subject)
+def read(db: Db, *, after: int = 0, about: str | None = None) -> list[FaultRow]:
+    condition = "id > ?1 AND ?2 IS NULL" if about is None else "id > ?1 AND subject = ?2"
+    query = f"SELECT id, found_at, kind, subject, bound, reason FROM faults WHERE {condition} ORDER BY id"
+    return [FaultRow(*row) for row in db.execute(query, (after, about))]
 
 
 def faulty_workers(db: Db) -> dict[str, str]:
     """Each one's name, and what it did."""
-    return {fault.subject: fault.reason for fault in _select(db, "WHERE kind = 'worker'")}
+    return dict(db.execute("SELECT subject, reason FROM faults WHERE kind = 'worker' ORDER BY id").fetchall())
 
 
 def last(db: Db) -> int:

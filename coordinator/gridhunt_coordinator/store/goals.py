@@ -89,10 +89,6 @@ def reuse_key(problem: Problem, solver: str, args: Json, exact: bool) -> str:
     return hashlib.sha256(json.dumps(terms, sort_keys=True).encode()).hexdigest()
 
 
-def has_reusable(db: Db, search: str) -> bool:
-    return bool(select(db, "WHERE search = ? AND reuse_key IS NOT NULL LIMIT 1", search))
-
-
 def forget_reusable(db: Db, problem: Problem) -> None:
     """No search will reuse the goals that have closed on this problem's board."""
     for goal in select(db, "WHERE reuse_key IS NOT NULL AND closed"):

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 from pydantic import Field, ValidationError
 
@@ -22,14 +22,12 @@ from gridhunt_plans.campaign import Campaign
 from gridhunt_plans.options import Cells
 from gridhunt_plans.protocol import Json
 from gridhunt_plans.request import Named, SearchRequest
-from gridhunt_puzzles import errors
-from gridhunt_puzzles.errors import InputError, quoted
+from gridhunt_puzzles.errors import GridhuntError, InputError, Unavailable, quoted
 from gridhunt_puzzles.referee import RULES, Problem
 
-_TIMEOUT_SECONDS = 120
-_ERRORS = {kind.__name__: kind for kind in errors.GridhuntError.__subclasses__()}
+_ERRORS = {kind.__name__: kind for kind in GridhuntError.__subclasses__()}
 
-Answer = Json | errors.GridhuntError
+Answer = Json | GridhuntError
 Action = Literal["pause", "resume", "cancel"]
 
 
@@ -75,12 +73,12 @@ class _Letter(View):
     rules: str | None
 
 
-def ask(home: Home, command: Command, answer_if_unowned: Callable[[], None]) -> Json:
+def ask(home: Home, command: Command, answer_if_unowned: Callable[[], object]) -> Json:
     """Posts a command and waits for its answer. Raises the error that the owner gave."""
     home.prepare()
     file = home.mailbox / f"{time.time_ns()}-{secrets.token_hex(4)}.ask"
     reply = file.with_suffix(".answer")
-    deadline = time.monotonic() + _TIMEOUT_SECONDS
+    deadline = time.monotonic() + 120
     try:
         with home.writing():
             rules = rules_in(command, *dict(command).values())
@@ -88,7 +86,7 @@ def ask(home: Home, command: Command, answer_if_unowned: Callable[[], None]) -> 
         answer_if_unowned()
         while not reply.exists():
             if time.monotonic() > deadline:
-                raise errors.Unavailable(f"the process that owns the store in {home.folder} does not answer")
+                raise Unavailable(f"the process that owns the store in {home.folder} does not answer")
             time.sleep(0.01)
             answer_if_unowned()
         answer = json.loads(reply.read_bytes())
@@ -97,9 +95,8 @@ def ask(home: Home, command: Command, answer_if_unowned: Callable[[], None]) -> 
             file.unlink(missing_ok=True)
             reply.unlink(missing_ok=True)
     if "error" in answer:
-        raise _ERRORS.get(answer["error"], errors.GridhuntError)(answer["message"])
-    value: Json = answer["value"]
-    return value
+        raise _ERRORS.get(answer["error"], GridhuntError)(answer["message"])
+    return cast(Json, answer["value"])
 
 
 def waiting(home: Home) -> list[Path]:
@@ -110,13 +107,13 @@ def read_command(file: Path) -> Command:
     try:
         letter = _Letter.model_validate_json(file.read_bytes())
     except (OSError, ValidationError):
-        raise errors.InputError("the store's owner cannot read this command: is it another version?") from None
+        raise InputError("the store's owner cannot read this command: is it another version?") from None
     check_rules(letter.rules)
     return letter.command
 
 
 def answer(home: Home, file: Path, value: Answer) -> None:
-    failed = isinstance(value, errors.GridhuntError)
+    failed = isinstance(value, GridhuntError)
     reply = {"error": type(value).__name__, "message": str(value)} if failed else {"value": value}
     with home.writing():
         if file.exists():  # or else its sender has stopped waiting

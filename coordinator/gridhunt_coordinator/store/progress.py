@@ -7,8 +7,6 @@ from pydantic import BaseModel
 
 from gridhunt_coordinator.store import Db, goals, jobs, searches
 from gridhunt_coordinator.store.goals import FinishedJob, GoalRow
-from gridhunt_coordinator.store.jobs import JobRow
-from gridhunt_coordinator.store.searches import SearchRow
 from gridhunt_plans.protocol import Json, Part
 from gridhunt_puzzles.digits import number_or_none
 from gridhunt_puzzles.errors import InputError
@@ -17,14 +15,14 @@ FORMAT = "gridhunt-progress"
 
 
 class GoalWithJobs(GoalRow):
-    waiting: list[JobRow]
+    waiting: list[jobs.JobRow]
     finished: list[FinishedJob]
 
 
 class Progress(BaseModel):
     format: Literal["gridhunt-progress"] = "gridhunt-progress"
     format_version: Literal[2] = 2
-    search: SearchRow
+    search: searches.SearchRow
     memo: Json
     evidence: list[str]
     goals: list[GoalWithJobs]
@@ -45,7 +43,7 @@ def _whole(db: Db, goal: GoalRow) -> GoalWithJobs:
     return GoalWithJobs(**dict(goal), waiting=jobs.select(db, "WHERE goal = ? ORDER BY id", goal.id), finished=finished)
 
 
-def add(db: Db, row: SearchRow, progress: Progress) -> None:
+def add(db: Db, row: searches.SearchRow, progress: Progress) -> None:
     """Stores it as the search `row`. No other search reuses its goals, since they were not searched here."""
     row.jobs_open = sum(len(goal.waiting) for goal in progress.goals)
     searches.add(db, row)

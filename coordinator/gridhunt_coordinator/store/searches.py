@@ -141,13 +141,13 @@ def _select(db: Db, clauses: str, *values: object) -> list[SearchRow]:
 
 
 def find(db: Db, search: str) -> SearchRow | None:
-    return next(iter(_select(db, "WHERE id = ?", search.encode(errors="replace").decode())), None)
+    return next(iter(_select(db, "WHERE id = ?", search)), None)
 
 
 def get(db: Db, search: str) -> SearchRow:
-    if row := find(db, search):
+    if row := find(db, name := search.encode(errors="replace").decode()):
         return row
-    if db.execute("SELECT 1 FROM searches WHERE id = ?", (search.encode(errors="replace").decode(),)).fetchone():
+    if db.execute("SELECT 1 FROM searches WHERE id = ?", (name,)).fetchone():
         raise NotFound(f"search {quoted(search)} needs a plug-in that is missing here, or now has other rules")
     raise NotFound(f"there is no search {quoted(search)}")
 
@@ -167,12 +167,7 @@ def latest_batch(db: Db, prefix: str) -> list[SearchRow]:
     return _select(db, f"WHERE {batch} = ({latest})", f"{prefix}/%")
 
 
-def with_bounds(db: Db) -> list[SearchRow]:
-    either = "coalesce(json_extract(ledger, '$.bound'), json_extract(ledger, '$.known_bound'))"
-    return _select(db, f"WHERE {either} IS NOT NULL")
-
-
-def page(db: Db, limit: int, offset: int) -> list[SearchRow]:
+def page(db: Db, limit: int = -1, offset: int = 0) -> list[SearchRow]:
     """Running searches, then paused ones, and then the last to have ended."""
     order = f"state = 'running' DESC, state = 'paused' DESC, {_LAST_ENDED_FIRST}"
     return _select(db, f"ORDER BY {order} LIMIT ? OFFSET ?", limit, offset)
