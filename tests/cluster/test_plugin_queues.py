@@ -62,6 +62,18 @@ def test_a_worker_without_the_plugin_is_not_blamed_for_the_jobs_that_wait(stage,
     assert not any(isinstance(message, Restart) for message in stage.controls)
 
 
+def test_jobs_that_delay_two_queues_leave_once(stage, launch):
+    stage.join("able")
+    launch("sums")
+    waiting = list(stage.queue)
+    stage.trouble = "waiting for Redis"  # so that both urgent searches come to preempt in one turn
+    launch("grundy", priority=1)
+    launch("sums-one-seed", priority=1)
+    stage.trouble = None
+    stage.wait(1)
+    assert waiting and all(map(stage.stopped, waiting))
+
+
 def test_an_urgent_plugin_search_preempts_only_workers_that_can_run_it(stage, launch):
     launch("sums")
     stage.join("able", "plain")

@@ -30,7 +30,10 @@ class _Process(Runner):
 
     def _listen(self) -> None:
         for message in map(read_instruction, sys.stdin.buffer):
-            self._jobs.put(message) if isinstance(message, Job) else self.hear(message)
+            if isinstance(message, Job):
+                self._jobs.put(message)
+            else:
+                self.hear(message)
         os._exit(0)  # the coordinator has gone, even if it was killed
 
     def _leave(self, *_: object) -> None:

@@ -27,9 +27,8 @@ class _Queue:
         self.plugin, self._workers = plugin, leases.workers
         able = [worker.plugins for worker in leases.workers.able(plugin)]
         self._read_by_all = {None, *frozenset.intersection(*set(able))} if able else set()
-        self.delaying = list(filter(self.is_delayed_by, leases.held.values()))
         self.spare = 1 + len(able) // 4
-        self.room = len(able) + self.spare - len(self.delaying) if able else 0
+        self.room = len(able) + self.spare - sum(map(self.is_delayed_by, leases.held.values())) if able else 0
 
     def is_delayed_by(self, lease: Lease) -> bool:
         """Whether the attempt has one of this queue's workers, or waits in a queue that they all read."""
@@ -77,16 +76,17 @@ def preempt(leases: Leases, active: Iterable[ActiveSearch]) -> None:
     """While jobs wait, those of a lower priority leave the queue, and enough running ones hand their work back."""
     ranks, queues = _contenders(active, leases)
     for plugin, queue in queues.items() if len(ranks) > 1 else ():
-        coming_free = len(leases.workers.idle(plugin)) + sum(lease.stopping for lease in queue.delaying)
+        delaying = list(filter(queue.is_delayed_by, leases.held.values()))
+        coming_free = len(leases.workers.idle(plugin)) + sum(lease.stopping for lease in delaying)
         waiting = 0
         for equals in ranks:
-            for lease in reversed(queue.delaying):  # the newest has the least to lose
+            for lease in reversed(delaying):  # the newest has the least to lose
                 if waiting > coming_free and lease.search in equals and not lease.stopping:
                     coming_free += lease.started
                     leases.stop(lease)
             own = [search for search in equals if search.plugin == plugin]
             unfinished = sum(search.row.jobs_open - search.row.jobs_failed for search in own)
-            waiting += unfinished - sum(lease.started for lease in queue.delaying if lease.search in own)
+            waiting += unfinished - sum(lease.started for lease in delaying if lease.search in own)
 
 
 def _contenders(active: Iterable[ActiveSearch], leases: Leases) -> tuple[list[_Rank], dict[str | None, _Queue]]:

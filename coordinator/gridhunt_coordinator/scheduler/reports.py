@@ -15,21 +15,17 @@ from gridhunt_worker.messages import PROTOCOL, Beat, Final, Stop, Work
 from gridhunt_worker.names import identity_of
 
 
-class _VoidReport(Exception):
-    """Why nothing in a report can be believed."""
-
-
-def _referee(lease: Lease, report: Work) -> list[Game]:
-    """Replays a report's games and keeps the good ones. Raises _VoidReport, having kept none."""
+def _referee(lease: Lease, report: Work) -> list[Game] | str:
+    """Replays a report's games and keeps the good ones. If it is void, returns why, having kept none."""
     search, job, goal = lease.search, lease.job, lease.search.goals[lease.job.goal]
     try:
         games = [search.problem.replay(order) for order in report.games]
     except IllegalGame as error:
-        raise _VoidReport(f"its game is illegal: {error}") from None
+        return f"its game is illegal: {error}"
     if any(game.order[: len(search.opening)] != search.opening for game in games):
-        raise _VoidReport("its game does not begin with the search's prefix")
+        return "its game does not begin with the search's prefix"
     if (goal.exact or job.recheck) and isinstance(report, Final) and report.bound is None and not report.rest:
-        raise _VoidReport("it neither settles its job nor hands it back")
+        return "it neither settles its job nor hands it back"
     for game in games if search.problem.rules.has_records else ():
         search.goals.note_game(job, game)
         seed = goal.args.get("seed") if isinstance(goal.args, dict) else None
@@ -140,10 +136,10 @@ class ReportHandler:
             self._counters.nodes += nodes
         lease.inherited &= not (nodes or seconds)
         try:
-            return _referee(lease, report)
-        except _VoidReport as flaw:
+            if isinstance(verdict := _referee(lease, report), list):
+                return verdict
             self._counters.reports_rejected += 1
-            self._fail(lease, member, f"a report from {report.worker} was rejected: {flaw}", ended=False)
+            self._fail(lease, member, f"a report from {report.worker} was rejected: {verdict}", ended=False)
         except PluginError as error:
             self._leases.release(lease)
             lease.search.fail(str(error))

@@ -144,11 +144,11 @@ class Workers:
 
     def review(self) -> None:
         for name, member in list(self.members.items()):
-            if self.listened - member.seen > 600:
+            if self.listened - member.seen > 600:  # it has been shown as lost for long enough
                 del self.members[name]
             elif self.listened - member.seen > (silence := self.settings.silence):
                 self.lose(name, f"silent for {silence:g} s")
-        if (seconds := self.now - self._counted_from) >= 3:
+        if (seconds := self.now - self._counted_from) >= 3:  # long enough for a steady rate
             self._counted_from = self.now
             for member in self.members.values():
                 member.nodes_per_second, member.nodes = round(member.nodes / seconds), 0

@@ -129,7 +129,10 @@ class OpenGoals(dict[int, GoalRow]):
         query = "SELECT data FROM results WHERE goal = ? AND data IS NOT NULL ORDER BY rowid"
         data = [json.loads(said) for (said,) in self._db.execute(query, (goal.id,))]
         goal.closed = True
-        self._save(self.pop(goal.id)) if goal.exact or goal.reuse_key else self.drop(goal)
+        if goal.exact or goal.reuse_key:
+            self._save(self.pop(goal.id))
+        else:
+            self.drop(goal)
         return data
 
     def drop(self, goal: GoalRow) -> None:

@@ -67,7 +67,10 @@ class ClusterTransport:
             streams: Any = self._redis.xread({stream: "0"}, count=MAX_BATCH, block=max(1, int(timeout * 1000)))
             entries = streams[0][1] if streams else []
             self._committed = [number for number, _ in entries]
-            self._outage.note(self._full) if self._full else self._outage.end()
+            if self._full:
+                self._outage.note(self._full)
+            else:
+                self._outage.end()
             return [read_report(fields.get(b"report", b"")) for _, fields in entries]
         time.sleep(_RETRY_SECONDS)
         return []
