@@ -59,13 +59,11 @@ def start(kind: str, puzzle: AnyPuzzle, board: Side, **options: Any) -> Handle:
 
     Without `time` it has no limit. Here it is paused if this process ends, and on a coordinator it goes on.
     """
-    if kind not in _CALLS:
-        raise InputError(f"unknown kind {quoted(kind)}: use {either(_CALLS)}")
-    check_arguments(_CALLS[kind], puzzle, board, **options)
+    calls: dict[str, Callable[..., Result]] = {"search": search, "prove": prove, "estimate": prove, "solve": solve}
+    if kind not in calls:
+        raise InputError(f"unknown kind {quoted(kind)}: use {either(calls)}")
+    check_arguments(calls[kind], puzzle, board, **options)
     return Handle(*_prepared(kind, puzzle, board, **options))
-
-
-_CALLS: dict[str, Callable[..., Result]] = {"search": search, "prove": prove, "estimate": prove, "solve": solve}
 
 
 @checked

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from decimal import Decimal
 from html import escape
@@ -122,13 +122,10 @@ class Handle:
     @checked
     def result(self, timeout: SupportsFloat | None = None) -> Result:
         """Waits for its end, or raises TimeoutError. Neither that nor an interrupt stops the search."""
-        waited = 0.0
+        deadline = time.monotonic() + (math.inf if timeout is None else float(timeout))
         with progress_bar() as show:
-            while timeout is None or waited < float(timeout):
-                with suppress(TimeoutError):
-                    return from_ended(self._ended.result(_LOOK_SECONDS))
+            while time.monotonic() < deadline and wait([self._ended], _LOOK_SECONDS).not_done:
                 show(self._client.search(self.id))
-                waited += _LOOK_SECONDS
         return from_ended(self._ended.result(0))
 
     def __repr__(self) -> str:

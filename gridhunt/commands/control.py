@@ -95,8 +95,7 @@ def pause(how: options.Usual, ids: SearchIds = None, every: Every = False) -> No
 
 def resume(how: options.Attended, ids: SearchIds = None, every: Every = False, time: MoreTime = None) -> None:
     """Carry on with a search, and retry its failed jobs. If nothing else would run it, it runs here."""
-    client = how.client
-    chosen = _chosen(client, "resume", ids, every)
+    client, chosen = how.client, _chosen(how.client, "resume", ids, every)
     if not isinstance(client, LocalClient) or all(map(client.would_run, chosen)):
         return _steer(how, "resume", ids, every, time)
     ended = attend(how, lambda: [client.steer(search, "resume", time) for search in chosen])

@@ -1,6 +1,7 @@
 """`search`, `prove` and `solve`: launching searches, following them, and what is printed at their end."""
 
 import sys
+import webbrowser
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -125,8 +126,6 @@ def attend(how: options.Attended, begin: Callable[[], list[Search]]) -> tuple[li
 
 
 def _open_dashboard(client: Client, page: str, stack: ExitStack) -> None:
-    import webbrowser
-
     from gridhunt_coordinator.web.server import listen, web_server
 
     if isinstance(client, LocalClient):
@@ -191,6 +190,5 @@ def _shortfall(search: Search) -> str | None:
         return None if is_done else f"{search.kind} {search.id} has not finished{again}"
     if result.score is None:
         return None if search.open else "the search was stopped before it had a game"
-    if search.target is not None and search.problem.better(from_text(search.target), from_text(result.score)):
-        return f"the target {words.short(search.target)} was not reached"
-    return None
+    is_short = search.target and search.problem.better(from_text(search.target), from_text(result.score))
+    return f"the target {words.short(str(search.target))} was not reached" if is_short else None

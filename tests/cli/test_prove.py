@@ -139,6 +139,11 @@ def test_an_estimate_gives_core_hours_and_proves_nothing(machine):
     assert (result["status"], result["bound"]) == ("best-known", None)
 
 
+def test_an_estimate_says_when_it_has_nothing_to_sample(machine):
+    said = machine.run("prove", "differences", "2x12", "--estimate", "--workers", "1").stdout
+    assert "nothing to sample" in said and "core-hours" not in said
+
+
 def test_solve_gives_a_value_and_stores_it_only_for_the_empty_board(machine):
     after_a_move = machine.json("solve", "sums-duel", "4x2", "--moves", "1,0", "--workers", "1")
     assert after_a_move["order"][0] == [1, 0]

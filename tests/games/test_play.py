@@ -140,11 +140,11 @@ def test_the_engine_moves_on_the_largest_board(game):
     assert engine().advise(problem, (0,)).turn[0] in problem.rules.position(problem.board, (0,)).moves
 
 
-def test_links_are_typed_as_two_cells_and_drawn():
+def test_links_are_typed_as_two_cells_and_listed():
     shown = two_people("nz-quax", "3x3", "0,0 0,1 1,1 2,0 0,0 0,1-2,0 (1,1)-(0,0) 2,0-0,1")
     assert "Illegal move: cell (0,0) is already filled" in shown
     assert "Illegal move: no link or swap is open at cell (0,1)" in shown
-    assert "0 | N  Z  .\n     \\\n1 | .  N  .\n\n2 | Z  .  .\n     \\\nlinks: 0,0-1,1 0,1-2,0\n" in shown
+    assert "0 | N  Z  .\n1 | .  N  .\n2 | Z  .  .\nlinks: 0,0-1,1 0,1-2,0\n" in shown
 
 
 def test_a_swap_is_offered_and_the_same_player_then_moves():

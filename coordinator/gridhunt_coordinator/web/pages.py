@@ -98,15 +98,13 @@ def page_routes(client: LocalClient) -> APIRouter:
         return cluster_page(links, "workers", [], number=number, size=_ROWS_A_PAGE)
 
     @router.get("/records")
-    def records(links: Here) -> Response:
-        with client.catalogue() as catalogue:
-            lists = [_list(catalogue, puzzle) for puzzle in dict.fromkeys([*RULES, *catalogue.games.puzzles()])]
-            return page(links, "records", lists=lists, number=None, limit=_RECORDS_A_PUZZLE)
-
     @router.get("/records/{puzzle}")
-    def puzzle(links: Here, puzzle: str, number: PageNumber = 1) -> Response:
+    def records(links: Here, puzzle: str | None = None, number: PageNumber = 1) -> Response:
         with client.catalogue() as catalogue:
-            return page(links, "records", lists=[_list(catalogue, puzzle)], number=number, limit=_ROWS_A_PAGE)
+            names = [puzzle] if puzzle else dict.fromkeys([*RULES, *catalogue.games.puzzles()])
+            lists = [RecordList(rules_of(name), catalogue.games.names(name), catalogue.standing) for name in names]
+            limit = _ROWS_A_PAGE if puzzle else _RECORDS_A_PUZZLE
+            return page(links, "records", lists=lists, number=puzzle and number, limit=limit)
 
     @router.get("/records/{puzzle}/{board}")
     def record(links: Here, problem: Annotated[Problem, in_path]) -> Response:
@@ -158,7 +156,3 @@ def _newest(catalogue: Catalogue) -> list[Standing]:
     latest: list[Improvement | shipped.AtlasEntry] = [*catalogue.newest(_NEWEST_RECORDS), *atlas]
     standing = (row for each in latest if (row := catalogue.standing(each.problem)) and row.credit == each.credit)
     return list(islice(standing, _NEWEST_RECORDS))
-
-
-def _list(catalogue: Catalogue, puzzle: str) -> RecordList:
-    return RecordList(rules_of(puzzle), catalogue.games.names(puzzle), catalogue.standing)

@@ -89,6 +89,6 @@ class RecordList:
         return [step * count for count in range(first, max(math.ceil(max(values) / step), first + 1) + 1)]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=4096)  # the page of a full store shows more boards than `parse_board` remembers
 def _problem(rules: Rules, name: Name) -> Problem:
     return Problem.parse(rules.name, name.spec, name.neighbours)

@@ -59,6 +59,7 @@ function options(width) {
     width,
     height: HEIGHT,
     padding: [8, 16, 0, 0],
+    legend: { markers: { stroke: (_, at) => `var(${lines[at - 1].colour})` } },
     scales: { x: { time: false, range: (plot, min, max) => [min === plot.data[0][0] ? 0 : min, max || 1] }, y: { range: scoreRange } },
     series: [{ label: "at", value: (_, seconds) => timeLabel(seconds ?? data.seconds.at(-1)) }, ...lines],
     axes: [
@@ -101,8 +102,5 @@ function draw() {
 
 document.addEventListener("refreshed", draw);
 addEventListener("resize", draw);
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
-  data = chart = chart?.destroy() ?? null;
-  draw();
-});
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
 draw();
