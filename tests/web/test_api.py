@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from gridhunt_coordinator.clients.base import ALL, connect
 from gridhunt_coordinator.exports.records import WRITERS
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import searches
@@ -13,6 +14,7 @@ from gridhunt_plans.request import FIELDS
 from gridhunt_puzzles.digits import to_text
 from gridhunt_puzzles.reading import read_game
 from tests.web.games import in_reading_order, snake
+from tests.web.steps import launched
 
 pytestmark = pytest.mark.usefixtures("no_atlas")
 
@@ -30,6 +32,17 @@ def test_lists_are_paged_and_say_how_long_they_are(web, store):
         assert ([item["board"] for item in answer.json()], answer.headers["X-Total-Count"]) == (boards, "5")
         assert http.get(f"/api/v1/{route}", params={"offset": 10}).json() == []
         assert http.get(f"/api/v1/{route}", params={"limit": 0}).status_code == 422
+
+
+def test_a_client_fetches_a_long_list_in_parts(site, store, monkeypatch):
+    monkeypatch.setattr("gridhunt_coordinator.clients.http.PAGE", 2)
+    for side in range(2, 7):
+        store.submit(snake("differences", str(side)), Credit())
+        launched(store, "search", board=str(side))
+    client = connect(site.url)
+    assert client.records("differences") == store.records("differences")
+    for window in ((), (ALL,), (4,), (3, 1), (ALL, 1), (ALL, 9)):
+        assert [each.id for each in client.searches(*window)] == [each.id for each in store.searches(*window)]
 
 
 def test_a_better_game_replaces_the_record_in_every_route(web):
