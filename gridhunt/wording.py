@@ -31,9 +31,8 @@ def standing(result: Result) -> list[str]:
     lacking = "status: no game yet" if rules.has_records else "status: not solved"
     lines = [lacking if result.score is None else f"score: {result.score}"]
     if result.is_proved:
-        lines.append(
-            "status: optimal, by a finished exact search" if rules.has_records else "status: the value under best play"
-        )
+        how = "optimal, by a finished exact search" if rules.has_records else "the value under best play"
+        lines.append(f"status: {how}")
     elif result.bound is not None and rules.has_records:
         lines.append(f"bound: {result.bound}, and no game scores {'above' if rules.maximise else 'below'} it")
         lines += [f"gap: {words.gap(result.gap)}"] if result.gap is not None else []

@@ -29,6 +29,7 @@ from gridhunt_puzzles.text_files import decode
 
 PageNumber = Annotated[int, Query(ge=1, le=10**6)]
 
+_SECTIONS = ("Searches", "Workers", "Records", "Verify")
 _NEWEST_RECORDS = 6
 _SEARCHES_A_PAGE = 25
 _RECORDS_A_PUZZLE = 50  # on the page of all puzzles
@@ -39,9 +40,7 @@ class ServedLinks(Links):
     """Relative to the page that was asked for, so that a proxy may serve the pages under any path."""
 
     served = True
-    sections: ClassVar = {"Overview": ""} | {
-        name: name.lower() for name in ("Searches", "Workers", "Records", "Verify")
-    }
+    sections: ClassVar = {"Overview": "", **{name: name.lower() for name in _SECTIONS}}
 
     def __init__(self, request: Request) -> None:
         super().__init__("../" * (request.scope["raw_path"].partition(b"?")[0].count(b"/") - 1) or "./")
