@@ -6,7 +6,6 @@ import pytest
 
 from gridhunt_families.differences.bounds import length_bound
 from gridhunt_families.differences.paths import rings
-from gridhunt_kernels.differences.exact.solver import RULES
 from gridhunt_plans.protocol import Task
 from gridhunt_plans.registry import checker_for, solver_for
 from gridhunt_plans.tree_proof import walk
@@ -34,8 +33,10 @@ def test_reference_values_are_proved_with_no_game_to_start_from(puzzle):
         assert checker_for(problem).conclude(problem, run.evidence) == int(score)
 
 
-ALONE = [RULES, (), ("bound",), ("dead_ends",), ("connected",), ("symmetry",), ("colours",)]
-FROM_ENDS = [*ALONE, ("forced_edges",), ("formula",), ("bound", "planar"), ("formula", "planar")]
+ONLY_FROM_ENDS = ("dead_ends", "forced_edges")
+RULES = (*ONLY_FROM_ENDS, "bound", "connected", "symmetry", "formula", "planar", "colours", "sides")
+ALONE = [RULES, (), ("bound",), ("connected",), ("symmetry",), ("colours",)]
+FROM_ENDS = [*ALONE, *zip(ONLY_FROM_ENDS), ("formula",), ("bound", "planar"), ("formula", "planar")]
 
 
 @pytest.mark.parametrize(
@@ -54,8 +55,8 @@ def test_every_rule_prunes_something(puzzle, order):
         return search(problem, 250 if puzzle == "differences" else 10**17, order=order, off=off).nodes
 
     problem = Problem.parse(puzzle, "5x5")
-    for rule in set(RULES) - {"forced_edges" if order else "sides"}:
-        others = {"dead_ends": ("forced_edges", "sides"), "connected": ("forced_edges",)}.get(rule, ())
+    for rule in set(RULES) - set(ONLY_FROM_ENDS if order else ["sides"]):
+        others = ("forced_edges",) if rule in ("dead_ends", "connected") else ()
         if (puzzle, rule) != ("differences", "planar"):  # the cuts alone bound a square's sum better
             assert nodes(*others, rule) > nodes(*others), rule
 

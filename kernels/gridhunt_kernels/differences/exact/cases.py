@@ -6,37 +6,29 @@ choice, is searched.
 """
 
 import math
-from collections.abc import Collection
 from functools import lru_cache
 
 import numpy as np
 
 from gridhunt_families.differences.bounds import LengthBound, is_product, length_bound
-from gridhunt_families.differences.checker import NAMED_EMPTY
 from gridhunt_families.differences.paths import colours
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.cells import CAPACITY, pack
 from gridhunt_kernels.differences.exact.state import PathCase, PathPrices
+from gridhunt_kernels.graphs import graph_of
 from gridhunt_plans.symmetry import symmetries
 from gridhunt_plans.tree_proof.intervals import Key
+from gridhunt_plans.tree_proof.walk import TreeArgs
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.referee import Problem
 
 _SCALE = 2**32  # of logarithms
+_length_bound = lru_cache(maxsize=2**14)(length_bound)  # a worker's jobs share it
 
 
-def case_depth(prefix: Key) -> int:
-    """How many items of a key that starts like this name its case."""
-    return 1 + (prefix[0] if prefix and prefix[0] <= NAMED_EMPTY else 0)
-
-
-@lru_cache(maxsize=16)
 def touching(board: Board) -> Array:
     """By two cells."""
-    table = np.zeros((board.size, board.size), np.bool_)
-    for cell, around in enumerate(board.adjacency):
-        table[cell, list(around)] = True
-    return table
+    return graph_of(board).touches[:-1, :-1] > 0
 
 
 @lru_cache(maxsize=16)
@@ -52,15 +44,11 @@ def need(problem: Problem, limit: int) -> int:
     return math.floor(math.log(max(limit + 1, 1)) * _SCALE) - 1 if is_product(problem) else max(limit + 1, 0)
 
 
-@lru_cache(maxsize=2**14)  # a worker's jobs share it
-def _bound(problem: Problem, prefix: Key, planar: bool) -> LengthBound:
-    return length_bound(problem, problem.board.size - prefix[0], prefix[1:], planar)
-
-
 class Cases:
-    def __init__(self, problem: Problem, off: Collection[str], *, from_middle: bool) -> None:
-        self._problem, self._off, self._size, self._from_middle = problem, off, problem.board.size, from_middle
-        self._group = np.array(symmetries(problem.board)[: 1 if "symmetry" in off else None], np.int16)
+    def __init__(self, problem: Problem, args: TreeArgs) -> None:
+        self._problem, self._size = problem, problem.board.size
+        self._off, self._from_middle = args.off, args.order == "middle"
+        self._group = np.array(symmetries(problem.board)[: 1 if "symmetry" in args.off else None], np.int16)
 
     def may_beat(self, prefix: Key, limit: int) -> bool:
         """For a prefix that goes no further than a case."""
@@ -100,7 +88,7 @@ class Cases:
         return PathPrices(worth, price, cap_worth, pack(tracked >= differences[:, None])), int(credit)
 
     def _bound(self, prefix: Key) -> LengthBound:
-        return _bound(self._problem, prefix, "planar" not in self._off)
+        return _length_bound(self._problem, self._size - prefix[0], prefix[1:], "planar" not in self._off)
 
     def _first_pairs(self, available: Array, length: int) -> Array:
         """By the first two choices: whether to search them."""

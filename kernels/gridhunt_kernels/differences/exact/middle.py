@@ -6,8 +6,7 @@ less twice the lower weight of each edge within one half. See "The bound from th
 
 from gridhunt_kernels.cells import CAPACITY, Cells, count, load, no_cells, store
 from gridhunt_kernels.depth_first import expand, only
-from gridhunt_kernels.differences.exact.routes import flood, keep_edges
-from gridhunt_kernels.differences.exact.state import Paths, fill, path_worth
+from gridhunt_kernels.differences.exact.state import Paths, fill, flood, path_worth
 from gridhunt_kernels.jit import inline
 
 
@@ -25,7 +24,14 @@ def _expand(paths: FromMiddle, ply: int, cell: int, need: int) -> tuple[Cells, b
         return no_cells(), path_worth(paths) >= need
     if paths.rules.bound and paths.credit[ply + 1] + paths.prices.price * _sum_bound(paths, ply) < need:
         return no_cells(), False
-    moves = _next_moves(paths, ply, wanted)
+    free, head = load(paths.free, ply + 1), paths.chosen[ply - 1]  # of the half whose turn is next
+    if paths.rules.connected:
+        reached, other_reached = flood(paths, 0, only(head), free, free), flood(paths, 0, only(cell), free, free)
+        free = reached | other_reached
+        if count(reached) < (wanted + 1) // 2 or count(other_reached) < wanted // 2 or count(free) < wanted:
+            return no_cells(), False
+        store(paths.free, ply + 1, free)
+    moves = load(paths.around, head) & free
     if ply == 1 and paths.case.length % 2 and paths.rules.symmetry:  # reversal swaps the middle cell's two neighbours
         moves &= ~no_cells() << cell + 1 if cell + 1 < CAPACITY else no_cells()
     return moves, False
@@ -61,8 +67,7 @@ def _count_open_edges(paths: Paths, ply: int, touched: Cells) -> None:
     """The new cell closes its edges to inner cells, and makes the cell that it follows an inner one."""
     totals, length = paths.open_edges, paths.case.length
     for half in range(2):
-        for side in range(2):
-            totals[ply + 1, half, side] = totals[ply, half, side]
+        totals[ply + 1, half, 0], totals[ply + 1, half, 1] = totals[ply, half, 0], totals[ply, half, 1]
     for other in touched:
         inner = paths.plies[other]
         if inner < ply - 2:
@@ -103,21 +108,3 @@ def _loss_at_sides(paths: Paths, ply: int) -> int:
     totals = paths.open_edges
     weights = min(totals[ply + 1, 0, 0], totals[ply + 1, 1, 0]) + min(totals[ply + 1, 0, 1], totals[ply + 1, 1, 1])
     return int(2 * weights if count(load(paths.free, 0)) == paths.case.length else weights)
-
-
-@inline
-def _next_moves(paths: Paths, ply: int, wanted: int) -> Cells:
-    """The cells that may follow the head of the half whose turn it is, when `wanted` more must be filled."""
-    row, free = (ply + 1) * len(paths.offsets), load(paths.free, ply + 1)
-    head, other_head = only(paths.chosen[ply - 1]), only(paths.chosen[ply])
-    once, twice, _ = keep_edges(paths, row - len(paths.offsets), row, free, head | other_head)
-    if paths.rules.dead_ends and count(free & twice) + min(2, count(free & once & ~twice)) < wanted:
-        return no_cells()
-    if paths.rules.connected:
-        reached = flood(paths, row, head, free, free)
-        other_reached = flood(paths, row, other_head, free, free)
-        free = reached | other_reached
-        if count(reached) < (wanted + 1) // 2 or count(other_reached) < wanted // 2 or count(free) < wanted:
-            return no_cells()
-        store(paths.free, ply + 1, free)
-    return load(paths.around, paths.chosen[ply - 1]) & free

@@ -1,9 +1,9 @@
-"""The arrays of the search. A ply is one choice of a cell."""
+"""The arrays of the search, and what both its orders do with them. A ply is one choice of a cell."""
 
 from typing import NamedTuple
 
 from gridhunt_kernels.bits import Array
-from gridhunt_kernels.cells import Cells, load, lowest, store
+from gridhunt_kernels.cells import Cells, has_cells, load, lowest, no_cells, store
 from gridhunt_kernels.depth_first import only
 from gridhunt_kernels.jit import inline
 
@@ -51,9 +51,9 @@ class Paths(NamedTuple):
     chosen: Array
     free: Array  # sets: the cells that may still be filled
     filled: Array  # sets
-    usable: Array  # sets, then by offset: the edges that the rest of the path may use
     caps: Array  # sets: the caps that no chord has taken
     credit: Array
+    usable: Array  # sets, then by offset: the edges that the rest of the path may use. At ply 0, all of them
     cut: Array  # from the ends: the edges that leave the front part of the path
     cuts: Array  # the total of the cuts before that one
     doubled: Array  # from the middle: twice the sum, as far as the cells chosen account for it
@@ -94,3 +94,23 @@ def path_worth(paths: Paths) -> int:
         for other in load(paths.around, cell) & load(paths.filled, ply):
             worth += paths.prices.worth[abs(paths.numbers[cell] - paths.numbers[other])]
     return worth
+
+
+@inline
+def step(paths: Paths, row: int, cells: Cells) -> Cells:
+    """The cells one usable edge away."""
+    reached = no_cells()
+    for i in range(len(paths.offsets)):
+        edges = load(paths.usable, row + i)
+        reached |= (cells & edges) << paths.offsets[i] | (cells >> paths.offsets[i]) & edges
+    return reached
+
+
+@inline
+def flood(paths: Paths, row: int, reached: Cells, within: Cells, goal: Cells) -> Cells:
+    """The cells `within` that can be reached, or enough of them to cover the goal."""
+    fresh = reached
+    while has_cells(goal & ~reached) and has_cells(fresh):
+        fresh = step(paths, row, fresh) & within & ~reached
+        reached |= fresh
+    return reached & within

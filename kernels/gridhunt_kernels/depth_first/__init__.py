@@ -1,4 +1,7 @@
-"""A depth-first search with up to 128 choices at each ply, which can stop after any node and say what is left."""
+"""A depth-first search with up to 128 choices at each ply, which can stop after any node and say what is left.
+
+It is a package so that its compiled code has a cache folder of its own, which edits to other engines leave alone.
+"""
 
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
@@ -7,7 +10,7 @@ import numpy as np
 
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.cells import CAPACITY, Cells, has_cells, load, lowest, pack, store, unpack
-from gridhunt_kernels.jit import inline
+from gridhunt_kernels.jit import bare_kernel, inline
 from gridhunt_kernels.operations import operation
 from gridhunt_plans.tree_proof.intervals import Key
 from gridhunt_puzzles.boards import Order
@@ -35,7 +38,7 @@ def expand(state: Any, ply: int, choice: int, aim: int) -> tuple[Cells, bool]:
     raise NotImplementedError
 
 
-@inline
+@bare_kernel
 def descend(state: Any, stack: Stack, aim: int, budget: int) -> tuple[int, bool]:
     """Visits up to `budget` nodes. Returns how many, and whether it stopped at a game."""
     ply, nodes, found = stack.top[0], 0, False
@@ -58,6 +61,8 @@ def descend(state: Any, stack: Stack, aim: int, budget: int) -> tuple[int, bool]
 class StackTree(ABC):
     """A `Tree` for a job to walk, whose keys end with the choices."""
 
+    _state: Any  # for `expand`
+
     def __init__(self, plies: int, first_choices: int, node_work: int) -> None:
         allowed, untried = np.zeros((2, plies + 1, 2), np.uint64)
         self._stack = Stack(np.full(1, -1), allowed, untried, np.zeros(plies + 1, np.int64))
@@ -65,11 +70,11 @@ class StackTree(ABC):
         self.nodes = self.work = 0
 
     @abstractmethod
-    def _visit(self, limit: int, budget: int) -> tuple[int, bool]:
-        """Calls a kernel that calls `descend`."""
+    def _aim(self, limit: int) -> int | None:
+        """For `expand`. None if no game can beat the limit."""
 
-    @abstractmethod
-    def _game(self, chosen: list[int]) -> Order: ...
+    def _game(self, chosen: list[int]) -> Order:
+        return tuple(chosen)
 
     def open(self, prefix: Key, limit: int) -> Order | None:
         stack = self._stack
@@ -90,7 +95,9 @@ class StackTree(ABC):
         return [(*chosen[:ply], choice) for ply in plies for choice in unpack(stack.untried[ply])]
 
     def _search(self, limit: int, budget: int) -> Order | None:
-        nodes, found = self._visit(limit, budget)
+        if (aim := self._aim(limit)) is None:
+            self._stack.top[0] = -1
+        nodes, found = descend(self._state, self._stack, aim or 0, budget)
         self.nodes += nodes
         self.work += nodes * self._node_work + CALL_WORK
         return self._game(self._stack.chosen[: self._stack.top[0] + 1].tolist()) if found else None
