@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_plans.family import SolitaireFamily
-from gridhunt_plans.minimax.family import GameFamily
 from gridhunt_plans.minimax.questions import Advice, ChooseArgs
 from gridhunt_plans.protocol import Outcome, Payload, Task
 from gridhunt_plans.registry import family_as, solver_for
@@ -28,7 +27,7 @@ class Engine:
     def advise(self, problem: Problem, order: Order, share: float = 1.0) -> Advice:
         """What to play in an unfinished game for two, using this share of the thinking time."""
         args = ChooseArgs(order=list(order), seed=self.rng.getrandbits(32))
-        outcome = _think(family_as(problem.rules, GameFamily).opponent, problem, args, self.seconds * share)
+        outcome = _think("minimax.opponent", problem, args, self.seconds * share)
         return Advice.model_validate(outcome.data)
 
     def offer_pie(self, problem: Problem) -> Order:

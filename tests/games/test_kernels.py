@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 from gridhunt_families.games.nz import PLAYERS
-from gridhunt_kernels.games import model, nz, solvers
-from gridhunt_kernels.games.sampler import Sampler
-from gridhunt_kernels.games.solvers import CompiledAnalysis, model_of
+from gridhunt_kernels.games import model, nz, sampler
+from gridhunt_kernels.games.analysis import CompiledAnalysis
 from gridhunt_kernels.games.stones import EMPTY
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.referee import Problem
@@ -67,7 +66,7 @@ def test_the_nz_search_agrees_with_plain_minimax(game):
 
 
 def test_a_search_stopped_after_every_node_gives_the_same_answers(monkeypatch):
-    monkeypatch.setattr(solvers, "_SLICE", 1e-9)
+    monkeypatch.setattr("gridhunt_kernels.games.analysis._SLICE", 1e-9)
     problem = Problem.parse("differences-duel", "3x4")
     assert check_against_plain_minimax(problem, problem.rules.position(problem.board, ())) == -4
 
@@ -154,9 +153,10 @@ def test_a_games_symmetries_keep_every_score(game, board, count):
             assert problem.replay(image[cell] for cell in played.order).score == played.score
 
 
-def test_the_sampler_takes_a_win_and_ranks_every_move():
+def test_the_sampler_takes_a_win_and_ranks_every_move(monkeypatch):
+    monkeypatch.setattr(sampler, "_MOST_NODES", 100)
     problem = Problem.parse("nz-crossway", "7x7")
     position = problem.rules.position(problem.board, (0, 1, 7, 2, 14, 3, 21, 4, 28, 5, 35, 8))
-    turns, prospects = Sampler(model_of(problem), position, seed=1, most_nodes=100).run(2000)
+    turns, prospects = next(sampler.guesses(nz.NzModel(problem), position, seed=1, effort=2000))
     assert turns[0] in {(42,), (43,), (48,)}
     assert (sorted(turns), prospects) == (position.turns, 1)

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from gridhunt_kernels.games import solvers
+from gridhunt_kernels.games import analysis
 from gridhunt_plans.minimax import plan
 from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Closed, Situation, Task
@@ -23,7 +23,7 @@ def solve(problem, prefix=(), **how):
 
 @pytest.fixture
 def tiny_jobs(monkeypatch):
-    monkeypatch.setattr(solvers, "_MOST_RANKING", 4_000)
+    monkeypatch.setattr(analysis, "_MOST_RANKING", 4_000)
     monkeypatch.setattr(plan, "LINE_EFFORT", 0.004)
     monkeypatch.setattr(plan, "OPENING_EFFORT", 0.004)
 

@@ -108,7 +108,7 @@ def test_an_estimate():
 
 def test_the_opponent_samples_a_board_that_is_too_large_to_solve():
     problem = Problem.parse("kayles", "12x12")
-    advice = run_job("general.opponent", Task(problem, as_sent(ChooseArgs(order=[0], seed=1))), max_steps=2).data
+    advice = run_job("minimax.opponent", Task(problem, as_sent(ChooseArgs(order=[0], seed=1))), max_steps=2).data
     assert advice.value is None and advice.turn[0] in problem.rules.position(problem.board, (0,)).moves
     with pytest.raises(InputError, match="limit is 128"):
         run_plan(request_for("solve", problem))

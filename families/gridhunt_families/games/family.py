@@ -74,12 +74,12 @@ class _Games(GameFamily):
 GAMES_FAMILY = _Games(
     puzzles=GAMES,
     solvers={
-        "minimax": "gridhunt_kernels.games.solvers:Minimax",
-        "minimax.opponent": "gridhunt_kernels.games.solvers:Opponent",
-        "games.audit": "gridhunt_kernels.games.audit:Audit",
+        "minimax": "gridhunt_kernels.minimax:ExactSolver",
+        "minimax.opponent": "gridhunt_kernels.minimax:Opponent",
+        "games.audit": "gridhunt_kernels.minimax:Audit",
         "games.strategy": "gridhunt_kernels.games.strategy:Strategy",
     },
     exact="minimax",
     oeis_facts=Path(__file__).with_name("oeis.json"),
-    opponent="minimax.opponent",
+    analysis="gridhunt_kernels.games.analysis:CompiledAnalysis",
 )

@@ -10,9 +10,9 @@ from gridhunt_plans.minimax.family import GameFamily
 from gridhunt_plans.protocol import ONE_GAME
 from gridhunt_plans.request import SearchRequest
 from gridhunt_plans.tree_proof.family import TreeFamily
-from gridhunt_plans.tree_proof.intervals import key_of
+from gridhunt_plans.tree_proof.intervals import Key, key_of
 from gridhunt_plans.tree_proof.specs import TreeSpec
-from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.rules import Rules
 
 _SOLITAIRE_SOLVERS = {
@@ -22,10 +22,11 @@ _SOLITAIRE_SOLVERS = {
     "general.own": "gridhunt_kernels.general.own:OwnSearch",
     "general.exact": "gridhunt_kernels.general.exact:ExactSearch",
 }
+_ANALYSIS = "gridhunt_kernels.general.minimax:PluginAnalysis"
 _GAME_SOLVERS = {
-    "general.minimax": "gridhunt_kernels.general.minimax:Minimax",
-    "general.opponent": "gridhunt_kernels.general.minimax:Opponent",
-    "games.audit": "gridhunt_kernels.games.audit:Audit",
+    "general.minimax": "gridhunt_kernels.minimax:ExactSolver",
+    "minimax.opponent": "gridhunt_kernels.minimax:Opponent",
+    "games.audit": "gridhunt_kernels.minimax:Audit",
 }
 
 
@@ -52,7 +53,11 @@ class _Solitaire(TreeFamily):
         board, moves = problem.board, problem.rules.next_moves(problem.board, ())
         labels = [(key_of((move,)), board.moves_text([move])) for move in moves]
         warm_up = ONE_GAME if board.size <= 12 else min(board.size / 100, 3.0)
-        return TreeSpec(problem, self, _first_bound, None, warm_up, labels)
+        return TreeSpec(problem, self, _first_bound, _key_of, None, warm_up, labels)
+
+
+def _key_of(game: Game) -> Key:
+    return key_of(tuple(sorted(game.order)) if game.problem.rules.is_placement else game.order)
 
 
 def _first_bound(problem: Problem) -> int | None:
@@ -63,7 +68,7 @@ def _first_bound(problem: Problem) -> int | None:
 
 def family_for(rules: Rules) -> Family:
     if not isinstance(rules, PluginSolitaire):
-        return GameFamily(puzzles=[rules], solvers=_GAME_SOLVERS, exact="general.minimax", opponent="general.opponent")
+        return GameFamily(puzzles=[rules], solvers=_GAME_SOLVERS, exact="general.minimax", analysis=_ANALYSIS)
     own = "general.own" if isinstance(rules.puzzle, Solitaire) and defines(rules.puzzle, "search") else None
     return _Solitaire(
         puzzles=[rules],

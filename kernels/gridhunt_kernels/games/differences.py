@@ -8,8 +8,8 @@ from gridhunt_kernels.bits import Array, random_below
 from gridhunt_kernels.games import model
 from gridhunt_kernels.games.model import OVER, Key, Model, integer
 from gridhunt_kernels.games.table import mix
-from gridhunt_kernels.jit import inline, kernel
-from gridhunt_puzzles.game_rules import FIRST, SECOND, Position
+from gridhunt_kernels.jit import inline
+from gridhunt_puzzles.game_rules import FIRST, SECOND
 from gridhunt_puzzles.referee import Problem
 
 _STEPS = ((0, -1), (0, 1), (-1, 0), (1, 0))  # the first player's two sides of a cell, then the second's
@@ -43,24 +43,6 @@ class DifferencesModel(Model):
         )
         self.playout_cost = 1.0 + min(board.size, 80) * 0.04
 
-    def set_up(self, position: Position) -> None:
-        super().set_up(position)
-        self.game.lengths[0] = len(position.order)
-        write_path(self.game, np.array(position.order, np.int64))
-
-
-@kernel
-def write_path(game: DifferencesGame, order: Array) -> None:
-    for i in range(len(order)):
-        _write(game, i + 1, order[i])
-
-
-@inline
-def _write(game: DifferencesGame, number: int, cell: int) -> None:
-    game.path[number], game.numbers[cell] = cell, number
-    before = game.keys[number - 1, 0], game.keys[number - 1, 1]
-    game.keys[number, 0], game.keys[number, 1] = mix(before, np.uint64(cell))
-
 
 @inline
 def _is_empty(game: DifferencesGame, length: int, cell: int) -> bool:
@@ -90,8 +72,9 @@ def play(game: DifferencesGame, ply: int, cell: int) -> None:
     game.scores[ply, SECOND] += _gain(game, length, cell, SECOND)
     for side in range(4):
         stuck &= not _is_empty(game, length, game.sides[cell, side])
-    _write(game, length + 1, cell)
-    game.lengths[ply] = length + 1
+    game.keys[length + 1, 0], game.keys[length + 1, 1] = mix((game.keys[length, 0], game.keys[length, 1]), cell)
+    game.lengths[ply] = game.numbers[cell] = length + 1
+    game.path[length + 1] = cell
     game.movers[ply] = OVER if stuck else 1 - game.movers[ply]
 
 

@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 
 from gridhunt_kernels.bits import Array
-from gridhunt_kernels.jit import inline
+from gridhunt_kernels.jit import bare_kernel, inline
 from gridhunt_kernels.operations import operation
-from gridhunt_puzzles.boards import MAX_CELLS, Order
+from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.game_rules import FIRST, SECOND, Position
 from gridhunt_puzzles.referee import Problem
 
 Game = Any
 Key = tuple[Any, Any]  # two 64-bit words
 OVER = 2
-_SPARE_PLIES = 4  # rows past the last move, for trial moves and playouts
+_SPARE_PLIES = 4  # rows past the last move, for trial moves and playouts. The very last holds the empty board
 
 # Compiled code passes integers through this, so that a callee is compiled once, not for each constant and each width.
 integer: Callable[[Any], int] = np.int64  # type: ignore[assignment]
@@ -34,7 +34,7 @@ class Model:
     playout_cost: float
     remembered_from = 2  # positions with fewer moves than this are not worth a look in the table
     order_free = False  # a cell is worth about the same to a player whenever they take it
-    only_sampled_from = MAX_CELLS + 1  # with this many empty cells, exact search is a waste of thinking time
+    only_sampled_from = np.inf  # see `Analysis`
 
     def __init__(self, problem: Problem, pairs: tuple[Order, ...] = ()) -> None:
         self.problem = problem
@@ -44,8 +44,7 @@ class Model:
 
     def set_up(self, position: Position) -> None:
         """Fills ply 0."""
-        self.movers[0] = OVER if position.mover is None else position.mover
-        self.scores[0] = [float(score) for score in position.scores]
+        replay(self.game, np.array(position.order, np.int64))
 
 
 @operation
@@ -87,3 +86,10 @@ def copy_ply(game: Game, ply: int) -> None:
     game.scores[ply + 1, FIRST] = game.scores[ply, FIRST]
     game.scores[ply + 1, SECOND] = game.scores[ply, SECOND]
     copy_board(game, ply)
+
+
+@bare_kernel
+def replay(game: Game, moves: Array) -> None:
+    copy_ply(game, integer(-1))
+    for move in moves:
+        play(game, integer(0), move)

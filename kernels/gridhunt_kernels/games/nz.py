@@ -16,8 +16,6 @@ from gridhunt_puzzles.referee import Problem
 _FORMS = {Crossway: CROSSWAY, Quadrex: QUADREX, Quax: QUAX, Swapway: SWAPWAY}
 _PAIR_DIRECTIONS = {QUAX: (pairs.SOUTH_EAST, pairs.SOUTH_EAST + 2), SWAPWAY: (pairs.EAST, pairs.SOUTH)}
 _MOST_MOVES_PACKED = 32
-_RANDOM_TRIES_A_CELL = 2
-_RANK_PER_RUN, _RANK_PER_FILL = 0.1, 0.3
 
 
 class NzModel(Model):
@@ -43,7 +41,7 @@ class NzModel(Model):
             steps=np.array([down * stones.ROW + across for down, across in RING], np.int64),
             joins=0xFF if form == CROSSWAY else stones.SIDES,
             idle_links=idle_links,
-            placed=np.zeros(cells, np.uint16),
+            cascaded=np.zeros(cells, np.uint16),
             refused=np.full(cells, EMPTY, np.uint8),
             refusals=np.zeros((self.plies, cells), np.bool_),
             decisions=np.zeros(self.plies, np.int64),
@@ -65,7 +63,8 @@ class NzModel(Model):
         return np.ascontiguousarray(words[:, numbers[symmetries[firsts], symmetries[lasts]]].transpose(0, 1, 3, 2))
 
     def set_up(self, position: Position) -> None:
-        super().set_up(position)
+        """It may have been drawn, and so cannot be replayed."""
+        self.movers[0], self.scores[0] = OVER if position.mover is None else position.mover, position.scores
         row = self.game.stones[0]
         row[:] = EMPTY
         row[: len(position.values)] = [EMPTY if value is None else PLAYERS[value] for value in position.values]
@@ -93,7 +92,8 @@ def regroup(game: NzGame, ply: int) -> None:
         if colour != EMPTY and move < len(game.around):
             stones.place(game, ply, move, colour)
         elif colour != EMPTY:
-            pairs.link(game, ply, move, colour)
+            cell, direction = pairs.ends(game, move)
+            stones.join(game, ply, cell, direction, colour)
 
 
 @inline
@@ -120,14 +120,15 @@ def _take_turn(game: NzGame, ply: int, move: int, decided: int) -> None:
     game.decisions[ply], game.movers[ply] = 0, OVER
     for swap in range(cells, game.stones.shape[1] if game.form == SWAPWAY else 0):
         game.stones[ply, swap] = EMPTY
+    cell, direction = pairs.ends(game, move)  # if it is a pair
     if move < cells:
         stones.place(game, ply, move, mover)
         if game.form == SWAPWAY:
             pairs.open_swaps(game, ply, move, mover)
     elif game.form == QUAX:
-        pairs.link(game, ply, move, mover)
+        game.stones[ply, move] = mover
+        stones.join(game, ply, cell, direction, mover)
     else:
-        cell, direction = pairs.ends(game, move)
         game.stones[ply, cell] ^= 1
         game.stones[ply, game.around[cell, direction]] ^= 1
         regroup(game, ply)  # a swap can break a group
@@ -179,7 +180,8 @@ def _closes_loop(game: NzGame, ply: int, move: int, player: int) -> bool:
     """Whether a legal stone or link wins by itself. Fills and swaps are not looked into."""
     if move < len(game.around):
         return stones.winding_after(game, ply, move, player) == WON
-    return game.form == QUAX and pairs.winding_after_link(game, ply, move, player) == WON
+    cell, direction = pairs.ends(game, move)
+    return game.form == QUAX and stones.winding_if_joined(game, ply, cell, direction, player) == WON
 
 
 @inline
@@ -232,16 +234,14 @@ def _rank(game: NzGame, ply: int, move: int, player: int) -> float:
     """A stone promises more for each separate run of the player's stones round it, and if it earns them a fill."""
     ring = stones.ring_of(game, ply, move, player) if move < len(game.around) else 0
     own_fill, other_fill = stones.first_fills(game, ply, move, player)
-    return _RANK_PER_RUN * popcount(np.uint64(ring & ~stones.turned(ring, 1))) + _RANK_PER_FILL * (
-        own_fill - other_fill
-    )
+    return 0.1 * popcount(np.uint64(ring & ~stones.turned(ring, 1))) + 0.3 * (own_fill - other_fill)
 
 
 @model.random_move.register
 def random_move(game: NzGame, ply: int, rng: Array) -> int:
     """At a random cell: a stone if it is empty, and otherwise one of its pairs."""
     mover, cells = game.movers[ply], len(game.around)
-    for _ in range(_RANDOM_TRIES_A_CELL * cells):
+    for _ in range(2 * cells):
         move = random_below(rng, cells)
         if game.stones.shape[1] > cells and game.stones[ply, move] != EMPTY:
             move = pairs.pair_at(game, move, random_below(rng, 2))

@@ -5,8 +5,8 @@ south-west, and its swaps to the east and the south.
 """
 
 from gridhunt_kernels.games.model import integer
-from gridhunt_kernels.games.stones import EMPTY, QUAX, NzGame, move_group, ring_of, with_loop
-from gridhunt_kernels.jit import helper, inline
+from gridhunt_kernels.games.stones import EMPTY, QUAX, NzGame, ring_of
+from gridhunt_kernels.jit import inline
 
 EAST, SOUTH_EAST, SOUTH, WEST = 2, 3, 4, 6  # places in RING
 
@@ -46,29 +46,6 @@ def is_idle(game: NzGame, ply: int, move: int, player: int) -> bool:
         return False
     cell, direction = ends(game, move)
     return ring_of(game, ply, cell, player) & 5 << (direction - 1) != 0
-
-
-@inline
-def winding_after_link(game: NzGame, ply: int, move: int, colour: int) -> int:
-    own, other, misfit = _groups_at(game, ply, move)
-    return with_loop(game.windings[ply, colour], misfit if own == other else 0, colour)
-
-
-@helper
-def link(game: NzGame, ply: int, move: int, colour: int) -> None:
-    game.stones[ply, move], game.windings[ply, colour] = colour, winding_after_link(game, ply, move, colour)
-    own, other, misfit = _groups_at(game, ply, move)
-    if own != other:
-        move_group(game, ply, other, own, misfit)
-
-
-@inline
-def _groups_at(game: NzGame, ply: int, move: int) -> tuple[int, int, int]:
-    """Those of a link's two stones, and the way from where the second lies to where the first would have it."""
-    cell, direction = ends(game, move)
-    other = game.around[cell, direction]
-    misfit = game.places[ply, cell] + game.steps[direction] - game.places[ply, other]
-    return game.groups[ply, cell], game.groups[ply, other], misfit
 
 
 @inline

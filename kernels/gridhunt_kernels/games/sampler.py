@@ -4,6 +4,7 @@ It orders the moves of a job's opening, and plays where exact search runs out of
 """
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from gridhunt_kernels.bits import Array, random_state
 from gridhunt_kernels.games.model import OVER, Game, Model, copy_ply, integer, list_moves, play, random_move
 from gridhunt_kernels.jit import bare_kernel, inline
-from gridhunt_puzzles.boards import Order
+from gridhunt_kernels.minimax import Guess
 from gridhunt_puzzles.game_rules import FIRST, SECOND, Position
 
 NODE = np.dtype(
@@ -26,6 +27,7 @@ NODE = np.dtype(
     ]
 )
 _ROOT = 0
+_MOST_NODES = 2_000_000
 _GAMES_BEFORE_GROWING = 4
 
 
@@ -42,33 +44,28 @@ class SampledTree(NamedTuple):
     later_weight: float  # a move's own games count as much as its later games when there are this many of them
 
 
-class Sampler:
-    """Guesses at the moves of one unfinished position."""
-
-    def __init__(self, model: Model, position: Position, seed: int, most_nodes: int) -> None:
-        self._model, self._position, moves = model, position, len(model.turns)
-        self._tree = SampledTree(
-            nodes=np.zeros(most_nodes + moves + 1, NODE),
-            size=np.ones(1, np.int64),
-            trail=np.zeros(model.plies, np.int64),
-            movers=np.zeros(model.plies, np.int64),
-            takers=np.zeros(moves, np.int8),
-            moves=np.zeros((2, moves), np.uint16),
-            ranks=np.zeros((2, moves)),
-            rng=random_state(seed),
-            exploration=0.1 if model.order_free else 0.5,
-            later_weight=300.0 if model.order_free else 0.0,
-        )
-        model.set_up(position)
-
-    def run(self, effort: float) -> tuple[list[Order], float]:
-        """Returns every legal turn, the most promising first, and the mover's average reward after the first."""
-        sample(self._model.game, self._tree, math.ceil(effort / self._model.playout_cost))
-        children = self._tree.nodes[1 : 1 + self._tree.nodes[_ROOT]["children"]]  # hopeless moves may be missing
+def guesses(model: Model, position: Position, seed: int, effort: float) -> Iterator[Guess]:
+    moves = len(model.turns)
+    tree = SampledTree(
+        nodes=np.zeros(_MOST_NODES + moves + 1, NODE),
+        size=np.ones(1, np.int64),
+        trail=np.zeros(model.plies, np.int64),
+        movers=np.zeros(model.plies, np.int64),
+        takers=np.zeros(moves, np.int8),
+        moves=np.zeros((2, moves), np.uint16),
+        ranks=np.zeros((2, moves)),
+        rng=random_state(seed),
+        exploration=0.1 if model.order_free else 0.5,
+        later_weight=300.0 if model.order_free else 0.0,
+    )
+    model.set_up(position)
+    while True:
+        sample(model.game, tree, math.ceil(effort / model.playout_cost))
+        children = tree.nodes[1 : 1 + tree.nodes[_ROOT]["children"]]  # hopeless moves may be missing
         merits = children["games"] + children["later_reward"] / (children["later_games"] + 1)
-        by_turn = {self._model.turns[move]: merit for move, merit in zip(children["move"], merits, strict=True)}
+        by_turn = {model.turns[move]: merit for move, merit in zip(children["move"], merits, strict=True)}
         best = children[merits.argmax()]
-        return sorted(self._position.turns, key=lambda turn: -by_turn.get(turn, -1.0)), best["reward"] / best["games"]
+        yield sorted(position.turns, key=lambda turn: -by_turn.get(turn, -1.0)), best["reward"] / best["games"]
 
 
 @bare_kernel

@@ -11,7 +11,7 @@ import numpy as np
 
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.games.model import OVER, Game, Model, copy_ply, list_moves, next_outcome, play, position_key
-from gridhunt_kernels.games.table import MISSING, find, shared_table, slot_for
+from gridhunt_kernels.games.table import shared_table, slot_for
 from gridhunt_kernels.jit import bare_kernel, inline
 from gridhunt_puzzles.game_rules import FIRST, SECOND
 
@@ -90,16 +90,13 @@ def _enter(game: Game, stack: SearchStack, ply: int, aim: float) -> float:
     if mover == OVER:
         return game.scores[ply, FIRST] - game.scores[ply, SECOND]
     frame.untried = list_moves(game, ply, stack.moves, stack.ranks)
-    frame.remembered = frame.untried >= stack.remembered_from
-    frame.best = MISSING
+    frame.remembered, frame.best = frame.untried >= stack.remembered_from, -1
     if frame.remembered:
         frame.key, frame.check = position_key(game, ply)
-        slot = find(stack.table, (frame.key, frame.check))
-        if slot != MISSING:
-            entry = stack.table[slot]
-            if entry.low >= aim or entry.high < aim:
-                return entry.low if entry.low >= aim else entry.high
-            frame.best = entry.best
+        entry = stack.table[slot_for(stack.table, (frame.key, frame.check))]
+        if entry.low >= aim or entry.high < aim:
+            return entry.low if entry.low >= aim else entry.high
+        frame.best = entry.best
     frame.bound = -np.inf if mover == FIRST else np.inf
     frame.began = stack.counters[NODES]
     for i in range(frame.untried):

@@ -31,7 +31,7 @@ class NzGame(NamedTuple):
     steps: Array  # [direction]: as a displacement
     joins: int  # the ring bits that connect
     idle_links: bool  # whether `list_moves` lists the links that join nothing new
-    placed: Array  # the stones of the cascade under way
+    cascaded: Array  # the stones of the cascade under way
     refused: Array  # [cell]: a colour that it has turned down in that cascade, or EMPTY
     refusals: Array  # [ply, fill]: whether each fill on offer was turned down, in the cascade that led to the ply
     decisions: Array  # [ply]: how many of those matter
@@ -91,47 +91,56 @@ def with_loop(winding: int, loop: int, colour: int) -> int:
 @inline
 def winding_after(game: NzGame, ply: int, cell: int, colour: int) -> int:
     """A new stone closes a loop that winds when two neighbours in one group disagree about where it lies."""
-    winding = game.windings[ply, colour]
-    joined = ring_of(game, ply, cell, colour) & game.joins
+    winding, joined = game.windings[ply, colour], ring_of(game, ply, cell, colour) & game.joins
     while joined:
-        i = lowest_bit(np.uint64(joined))
-        a = game.around[cell, i]
-        later = joined = joined & (joined - 1)
+        i, joined = lowest_bit(np.uint64(joined)), joined & (joined - 1)
+        later = joined
         while later:
-            j = lowest_bit(np.uint64(later))
-            b = game.around[cell, j]
-            later &= later - 1
-            if game.groups[ply, a] == game.groups[ply, b]:
-                loop = (game.places[ply, a] - game.steps[i]) - (game.places[ply, b] - game.steps[j])
-                winding = with_loop(winding, loop, colour)
+            j, later = lowest_bit(np.uint64(later)), later & (later - 1)
+            if game.groups[ply, game.around[cell, i]] == game.groups[ply, game.around[cell, j]]:
+                winding = with_loop(winding, _place_from(game, ply, cell, i) - _place_from(game, ply, cell, j), colour)
     return winding
+
+
+@inline
+def _place_from(game: NzGame, ply: int, cell: int, direction: int) -> int:
+    """Where the stone in this direction would have the cell lie."""
+    return game.places[ply, game.around[cell, direction]] - game.steps[direction]
+
+
+@inline
+def winding_if_joined(game: NzGame, ply: int, cell: int, direction: int, colour: int) -> int:
+    in_one_group = game.groups[ply, cell] == game.groups[ply, game.around[cell, direction]]
+    misfit = game.places[ply, cell] - _place_from(game, ply, cell, direction)
+    return with_loop(game.windings[ply, colour], misfit if in_one_group else 0, colour)
+
+
+@inline
+def join(game: NzGame, ply: int, cell: int, direction: int, colour: int) -> None:
+    """Moves the group that lies in this direction into the cell's."""
+    game.windings[ply, colour] = winding_if_joined(game, ply, cell, direction, colour)
+    own, other = game.groups[ply, cell], game.groups[ply, game.around[cell, direction]]
+    shift = game.places[ply, cell] - _place_from(game, ply, cell, direction)
+    for stone in range(len(game.around) if own != other else 0):
+        inside = game.groups[ply, stone] == other
+        game.places[ply, stone] += shift if inside else 0
+        game.groups[ply, stone] = own if inside else game.groups[ply, stone]
 
 
 @helper
 def place(game: NzGame, ply: int, cell: int, colour: int) -> None:
     """Adds a stone to the first group that it touches, and moves the others there."""
-    game.windings[ply, colour] = winding_after(game, ply, cell, colour)
-    group, where = cell, integer(0)
+    game.stones[ply, cell], game.groups[ply, cell], game.places[ply, cell] = colour, cell, 0
     joined = ring_of(game, ply, cell, colour) & game.joins
     while joined:
-        i = lowest_bit(np.uint64(joined))
-        joined &= joined - 1
-        other = game.around[cell, i]
-        if group == cell:
-            group, where = game.groups[ply, other], game.places[ply, other] - game.steps[i]
-        elif game.groups[ply, other] != group:
-            move_group(game, ply, game.groups[ply, other], group, where + game.steps[i] - game.places[ply, other])
-    game.stones[ply, cell], game.groups[ply, cell], game.places[ply, cell] = colour, group, where
+        i, joined = lowest_bit(np.uint64(joined)), joined & (joined - 1)
+        if game.groups[ply, cell] == cell:
+            game.groups[ply, cell] = game.groups[ply, game.around[cell, i]]
+            game.places[ply, cell] = _place_from(game, ply, cell, i)
+        else:
+            join(game, ply, cell, i, colour)
     for i in range(8):
         game.rings[ply, game.around[cell, i]] |= 1 << (8 * colour + (i + 4) % 8)
-
-
-@inline
-def move_group(game: NzGame, ply: int, old: int, new: int, shift: int) -> None:
-    for cell in range(len(game.around)):
-        inside = game.groups[ply, cell] == old
-        game.places[ply, cell] += shift if inside else 0
-        game.groups[ply, cell] = new if inside else game.groups[ply, cell]
 
 
 @helper
@@ -141,13 +150,14 @@ def cascade(game: NzGame, ply: int, move: int, decided: int) -> bool:
     A cell that turns one colour down must get the other. Returns False if one waits in vain. Each outcome of a move
     comes from one list of refusals: the one that turns down just the fills of a colour that it does not have.
     """
-    game.placed[0] = move
+    game.cascaded[0] = move
     done, count, offers, waiting = 0, integer(1), 0, 0
     while done < count:
         for i in range(8):
-            cell = integer(game.around[game.placed[done], i])
+            cell = integer(game.around[game.cascaded[done], i])
             for colour in range(2):
-                if not _is_offered(game, ply, cell, colour):
+                is_open = game.stones[ply, cell] == EMPTY and game.refused[cell] != colour
+                if not (is_open and calls_for(game, ply, cell, colour)):
                     continue
                 if game.refused[cell] == EMPTY:
                     game.refusals[ply, offers] &= offers < decided
@@ -158,25 +168,13 @@ def cascade(game: NzGame, ply: int, move: int, decided: int) -> bool:
                         continue
                 waiting -= game.refused[cell] != EMPTY
                 place(game, ply, cell, colour)
-                game.placed[count] = cell
+                game.cascaded[count] = cell
                 count += 1
         done += 1
-    game.decisions[ply] = offers if decided or _is_contested(game, ply, count) else 0
+    contested = decided > 0
+    for filled in game.cascaded[1:count]:  # another order's first fill to differ is called for here in the other colour
+        contested |= calls_for(game, ply, integer(filled), 1 - game.stones[ply, filled])
+    game.decisions[ply] = offers if contested else 0
     for cell in range(len(game.around) if decided else 0):
         game.refused[cell] = EMPTY
     return waiting == 0
-
-
-@inline
-def _is_offered(game: NzGame, ply: int, cell: int, colour: int) -> bool:
-    return game.stones[ply, cell] == EMPTY and calls_for(game, ply, cell, colour) and game.refused[cell] != colour
-
-
-@inline
-def _is_contested(game: NzGame, ply: int, count: int) -> bool:
-    """If another order of fills ends differently, its first fill to differ is called for here in the other colour."""
-    contested = False
-    for i in range(1, count):
-        cell = integer(game.placed[i])
-        contested |= calls_for(game, ply, cell, 1 - game.stones[ply, cell])
-    return contested

@@ -4,21 +4,22 @@ Nothing here is trusted. Whoever replays the strategy tries every reply, and fin
 """
 
 import math
-from collections.abc import Generator, Hashable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Generator, Hashable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from gridhunt_families.games.nz import PLAYERS
+from gridhunt_kernels.arrays import copy
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.games.model import OVER, copy_ply, integer, list_moves, next_outcome, play, position_key
 from gridhunt_kernels.games.nz import NzModel, regroup
 from gridhunt_kernels.games.search import PLY, ROOT, SearchStack, new_stack, search
 from gridhunt_kernels.games.stones import EMPTY, NzGame
-from gridhunt_kernels.games.table import MISSING, find, new_table, slot_for
+from gridhunt_kernels.games.table import new_table, slot_for
 from gridhunt_kernels.jit import bare_kernel, kernel
-from gridhunt_plans.minimax.questions import HoldArgs
+from gridhunt_plans.minimax.proof import HoldArgs
 from gridhunt_plans.protocol import FlawedProof, Outcome, Task
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.game_rules import FIRST, SECOND, Position, for_two
@@ -28,7 +29,6 @@ Followed = tuple[list[tuple[int, int]], list[tuple[int, Array]]]  # the side's m
 
 _NO_MOVE = -1
 _MARKS = bytes.maketrans(bytes((FIRST, SECOND, EMPTY)), b"NZ.")
-_BUDGET_GROWTH = 8
 _BATCH = 2**10  # positions
 _KEY_BYTES_A_CELL = 150
 
@@ -55,21 +55,22 @@ def choose(game: NzGame, stack: SearchStack, aim: float) -> int:
                 elif (bound >= aim) == (game.movers[ply] == FIRST):
                     return move
                 more = next_outcome(game, ply, move)
-        budget *= _BUDGET_GROWTH
+        budget *= 8
     return _NO_MOVE
 
 
 @kernel
-def follow(game: NzGame, stack: SearchStack, side: int, aim: float, seen: Array, mover: int, stones: Array) -> Followed:
+def follow(
+    game: NzGame, stack: SearchStack, side: int, aim: float, seen: Array, movers: Array, rows: Array
+) -> Followed:
     """Follows the side's move, or every reply of the other player's, from each row of stones.
 
     A position that has dropped out of the table `seen` is only followed again.
     """
     ply, chosen, reached = integer(0), [], []
-    for row in range(len(stones)):
-        game.movers[ply] = mover
-        for move in range(stones.shape[1]):
-            game.stones[ply, move] = stones[row, move]
+    for row in range(len(rows)):
+        mover = game.movers[ply] = movers[row]
+        copy(game.stones[ply], rows[row])
         regroup(game, ply)
         for i in range(1 if mover == side else list_moves(game, ply, stack.moves, stack.ranks)):
             move, more = choose(game, stack, aim) if mover == side else integer(stack.moves[ply, i]), True
@@ -81,9 +82,11 @@ def follow(game: NzGame, stack: SearchStack, side: int, aim: float, seen: Array,
             elif game.movers[1] != OVER:
                 chosen.append((row, move))
             while more:
-                if game.movers[1] != OVER and find(seen, position_key(game, ply + 1)) == MISSING:
-                    seen[slot_for(seen, position_key(game, ply + 1))].work = 1
-                    reached.append((game.movers[1], game.stones[1].copy()))
+                if game.movers[1] != OVER:
+                    entry = seen[slot_for(seen, position_key(game, ply + 1))]
+                    if entry.work == 0:
+                        reached.append((game.movers[1], game.stones[1].copy()))
+                    entry.work = 1
                 more = mover != side and next_outcome(game, ply, move)
     return chosen, reached
 
@@ -99,31 +102,24 @@ class Strategy:
         self._stack, self._symmetries = new_stack(self._model, task.memory), kept_symmetries(task.problem)
         self._held = _held(task.problem, task.args.side, task.args.least)
         self._most_held = task.memory // (2 * _KEY_BYTES_A_CELL * task.problem.board.size)
-        self._lines: list[str] = []
-        self._writing = self._write(task.memory)
+        self._names = ["-".join(map(str, turn)) for turn in self._model.turns]
+        self._seen, self._lines = new_table(len(self._names), task.memory), list[str]()
+        self._pending = [(FIRST, np.full(len(self._names), EMPTY, np.uint8))]  # movers and stones
 
     def step(self, to_beat: int | None) -> bool:
-        return next(self._writing, False)
+        """Follows a batch of positions. Each line is in the form that the independent checker reads."""
+        args, names, cells = self._args, self._names, self._problem.board.size
+        (movers, rows), self._pending[-_BATCH:] = map(np.array, zip(*self._pending[-_BATCH:], strict=True)), []
+        chosen, reached = follow(self._model.game, self._stack, args.side, float(args.aim), self._seen, movers, rows)
+        for row, move in chosen:
+            marks = rows[row].tobytes().translate(_MARKS).decode()
+            pairs = (names[pair] for pair in range(cells, len(names)) if marks[pair] != ".")
+            self._lines.append(" ".join((marks[:cells], names[move], *pairs)))
+        self._pending += reached
+        return bool(self._pending)
 
     def outcome(self) -> Outcome:
         return Outcome(data=self._lines)
-
-    def _write(self, memory: int) -> Iterator[bool]:
-        """Each line is in the form that the independent checker reads."""
-        names, cells = ["-".join(map(str, turn)) for turn in self._model.turns], self._problem.board.size
-        ask = partial(follow, self._model.game, self._stack, self._args.side, float(self._args.aim))
-        seen, pending = new_table(len(names), memory), [[np.full(len(names), EMPTY, np.uint8)], []]  # by mover
-        while any(pending):
-            mover = max(FIRST, SECOND, key=lambda player: len(pending[player]))
-            stones, pending[mover][-_BATCH:] = np.array(pending[mover][-_BATCH:]), []
-            chosen, reached = ask(seen, mover, stones)
-            for row, move in chosen:
-                marks = stones[row].tobytes().translate(_MARKS).decode()
-                pairs = (names[pair] for pair in range(cells, len(names)) if marks[pair] != ".")
-                self._lines.append(" ".join((marks[:cells], names[move], *pairs)))
-            for next_mover, after in reached:
-                pending[next_mover].append(after)
-            yield True
 
     def holds(self, position: Position) -> Generator[float, None, bool]:
         """Whether the referee finds that every game from here ends with the side's lead."""
@@ -151,9 +147,7 @@ class Strategy:
         if move == _NO_MOVE or turn not in position.turns:
             return None
         outcomes = self._rules.outcomes(self._problem.board, position, turn)
-        return next(
-            (end for end in outcomes if [PLAYERS.get(stone or 0, EMPTY) for stone in end.values] == colours), None
-        )
+        return next((to for to in outcomes if [PLAYERS.get(stone or 0, EMPTY) for stone in to.values] == colours), None)
 
 
 @lru_cache(maxsize=1)

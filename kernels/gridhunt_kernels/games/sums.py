@@ -9,8 +9,7 @@ from gridhunt_kernels.bits import Array, random_below
 from gridhunt_kernels.games import model
 from gridhunt_kernels.games.model import OVER, Key, Model, integer
 from gridhunt_kernels.games.table import mix
-from gridhunt_kernels.jit import inline
-from gridhunt_puzzles.game_rules import FIRST, SECOND, Position
+from gridhunt_puzzles.game_rules import FIRST, SECOND
 from gridhunt_puzzles.referee import Problem
 
 
@@ -29,19 +28,12 @@ class SumsModel(Model):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        board, counts = problem.board, np.zeros(self.plies, np.int64)
-        offers, empties = np.zeros((self.plies, board.size)), np.zeros((self.plies, board.size), np.uint16)
+        board, shape = problem.board, (self.plies, problem.board.size)
+        empties, counts = np.indices(shape, np.uint16)[1], np.full(self.plies, board.size)
         neighbours = neighbour_table(board).astype(np.uint16)
-        self.game = SumsGame(self.movers, self.scores, offers, empties, counts, neighbours, degrees(board))
+        self.game = SumsGame(self.movers, self.scores, np.zeros(shape), empties, counts, neighbours, degrees(board))
         self.node_cost = 0.06 + board.size / 2000
         self.playout_cost = board.size * self.node_cost
-
-    def set_up(self, position: Position) -> None:
-        super().set_up(position)
-        values = np.array([value or 0 for value in (*position.values, None)], np.float64)
-        self.game.offers[0] = values[self.game.neighbours].sum(axis=1)
-        self.game.counts[0] = len(position.moves)
-        self.game.empties[0, : len(position.moves)] = position.moves
 
 
 @model.copy_board.register
@@ -86,14 +78,8 @@ def random_move(game: SumsGame, ply: int, rng: Array) -> int:
 @model.position_key.register
 def position_key(game: SumsGame, ply: int) -> Key:
     """The empty cells fix whose turn it is."""
-    key = mix((np.uint64(0), np.uint64(0)), _word(game.scores[ply, FIRST], 0))
-    key = mix(key, _word(game.scores[ply, SECOND], 0))
+    key = mix(mix((np.uint64(0), np.uint64(0)), integer(game.scores[ply, FIRST])), integer(game.scores[ply, SECOND]))
     for i in range(game.counts[ply]):
         cell = game.empties[ply, i]
-        key = mix(key, _word(game.offers[ply, cell], cell))
+        key = mix(key, integer(game.offers[ply, cell]) << 10 | cell)
     return key
-
-
-@inline
-def _word(number: float, cell: int) -> np.uint64:
-    return np.uint64(np.int64(number)) << np.uint64(10) | np.uint64(cell)

@@ -13,7 +13,7 @@ ENTRY = np.dtype(
     [
         ("key", np.uint64),
         ("check", np.uint32),  # odd, so that no position matches an unused entry
-        ("best", np.int16),  # the move to try first
+        ("best", np.int16),  # the move to try first, or -1
         ("work", np.uint16),  # what it cost to find, on a log scale
         ("low", np.float64),
         ("high", np.float64),
@@ -21,7 +21,6 @@ ENTRY = np.dtype(
 )
 _BUCKET = 4  # entries that a key may be in
 _MOST_BYTES = 2**28
-MISSING = -1
 
 _ODD_A, _ODD_B = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)
@@ -39,39 +38,21 @@ def shared_table(problem: Problem, moves: int, memory: int) -> Array:
 
 
 @inline
-def mix(key: Key, word: np.uint64) -> Key:
+def mix(key: Key, word: int) -> Key:
     """A key with one more word hashed into each half."""
-    a, b = (key[0] + word + _ODD_B) * _ODD_A, (key[1] ^ word ^ _ODD_A) * _ODD_B
+    a, b = (key[0] + np.uint64(word) + _ODD_B) * _ODD_A, (key[1] ^ np.uint64(word) ^ _ODD_A) * _ODD_B
     return a ^ a >> _HALF, b ^ b >> np.uint64(29)
 
 
 @inline
-def _check(key: Key) -> np.uint32:
-    return np.uint32(key[1] >> _HALF | np.uint64(1))
-
-
-@inline
-def _bucket(table: Array, key: Key) -> int:
-    return integer((key[0] ^ key[1]) * _ODD_A >> _HALF) & (len(table) - _BUCKET)
-
-
-@inline
-def find(table: Array, key: Key) -> int:
-    first = _bucket(table, key)
-    for slot in range(first, first + _BUCKET):
-        if table[slot].key == key[0] and table[slot].check == _check(key):
-            return slot
-    return MISSING
-
-
-@inline
 def slot_for(table: Array, key: Key) -> int:
-    """The key's entry. A new one takes the place of the cheapest in its bucket."""
-    slot = find(table, key)
-    if slot == MISSING:
-        slot = first = _bucket(table, key)
-        for other in range(first, first + _BUCKET):
-            slot = other if table[other].work < table[slot].work else slot
-        entry = table[slot]
-        entry.key, entry.check, entry.work, entry.low, entry.high = key[0], _check(key), 0, -np.inf, np.inf
-    return slot
+    """The key's entry. A new one, which says nothing yet, takes the place of the cheapest in its bucket."""
+    check = np.uint32(key[1] >> _HALF | np.uint64(1))
+    cheapest = first = integer((key[0] ^ key[1]) * _ODD_A >> _HALF) & (len(table) - _BUCKET)
+    for slot in range(first, first + _BUCKET):
+        if table[slot].key == key[0] and table[slot].check == check:
+            return slot
+        cheapest = slot if table[slot].work < table[cheapest].work else cheapest
+    entry = table[cheapest]
+    entry.key, entry.check, entry.best, entry.work, entry.low, entry.high = key[0], check, -1, 0, -np.inf, np.inf
+    return cheapest

@@ -3,16 +3,16 @@
 import math
 import random
 import time
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count
 
-from gridhunt_families.plugins.games import MAX_EXACT_CELLS, PluginGame
+from gridhunt_families.plugins.games import PluginGame
 from gridhunt_families.plugins.plays import Play
-from gridhunt_plans.minimax.analysis import Analysis, ExactSolver, Search, TurnChooser, Work, spend
-from gridhunt_plans.minimax.questions import ChooseArgs, Moves
-from gridhunt_plans.protocol import Task
+from gridhunt_kernels.minimax import Analysis, Guess, Search, reward
+from gridhunt_plans.minimax.questions import Moves
 from gridhunt_plans.symmetry import kept_symmetries
-from gridhunt_puzzles import game_rules
+from gridhunt_puzzles.game_rules import Position
 from gridhunt_puzzles.referee import Problem
 
 _NODES_A_PAUSE = 64
@@ -29,7 +29,7 @@ def _microseconds() -> float:
     return time.monotonic() * 1e6
 
 
-class _Analysis(Analysis):
+class PluginAnalysis(Analysis):
     def __init__(self, problem: Problem, memory: int) -> None:
         super().__init__(problem, memory)
         self._game = problem.rules_as(PluginGame)
@@ -37,7 +37,7 @@ class _Analysis(Analysis):
         self._lower, self._upper = _bounds(problem)
         self._most_bounds = memory // 4 // (250 + 8 * problem.board.size)  # so that both tables fit into half of it
 
-    def turns(self, position: game_rules.Position) -> tuple[list[Moves], float]:
+    def turns(self, position: Position) -> tuple[list[Moves], float]:
         order, moves = position.order, position.moves
         fixing = [image for image in kept_symmetries(self.problem) if all(image[cell] == cell for cell in order)]
         return [[cell] for cell in moves if not any(image[cell] < cell and image[cell] in moves for image in fixing)], 0
@@ -67,37 +67,18 @@ class _Analysis(Analysis):
         table[key] = bound
         return bound
 
-
-class Minimax(ExactSolver):
-    analysis_type = _Analysis
-
-
-class Opponent(TurnChooser):
-    def __init__(self, task: Task[ChooseArgs, None]) -> None:
-        super().__init__(task, _Analysis, only_sampled_from=MAX_EXACT_CELLS + 1)
-        self._random = random.Random(task.args.seed)
-        moves = self._random.sample(self.position.moves, len(self.position.moves))
-        self._games, self._wins = dict.fromkeys(moves, 1), dict.fromkeys(moves, 0.5)  # each starts with one draw
-        self._sampling = self._random_games()
-
-    def sample(self, effort: float) -> tuple[Moves, float]:
-        spend(self._sampling, effort)
-        cell = max(self._games, key=self._prospects)
-        return [cell], self._prospects(cell)
-
-    def _prospects(self, cell: int) -> float:
-        return self._wins[cell] / self._games[cell]
-
-    def _random_games(self) -> Work:
-        """Each after the move whose upper confidence bound is highest."""
-        game = self.problem.rules_as(PluginGame)
-        start = game.played(self.problem.board, self.position.order)
-        for played in count(2):
-            began, doubt = _microseconds(), math.log(played)
-            cell = max(self._games, key=lambda cell: self._prospects(cell) + math.sqrt(doubt / self._games[cell]))
-            position = start.copy().play(cell)
-            while moves := position.moves():
-                position.play(self._random.choice(moves))
-            self._games[cell] += 1
-            self._wins[cell] += self.reward(game.lead(position))
-            yield _microseconds() - began
+    def guesses(self, position: Position, seed: int, effort: float) -> Iterator[Guess]:
+        """Each game begins with the move whose upper confidence bound is highest."""
+        start, choose = self._game.played(self.problem.board, position.order), random.Random(seed)
+        cells, pause = choose.sample(position.moves, len(position.moves)), _microseconds() + effort
+        games, means = dict.fromkeys(cells, 1), dict.fromkeys(cells, 0.5)  # each starts with one draw
+        for doubt in map(math.log, count(2)):
+            cell = max(cells, key=lambda cell: means[cell] + math.sqrt(doubt / games[cell]))
+            play = start.copy().play(cell)
+            while moves := play.moves():
+                play.play(choose.choice(moves))
+            games[cell] += 1
+            means[cell] += (reward(self._game.lead(play), position.mover) - means[cell]) / games[cell]
+            if _microseconds() >= pause:
+                yield [(max(cells, key=means.__getitem__),)], max(means.values())
+                pause = _microseconds() + effort

@@ -15,7 +15,6 @@ from gridhunt_kernels.arrays import copy
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.cells import Cells, count, has_cells, load, no_cells, store
 from gridhunt_kernels.depth_first import StackTree, expand, only
-from gridhunt_kernels.jit import inline
 from gridhunt_plans.tree_proof.intervals import Key
 from gridhunt_plans.tree_proof.walk import TreeSolver, TreeTask
 from gridhunt_puzzles.boards import Order
@@ -52,19 +51,14 @@ def _expand(state: Directions, ply: int, choice: int, most: int) -> tuple[Cells,
     is_source = state.last_plies[first] == ply and not has_cells(load(earlier, first))
     state.sources[ply + 1] = state.sources[ply] + is_source
     fits = highest <= most and state.sources[ply + 1] <= state.most_sources
-    if first in downstream or (state.early and not fits):  # the first would close a loop
+    if first in downstream or (state.early and not fits):  # if `first` is downstream, the edge closes a loop
         return no_cells(), False
-    _put_last(state.order[ply], state.order[ply + 1], downstream)
+    front, back = 0, len(numbers) - count(downstream)
+    for cell in state.order[ply]:  # the cells downstream go last, and so come after `first`
+        is_last = cell in downstream
+        state.order[ply + 1, back if is_last else front] = cell
+        front, back = front + 1 - is_last, back + is_last
     return (no_cells(), fits) if ply + 1 == len(state.edges) else (only(0) | only(1), False)
-
-
-@inline
-def _put_last(order: Array, new_order: Array, cells: Cells) -> None:
-    front, back = 0, len(order) - count(cells)
-    for cell in order:
-        is_moved = cell in cells
-        new_order[back if is_moved else front] = cell
-        front, back = front + 1 - is_moved, back + is_moved
 
 
 class ExactSearch(TreeSolver):

@@ -9,7 +9,7 @@ from gridhunt_plans.request import SearchRequest
 
 @dataclass(frozen=True, kw_only=True)
 class GameFamily(Family):
-    opponent: str  # the solver that chooses a turn
+    analysis: str  # "module:Class" of the search and the sampler that its solvers drive
 
     def solve(self, request: SearchRequest) -> Plan:
         from gridhunt_plans.minimax.plan import SolvePlan

@@ -1,7 +1,7 @@
 """The top of a question's game tree, where the openings were too large for one job each."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+import math
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from gridhunt_plans.minimax.questions import Moves, Question
@@ -14,74 +14,50 @@ class Opening(NamedTuple):
     question: Question | None = None  # None while a job has it
 
 
-class Openings:
-    """Openings by their goals' ids, parents before children. An opening leaves the tree when it is answered."""
-
-    def __init__(self, openings: Iterable[Opening]) -> None:
-        self.tree = {opening.goal: opening for opening in openings}
+class Openings(dict[str, Opening]):
+    """By their goals' ids, parents before children. An opening leaves the tree when it is answered."""
 
     def running(self) -> list[str]:
-        return [goal for goal, opening in self.tree.items() if opening.question is None]
+        return [goal for goal, opening in self.items() if opening.question is None]
 
     def report(self, goal: str, question: Question) -> Question | None:
         """Takes in how far a job got, and carries answers up the tree. Returns the root's question once answered."""
-        self.tree[goal] = self.tree[goal]._replace(question=question)
+        self[goal] = self[goal]._replace(question=question)
         while question.succeeded or not (question.untried or self._children()[goal]):
-            opening = self.tree[goal]
-            for gone in (*self._deepest_first(goal), goal):
-                del self.tree[gone]
-            if opening.parent is None:
+            answered, bound = self.pop(goal), question.bound
+            for opening in list(self.values()):
+                if opening.parent and opening.parent not in self:
+                    del self[opening.goal]
+            if answered.parent is None:
                 return question
-            assert question.bound is not None
-            goal, bound = opening.parent, question.bound
-            question = self.question(goal)
-            question.learn(opening.turn, bound)
+            goal, above = answered.parent, self[answered.parent].question
+            assert above and bound is not None, "only an opening that came back from its job has children"
+            question = above
+            question.learn(answered.turn, bound)
         return None
 
-    def question(self, goal: str) -> Question:
-        question = self.tree[goal].question
-        assert question is not None, "only an opening that came back from its job has children"
-        return question
+    def path_to(self, goal: str | None) -> list[Opening]:
+        return [*self.path_to(self[goal].parent), self[goal]] if goal else []
 
-    def moves_to(self, goal: str | None) -> Moves:
-        """From the root."""
-        moves: Moves = []
-        while goal is not None:
-            moves, goal = self.tree[goal].turn + moves, self.tree[goal].parent
-        return moves
-
-    def next_to_split(self) -> str | None:
-        """The opening whose next untried turn is most likely to be needed.
+    def next_to_split(self) -> Opening | None:
+        """The opening whose next untried turn is most likely to be needed: the first that one search would finish.
 
         A first turn usually succeeds, and if it does not, usually none does. So its siblings wait for it, unless
         there is no other work.
         """
-        children = self._children()
-        ready = [goal for goal in self._deepest_first() if (q := self.tree[goal].question) and q.untried]
-        needed = (goal for goal in ready if self.question(goal).tried or not children[goal])
-        return next(needed, ready[0] if ready else None)
+        children, ages = self._children(), {goal: age for age, goal in enumerate(self)}
+        waits = {goal: not q.tried and children[goal] > 0 for goal, _, _, q in self.values() if q and q.untried}
+        ranks = [(waits[goal], [*(ages[step.goal] for step in self.path_to(goal)), math.inf], goal) for goal in waits]
+        return self[min(ranks)[-1]] if ranks else None
 
     def share(self) -> float:
         """A guess at how much of the root's question is answered: as if every turn had to be tried."""
-        children = self._children()
-        done: dict[str | None, float] = defaultdict(float)
-        for goal in self._deepest_first():
-            if question := self.tree[goal].question:
-                turns = question.tried + len(children[goal]) + len(question.untried)
-                done[self.tree[goal].parent] += (question.tried + done[goal]) / turns
+        children, done = self._children(), defaultdict[str | None, float](float)
+        for goal, parent, _, question in reversed(self.values()):
+            if question:
+                turns = question.tried + children[goal] + len(question.untried)
+                done[parent] += (question.tried + done[goal]) / turns
         return done[None]
 
-    def _children(self) -> dict[str | None, list[str]]:
-        children = defaultdict(list)
-        for goal, opening in self.tree.items():
-            children[opening.parent].append(goal)
-        return children
-
-    def _deepest_first(self, top: str | None = None) -> Iterator[str]:
-        """Below `top`: children before their parent, and earlier siblings before later."""
-        children = self._children()
-        pending, found = children[top], []
-        while pending:
-            found.append(pending.pop())
-            pending += children[found[-1]]
-        return reversed(found)
+    def _children(self) -> Counter[str | None]:
+        return Counter(opening.parent for opening in self.values())

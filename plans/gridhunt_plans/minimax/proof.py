@@ -7,14 +7,33 @@ such turn is a job, whose bound is the greatest lead that the side which left ca
 from collections.abc import Iterator, Sequence
 from typing import cast
 
+from pydantic import BaseModel
+
 from gridhunt_plans.known_answers import KnownAnswer
-from gridhunt_plans.minimax.questions import HoldArgs, HoldScope, distinct
+from gridhunt_plans.minimax.questions import Moves, distinct
 from gridhunt_plans.protocol import Evidence, FlawedProof, Settled, Task, as_json
 from gridhunt_plans.registry import family_of, solver_for
 from gridhunt_puzzles.game_rules import FIRST, SECOND, Position, for_two
 from gridhunt_puzzles.referee import Game, Problem
 
 AUDIT, STRATEGY = "games.audit", "games.strategy"
+
+
+class HoldArgs(BaseModel):
+    """Check that a side is sure of a lead, counted as its own score less the other's."""
+
+    side: int
+    least: int
+    line: Moves  # of best play, which the jobs' openings leave
+
+    @property
+    def aim(self) -> int:
+        """The first player must reach it, or the second keep the value below it."""
+        return self.least if self.side == FIRST else 1 - self.least
+
+
+class HoldScope(BaseModel):
+    order: Moves
 
 
 def least_leads(game: Game) -> dict[int, int]:
@@ -56,9 +75,12 @@ def _departures(game: Game) -> Iterator[tuple[int, Position]]:
         raise FlawedProof(f"{problem} is too large to solve: {reason}")
     while position.mover is not None:
         successors = list(rules.successors(problem.board, position))
-        on_line = [after for after in successors if _begins(game, position, after)]
+        played = len(position.order)
+        pair = tuple(sorted(game.order[played : played + 2]))  # which may be named in either order
+        rest = pair if pair in position.pairs else game.order[played:]
+        on_line = [after for after in successors if after.order[played:] == rest[: len(after.order) - played]]
         if not on_line:
-            raise FlawedProof(f"its line cannot be followed after move {len(position.order)}")
+            raise FlawedProof(f"its line cannot be followed after move {played}")
         following = max(on_line, key=lambda after: len(after.order))
         others = [after for after in successors if after is not following]
         if not rules.plugin:  # whose positions may depend on more than their keys
@@ -67,12 +89,6 @@ def _departures(game: Game) -> Iterator[tuple[int, Position]]:
         position = following
     if position.lead != game.score:
         raise FlawedProof("its line cannot be followed to its end")
-
-
-def _begins(game: Game, before: Position, after: Position) -> bool:
-    """Whether the game goes on with this turn. A pair may be named in either order."""
-    turn, played = after.order[len(before.order) :], game.order[len(before.order) : len(after.order)]
-    return played == turn or (turn in before.pairs and played == turn[::-1])
 
 
 class ProofChecker:

@@ -6,7 +6,7 @@ The plan and its jobs share these two records, and pass them as JSON. Their scor
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.boards import Order
@@ -78,30 +78,19 @@ class Line:
             self.order, self.best = self.order + self.best, []
 
 
-class _GameArgs(BaseModel):
-    position: str | None = Field(default=None, exclude_if=lambda text: text is None)  # drawn; the moves follow it
+class SolveArgs(BaseModel):
+    """Follow a line of best play or, with none, work on one question: is the value after `order` at least `aim`?"""
 
-
-class LineArgs(_GameArgs):
-    """Follow a line of best play."""
-
-    line: Line
+    position: str | None = None  # drawn; the moves follow it
     effort: float
-
-
-class QuestionArgs(_GameArgs):
-    """Work on one question: is the value after these moves at least the aim?"""
-
-    order: Moves
-    aim: int
-    effort: float
+    line: Line | None = None
+    order: Moves = []
+    aim: int = 0
 
 
 class Progress(BaseModel):
-    """How far either got."""
-
     question: Question | None  # answered or not; None if a line stopped between two questions
-    line: Line | None = Field(default=None, exclude_if=lambda line: line is None)
+    line: Line | None = None
 
 
 class ChooseArgs(BaseModel):
@@ -115,23 +104,6 @@ class Advice(BaseModel):
     turn: Moves  # the best so far
     prospects: float  # the mover's, from 0 for a sure loss to 1 for a sure win
     value: int | None  # if the position was solved
-
-
-class HoldArgs(BaseModel):
-    """Check that a side is sure of a lead, counted as its own score less the other's."""
-
-    side: int
-    least: int
-    line: Moves  # of best play, which the jobs' openings leave
-
-    @property
-    def aim(self) -> int:
-        """The first player must reach it, or the second keep the value below it."""
-        return self.least if self.side == FIRST else 1 - self.least
-
-
-class HoldScope(BaseModel):
-    order: Moves
 
 
 def distinct(problem: Problem, before: Position, successors: Iterable[Position]) -> Iterator[Position]:

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from gridhunt_plans.known_answers import KnownAnswer
 from gridhunt_plans.protocol import Evidence, FlawedProof
 from gridhunt_plans.registry import family_of
-from gridhunt_plans.tree_proof.intervals import Interval, Key, check_tiling, key_of
+from gridhunt_plans.tree_proof.intervals import Interval, check_tiling
 from gridhunt_plans.tree_proof.specs import TreeSpec
 from gridhunt_plans.tree_proof.walk import RoundArgs, TreeArgs
 from gridhunt_puzzles.digits import from_text, to_text
@@ -36,19 +36,12 @@ class ProofChecker:
         """The scope of one game, aimed just short of its score."""
         if solver != family_of(problem.rules).exact:
             return []
-        spec, game = self._tree(problem), best or self.any_game(problem)
+        spec = self._tree(problem)
+        game = best or (problem.replay(spec.any_game) if spec.any_game else None)
         if game is None or (aim := game.score + (-1 if problem.rules.maximise else 1)) > spec.max_aim:
             return []
-        key = self.key_of(spec, game)
-        args = TreeArgs(aim=to_text(aim), order=spec.order, off=("symmetry",))
+        key, args = spec.key_of(game), TreeArgs(aim=to_text(aim), order=spec.order, off=("symmetry",))
         return [KnownAnswer.of(solver, args, Interval(key, (*key, 0)), game.score)]
-
-    def any_game(self, problem: Problem) -> Game | None:
-        """None for a puzzle whose proof finds a game first."""
-        return None
-
-    def key_of(self, spec: TreeSpec, game: Game) -> Key:
-        return key_of(tuple(sorted(game.order)) if spec.problem.rules.is_placement else game.order)
 
 
 def _bound_of_round(spec: TreeSpec, goal: Evidence) -> int:

@@ -8,13 +8,14 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, cycle
 from typing import cast
 
 from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt, TypeAdapter
 
 from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Situation
 from gridhunt_plans.request import SearchRequest
+from gridhunt_plans.search_args import SearchArgs
 from gridhunt_plans.tree_proof.intervals import END, Interval, Piece
 from gridhunt_plans.tree_proof.specs import TreeSpec
 from gridhunt_plans.tree_proof.walk import RoundArgs
@@ -30,6 +31,7 @@ _NO_AIM = 10**100  # its negative, if higher is better: any game beats it
 _PARTS_PER_SLOT = 64
 _RECORD_SHARE = 0.04  # of the later rounds' cost, for a record search beside this round, if that costs no less
 _SHORTEST_RECORD_SEARCH = 0.15  # seconds
+_MOST_RECORD_JOBS = 256
 _SHORTEST_PART = 0.1  # seconds, unless workers would be idle
 
 _PROFILES = TypeAdapter(list[list[tuple[tuple[NonNegativeInt, ...], NonNegativeFloat]]])
@@ -72,7 +74,10 @@ class ProofPlan:
         if (name := _name(state.rounds + 1)) in situation.open:
             if state.doubtful_aim is None or best is None:
                 return decision
-            weight = self._weigh_again(state, state.doubtful_aim, best)
+            if self._problem.better(state.doubtful_aim, best):  # a better game leaves fewer rounds after the open one
+                weight = _weigh(state, self._growth(state, state.doubtful_aim, best))
+            else:  # and none once it meets that round's aim
+                state.doubtful_aim, state.share, weight = None, 1 / GROWTH, 1 - 1 / GROWTH
             return replace(decision, share=state.share, weights={name: weight})
         aim, growth, later = self._next_aim(state, bound, best)
         if aim is None and "game" not in closed:
@@ -82,23 +87,24 @@ class ProofPlan:
         if aim > spec.max_aim:
             failure = "the exact search cannot go on: the board needs numbers above its limit of 2^55"
             return replace(decision, failure=failure)
-        seconds = max((last.seconds if last else 0) * growth, _SHORTEST_PART)
-        state.round_seconds, state.doubtful_aim = seconds, aim if later else None
-        goals = [
-            self._round(name, aim, _expected(state, last or Closed()), seconds, _weigh(state, later), situation.slots)
-        ]
-        seeking = seconds * min(1, later * _RECORD_SHARE)
-        if situation.best and self._seeks_records and seeking > _SHORTEST_RECORD_SEARCH:
-            seed = self._seed + 1000 * state.rounds  # a better game spares rounds, and tells which is the last
-            goals[:0] = spec.record_goals(name, seed, situation.best, seeking)
+        state.round_seconds = max((last.seconds if last else 0) * growth, _SHORTEST_PART)
+        goals = self._round(state, aim, later, _expected(state, last or Closed()), situation)
         return replace(decision, goals=goals, drop=sorted(situation.open), share=state.share)
 
-    def _weigh_again(self, state: _Memo, aim: int, best: int) -> float:
-        """A better game leaves fewer rounds after the open one, and none once it meets that round's aim."""
-        if self._problem.better(aim, best):
-            return _weigh(state, self._growth(state, aim, best))
-        state.doubtful_aim, state.share = None, 1 / GROWTH
-        return 1 - state.share
+    def _round(self, state: _Memo, aim: int, later: float, profile: list[Piece], situation: Situation) -> list[Goal]:
+        """The next round, after any record search that is to run beside it."""
+        spec, name, seconds = self._spec, _name(state.rounds + 1), state.round_seconds
+        state.doubtful_aim, goals = aim if later else None, []
+        seeking = seconds * min(1, later * _RECORD_SHARE)  # a better game spares rounds, and tells which is the last
+        if situation.best and self._seeks_records and seeking > _SHORTEST_RECORD_SEARCH:
+            count = min(2 + int(seeking / 2), _MOST_RECORD_JOBS)
+            kinds = cycle([(spec.family.beam, None), (spec.family.anneal, situation.best.order)])
+            for i, (solver, start) in zip(range(count), kinds, strict=False):
+                search = SearchArgs(seed=self._seed + 1000 * state.rounds + i, start=start, effort=seeking / count)
+                goals.append(Goal(f"{name}/record-{i}", solver, search))
+        parts, weight = self._parts(profile, seconds, situation.slots), _weigh(state, later)
+        args = RoundArgs(aim=to_text(aim), order=spec.order).model_dump(exclude_none=True)
+        return [*goals, Goal(name, spec.family.exact, args, parts, exact=True, independent_jobs=True, weight=weight)]
 
     def _next_aim(self, state: _Memo, bound: int | None, best: int | None) -> tuple[int | None, float, float]:
         """The aim, what its round may cost as a multiple of the last, and the later rounds as a multiple of it."""
@@ -127,18 +133,12 @@ class ProofPlan:
             state.power = min(max(math.log(growth, farther), _LEAST_POWER), _MOST_POWER)
         state.rounds, state.nodes, state.bound = state.rounds + 1, result.nodes, result.bound
 
-    def _round(self, name: str, aim: int, profile: list[Piece], seconds: float, weight: float, slots: int) -> Goal:
-        count = max(slots, min(round(seconds / _SHORTEST_PART), _PARTS_PER_SLOT * slots))
-        parts = self._parts(profile, count)
-        args = RoundArgs(aim=to_text(aim), order=self._spec.order).model_dump(exclude_none=True)
-        return Goal(name, self._spec.family.exact, args, parts, exact=True, independent_jobs=True, weight=weight)
-
-    def _parts(self, profile: list[Piece], count: int) -> list[Part]:
+    def _parts(self, profile: list[Piece], seconds: float, slots: int) -> list[Part]:
         """Parts of equal work, in an order whose every stretch is spread over the keys, and so is a fair sample.
 
         The last part holds the keys that the bounds have kept out so far, and so is underrated most. It runs half-way.
         """
-        parts = []
+        parts, count = [], max(slots, min(round(seconds / _SHORTEST_PART), _PARTS_PER_SLOT * slots))
         for part in Interval().split(profile or [((), 1.0)], count):
             begun = [label for key, label in self._spec.labels if key <= cast(Interval, part.scope).low]
             parts.append(replace(part, label=begun[-1] if begun else ""))

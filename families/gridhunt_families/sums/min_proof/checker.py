@@ -7,12 +7,10 @@ from itertools import pairwise
 from pydantic import TypeAdapter, ValidationError
 
 from gridhunt_families.sums.min_proof.questions import SOLVER, Cube, Question, max_limit
-from gridhunt_families.sums.min_proof.tree import clique_bound, edge_order
+from gridhunt_families.sums.min_proof.tree import clique_bound, directions
 from gridhunt_plans.known_answers import KnownAnswer
 from gridhunt_plans.protocol import Evidence, FlawedProof
 from gridhunt_plans.tree_proof.checker import ProofChecker
-from gridhunt_plans.tree_proof.intervals import Key
-from gridhunt_plans.tree_proof.specs import TreeSpec
 from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.referee import Game, Problem
 
@@ -33,24 +31,12 @@ class MinimisingChecker(ProofChecker):
         """For SAT, the cube of one game on some of the cells. Leaving out the others raises no number."""
         if solver != SOLVER:
             return super().known_answers(problem, solver, best)
-        board, game = problem.board, best or self.any_game(problem)
+        board, game = problem.board, best or problem.replay(problem.board.distances(0))
         limit = min(game.score, max_limit(board), _QUICK_LIMIT)
         cells = [cell for cell in board.inmost_first() if (game.values[cell] or 0) <= limit][:_QUICK_CELLS]
         question = Question(limit=limit, cells=cells)
-        cube = _directions(game, question.edges(board))
+        cube = directions(game, question.edges(board))
         return [KnownAnswer.of(SOLVER, question, cube, limit, reports_game=len(cells) == board.size)]
-
-    def any_game(self, problem: Problem) -> Game:
-        return problem.replay(problem.board.distances(0))
-
-    def key_of(self, spec: TreeSpec, game: Game) -> Key:
-        return tuple(1 - forward for forward in _directions(game, edge_order(game.problem.board)))
-
-
-def _directions(game: Game, edges: Sequence[tuple[int, int]]) -> list[int]:
-    """For each edge, 1 if its first cell is filled first."""
-    turn = {cell: move for move, cell in enumerate(game.order)}
-    return [int(turn[a] < turn[b]) for a, b in edges]
 
 
 def _bound_of_question(problem: Problem, goal: Evidence) -> int:

@@ -42,10 +42,8 @@ class ProofPlan:
     def __init__(self, request: SearchRequest, anneal: str, depth_first: Callable[[SearchRequest], ExactPlan]) -> None:
         self._anneal, self._tree_plan = anneal, depth_first
         self._request, self._problem, board = request, request.problem, request.problem.board
-        self._windows, self._max_limit = windows(board), max_limit(board)
-        if board.size <= _SMALL_BOARD:
-            self._max_limit = min(self._max_limit, _SMALL_BOARD_LIMIT)
-        self._first_bound = clique_bound(self._problem)
+        self._windows, self._first_bound = windows(board), clique_bound(self._problem)
+        self._max_limit = min(max_limit(board), _SMALL_BOARD_LIMIT) if board.size <= _SMALL_BOARD else max_limit(board)
         self.warm_up = 0.0 if board.size <= 64 else min(board.size / 100, 3.0)  # SAT finds a small board's games
         if self._first_bound > self._max_limit:
             self.warm_up = self._tree_plan(request).warm_up
@@ -63,8 +61,7 @@ class ProofPlan:
             return replace(decision, drop=sorted(situation.open), done=True, share=1.0)
         if state.tree or bound > self._max_limit:
             return self._depth_first(state, closed, situation)
-        goals: list[Goal] = []
-        drop = []
+        goals, drop = [], []
         if state.question not in situation.open or (best is not None and best <= state.limit):
             drop = sorted(situation.open & {state.question})
             limit = 2 * bound if best is None else (bound + 3 * best) // 4
@@ -72,7 +69,10 @@ class ProofPlan:
             state.share = max(state.share, 0.1 * bound / (best or 2 * bound))  # the last question is most of the work
         wants_game = state.window > 0 or (best is None and state.limit > _QUICK_LIMIT)
         if wants_game and self._request.warm_start and f"record-{state.searches}" not in situation.open:
-            goals.insert(0, self._record_goal(state, situation))
+            state.searches += 1
+            start = situation.best.order if situation.best and state.searches % 2 else None
+            args = SearchArgs(seed=self._request.seed + 1000 + state.searches, start=start, effort=_RECORD_SECONDS)
+            goals.insert(0, Goal(f"record-{state.searches}", self._anneal, args))
         return replace(decision, goals=goals, drop=drop, share=state.share)
 
     def _ask(self, state: _Memo, limit: int) -> Goal:
@@ -81,12 +81,6 @@ class ProofPlan:
         state.questions, state.limit = state.questions + 1, limit
         question = Question(limit=limit, cells=self._windows[state.window])
         return Goal(state.question, SOLVER, question, [Part((), label=f"within {limit}")], exact=True)
-
-    def _record_goal(self, state: _Memo, situation: Situation) -> Goal:
-        state.searches += 1
-        start = situation.best.order if situation.best and state.searches % 2 else None
-        args = SearchArgs(seed=self._request.seed + 1000 + state.searches, start=start, effort=_RECORD_SECONDS)
-        return Goal(f"record-{state.searches}", self._anneal, args)
 
     def _depth_first(self, state: _Memo, closed: Mapping[str, Closed], situation: Situation) -> Decision:
         bound = state.bound

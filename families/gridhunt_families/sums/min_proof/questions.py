@@ -3,7 +3,7 @@
 from math import isqrt
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+from pydantic import BaseModel, Field, NonNegativeInt
 
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.errors import InputError
@@ -12,15 +12,12 @@ SOLVER = "sums.sat"
 
 _MAX_LIMIT = 40
 _MAX_CLAUSES = 3_000_000
-_FIRST_SIDE = 8
-_FIRST_CELLS = 48
+_FIRST_CELLS = 40  # the least in a window
 
 Cube = tuple[Literal[0, 1], ...]  # a job's scope: the directions of the question's first edges
 
 
-class Question(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Question(BaseModel, extra="forbid"):
     limit: Annotated[int, Field(ge=1, le=_MAX_LIMIT)]
     cells: list[NonNegativeInt]  # their order gives that of the edges
 
@@ -41,25 +38,11 @@ def max_limit(board: Board) -> int:
 
 def windows(board: Board) -> list[list[int]]:
     """Sets of cells, each about twice the last, ending with the board. A small one often refutes a limit soonest."""
-    order = board.inmost_first()
-    found = _squares(board) if board.kind.chooses_neighbours and board.kind.solid else _balls(board, order[0])
-    return [*([cell for cell in order if cell in window] for window in found if len(window) < board.size), order]
-
-
-def _squares(board: Board) -> list[set[int]]:
-    found, side = [], _FIRST_SIDE
-    while side < max(board.rows, board.columns):
-        top, left = (max(length - side, 0) // 2 for length in (board.rows, board.columns))
-        found.append({i for (r, c), i in board.index.items() if 0 <= r - top < side and 0 <= c - left < side})
-        side += side // 2
-    return found
-
-
-def _balls(board: Board, centre: int) -> list[set[int]]:
-    found: list[set[int]] = []
-    ball = {centre}
-    while len(ball) < board.size:
+    order, found = board.inmost_first(), list[list[int]]()
+    middle = [i for (r, c), i in board.index.items() if {board.rows // 2 - r, board.columns // 2 - c} <= {0, 1}]
+    steps = board.distances(*(middle if board.kind.chooses_neighbours and board.kind.solid else order[:1]))
+    for radius in range(max(steps.values())):
+        ball = [cell for cell in order if steps[cell] <= radius]
         if len(ball) >= (2 * len(found[-1]) if found else _FIRST_CELLS):
             found.append(ball)
-        ball = ball.union(*(board.adjacency[cell] for cell in ball))
-    return found
+    return [*found, order]

@@ -1,10 +1,11 @@
 """The tree of all paths, in each order of choices, for a job to walk."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from gridhunt_families.differences.checker import NAMED_EMPTY
+from gridhunt_families.differences.family import NAMED_EMPTY
 from gridhunt_families.differences.paths import finished, rings
 from gridhunt_kernels.cells import pack
 from gridhunt_kernels.depth_first import CALL_WORK, EVERY, StackTree
@@ -53,8 +54,9 @@ class _ByCases(StackTree):
         for cell, others in enumerate(around or ()):
             turn[cell, list(others)] = range(len(others))
         edges = np.array([np.pad(touches.diagonal(offset), (0, offset)) for offset in offsets]).reshape(-1, size)
+        kind: Any = FromMiddle if from_middle else FromEnds
         self._paths_of = partial(
-            FromMiddle if from_middle else FromEnds,
+            kind,
             rules=PathRules(*(rule not in task.args.off for rule in PathRules._fields)),
             around=pack(touches),
             offsets=offsets,
