@@ -35,8 +35,7 @@ class EstimatePlan:
             return Decision("game", [self._spec.first_game(seed)], share=0.0, bound=bound)
         best = situation.best.score
         if best == bound:
-            game = closed.get("game", Closed())  # which is all that the proof needs
-            details = {"core_hours": game.seconds / 3600, "estimated_nodes": game.nodes}
+            details = {"core_hours": 0.0, "estimated_nodes": 0}
             return Decision("done", drop=sorted(situation.open), done=True, share=1.0, bound=bound, details=details)
         if best > self._spec.max_aim:
             return Decision("done", failure="no estimate: the best game is above the exact search's limit of 2^55")
