@@ -16,9 +16,8 @@ from gridhunt_coordinator.store.charts import MAX_MOMENTS, MAX_REGIONS, add_mome
 from gridhunt_coordinator.store.connection import writing
 from gridhunt_coordinator.store.goals import GoalRow
 from gridhunt_coordinator.store.home import Home
-from gridhunt_plans.protocol import Part, as_json
+from gridhunt_plans.protocol import Part, SearchArgs, as_json
 from gridhunt_plans.request import request_of
-from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.referee import Problem
 from tests.processes import Machine, wait_until
 

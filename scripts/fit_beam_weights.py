@@ -12,8 +12,7 @@ import numpy as np
 
 from gridhunt_kernels.sums.beam.grid import BITS, GENERAL, Weights, beam_grid
 from gridhunt_kernels.sums.beam.solver import Beam
-from gridhunt_plans.protocol import Task
-from gridhunt_plans.search_args import SearchArgs
+from gridhunt_plans.protocol import SearchArgs, Task
 from gridhunt_puzzles.referee import Problem
 
 WIDTH, POPULATION, ELITE = 300, 40, 10

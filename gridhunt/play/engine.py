@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_plans.family import SolitaireFamily
 from gridhunt_plans.minimax.questions import Advice, ChooseArgs
-from gridhunt_plans.protocol import Outcome, Payload, Task
+from gridhunt_plans.protocol import Outcome, Payload, SearchArgs, Task
 from gridhunt_plans.registry import family_as, solver_for
-from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.errors import InputError, NotFound
 from gridhunt_puzzles.game_rules import for_two

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from gridhunt_kernels.bits import random_state
-from gridhunt_plans.protocol import Outcome, Task
-from gridhunt_plans.search_args import SearchArgs
+from gridhunt_plans.protocol import Outcome, SearchArgs, Task
 
 STEP = 0.2  # of effort
 

@@ -1,24 +1,14 @@
 """`prove --all-optima`: the proof, and then one more exact search that meets every game with the optimal score."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
-from gridhunt_plans.protocol import (
-    Closed,
-    Decision,
-    ExactPlan,
-    Goal,
-    Json,
-    Listing,
-    Outcome,
-    Part,
-    Situation,
-    Task,
-    as_json,
-)
+from gridhunt_plans.family import SolitaireFamily
+from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Outcome, Part, Plan, Situation, Task, as_json
 from gridhunt_plans.registry import solver_for
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.boards import Order
@@ -53,11 +43,8 @@ class _Memo(BaseModel):
 @dataclass
 class OptimaPlan:
     problem: Problem
-    proof: ExactPlan
-    listing: Callable[[Problem, Json, int], Listing]  # given the finished proof's memo and the optimum
-
-    def __post_init__(self) -> None:
-        self.warm_up = self.proof.warm_up
+    proof: Plan
+    family: SolitaireFamily
 
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
         state = _Memo.model_validate(memo or {})
@@ -82,7 +69,7 @@ class OptimaPlan:
         state.proof, details = as_json(decision.memo), {**decision.details, "optima_count": None}
         if not decision.done or decision.bound is None:
             return replace(decision, memo=state, share=None, details=details)
-        solver, args, scope = self.listing(self.problem, state.proof, decision.bound)
+        solver, args, scope = self.family.listing(self.problem, state.proof, decision.bound)
         state = _Memo(optimum=decision.bound, evidence=list(decision.evidence))
         asked = OptimaArgs(optimum=decision.bound, solver=solver, args=as_json(args))
         goal = Goal(_GOAL, "optima", asked, [Part(scope, label="all optima")])
@@ -105,18 +92,12 @@ class Optima:
         games = self._search.outcome().games
         for order in games[self._seen :]:
             for way in (order, order[::-1]):  # the search of Differences meets a path in one direction only
-                self._add(way)
+                with suppress(IllegalGame):
+                    if (game := self._problem.replay(way)).score == self._optimum:
+                        grid, image = _least_image(game)
+                        self._found.games[grid] = min(image, self._found.games.get(grid, image))
         self._seen = len(games)
         return more and len(self._found.games) <= MAX_OPTIMA
-
-    def _add(self, order: Order) -> None:
-        try:
-            game = self._problem.replay(order)
-        except IllegalGame:
-            return
-        if game.score == self._optimum:
-            grid, image = _least_image(game)
-            self._found.games[grid] = min(image, self._found.games.get(grid, image))
 
     def outcome(self) -> Outcome:
         outcome = self._search.outcome()

@@ -1,14 +1,18 @@
 """Puts a request's plan together from the general plans and those of its puzzle's family."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
 from gridhunt_plans.audit import AuditPlan
 from gridhunt_plans.family import SolitaireFamily
 from gridhunt_plans.minimax.family import GameFamily
 from gridhunt_plans.optima import OptimaPlan
-from gridhunt_plans.protocol import Plan
+from gridhunt_plans.protocol import Closed, Decision, Plan, Situation
 from gridhunt_plans.registry import family_as
 from gridhunt_plans.request import SearchRequest
 from gridhunt_plans.search import SearchPlan
-from gridhunt_plans.warm_start import WarmStart
 
 
 def plan_for(request: SearchRequest) -> Plan:
@@ -22,6 +26,31 @@ def plan_for(request: SearchRequest) -> Plan:
     if request.kind == "search":
         return SearchPlan(request)
     exact = family.proof(request) if request.kind == "prove" else family.estimate(request)
-    if request.kind == "prove" and request.all_optima:
-        exact = OptimaPlan(request.problem, exact, family.listing)
-    return WarmStart(SearchPlan(request), exact) if request.warm_start else exact
+    whole = OptimaPlan(request.problem, exact, family) if request.kind == "prove" and request.all_optima else exact
+    return _WarmStart(SearchPlan(request), whole, exact.warm_up) if request.warm_start else whole
+
+
+@dataclass
+class _WarmStart:
+    """A quick record search before an exact one, to give it a score to beat."""
+
+    search: Plan
+    exact: Plan
+    seconds: float
+
+    @cached_property
+    def _first_bound(self) -> int | None:
+        """Plans are pure, so the exact one can be asked for it without being started."""
+        return self.exact.decide(None, {}, Situation()).bound
+
+    def decide(self, memo: Any, closed: Mapping[str, Closed], situation: Situation) -> Decision:
+        memo = memo or {}
+        if "exact" in memo:
+            decision = self.exact.decide(memo["exact"], closed, situation)
+        elif (spent := memo.get("spent", 0.0) + sum(goal.seconds for goal in closed.values())) < self.seconds:
+            search = self.search.decide(memo.get("search"), closed, situation)
+            return Decision({"search": search.memo, "spent": spent}, search.goals, share=0.0, bound=self._first_bound)
+        else:
+            first = self.exact.decide(None, {}, replace(situation, open=frozenset()))
+            decision = replace(first, drop=sorted(situation.open))
+        return replace(decision, memo={"exact": decision.memo})

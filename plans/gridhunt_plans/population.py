@@ -43,7 +43,10 @@ class Population(BaseModel):
         problem = game.problem
         if parent and not problem.better(game.score, parent.score):
             return
-        self._count(game, parent, independent)
+        if self.members and _same(game.score, self.members[0]):
+            self.at_best += independent and parent is not self.members[0]
+        elif not self.members or problem.better(game.score, self.members[0].score):
+            self.at_best = 1
         if parent:
             self.members.remove(parent)
         room = min(MAX_MEMBERS, MAX_MOVES // problem.board.size)
@@ -60,12 +63,6 @@ class Population(BaseModel):
             new = Member(job=job, order=game.order, score=game.score, independent=independent)
             behind = [member for member in self.members[ahead:] if not is_like(member)]
             self.members = [*self.members[:ahead], new, *behind][:room]
-
-    def _count(self, game: Game, parent: Member | None, independent: bool) -> None:
-        if self.members and _same(game.score, self.members[0]):
-            self.at_best += independent and parent is not self.members[0]
-        elif not self.members or game.problem.better(game.score, self.members[0].score):
-            self.at_best = 1
 
 
 def _same(score: int, member: Member) -> bool:

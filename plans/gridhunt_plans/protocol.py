@@ -11,12 +11,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Generic, NamedTuple, Protocol, runtime_checkable
 
-from pydantic import FailFast, GetPydanticSchema, JsonValue
+from pydantic import BaseModel, FailFast, GetPydanticSchema, JsonValue
 from pydantic_core import to_jsonable_python
 from typing_extensions import TypeVar
 
-from gridhunt_plans.known_answers import KnownAnswer
-from gridhunt_puzzles.boards import Order
+from gridhunt_puzzles.boards import Cell, Order
+from gridhunt_puzzles.digits import to_text
+from gridhunt_puzzles.errors import IllegalGame
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.scores import Score
 
@@ -133,6 +134,17 @@ class ExactPlan(Plan, Protocol):
     warm_up: float  # the worker-seconds of record search that repay themselves
 
 
+class SearchArgs(BaseModel):
+    """What every solver of a record search is given."""
+
+    prefix: Order = ()  # cells that every game begins with
+    seed: int
+    start: Order | None = None  # a finished game to improve
+    effort: float  # counted work; 1.0 takes about a second
+    mates: tuple[tuple[Cell, ...], ...] = ()  # games to take parts from, on this board or one like it
+    shard: tuple[int, int] = (0, 1)  # a beam may take only this one of so many equal shares of the openings
+
+
 class Listing(NamedTuple):
     """An exact search whose outcome holds every best game in its scope, up to symmetry."""
 
@@ -186,6 +198,38 @@ class Evidence:
     solver: str
     args: Json
     jobs: Annotated[Sequence[Settled], _AS_LIST]
+
+
+@dataclass(frozen=True)
+class KnownAnswer:
+    """A quick job whose scope holds a game that the referee has scored, and which asks whether there is one so good.
+
+    It assumes nothing that other jobs establish, and hands nothing back. It is run with no claim and no score to beat.
+    It shows whether a worker can be believed when it says "nothing better".
+    """
+
+    solver: str
+    args: Json
+    scope: Json
+    score: int
+    reports_game: bool
+
+    @classmethod
+    def of(cls, solver: str, args: Payload, scope: Payload, score: int, *, reports_game: bool = True) -> "KnownAnswer":
+        return cls(solver, as_json(args), as_json(scope), score, reports_game)
+
+    def mistake(self, problem: Problem, bound: int | None, games: Sequence[Order]) -> str | None:
+        """What is wrong with an outcome, if no sound worker could have given it."""
+        job = f"in a job of {self.solver} whose scope holds a game worth {to_text(self.score)}"
+        if bound is None or problem.better(self.score, bound):
+            return f"it {'settled nothing' if bound is None else f'claimed the bound {to_text(bound)}'} {job}"
+        try:
+            scores = [problem.replay(order).score for order in games]
+        except IllegalGame as error:
+            return f"it reported an illegal game {job}: {error}"
+        if self.reports_game and all(problem.better(self.score, score) for score in scores):
+            return f"it reported no game so good {job}"
+        return None
 
 
 class FlawedProof(Exception):

@@ -1,6 +1,7 @@
 """Which family serves which puzzle. A solver is imported on first use, so numba stays unloaded until a job runs."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pkgutil import resolve_name
@@ -10,9 +11,10 @@ from pydantic import TypeAdapter
 
 from gridhunt_plans.family import Family
 from gridhunt_plans.protocol import Checker, Solver, Task
+from gridhunt_plans.symmetry import legal_images
 from gridhunt_puzzles import puzzles
 from gridhunt_puzzles.errors import InputError, quoted
-from gridhunt_puzzles.referee import Problem
+from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.rules import Rules
 
 Kind = TypeVar("Kind", bound=Family)
@@ -66,3 +68,20 @@ def solver_for(name: str, task: Task[Any, Any]) -> Solver:
 
 
 _parser: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def sisters(rules: Rules) -> list[Rules]:
+    """The other puzzles of its family. A game of one counts for each in which it is legal."""
+    return [other for other in family_of(rules).puzzles if other.name != rules.name] if rules.has_records else []
+
+
+def with_sisters(game: Game) -> list[Game]:
+    """The game, and what it is in each sister puzzle that allows it."""
+    return [game, *filter(None, (played_as(game, rules) for rules in sisters(game.problem.rules)))]
+
+
+def played_as(game: Game, rules: Rules) -> Game | None:
+    """Turned or mirrored if need be, as where the puzzle must start in one corner."""
+    with suppress(InputError):
+        return next(legal_images(Problem(rules, rules.prepare(game.problem.board)), game.order), None)
+    return None

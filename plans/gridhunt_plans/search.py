@@ -8,12 +8,10 @@ from pydantic import BaseModel
 
 from gridhunt_plans.family import Origin, SolitaireFamily
 from gridhunt_plans.population import Population
-from gridhunt_plans.prefixes import partition
-from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Situation
+from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, SearchArgs, Situation
 from gridhunt_plans.registry import family_as
 from gridhunt_plans.request import SearchRequest
-from gridhunt_plans.search_args import SearchArgs
-from gridhunt_plans.symmetry import legal_images
+from gridhunt_plans.symmetry import legal_images, partition
 from gridhunt_puzzles.boards import Cell, Order
 from gridhunt_puzzles.moves import cell_of
 from gridhunt_puzzles.referee import Game
@@ -82,19 +80,15 @@ class SearchPlan:
 
     def _take(self, state: _Memo, start: _Start, game: Game) -> None:
         if start.prefix is not None:
-            self._rank(state, start.prefix, game.score)
+            scores, maximise = dict(state.leaders), self._problem.rules.maximise
+            if self._problem.better(game.score, scores.get(start.prefix)):
+                scores[start.prefix] = game.score
+            state.leaders = sorted(scores.items(), key=lambda leader: leader[1], reverse=maximise)[:LEADERS]
         if start.builds:
             state.fresh = game.order
         parent = None if start.parent is None else state.population.find(start.parent)
         independent = not start.combines and (start.parent is None or (parent is not None and parent.independent))
         state.population.offer(game, start.job, parent, independent=independent)
-
-    def _rank(self, state: _Memo, number: int, score: int) -> None:
-        scores = dict(state.leaders)
-        if self._problem.better(score, scores.get(number)):
-            scores[number] = score
-        ranked = sorted(scores, key=scores.__getitem__, reverse=self._problem.rules.maximise)
-        state.leaders = [(leader, scores[leader]) for leader in ranked[:LEADERS]]
 
     def _next_goal(self, state: _Memo, best: Game | None, slots: int) -> Goal:
         start, args = self._next_job(state, slots)

@@ -1,4 +1,4 @@
-"""A board's symmetries, as permutations of its cells."""
+"""A board's symmetries, as permutations of its cells, and the openings that they leave distinct."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,6 +11,7 @@ from gridhunt_puzzles.moves import mapped
 from gridhunt_puzzles.referee import Game, Problem
 
 FLAT_SYMMETRIES = 12  # the most that a flat board has
+_ENOUGH, _MAX_DEPTH = 6, 3  # prefixes grow a move at a time, until there are this many or they are this long
 
 
 @lru_cache(maxsize=64)
@@ -40,3 +41,25 @@ def legal_images(problem: Problem, order: Order) -> Iterator[Game]:
     for image in chain([range(board.size)], images):
         with suppress(IllegalGame):
             yield problem.replay(mapped(order, image))
+
+
+def partition(problem: Problem, prefix: Order = ()) -> list[Order]:
+    """Every game that begins with `prefix` has a symmetric image that begins with exactly one of these."""
+    parts = [prefix]
+    for _ in range(_MAX_DEPTH):
+        if len(parts) >= _ENOUGH:
+            break
+        parts = [longer for part in parts for longer in [(*part, move) for move in extensions(problem, part)] or [part]]
+    return parts
+
+
+@lru_cache(maxsize=4096)
+def extensions(problem: Problem, prefix: Order) -> list[int]:
+    """The legal moves that no symmetry of the position maps to an earlier one."""
+    group, moves = symmetries_fixing(problem, prefix), []
+    for move in problem.rules.next_moves(problem.board, prefix):
+        if move not in prefix and all(mapped([move], image) >= (move,) for image in group):
+            with suppress(IllegalGame):
+                problem.play((*prefix, move))
+                moves.append(move)
+    return moves

@@ -13,8 +13,7 @@ from gridhunt_kernels.sums.anneal.board import lay_out
 from gridhunt_kernels.sums.anneal.maximising_job import MaximisingJob
 from gridhunt_kernels.sums.anneal.minimising_job import lowest_first, trunk
 from gridhunt_kernels.sums.record_search import polished
-from gridhunt_plans.protocol import Task
-from gridhunt_plans.search_args import SearchArgs
+from gridhunt_plans.protocol import SearchArgs, Task
 from gridhunt_puzzles.referee import Problem
 from tests.reference import random_graph
 

@@ -12,9 +12,8 @@ from gridhunt_kernels.sums.layout import forecast, weights
 from gridhunt_kernels.sums.layout.layouts import UNKNOWN, break_ties, game_of, image, layout_of
 from gridhunt_kernels.sums.layout.pieces import BLOCK, FINISH, NUMBERS, START, STEPS, Piece
 from gridhunt_kernels.sums.layout.solver import MAX_WIDTH, Refiller
-from gridhunt_plans.protocol import Task
+from gridhunt_plans.protocol import SearchArgs, Task
 from gridhunt_plans.registry import solver_for
-from gridhunt_plans.search_args import SearchArgs
 from gridhunt_puzzles.referee import Problem
 from scripts import fit_layout_forecast
 from scripts.fit_layout_weights import runs, samples

@@ -6,10 +6,9 @@ import pytest
 
 import gridhunt
 from gridhunt_plans.population import MAX_MEMBERS, Population
-from gridhunt_plans.prefixes import partition
 from gridhunt_plans.protocol import Closed, Situation
 from gridhunt_plans.search import SearchPlan
-from gridhunt_plans.symmetry import symmetries
+from gridhunt_plans.symmetry import partition, symmetries
 from gridhunt_puzzles.errors import InputError
 from gridhunt_puzzles.referee import Problem
 from tests.inline import as_sent, request_for, run_plan

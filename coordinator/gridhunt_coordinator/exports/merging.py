@@ -15,8 +15,8 @@ from gridhunt_coordinator.store.problems import key
 from gridhunt_coordinator.store.progress import FORMAT, Progress
 from gridhunt_plans.manifest import Manifest
 from gridhunt_plans.protocol import FlawedProof
+from gridhunt_plans.registry import with_sisters
 from gridhunt_plans.request import SearchRequest, naming, request_of
-from gridhunt_plans.sisters import with_sisters
 from gridhunt_puzzles.digits import number_or_none, to_text
 from gridhunt_puzzles.errors import IllegalGame, InputError, NotFound
 from gridhunt_puzzles.game_rules import start_of

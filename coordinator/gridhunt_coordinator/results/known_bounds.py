@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.results.known_games import KnownGames
 from gridhunt_coordinator.store import Db, faults, records
-from gridhunt_plans.sisters import sisters
+from gridhunt_plans.registry import sisters
 from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.orientations import placed_within
 from gridhunt_puzzles.referee import RULES, Problem

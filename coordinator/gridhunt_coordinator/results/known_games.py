@@ -8,7 +8,7 @@ from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.schemas.views import Credit
 from gridhunt_coordinator.store import Db, problems, records
 from gridhunt_coordinator.store.problems import Name
-from gridhunt_plans.sisters import sisters, with_sisters
+from gridhunt_plans.registry import sisters, with_sisters
 from gridhunt_puzzles.boards import DIGEST
 from gridhunt_puzzles.errors import NotFound
 from gridhunt_puzzles.orientations import turned

@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from gridhunt_coordinator.schemas.views import Credit, Published
+from gridhunt_plans.registry import played_as, sisters
 from gridhunt_plans.request import Named, naming
-from gridhunt_plans.sisters import played_as, sisters
 from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.orientations import canonical, turned
 from gridhunt_puzzles.referee import Game, Problem

@@ -15,7 +15,7 @@ from gridhunt_coordinator.store import Db
 from gridhunt_coordinator.store.problems import key as key
 from gridhunt_coordinator.store.problems import other_sources, register, select
 from gridhunt_plans.protocol import Settled
-from gridhunt_plans.sisters import with_sisters
+from gridhunt_plans.registry import with_sisters
 from gridhunt_puzzles.boards import Board, parse_board
 from gridhunt_puzzles.digits import from_text, to_text
 from gridhunt_puzzles.errors import IllegalGame

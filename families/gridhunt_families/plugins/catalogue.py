@@ -12,8 +12,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gridhunt_families.plugins.mistakes import described
-from gridhunt_families.plugins.modules import module_of
+from gridhunt_families.plugins.modules import described, module_of
 from gridhunt_plans.registry import register
 from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.puzzles import is_built_in
@@ -66,11 +65,8 @@ def load(puzzle: str) -> None:
 def check_name(name: str) -> str | None:
     if is_built_in(name):
         return "gridhunt has a puzzle of the same name"
-    if not _NAME.fullmatch(name):
-        return (
-            "a name is up to 40 lower-case letters, digits and hyphens, starts with a letter, and is not site or static"
-        )
-    return None
+    rule = "a name is up to 40 lower-case letters, digits and hyphens, starts with a letter, and is not site or static"
+    return None if _NAME.fullmatch(name) else rule
 
 
 @cache

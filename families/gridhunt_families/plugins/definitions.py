@@ -5,10 +5,9 @@ import operator
 from typing import Any
 
 from gridhunt_families.plugins.api import GameForTwo, Placement, Puzzle, Solitaire
-from gridhunt_families.plugins.games import PluginGame
 from gridhunt_families.plugins.modules import digest_of, source_files
 from gridhunt_families.plugins.plays import defines
-from gridhunt_families.plugins.solitaires import PluginSolitaire
+from gridhunt_families.plugins.rules import PluginGame, PluginSolitaire
 from gridhunt_puzzles.boards import check_neighbours
 from gridhunt_puzzles.rules import Published, Rules, Source
 

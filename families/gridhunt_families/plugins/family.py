@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gridhunt_families.plugins.api import Solitaire
 from gridhunt_families.plugins.plays import defines
-from gridhunt_families.plugins.solitaires import PluginSolitaire, samples
+from gridhunt_families.plugins.rules import PluginSolitaire, samples
 from gridhunt_plans.family import Family, Step
 from gridhunt_plans.minimax.family import GameFamily
 from gridhunt_plans.protocol import ONE_GAME

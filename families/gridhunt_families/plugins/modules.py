@@ -1,14 +1,17 @@
-"""A plug-in's source: running its file as a module, and the digest to which its proofs and searches are tied."""
+"""A plug-in's source: running its file, saying where it went wrong, and the digest to which its proofs are tied."""
 
 import ast
 import hashlib
+import importlib
 import symtable
 import sys
+import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
 running: list[Path] = []  # the files that are being run now
+_OURS = (Path(__file__).parents[1], Path(importlib.__file__).parent)
 
 
 def module_of(file: Path, only: str = "") -> ModuleType:
@@ -101,3 +104,13 @@ def _imported(file: Path, folder: Path) -> Iterator[Path]:
                     yield folder / f"{name}.py"
                 elif (folder / name).is_dir() and not folder.name.endswith("-packages"):
                     yield folder / name
+
+
+def described(error: BaseException) -> str:
+    """One line, which ends with the last place in the plug-in's code that the error passed."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).is_file()]
+    outside = [frame for frame in frames if not any(map(Path(frame.filename).is_relative_to, _OURS))]
+    place = f" ({Path(outside[-1].filename).name}, line {outside[-1].lineno})" if outside else ""
+    is_fixed = "'tuple' object does not support" in str(error)
+    hint = ": what __init__ sets cannot change, so set it in start()" if is_fixed else ""
+    return " ".join(f"{type(error).__name__}: {error}{hint}".split())[:300] + place

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from gridhunt_families.plugins.api import Position, Puzzle
-from gridhunt_families.plugins.mistakes import described
+from gridhunt_families.plugins.modules import described
 from gridhunt_puzzles.boards import Board, Order, Permutation
 from gridhunt_puzzles.errors import InputError, PluginError
 from gridhunt_puzzles.moves import VALUES, cell_of, choosing, value_of
@@ -50,10 +50,8 @@ class Play:
         self.puzzle = puzzle = object.__new__(self.puzzle)
         vars(puzzle).update(board=self.board, _chooses=self.rules.chooses_values)
         self.ask("__init__", bool, self.board, *() if self.rules.parameter is None else [self.rules.parameter])
-        self._fixed = {
-            field: _frozen(value) for field, value in vars(puzzle).items()
-        }  # so that nothing can change them
-        vars(puzzle).update(self._fixed)
+        self._fixed = {field: _frozen(value) for field, value in vars(puzzle).items()}
+        vars(puzzle).update(self._fixed)  # so that nothing can change them
         if self.rules.is_placement:
             if puzzle.colours != 1 and not self.rules.chooses_values:
                 raise self.mistake("fits", "with several colours, it must take a cell and a colour")
@@ -151,9 +149,7 @@ class Play:
         return self.ask(self.bounder, _integer_or_none) if self.bounder else None
 
     def guess(self) -> float:
-        return self.ask(
-            self.guide, lambda guess: guess if type(guess) is float else float(min(max(guess or 0, -1e300), 1e300))
-        )
+        return self.ask(self.guide, lambda it: it if type(it) is float else float(min(max(it or 0, -1e300), 1e300)))
 
 
 class GridPlay(Play):

@@ -1,22 +1,27 @@
-"""What the Rules of every plug-in share. Its symmetries are used only once they have been tested on replayed games."""
+"""A plug-in as Rules. What it promises, such as a symmetry or a bound, is tested on replayed games."""
 
+import operator
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from gridhunt_families.plugins.api import GridPuzzle
+from gridhunt_families.plugins.orders import find_order
 from gridhunt_families.plugins.plays import GridPlay, Play
 from gridhunt_puzzles.boards import Board, Order, Permutation, parse_board
-from gridhunt_puzzles.errors import IllegalGame, InputError
-from gridhunt_puzzles.moves import cell_of, mapped
+from gridhunt_puzzles.digits import to_text
+from gridhunt_puzzles.errors import IllegalGame, InputError, PluginError
+from gridhunt_puzzles.game_rules import Diagram, GameRules, Position
+from gridhunt_puzzles.moves import cell_of, choosing, mapped
 from gridhunt_puzzles.puzzles import warn_once
 from gridhunt_puzzles.referee import Problem
-from gridhunt_puzzles.rules import Rules
+from gridhunt_puzzles.rules import Rules, Values, WrongGrid
 
-_MOST_GAMES = 200
-_WORK = 1_000_000  # for all a board's symmetries, where a move costs 30 and 1 for each cell: about 0.2 s
+MAX_EXACT_CELLS = 128  # empty ones, for solving a game for two
+_SYMMETRY_WORK, _SAMPLE_WORK = 1_000_000, 150_000  # where a move costs 30 and 1 for each cell. A million is about 0.2 s
+_MOST_IMAGES = 12  # that a game which has been found is tested under
 
 
 @dataclass(frozen=True)
@@ -44,20 +49,24 @@ class PluginRules(Rules):
             play.play(move)
         return play
 
-    def random_game(self, board: Board, rng: random.Random) -> Order:
-        """Legal moves, which may come to a dead end."""
-        play = self.begin(board)
-        if self.is_placement:
-            pieces = play.moves()
-            for move in rng.sample(pieces, rng.choice((len(pieces), rng.randint(1, len(pieces))))):
-                if play.allows(move):
-                    play.put(move)
-        while not self.is_placement and (moves := play.moves()):
-            play.play(rng.choice(moves))
-        return play.order
+    def random_games(self, board: Board, seed: int, most: int, work: float) -> Iterator[Order]:
+        """Legal moves, which may come to a dead end. They are seeded, so every process comes to the same verdicts."""
+        rng = random.Random(seed)
+        for _ in range(most):
+            play = self.begin(board)
+            if self.is_placement:
+                pieces = play.moves()
+                for move in rng.sample(pieces, rng.choice((len(pieces), rng.randint(1, len(pieces))))):
+                    if play.allows(move):
+                        play.put(move)
+            while not self.is_placement and (moves := play.moves()):
+                play.play(rng.choice(moves))
+            yield play.order
+            if (work := work - len(play.order) * (30 + board.size)) < 0:
+                return
 
     def keeps(self, board: Board, symmetry: Permutation) -> bool:
-        return symmetry in kept(self, board)
+        return symmetry in _kept(self, board)
 
     def turns_onto(self, board: Board, spec: str, image: Permutation) -> bool:
         turnable = self.puzzle.turnable if isinstance(self.puzzle, GridPuzzle) else self.puzzle.symmetric
@@ -85,7 +94,7 @@ def _first_position(rules: PluginRules, board: Board) -> Play:
 
 
 @lru_cache(maxsize=256)
-def kept(rules: PluginRules, board: Board) -> frozenset[Permutation]:
+def _kept(rules: PluginRules, board: Board) -> frozenset[Permutation]:
     """Without the identity. One false claim casts doubt on the rest, so then there are none."""
     others = set(board.kind.symmetries(board)) - {tuple(range(board.size))}
     claimed = sorted(image for image in others if _first_position(rules, board).keeps(image))
@@ -93,15 +102,10 @@ def kept(rules: PluginRules, board: Board) -> frozenset[Permutation]:
 
 
 def _pass(rules: PluginRules, board: Board, other: Board, images: Sequence[Permutation]) -> bool:
-    """The games are seeded, so every process comes to the same verdict."""
-    rng, work = random.Random(0), 0
-    for _ in range(_MOST_GAMES):
-        order = rules.random_game(board, rng)
+    for order in rules.random_games(board, 0, 200, _SYMMETRY_WORK / (len(images) + 2)):
         if fault := rules.counterexample(board, other, images, order):
             warn_once(f"{fault}. No symmetry is used there")
             return False
-        if (work := work + (len(images) + 2) * len(order) * (30 + board.size)) > _WORK:
-            break
     return True
 
 
@@ -114,3 +118,121 @@ def _ending(problem: Problem, order: Order) -> str:
         return f"scores {problem.rules.score_text(problem.rules.score(problem.board, order, values))}"
     except IllegalGame:
         return "is unfinished"
+
+
+@dataclass(frozen=True)
+class PluginGame(PluginRules, GameRules):
+    def position(self, board: Board, order: Order) -> Position:
+        play = self.played(board, order)
+        moves = tuple(play.moves())
+        return Position(order, tuple(play.values), len(order) % 2 if moves else None, moves, play.ask("scores", _pair))
+
+    def lead(self, play: Play) -> int:
+        first, second = play.ask("scores", _pair)
+        return first - second
+
+    def set_up(self, board: Board, diagram: Diagram) -> tuple[GameRules, Order]:
+        if self.puzzle.uses_order:
+            raise InputError(f"a drawing does not show a position of {self.name}, which depends on the moves' order")
+        return super().set_up(board, diagram)
+
+    def past_limit(self, position: Position) -> str | None:
+        empty = position.values.count(None)
+        return f"it has {empty:,} empty cells, and the limit is {MAX_EXACT_CELLS}" if empty > MAX_EXACT_CELLS else None
+
+
+def _pair(scores: Any) -> tuple[int, int]:
+    first, second = map(operator.index, scores)
+    return first, second
+
+
+@dataclass(frozen=True)
+class PluginSolitaire(PluginRules):
+    def play(self, board: Board, order: Order) -> Values:
+        return list(_last_position(self, board, order).values)
+
+    def score(self, board: Board, order: Order, values: Values) -> int:
+        play = _last_position(self, board, order)
+        if (score := play.score()) is None:
+            raise IllegalGame(play.unfinished())
+        return score
+
+    def next_moves(self, board: Board, order: Order) -> Sequence[int]:
+        return self.played(board, order).moves()
+
+    def find_order(self, board: Board, values: Sequence[int | None]) -> Order:
+        if not self.is_placement:
+            return find_order(self.begin(board), values, self.maximise)
+        pieces = [(cell, value) for cell, value in enumerate(values) if value]
+        colours = self.begin(board).puzzle.colours
+        for cell in (cell for cell, value in pieces if not 1 <= value <= colours):
+            raise WrongGrid(f"cell {board.label(cell)} holds no piece of {self.name}").about(cell=board.cells[cell])
+        order = tuple(choosing(cell, value) if self.chooses_values else cell for cell, value in pieces)
+        try:
+            self.score(board, order, list(values))
+        except IllegalGame as error:
+            raise WrongGrid(str(error)).about(**error.facts) from None
+        return order
+
+    def grid_shows(self, order: Order, values: Sequence[int | None]) -> bool:
+        return self.is_placement
+
+    def examine(self, board: Board, order: Order) -> int | None:
+        """Calls all the rules at each of these legal moves, and returns the score. Raises PluginError at a mistake."""
+        play, tightest, sign = self.begin(board), None, 1 if self.maximise else -1
+        for move in (*(sorted(order) if self.is_placement else order), None):
+            state, moves = play.key(), play.moves()
+            bound, score, _ = play.bound(), play.score(), play.guess()
+            if play.key() != state:
+                raise play.mistake("moves", "it, or finished(), score(), bound() or guess(), changes the state")
+            if bound is not None and (tightest is None or sign * bound < sign * tightest[0]):
+                tightest = bound, len(play.order)
+            if score is not None and tightest and sign * score > sign * tightest[0]:
+                cause = f"it gives {to_text(tightest[0])} after {tightest[1]} moves"
+                raise play.mistake("bound", f"a wrong bound(): {cause} of a game that scores {to_text(score)}")
+            if move is not None:
+                if move not in moves:
+                    raise play.mistake("fits", f"{board.moves_text([move])} fits in one order, and not in another")
+                play.play(move)
+        if self.is_placement:
+            self._examine_placement(board, order, score)
+        return score
+
+    def _examine_placement(self, board: Board, order: Order, score: int | None) -> None:
+        """Adds the pieces backwards, and removes the first to be added."""
+        play, without = self.begin(board), self.begin(board)
+        for move in sorted(order, reverse=True):
+            if not play.allows(move):
+                raise play.mistake("fits", f"{board.moves_text([move])} fits in one order, and not in another")
+            play.put(move)
+        if play.score() != score:
+            raise play.mistake("score", "it, or finished(), depends on the order of the pieces")
+        for move in play.order[1:]:
+            without.put(move)
+        if order:
+            play.lift(play.order[0])
+        if (play.moves(), play.score()) != (without.moves(), without.score()):
+            raise play.mistake("remove", f"it does not undo add() for {board.moves_text([max(order)])}")
+
+    def examine_found(self, board: Board, order: Order) -> int | None:
+        """A good game may show a false bound or symmetry that random games do not."""
+        score, images = self.examine(board, order), sorted(_kept(self, board))
+        images = random.Random(len(order)).sample(images, min(len(images), _MOST_IMAGES))
+        if fault := self.counterexample(board, board, images, order):
+            raise PluginError(fault)
+        return score
+
+
+@lru_cache(maxsize=64)
+def samples(rules: PluginSolitaire, board: Board) -> list[Order]:
+    """Seeded random games, which have been examined."""
+    games = list(rules.random_games(board, 1, 100, _SAMPLE_WORK / (1 + 3 * rules.chooses_values)))
+    for order in games:
+        rules.examine(board, order)
+    return games
+
+
+@lru_cache(maxsize=1)
+def _last_position(rules: PluginSolitaire, board: Board, order: Order) -> Play:
+    """The referee asks for a game's values, and then for its score."""
+    return rules.played(board, order)

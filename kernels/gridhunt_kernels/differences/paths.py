@@ -11,8 +11,7 @@ from gridhunt_kernels.bits import Array
 from gridhunt_kernels.graphs import graph_of
 from gridhunt_kernels.jit import inline
 from gridhunt_kernels.records import RecordSearch
-from gridhunt_plans.protocol import Task
-from gridhunt_plans.search_args import SearchArgs
+from gridhunt_plans.protocol import SearchArgs, Task
 from gridhunt_puzzles.boards import MAX_CELLS
 from gridhunt_puzzles.referee import Game, Problem
 

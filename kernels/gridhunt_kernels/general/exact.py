@@ -14,8 +14,8 @@ from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.models import Model, Pace, model_for
 from gridhunt_kernels.general.questions import ask, hashed, image_of, row
 from gridhunt_kernels.jit import bare_kernel, helper, inline
-from gridhunt_plans.prefixes import extensions
 from gridhunt_plans.protocol import Outcome
+from gridhunt_plans.symmetry import extensions
 from gridhunt_plans.tree_proof.intervals import END, Key, key_of, order_of
 from gridhunt_plans.tree_proof.walk import FINEST, MOST_PARTS, TreeSolver, TreeTask
 from gridhunt_puzzles.boards import Order

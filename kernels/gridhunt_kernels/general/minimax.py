@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count
 
-from gridhunt_families.plugins.games import PluginGame
 from gridhunt_families.plugins.plays import Play
+from gridhunt_families.plugins.rules import PluginGame
 from gridhunt_kernels.minimax import Analysis, Guess, Search, reward
 from gridhunt_plans.minimax.questions import Moves
 from gridhunt_plans.symmetry import kept_symmetries

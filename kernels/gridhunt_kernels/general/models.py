@@ -15,7 +15,7 @@ import numpy as np
 from gridhunt_families.plugins.api import Solitaire
 from gridhunt_families.plugins.modules import digest_of
 from gridhunt_families.plugins.plays import MAX_MOVES, Play
-from gridhunt_families.plugins.solitaires import PluginSolitaire, samples
+from gridhunt_families.plugins.rules import PluginSolitaire, samples
 from gridhunt_kernels.bits import Array
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_kernels.general import questions as q

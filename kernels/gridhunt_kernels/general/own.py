@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import nullcontext
 
-from gridhunt_families.plugins.solitaires import PluginSolitaire
+from gridhunt_families.plugins.rules import PluginSolitaire
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_kernels.records import RecordSearch
 from gridhunt_puzzles.boards import Order

@@ -10,8 +10,7 @@ from gridhunt_kernels.general.models import Pace, model_for
 from gridhunt_kernels.general.questions import UNFINISHED, Fault
 from gridhunt_kernels.jit import inline
 from gridhunt_kernels.records import STEP, RecordSearch
-from gridhunt_plans.protocol import Outcome, Task
-from gridhunt_plans.search_args import SearchArgs
+from gridhunt_plans.protocol import Outcome, SearchArgs, Task
 from gridhunt_puzzles.boards import Order
 
 _EXAMINING = 0.2  # the share of a job that may go to testing the rules on its games, before its end

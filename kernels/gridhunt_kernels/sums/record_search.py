@@ -7,8 +7,7 @@ import numpy as np
 
 from gridhunt_families.sums.rules import SumsRules
 from gridhunt_kernels.records import RecordSearch
-from gridhunt_plans.protocol import Task
-from gridhunt_plans.search_args import SearchArgs
+from gridhunt_plans.protocol import SearchArgs, Task
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.referee import Game
 

@@ -9,9 +9,8 @@ from typing import cast
 
 from pydantic import BaseModel
 
-from gridhunt_plans.known_answers import KnownAnswer
 from gridhunt_plans.minimax.questions import Moves, distinct
-from gridhunt_plans.protocol import Evidence, FlawedProof, Settled, Task, as_json
+from gridhunt_plans.protocol import Evidence, FlawedProof, KnownAnswer, Settled, Task, as_json
 from gridhunt_plans.registry import family_of, solver_for
 from gridhunt_puzzles.game_rules import FIRST, SECOND, Position, for_two
 from gridhunt_puzzles.referee import Game, Problem

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 
 from pydantic import ValidationError
 
-from gridhunt_plans.known_answers import KnownAnswer
-from gridhunt_plans.protocol import Evidence, FlawedProof
+from gridhunt_plans.protocol import Evidence, FlawedProof, KnownAnswer
 from gridhunt_plans.registry import family_of
 from gridhunt_plans.tree_proof.intervals import Interval, check_tiling
 from gridhunt_plans.tree_proof.specs import TreeSpec

@@ -13,9 +13,8 @@ from typing import cast
 
 from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt, TypeAdapter
 
-from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Situation
+from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, SearchArgs, Situation
 from gridhunt_plans.request import SearchRequest
-from gridhunt_plans.search_args import SearchArgs
 from gridhunt_plans.tree_proof.intervals import END, Interval, Piece
 from gridhunt_plans.tree_proof.specs import TreeSpec
 from gridhunt_plans.tree_proof.walk import RoundArgs

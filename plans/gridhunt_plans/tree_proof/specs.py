@@ -7,8 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from gridhunt_plans.family import SolitaireFamily
-from gridhunt_plans.protocol import Goal
-from gridhunt_plans.search_args import SearchArgs
+from gridhunt_plans.protocol import Goal, SearchArgs
 from gridhunt_plans.tree_proof.intervals import Key
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.errors import InputError

@@ -10,7 +10,7 @@ from contextlib import suppress
 from gridhunt_coordinator.schemas.views import now
 from gridhunt_coordinator.store import Db, problems, records
 from gridhunt_plans.protocol import FlawedProof
-from gridhunt_plans.sisters import with_sisters
+from gridhunt_plans.registry import with_sisters
 from gridhunt_puzzles.boards import parse_board
 from gridhunt_puzzles.digits import from_text
 from gridhunt_puzzles.orientations import turned

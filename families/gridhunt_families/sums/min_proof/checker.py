@@ -8,8 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from gridhunt_families.sums.min_proof.questions import SOLVER, Cube, Question, max_limit
 from gridhunt_families.sums.min_proof.tree import clique_bound, directions
-from gridhunt_plans.known_answers import KnownAnswer
-from gridhunt_plans.protocol import Evidence, FlawedProof
+from gridhunt_plans.protocol import Evidence, FlawedProof, KnownAnswer
 from gridhunt_plans.tree_proof.checker import ProofChecker
 from gridhunt_puzzles.errors import InputError, quoted
 from gridhunt_puzzles.referee import Game, Problem

@@ -11,9 +11,8 @@ from pydantic import BaseModel
 
 from gridhunt_families.sums.min_proof.questions import SOLVER, Question, max_limit, windows
 from gridhunt_families.sums.min_proof.tree import clique_bound
-from gridhunt_plans.protocol import Closed, Decision, ExactPlan, Goal, Json, Part, Situation, as_json
+from gridhunt_plans.protocol import Closed, Decision, ExactPlan, Goal, Json, Part, SearchArgs, Situation, as_json
 from gridhunt_plans.request import SearchRequest
-from gridhunt_plans.search_args import SearchArgs
 from gridhunt_plans.tree_proof.specs import MAX_CELLS
 from gridhunt_puzzles.scores import Score
 

@@ -9,8 +9,7 @@ from pydantic import ValidationError
 from gridhunt_families.sums.proof import terms
 from gridhunt_families.sums.proof.terms import MAX_CELLS, SOLVER, Cut, Question, Scope, Table, require
 from gridhunt_families.sums.rules import SumsRules
-from gridhunt_plans.known_answers import KnownAnswer
-from gridhunt_plans.protocol import Evidence, FlawedProof
+from gridhunt_plans.protocol import Evidence, FlawedProof, KnownAnswer
 from gridhunt_puzzles.boards import Board
 from gridhunt_puzzles.referee import Game, Problem
 from gridhunt_puzzles.validation import first_complaint

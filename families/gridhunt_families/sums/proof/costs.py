@@ -10,9 +10,8 @@ from gridhunt_families.sums.proof import tuning
 from gridhunt_families.sums.proof.memo import Memo
 from gridhunt_families.sums.proof.tables import GuessedWork, TableWork, Work, table_works
 from gridhunt_families.sums.proof.terms import SOLVER, Question, Sample, check_size, formula_bound
-from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, Situation
+from gridhunt_plans.protocol import Closed, Decision, Goal, Json, Part, SearchArgs, Situation
 from gridhunt_plans.request import SearchRequest
-from gridhunt_plans.search_args import SearchArgs
 
 _STEEPNESS = 12  # a board search's cost grows about as this power of the threshold's reciprocal
 _SEARCH_GROWTH = 6  # in cost, from one threshold to the next
