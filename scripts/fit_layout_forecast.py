@@ -9,14 +9,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
-from gridhunt_kernels.jit import inline, kernel
-from gridhunt_kernels.sums.layout import forecast
-from gridhunt_kernels.sums.layout.forecast import EDGE, ROW_START, SHAPE, context_after, depth_of
+from gridhunt_kernels.jit import Array, inline, kernel
+from gridhunt_kernels.sums.layout import weights
 from gridhunt_kernels.sums.layout.layouts import UNKNOWN, image
 from gridhunt_kernels.sums.layout.scan import Choices
 from gridhunt_kernels.sums.layout.solver import Refiller
-from gridhunt_kernels.sums.layout.weights import shipped_weights
+from gridhunt_kernels.sums.layout.weights import EDGE, ROW_START, SHAPE, context_after, depth_of, shipped_weights
 
 ROUNDS = ((300, 11), (900, 20))  # the refills, and the widest band
 WIDE, NARROW, PASSES = 3000, 300, 10
@@ -25,6 +23,11 @@ PRIOR = 60  # added to both counts, so that rare terms stay near 0
 _STATES_COUNTED = 24  # of a layer
 
 Example = tuple[Choices, Array]  # and the wide scan's answer
+
+
+def tabulate(terms: Array) -> Array:
+    table: Array = np.clip(np.rint(terms / weights.UNIT) + weights.NEUTRAL, 0, 255).astype(np.uint8)
+    return table
 
 
 def examples(refiller: Refiller, count: int, widest: int, rng: np.random.Generator) -> Iterator[Example]:
@@ -74,7 +77,7 @@ def _count(history: Array, answer: Array, columns: int, in_states: Array, in_ans
 
 def fit(refiller: Refiller, solved: Sequence[Example], terms: Array, passes: int) -> Array:
     for _ in range(passes):
-        table, (in_states, in_answers) = forecast.tabulate(terms), np.zeros((2, terms.size))
+        table, (in_states, in_answers) = tabulate(terms), np.zeros((2, terms.size))
         for choices, answer in solved:
             before = refiller.states
             refiller.scan(choices._replace(forecast=table), NARROW)
@@ -88,11 +91,13 @@ def fit(refiller: Refiller, solved: Sequence[Example], terms: Array, passes: int
 def main() -> None:
     rng, terms = np.random.default_rng(0), np.zeros(SHAPE)
     for count, widest in ROUNDS:
-        refiller = Refiller(shipped_weights(), forecast.tabulate(terms), False, rng)
+        refiller = Refiller(shipped_weights(), tabulate(terms), False, rng)
         terms = fit(refiller, list(examples(refiller, count, widest, rng)), terms, PASSES)
-    table = forecast.tabulate(terms).ravel()
-    indices = np.flatnonzero(abs(table.astype(int) - forecast.NEUTRAL) > 1)
-    forecast.FILE.write_text(json.dumps([indices.tolist(), table[indices].tolist()], separators=(",", ":")) + "\n")
+    table = tabulate(terms).ravel()
+    indices = np.flatnonzero(abs(table.astype(int) - weights.NEUTRAL) > 1)
+    weights.FORECAST_FILE.write_text(
+        json.dumps([indices.tolist(), table[indices].tolist()], separators=(",", ":")) + "\n"
+    )
     print(f"{len(indices)} terms")
 
 

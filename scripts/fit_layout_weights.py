@@ -10,11 +10,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
+from gridhunt_kernels.jit import Array
 from gridhunt_kernels.sums.layout import weights
-from gridhunt_kernels.sums.layout.forecast import shipped_forecast
 from gridhunt_kernels.sums.layout.layouts import UNKNOWN, along, game_of
 from gridhunt_kernels.sums.layout.solver import Refiller
+from gridhunt_kernels.sums.layout.weights import shipped_forecast
 
 SAMPLES = 2000
 RIDGE = {1: 1e-4, 3: 0.01, 5: 0.1}  # by a run's length, so that the longer runs only correct the shorter
@@ -51,4 +51,4 @@ def fit(layouts: Sequence[Array]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    weights.FILE.write_text(json.dumps(fit(list(samples(SAMPLES)))) + "\n")
+    weights.WEIGHTS_FILE.write_text(json.dumps(fit(list(samples(SAMPLES)))) + "\n")

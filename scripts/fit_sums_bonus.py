@@ -17,7 +17,7 @@ from scipy.special import logsumexp, softmax
 from gridhunt_coordinator.results import shipped
 from gridhunt_families.sums.proof import terms, tuning
 from gridhunt_families.sums.proof.terms import ENTRY_UNIT, START_UNIT, Bonus, Question, Sample, Table
-from gridhunt_kernels.bits import Array
+from gridhunt_kernels.jit import Array
 from gridhunt_kernels.sums.exact.records import BANKS
 from gridhunt_kernels.sums.exact.solver import SampleJob
 from gridhunt_plans.protocol import Task

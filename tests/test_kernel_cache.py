@@ -101,11 +101,11 @@ def test_kernels_run_where_no_cache_can_be_written_and_a_killed_process_leaves_n
 
 @pytest.mark.processes
 def test_a_frozen_holder_of_the_lock_stops_nobody(engine):
+    (engine / "entry.py").write_text("from gridhunt_kernels import jit\njit._PATIENCE = 0.1\n" + ENTRY)
     run(engine)
     (folder,) = (engine.parent / "cache/gridhunt").iterdir()
     for file in folder.glob("*.nb?"):
         file.unlink()
-    os.utime(folder / "beat", (0, 0))
     with FileLock(folder / "lock"):
         assert (run(engine), run(engine)) == ("6 compiled", "6 hit")
 

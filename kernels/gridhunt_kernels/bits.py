@@ -4,32 +4,20 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic
-from numpy.typing import NDArray
+from numba.core import cgutils
 
-from gridhunt_kernels.jit import inline
-
-Array = NDArray[Any]
+from gridhunt_kernels.jit import Array, inline, instructions
 
 
-@intrinsic
-def popcount(_: Any, word: Any) -> Any:
-    """The number of bits set in a 64-bit word."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.ctpop(args[0])
-
-    return types.int64(types.uint64), emit
+@instructions(types.int64(types.uint64))
+def popcount(builder: Any, word: Any) -> Any:
+    return builder.ctpop(word)
 
 
-@intrinsic
-def lowest_bit(_: Any, word: Any) -> Any:
-    """The position of the lowest bit set in a 64-bit word, or 64."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], context.get_constant(types.boolean, False))
-
-    return types.int64(types.uint64), emit
+@instructions(types.int64(types.uint64))
+def lowest_bit(builder: Any, word: Any) -> Any:
+    """The position of the lowest bit that is set, or 64."""
+    return builder.cttz(word, cgutils.false_bit)
 
 
 def random_state(seed: int) -> Array:

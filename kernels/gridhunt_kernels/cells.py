@@ -12,8 +12,8 @@ from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from gridhunt_kernels.bits import Array, lowest_bit, popcount
-from gridhunt_kernels.jit import inline
+from gridhunt_kernels.bits import lowest_bit, popcount
+from gridhunt_kernels.jit import Array, inline, instructions
 
 Cells = Any  # in compiled code, a value of the type below
 
@@ -32,18 +32,8 @@ class _MembersType(types.SimpleIteratorType):  # type: ignore[misc]
 
 
 _CELLS = _CellsType("Cells", _MembersType("Members", types.int64))
-
-
-@register_model(_CellsType)
-class _CellsModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, cells: Any) -> None:
-        super().__init__(manager, cells, _VECTOR)
-
-
-@register_model(_MembersType)
-class _MembersModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, members: Any) -> None:
-        super().__init__(manager, members, _WIDE.as_pointer())
+register_model(_CellsType)(lambda manager, cells: models.PrimitiveModel(manager, cells, _VECTOR))
+register_model(_MembersType)(lambda manager, members: models.PrimitiveModel(manager, members, _WIDE.as_pointer()))
 
 
 def pack(members: Array) -> Array:
@@ -72,42 +62,31 @@ def load(_: Any, rows: Any, row: Any) -> Any:
 
 @intrinsic
 def store(_: Any, rows: Any, row: Any, cells: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _row(context, builder, signature, args), align=8)
-        return context.get_dummy_value()
 
     return types.none(rows, types.int64, _CELLS), emit
 
 
-@intrinsic
-def no_cells(_: Any) -> Any:
-    return _CELLS(), lambda *_: ir.Constant(_VECTOR, [0, 0])
+@instructions(_CELLS())
+def no_cells(builder: Any) -> Any:
+    return ir.Constant(_VECTOR, [0, 0])
 
 
-@intrinsic
-def placed(_: Any, bits: Any, first: Any) -> Any:
+@instructions(_CELLS(types.int64, types.int64))
+def placed(builder: Any, bits: Any, first: Any) -> Any:
     """The cells from `first` on that these bits stand for. So `placed(1, cell)` holds that cell alone."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.bitcast(builder.shl(*(builder.zext(word, _WIDE) for word in args)), _VECTOR)
-
-    return _CELLS(types.int64, types.int64), emit
+    return builder.bitcast(builder.shl(builder.zext(bits, _WIDE), builder.zext(first, _WIDE)), _VECTOR)
 
 
-@intrinsic
-def _word(_: Any, cells: Any, index: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.extract_element(*args)
-
-    return types.uint64(_CELLS, types.int64), emit
+@instructions(types.uint64(_CELLS, types.int64))
+def _word(builder: Any, cells: Any, index: Any) -> Any:
+    return builder.extract_element(cells, index)
 
 
-@intrinsic
-def has_cells(_: Any, cells: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.icmp_unsigned("!=", builder.bitcast(args[0], _WIDE), _WIDE(0))
-
-    return types.boolean(_CELLS), emit
+@instructions(types.boolean(_CELLS))
+def has_cells(builder: Any, cells: Any) -> Any:
+    return builder.icmp_unsigned("!=", builder.bitcast(cells, _WIDE), _WIDE(0))
 
 
 @inline
@@ -131,49 +110,36 @@ def _shift(builder: Any, cells: Any, places: Any, upwards: bool) -> Any:
 
     along, against = (builder.shl, builder.lshr) if upwards else (builder.lshr, builder.shl)
     crossing = builder.shuffle_vector(cells, ir.Constant(_VECTOR, [0, 0]), _lanes(2, 0) if upwards else _lanes(1, 2))
+    shifted = cgutils.alloca_once(builder, _VECTOR)
     with builder.if_else(builder.icmp_unsigned("<", places, _WORD(64)), likely=True) as (if_short, if_long):
         with if_short:
             carried = each_word(against, crossing, builder.sub(_WORD(64), places))
-            short = builder.or_(each_word(along, cells, places), carried), builder.block
+            builder.store(builder.or_(each_word(along, cells, places), carried), shifted)
         with if_long:
-            long = each_word(along, crossing, builder.sub(places, _WORD(64))), builder.block
-    shifted = builder.phi(_VECTOR)
-    shifted.add_incoming(*short)
-    shifted.add_incoming(*long)
-    return shifted
+            builder.store(each_word(along, crossing, builder.sub(places, _WORD(64))), shifted)
+    return builder.load(shifted)
 
 
 def _lanes(*lanes: int) -> Any:
     return ir.Constant(ir.VectorType(ir.IntType(32), 2), list(lanes))
 
 
-def _define(operation: Any, operands: tuple[Any, ...], emit: Callable[..., Any]) -> None:
-    def unary(a: Any) -> Any:
-        return _CELLS if a == _CELLS else None
+def _contains(builder: Any, cells: Any, cell: Any) -> Any:
+    return builder.trunc(builder.lshr(builder.bitcast(cells, _WIDE), builder.zext(cell, _WIDE)), ir.IntType(1))
 
-    def binary(a: Any, b: Any) -> Any:
-        return _CELLS(*operands) if a == _CELLS else None
 
-    type_callable(operation)(lambda context: unary if len(operands) == 1 else binary)
-    lower_builtin(operation, *operands)(lambda context, builder, signature, args: emit(builder, *args))
+def _define(operation: Any, signature: Any, emit: Callable[..., Any]) -> None:
+    type_callable(operation)(lambda context: lambda a, b=None: signature if a == _CELLS else None)
+    lower_builtin(operation, *signature.args)(lambda context, builder, signature, args: emit(builder, *args))
 
 
 for _and, _or in ((operator.and_, operator.or_), (operator.iand, operator.ior)):
-    _define(_and, (_CELLS, _CELLS), lambda builder, a, b: builder.and_(a, b))
-    _define(_or, (_CELLS, _CELLS), lambda builder, a, b: builder.or_(a, b))
-_define(operator.invert, (_CELLS,), lambda builder, a: builder.xor(a, ir.Constant(_VECTOR, [-1, -1])))
-_define(operator.lshift, (_CELLS, types.int64), partial(_shift, upwards=True))
-_define(operator.rshift, (_CELLS, types.int64), partial(_shift, upwards=False))
-
-
-@type_callable(operator.contains)
-def _type_contains(context: Any) -> Any:
-    return lambda cells, cell: types.boolean(_CELLS, types.int64) if cells == _CELLS else None
-
-
-@lower_builtin(operator.contains, _CELLS, types.int64)
-def _contains(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.trunc(builder.lshr(builder.bitcast(args[0], _WIDE), builder.zext(args[1], _WIDE)), ir.IntType(1))
+    _define(_and, _CELLS(_CELLS, _CELLS), lambda builder, a, b: builder.and_(a, b))
+    _define(_or, _CELLS(_CELLS, _CELLS), lambda builder, a, b: builder.or_(a, b))
+_define(operator.invert, _CELLS(_CELLS), lambda builder, a: builder.xor(a, ir.Constant(_VECTOR, [-1, -1])))
+_define(operator.lshift, _CELLS(_CELLS, types.int64), partial(_shift, upwards=True))
+_define(operator.rshift, _CELLS(_CELLS, types.int64), partial(_shift, upwards=False))
+_define(operator.contains, types.boolean(_CELLS, types.int64), _contains)
 
 
 @lower_builtin("getiter", _CELLS)

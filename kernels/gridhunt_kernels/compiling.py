@@ -1,16 +1,8 @@
-"""The compiler's clock, which a worker reads without loading numba, and the turns that processes take to compile."""
+"""The compiler's clock, which a worker reads without loading numba."""
 
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
-
-from filelock import FileLock, Timeout
-
-_BEAT_SECONDS = 0.25
-_FROZEN_SECONDS = 5.0  # without a beat
-_held: set[Path] = set()
+from contextlib import contextmanager
 
 
 class CompileClock:
@@ -41,34 +33,3 @@ class CompileClock:
 
 
 compile_clock = CompileClock()
-
-
-@contextmanager
-def turn_to_compile(folder: Path) -> Iterator[None]:
-    """Waits while another process compiles into this folder, unless that process is frozen."""
-    lock, beat, done = FileLock(folder / "lock"), folder / "beat", threading.Event()
-
-    def keep_beating() -> None:
-        with suppress(OSError):
-            beat.touch()
-            while not done.wait(_BEAT_SECONDS):
-                beat.touch()
-
-    if folder in _held:  # one kernel calls another
-        yield
-        return
-    with suppress(OSError):  # the folder may have been deleted
-        while not lock.is_locked:
-            try:
-                lock.acquire(timeout=_BEAT_SECONDS)
-                threading.Thread(target=keep_beating, daemon=True).start()
-            except Timeout:
-                if abs(time.time() - beat.stat().st_mtime) > _FROZEN_SECONDS:
-                    break
-    _held.add(folder)
-    try:
-        yield
-    finally:
-        _held.discard(folder)
-        done.set()
-        lock.release()

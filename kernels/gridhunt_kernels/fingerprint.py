@@ -5,6 +5,7 @@ and with the values of the constants that it names, and any other module counts 
 """
 
 import hashlib
+import inspect
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -19,7 +20,6 @@ from numba import types
 Namespace = Mapping[str, object]  # a module's globals
 
 _LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy", "llvmlite"}  # their versions are in the cache folder's name
-_CONSTANTS = (int, float, complex, str, bytes, Enum, np.generic, np.dtype, types.Type)
 
 
 def fingerprint(function: Callable[..., object], arguments: Iterable[types.Type]) -> str:
@@ -28,19 +28,14 @@ def fingerprint(function: Callable[..., object], arguments: Iterable[types.Type]
     found: dict[int, str] = {}
     while pending:
         if id(module := pending.pop()) not in found:
-            text = source(module)
-            found[id(module)] = text + repr(_Reader(text, pending.append).values(module))
+            found[id(module)] = source(module.get("__file__")) + repr(_named_values(module, pending.append))
     return hashlib.sha256(repr(sorted(found.values())).encode()).hexdigest()
 
 
-def source(module: Namespace) -> str:
-    """A module's text when it was first asked for, so that a later edit is not taken for the code that is running."""
-    return _read(str(module.get("__file__")))
-
-
 @cache
-def _read(file: str) -> str:
-    return Path(file).read_text("latin-1") if Path(file).is_file() else ""
+def source(file: object) -> str:
+    """Its text when it was first asked for, so that a later edit is not taken for the code that is running."""
+    return Path(str(file)).read_text("latin-1") if Path(str(file)).is_file() else ""
 
 
 def _modules_of(arguments: Iterable[types.Type]) -> Iterator[Namespace]:
@@ -56,38 +51,36 @@ def _is_library(module: Namespace) -> bool:
 
 
 def _may_overload(module: Namespace) -> bool:
-    return not _is_library(module) and bool(re.search(r"^(from|import) numba\b", source(module), re.MULTILINE))
+    return not _is_library(module) and bool(re.search(r"(?m)^(from|import) numba\b", source(module.get("__file__"))))
 
 
-class _Reader:
-    """Describes the values that one source names, and passes the modules of its callees to `follow`."""
+def _named_values(module: Namespace, follow: Callable[[Namespace], None]) -> object:
+    """Describes the values that its source names, and passes the modules of its callees to `follow`."""
+    names, entered = set(re.findall(r"\w+", source(module.get("__file__")))), set[int]()
 
-    def __init__(self, text: str, follow: Callable[[Namespace], None]) -> None:
-        self._names = set(re.findall(r"\w+", text))
-        self._follow = follow
-        self._entered: set[int] = set()
-
-    def values(self, module: Namespace) -> list[tuple[str, object]]:
-        if _is_library(module) or id(module) in self._entered:
+    def values(module: Namespace) -> object:
+        if _is_library(module) or id(module) in entered:
             return []
-        self._entered.add(id(module))
-        return [(name, self._describe(module[name])) for name in sorted(self._names.intersection(module))]
+        entered.add(id(module))
+        return [(name, describe(module[name])) for name in sorted(names.intersection(module))]
 
-    def _describe(self, value: object) -> object:
-        if isinstance(value, _CONSTANTS):
-            return repr(value)
-        if isinstance(value, np.ndarray):
-            return repr(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()
-        if isinstance(value, tuple | EnumType):
-            return getattr(value, "_fields", None), [self._describe(item) for item in value]
-        if isinstance(value, type):
-            defaults = tuple(getattr(value, "_field_defaults", {}).items())
-            return value.__name__, getattr(value, "_fields", None), self._describe(defaults)
-        if isinstance(value, ModuleType):
-            return self.values(vars(value))
-        if type(value).__module__.startswith("numba."):  # a compiled function or an intrinsic
-            if isinstance(plain := getattr(value, "__wrapped__", None), FunctionType):
-                self._follow(plain.__globals__)
-        elif isinstance(value, FunctionType) and _may_overload(value.__globals__):
-            self._follow(value.__globals__)
+    def describe(value: object) -> object:
+        match value:
+            case int() | float() | complex() | str() | bytes() | Enum() | np.generic() | np.dtype() | types.Type():
+                return repr(value)
+            case np.ndarray():
+                return repr(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()
+            case tuple() | EnumType():
+                return getattr(value, "_fields", None), [describe(item) for item in value]
+            case type():
+                defaults = tuple(getattr(value, "_field_defaults", {}).items())
+                return value.__name__, getattr(value, "_fields", None), describe(defaults)
+            case ModuleType():
+                return values(vars(value))
+            case FunctionType() if _may_overload(value.__globals__):
+                follow(value.__globals__)
+            case _ if callable(value) and type(value).__module__.startswith("numba."):  # compiled, or an intrinsic
+                follow(getattr(inspect.unwrap(value), "__globals__", module))
         return None
+
+    return values(module)

@@ -1,4 +1,4 @@
-"""A board as the record searches' kernels read it. Their named tuples begin with the fields of a Graph."""
+"""A board as kernels read it. Many of their named tuples begin with the fields of a Graph."""
 
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -6,23 +6,26 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from gridhunt_kernels.arrays import degrees, neighbour_table
-from gridhunt_kernels.bits import Array, random_below
-from gridhunt_kernels.jit import inline
+from gridhunt_kernels.bits import random_below
+from gridhunt_kernels.jit import Array, inline
 from gridhunt_puzzles.boards import Board
 
 
 class Graph(NamedTuple):
-    around: Array  # each cell's neighbours in a row, padded with the cell off the board
+    around: Array  # each cell's neighbours in a row, padded with `board.size`, which is a cell off the board
     degree: Array
     touches: Array  # by pair of cells, with the one off the board last
 
 
 @lru_cache(maxsize=4)
 def graph_of(board: Board, least_width: int = 1) -> Graph:
-    around, touches = neighbour_table(board, least_width), np.zeros((board.size + 1, board.size + 1), np.uint8)
+    degree = np.array([len(near) for near in board.adjacency], np.int32)
+    around = np.full((board.size, max(least_width, degree.max())), board.size, np.uint16)
+    for cell, near in enumerate(board.adjacency):
+        around[cell, : len(near)] = near
+    touches = np.zeros((board.size + 1, board.size + 1), np.uint8)
     touches[np.arange(board.size)[:, None], around] = 1
-    return Graph(around.astype(np.uint16), degrees(board), touches)
+    return Graph(around, degree, touches)
 
 
 @numba.njit(inline="always")  # a helper that counts no references cannot return an array

@@ -1,4 +1,4 @@
-"""The decorators for compiled code, with a cache that never runs the wrong code.
+"""What compiled code is written with, and a cache that never runs the wrong code.
 
 numba's own cache misses a change to a callee in another file, lets two processes claim one cache file, and raises on
 a truncated one. So an engine's folder is keyed on its sources, and each entry has files of its own, keyed on the
@@ -9,26 +9,32 @@ import hashlib
 import sys
 import tempfile
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
-from functools import cache
+from contextlib import ExitStack, suppress
+from functools import cache, singledispatch, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 import platformdirs
+from filelock import FileLock
 from llvmlite import binding
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.ccallback import CFunc
 from numba.core.sigutils import normalize_signature
+from numba.extending import intrinsic, overload
+from numpy.typing import NDArray
 
-from gridhunt_kernels.compiling import compile_clock, turn_to_compile
+from gridhunt_kernels.compiling import compile_clock
 from gridhunt_kernels.fingerprint import fingerprint, source
 from gridhunt_puzzles.errors import Unavailable
 
+Array = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_PATIENCE = 30.0  # seconds to wait for a folder's lock, whose holder may be frozen
+_unlocked: set[Path] = set()  # folders whose lock this process has given up on
 
 
 def kernel(function: F) -> F:
@@ -55,7 +61,12 @@ def _cached(compiled: Any, function: Callable[..., Any]) -> Any:
     compile_unlocked = compiled.compile
 
     def compile_locked(*signature: object) -> object:
-        with compile_clock.timing(), turn_to_compile(folder) if folder else nullcontext():
+        with compile_clock.timing(), ExitStack() as held:
+            if folder and folder not in _unlocked:
+                try:  # as a singleton it can be taken again, when one kernel calls another
+                    held.enter_context(FileLock(folder / "lock", _PATIENCE, is_singleton=True))
+                except OSError:  # the time is up, or the folder has been deleted
+                    _unlocked.add(folder)
             return compile_unlocked(*signature)
 
     compiled.compile = compile_locked
@@ -72,10 +83,27 @@ def inline(function: F) -> F:
     return cast(F, _njit(function, _nrt=False, no_cpython_wrapper=True, forceinline=True))
 
 
+def operation(default: Callable[..., Any]) -> Any:
+    """Like `singledispatch` on a named tuple: the version is chosen, and inlined, when its caller is compiled."""
+    versions = singledispatch(default)
+    options = {**_OPTIONS, "_nrt": False, "forceinline": True}
+    overload(versions, jit_options=options, strict=False)(lambda state, *_: versions.dispatch(state.instance_class))
+    return versions
+
+
+def instructions(signature: Any) -> Callable[[Callable[..., Any]], Any]:
+    """A helper that is written in LLVM's instructions. It is given their builder, and then its arguments."""
+
+    def define(emit: Callable[..., Any]) -> Any:
+        return intrinsic(wraps(emit)(lambda *_: (signature, lambda context, builder, _, args: emit(builder, *args))))
+
+    return define
+
+
 def _njit(function: Callable[..., Any], **options: bool) -> Any:
     if numba.config.DISABLE_JIT:
         raise Unavailable("NUMBA_DISABLE_JIT is set, and gridhunt's engines run only when compiled: unset it")
-    source(function.__globals__)  # read now, while it is the text that was imported
+    source(function.__globals__.get("__file__"))  # read now, while it is the text that was imported
     return numba.njit(**_OPTIONS, **options)(function)
 
 
@@ -92,12 +120,10 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
     def _choose_files(self, signature: object, codegen: object) -> None:
         """The keys cover the sources, so their path and age do not matter: every install shares the entries."""
-        key = hashlib.sha256(repr(self._index_key(signature, codegen)).encode()).hexdigest()[:16]
-        self._cache_file = IndexDataCacheFile(str(self._folder), f"{self._impl.filename_base}-{key}", source_stamp=None)
-
-    def _index_key(self, signature: object, codegen: object) -> object:
         arguments, _ = normalize_signature(signature)
-        return super()._index_key(signature, codegen), fingerprint(self._py_func, arguments)
+        key = self._index_key(signature, codegen), fingerprint(self._py_func, arguments)
+        name = f"{self._impl.filename_base}-{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}"
+        self._cache_file = IndexDataCacheFile(str(self._folder), name, source_stamp=None)
 
     def load_overload(self, signature: object, context: Any) -> object:
         self._choose_files(signature, context.codegen())
@@ -129,3 +155,10 @@ def _cache_folder(engine: Path) -> Path | None:
     except OSError:
         return None
     return folder
+
+
+@inline
+def copy(target: Array, source: Array) -> None:
+    """Into the start of the target. An assignment to a slice takes seconds to compile."""
+    for i in range(len(source)):
+        target[i] = source[i]

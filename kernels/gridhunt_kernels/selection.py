@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
-from gridhunt_kernels.jit import helper, inline
+from gridhunt_kernels.jit import Array, helper, inline
 
 U = np.uint64  # numba does not check an unsigned index for being negative
 MIXER = U(0x9E3779B97F4A7C15)

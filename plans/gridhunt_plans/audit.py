@@ -40,18 +40,17 @@ class AuditPlan:
             return Decision(opened, failure=f"the proof does not hold: {flaw}")
         finished = opened - len(situation.open)
         until = min(len(self._chosen), max(opened, finished + 2 * situation.slots))
+        goals = [
+            Goal(str(n), goal.solver, goal.args, [Part(job.scope, label=goal.id[:40])], claim=self._claims[goal.id])
+            for n, (goal, job) in enumerate(self._chosen[opened:until], opened)
+        ]
         return Decision(
             memo=until,
-            goals=[self._goal(number) for number in range(opened, until)],
+            goals=goals,
             done=finished == len(self._chosen),
             share=finished / len(self._chosen) if self._chosen else 1.0,
             details={"proof_jobs": self._total, "rerun_jobs": finished},
         )
-
-    def _goal(self, number: int) -> Goal:
-        goal, job = self._chosen[number]
-        part = Part(job.scope, label=goal.id[:40])
-        return Goal(str(number), goal.solver, goal.args, [part], claim=self._claims[goal.id])
 
     def _compare(self, number: int, rerun: Closed) -> None:
         goal, _ = self._chosen[number]

@@ -209,14 +209,10 @@ class KnownAnswer:
     """
 
     solver: str
-    args: Json
-    scope: Json
+    args: Payload
+    scope: Payload
     score: int
-    reports_game: bool
-
-    @classmethod
-    def of(cls, solver: str, args: Payload, scope: Payload, score: int, *, reports_game: bool = True) -> "KnownAnswer":
-        return cls(solver, as_json(args), as_json(scope), score, reports_game)
+    reports_game: bool = True
 
     def mistake(self, problem: Problem, bound: int | None, games: Sequence[Order]) -> str | None:
         """What is wrong with an outcome, if no sound worker could have given it."""

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 
 from pydantic import BaseModel
 
@@ -57,10 +56,6 @@ class SearchPlan:
         alone = family.beam if request.method == "beam" else family.anneal
         self._cycle = family.cycle(request) if request.method == "auto" else [(alone, origin) for origin in _ALONE]
 
-    @cached_property
-    def _prefixes(self) -> list[Order]:
-        return partition(self._problem, self._opening)
-
     def decide(self, memo: Json, closed: Mapping[str, Closed], situation: Situation) -> Decision:
         state, best, slots = _Memo.model_validate(memo or {}), situation.best, max(situation.slots, 1)
         best = best if best and best.order[: len(self._opening)] == self._opening else None
@@ -108,10 +103,10 @@ class SearchPlan:
         elif origin == "leader" and state.leaders:
             start.prefix = state.leaders[int(rng.expovariate(0.6)) % len(state.leaders)][0]
         elif origin in ("next", "leader"):
-            start.prefix, state.turn = state.turn % len(self._prefixes), state.turn + 1
+            start.prefix, state.turn = state.turn % len(partition(self._problem, self._opening)), state.turn + 1
         start.builds = engine == self._family.beam != self._family.anneal and args.start is None
         if start.prefix is not None:
-            args.prefix = self._prefixes[start.prefix]
+            args.prefix = partition(self._problem, self._opening)[start.prefix]
         elif start.builds:  # side by side, such beams act as one wider beam
             args.shard, state.shards = (state.shards % slots, slots), state.shards + 1
         return self._goal(state, engine, start, args)

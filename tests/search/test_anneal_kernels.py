@@ -10,8 +10,8 @@ from gridhunt_kernels.bits import random_state
 from gridhunt_kernels.jit import kernel
 from gridhunt_kernels.sums.anneal import minimiser, walk
 from gridhunt_kernels.sums.anneal.board import lay_out
-from gridhunt_kernels.sums.anneal.maximising_job import MaximisingJob
-from gridhunt_kernels.sums.anneal.minimising_job import lowest_first, trunk
+from gridhunt_kernels.sums.anneal.maximiser import MaximisingJob, as_played
+from gridhunt_kernels.sums.anneal.minimiser import lowest_first, trunk
 from gridhunt_kernels.sums.record_search import polished
 from gridhunt_plans.protocol import SearchArgs, Task
 from gridhunt_puzzles.referee import Problem
@@ -51,7 +51,7 @@ def job_for(problem, prefix=()):
 def test_a_move_scored_from_its_window_scores_as_the_whole_game_does(puzzle, board):
     problem, rng = Problem.parse(puzzle, board), random.Random(1)
     size, fixed = problem.board.size, int(puzzle == "sums-one-seed")
-    job, state = job_for(problem), walk.new_walk(size)
+    job, state = job_for(problem), walk.SumsWalk.blank(size)
     layout = lay_out(job)
     for _ in range(100):
         state.order[:] = job.random_game(hot_run=False)
@@ -62,13 +62,13 @@ def test_a_move_scored_from_its_window_scores_as_the_whole_game_does(puzzle, boa
         assert state.order.tolist() == before
         score = make_move(layout, state, move, 0.0)
         assert state.order.tolist() == moved(before, *move)
-        game = problem.replay(walk.as_played(layout, state.order))
+        game = problem.replay(as_played(layout, state.order))
         assert score == game.values[game.order[-1]]
 
 
 def test_joints_predict_what_a_reversal_is_worth():
     problem = Problem.parse("sums", "8x8")
-    layout, state = lay_out(job_for(problem, (0, 8))), walk.new_walk(64)
+    layout, state = lay_out(job_for(problem, (0, 8))), walk.SumsWalk.blank(64)
     grid, order = np.arange(64).reshape(8, 8), []
     while grid.size:  # a spiral, two cells wide
         order += grid[:2].T.flatten().tolist()

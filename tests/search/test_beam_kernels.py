@@ -8,7 +8,7 @@ import pytest
 from gridhunt_kernels import selection
 from gridhunt_kernels.jit import kernel
 from gridhunt_kernels.sums.beam.grid import Weights, beam_grid
-from gridhunt_kernels.sums.beam.layer import grow, moves_to, new_pass
+from gridhunt_kernels.sums.beam.solver import grow, moves_to, new_pass
 from gridhunt_puzzles.referee import Problem
 
 WIDE = 4000

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from gridhunt_coordinator.results import shipped
-from gridhunt_kernels.sums.layout import forecast, weights
+from gridhunt_kernels.sums.layout import weights
 from gridhunt_kernels.sums.layout.layouts import UNKNOWN, break_ties, game_of, image, layout_of
 from gridhunt_kernels.sums.layout.pieces import BLOCK, FINISH, NUMBERS, START, STEPS, Piece
 from gridhunt_kernels.sums.layout.solver import MAX_WIDTH, Refiller
@@ -22,7 +22,7 @@ from tests.inline import run_job
 
 def refiller(one_seed, fitted=None):
     table = weights.tabulate(fitted) if fitted else weights.shipped_weights()
-    return Refiller(table, forecast.shipped_forecast(), one_seed, np.random.default_rng(0))
+    return Refiller(table, weights.shipped_forecast(), one_seed, np.random.default_rng(0))
 
 
 def cells_of(order, columns):
@@ -76,7 +76,7 @@ def test_a_wide_scan_finds_the_layout_of_greatest_weight(rows, columns):
 
 
 def test_the_weights_predict_the_referees_score_in_every_image():
-    fitted, errors = json.loads(weights.FILE.read_text()), []
+    fitted, errors = json.loads(weights.WEIGHTS_FILE.read_text()), []
     for index, sample in enumerate(samples(40)):
         layout = image(sample, index % 8)
         order, score = game_of(layout)
@@ -97,11 +97,11 @@ def mean_growth(table):
 
 
 def test_the_forecast_helps_a_narrow_scan_and_so_does_one_that_is_fitted_briefly():
-    terms, rng = np.zeros(forecast.SHAPE), np.random.default_rng(1)
-    blind = Refiller(weights.shipped_weights(), forecast.tabulate(terms), False, rng)
+    terms, rng = np.zeros(weights.SHAPE), np.random.default_rng(1)
+    blind = Refiller(weights.shipped_weights(), fit_layout_forecast.tabulate(terms), False, rng)
     fitted = fit_layout_forecast.fit(blind, list(fit_layout_forecast.examples(blind, 30, 9, rng)), terms, 2)
-    without = mean_growth(forecast.tabulate(terms))
-    assert without + 0.001 < mean_growth(forecast.tabulate(fitted)) < mean_growth(forecast.shipped_forecast())
+    without = mean_growth(fit_layout_forecast.tabulate(terms))
+    assert without + 0.001 < mean_growth(fit_layout_forecast.tabulate(fitted)) < mean_growth(weights.shipped_forecast())
 
 
 def test_ties_are_broken_as_well_as_by_trying_every_way():

@@ -54,7 +54,8 @@ class Attempt:
             return None
         best = None if job.game is None else problem.replay(job.game)
         for known in registry.checker_for(problem).known_answers(problem, job.solver, best):
-            question = {"solver": known.solver, "args": known.args, "scope": known.scope, "claim": None}
+            args, scope = as_json(known.args), as_json(known.scope)
+            question = {"solver": known.solver, "args": args, "scope": scope, "claim": None}
             solver = (trial := Attempt("", job.model_copy(update=question), self._memory)).solver()
             while solver.step(None):
                 pass

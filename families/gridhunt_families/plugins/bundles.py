@@ -8,8 +8,8 @@ from pathlib import Path
 import gridhunt_puzzles
 from gridhunt_checker.claims import Claim, Played
 from gridhunt_checker.errors import Refuted, Unusable
-from gridhunt_families.plugins.definitions import as_rules
 from gridhunt_families.plugins.modules import module_of
+from gridhunt_families.plugins.rules import as_rules
 from gridhunt_puzzles.boards import parse_board
 from gridhunt_puzzles.errors import GridhuntError, IllegalGame
 from gridhunt_puzzles.referee import Game, Problem

@@ -72,7 +72,7 @@ def check_name(name: str) -> str | None:
 @cache
 def describe(name: str) -> Any:
     """Its rules, still without any parameter. Raises InputError."""
-    from gridhunt_families.plugins.definitions import as_rules
+    from gridhunt_families.plugins.rules import as_rules
 
     entry, *rivals = names()[name]
     try:

@@ -35,13 +35,9 @@ class _Solitaire(TreeFamily):
         """A beam needs a guess or a bound to rank by. Without one, annealing gets most of the time."""
         rules, anneal, beam = request.problem.rules_as(PluginSolitaire), self.anneal, self.beam
         if rules.is_placement:
-            return [
-                *((anneal, "whole"), (anneal, "best"), (anneal, "whole"), (anneal, "member")) * 2,
-                (beam, "whole"),
-            ]
-        if isinstance(rules.puzzle, Solitaire) or not (
-            defines(rules.puzzle, "guess") or defines(rules.puzzle, "bound")
-        ):
+            annealing: list[Step] = [(anneal, "whole"), (anneal, "best"), (anneal, "whole"), (anneal, "member")]
+            return [*annealing, *annealing, (beam, "whole")]
+        if isinstance(rules.puzzle, Solitaire) or not any(defines(rules.puzzle, name) for name in ("guess", "bound")):
             return super().cycle(request)
         return [
             *((beam, "whole"), (beam, "next"), (beam, "best"), (beam, "whole"), (beam, "member"), (anneal, "best")),

@@ -13,8 +13,8 @@ from types import ModuleType
 import platformdirs
 
 from gridhunt_families.plugins import catalogue, modules
-from gridhunt_families.plugins.definitions import is_puzzle
 from gridhunt_families.plugins.modules import described
+from gridhunt_families.plugins.rules import is_puzzle
 from gridhunt_puzzles import puzzles
 from gridhunt_puzzles.errors import InputError, PluginError, quoted
 

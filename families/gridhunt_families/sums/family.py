@@ -81,7 +81,7 @@ class _Minimising(TreeFamily):
 MAXIMISING = _Maximising(
     puzzles=[rules for rules in SUMS if rules.maximise],
     solvers={
-        _ANNEAL: "gridhunt_kernels.sums.anneal.maximising_job:MaximisingJob",
+        _ANNEAL: "gridhunt_kernels.sums.anneal.maximiser:MaximisingJob",
         _BEAM: "gridhunt_kernels.sums.beam.solver:Beam",
         _LAYOUT: "gridhunt_kernels.sums.layout.solver:LayoutSearch",
         "sums.exact": "gridhunt_kernels.sums.exact.solver:ExactSearch",
@@ -95,7 +95,7 @@ MAXIMISING = _Maximising(
 MINIMISING = _Minimising(
     puzzles=[rules for rules in SUMS if not rules.maximise],
     solvers={
-        _ANNEAL: "gridhunt_kernels.sums.anneal.minimising_job:MinimisingJob",
+        _ANNEAL: "gridhunt_kernels.sums.anneal.minimiser:MinimisingJob",
         "sums.min": "gridhunt_kernels.sums.min_exact:ExactSearch",
         "sums.sat": "gridhunt_kernels.sums.sat:SatSearch",
     },

@@ -8,10 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.cells import CAPACITY, Cells, has_cells, load, lowest, pack, store, unpack
-from gridhunt_kernels.jit import bare_kernel, inline
-from gridhunt_kernels.operations import operation
+from gridhunt_kernels.jit import Array, bare_kernel, inline, operation
 from gridhunt_plans.tree_proof.intervals import Key
 from gridhunt_puzzles.boards import Order
 

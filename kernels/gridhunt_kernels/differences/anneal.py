@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.arrays import copy
-from gridhunt_kernels.bits import Array, random_below, random_unit
+from gridhunt_kernels.bits import random_below, random_unit
 from gridhunt_kernels.differences.paths import EMPTY, SECOND, PathBoard, PathSearch, path_of, path_worth
 from gridhunt_kernels.graphs import random_neighbour
-from gridhunt_kernels.jit import bare_kernel, helper, inline
+from gridhunt_kernels.jit import Array, bare_kernel, copy, helper, inline
 from gridhunt_kernels.records import STEP
 
 _SPLICE_TRIES = 6

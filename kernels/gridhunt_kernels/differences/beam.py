@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridhunt_families.differences.paths import colours
-from gridhunt_kernels.arrays import copy
-from gridhunt_kernels.bits import Array, random_unit
+from gridhunt_kernels.bits import random_unit
 from gridhunt_kernels.differences.paths import EMPTY, SECOND, PathBoard, PathSearch, path_of, path_worth
 from gridhunt_kernels.graphs import flood, neighbours
-from gridhunt_kernels.jit import bare_kernel, inline
+from gridhunt_kernels.jit import Array, bare_kernel, copy, inline
 from gridhunt_kernels.records import STEP
 from gridhunt_kernels.selection import select
 from gridhunt_puzzles.boards import Order
@@ -175,6 +174,5 @@ class Beam(PathSearch):
         places[0, 0, list(front + back)] = [*range(len(front)), *range(size - len(back), size)]
         children = np.empty(room, _STATE), np.empty(room), np.empty(room, np.uint32)
         style = self.between(0.5, 3.5), float(self.random.choice([0, 0.1, 0.3, 1])), filling
-        return PathBeam(
-            places, states, *children, np.zeros((2, size), "u2"), np.zeros((2, size), "i2"), *style, self.rng
-        )
+        scratch, joined = np.zeros((2, size), "u2"), np.zeros((2, size), "i2")
+        return PathBeam(places, states, *children, scratch, joined, *style, self.rng)

@@ -7,9 +7,8 @@ import numpy as np
 
 from gridhunt_families.differences.paths import finished
 from gridhunt_families.differences.rules import DifferencesRules
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.graphs import graph_of
-from gridhunt_kernels.jit import inline
+from gridhunt_kernels.jit import Array, inline
 from gridhunt_kernels.records import RecordSearch
 from gridhunt_plans.protocol import SearchArgs, Task
 from gridhunt_puzzles.boards import MAX_CELLS

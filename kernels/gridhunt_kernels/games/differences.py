@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array, random_below
+from gridhunt_kernels.bits import random_below
 from gridhunt_kernels.games import model
 from gridhunt_kernels.games.model import OVER, Key, Model, integer
 from gridhunt_kernels.games.table import mix
-from gridhunt_kernels.jit import inline
+from gridhunt_kernels.jit import Array, inline
 from gridhunt_puzzles.game_rules import FIRST, SECOND
 from gridhunt_puzzles.referee import Problem
 

@@ -10,9 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
-from gridhunt_kernels.jit import bare_kernel, inline
-from gridhunt_kernels.operations import operation
+from gridhunt_kernels.jit import Array, bare_kernel, inline, operation
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.game_rules import FIRST, SECOND, Position
 from gridhunt_puzzles.referee import Problem

@@ -4,11 +4,11 @@ import numpy as np
 
 from gridhunt_families.games.crossings import Crossway, Quadrex, Quax, Swapway
 from gridhunt_families.games.nz import PLAYERS, NzRules
-from gridhunt_kernels.bits import Array, popcount, random_below
+from gridhunt_kernels.bits import popcount, random_below
 from gridhunt_kernels.games import model, pairs, stones
 from gridhunt_kernels.games.model import OVER, Key, Model, copy_ply, integer
 from gridhunt_kernels.games.stones import CROSSWAY, EMPTY, QUADREX, QUAX, RING, SWAPWAY, WON, NzGame
-from gridhunt_kernels.jit import bare_kernel, helper, inline
+from gridhunt_kernels.jit import Array, bare_kernel, helper, inline
 from gridhunt_plans.symmetry import kept_symmetries
 from gridhunt_puzzles.game_rules import FIRST, SECOND, Position, pair
 from gridhunt_puzzles.referee import Problem

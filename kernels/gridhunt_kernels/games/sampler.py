@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array, random_state
+from gridhunt_kernels.bits import random_state
 from gridhunt_kernels.games.model import OVER, Game, Model, copy_ply, integer, list_moves, play, random_move
-from gridhunt_kernels.jit import bare_kernel, inline
+from gridhunt_kernels.jit import Array, bare_kernel, inline
 from gridhunt_kernels.minimax import Guess
 from gridhunt_puzzles.game_rules import FIRST, SECOND, Position
 

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.games.model import OVER, Game, Model, copy_ply, list_moves, next_outcome, play, position_key
 from gridhunt_kernels.games.table import shared_table, slot_for
-from gridhunt_kernels.jit import bare_kernel, inline
+from gridhunt_kernels.jit import Array, bare_kernel, inline
 from gridhunt_puzzles.game_rules import FIRST, SECOND
 
 FRAME = np.dtype(

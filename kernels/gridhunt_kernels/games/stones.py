@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array, lowest_bit
+from gridhunt_kernels.bits import lowest_bit
 from gridhunt_kernels.games.model import integer
-from gridhunt_kernels.jit import helper, inline
+from gridhunt_kernels.jit import Array, helper, inline
 from gridhunt_puzzles.game_rules import FIRST
 
 EMPTY = 2

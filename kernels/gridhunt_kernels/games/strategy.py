@@ -11,14 +11,12 @@ from typing import Any
 import numpy as np
 
 from gridhunt_families.games.nz import PLAYERS
-from gridhunt_kernels.arrays import copy
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.games.model import OVER, copy_ply, integer, list_moves, next_outcome, play, position_key
 from gridhunt_kernels.games.nz import NzModel, regroup
 from gridhunt_kernels.games.search import PLY, ROOT, SearchStack, new_stack, search
 from gridhunt_kernels.games.stones import EMPTY, NzGame
 from gridhunt_kernels.games.table import new_table, slot_for
-from gridhunt_kernels.jit import bare_kernel, kernel
+from gridhunt_kernels.jit import Array, bare_kernel, copy, kernel
 from gridhunt_plans.minimax.proof import HoldArgs
 from gridhunt_plans.protocol import FlawedProof, Outcome, Task
 from gridhunt_plans.symmetry import kept_symmetries

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.arrays import degrees, neighbour_table
-from gridhunt_kernels.bits import Array, random_below
+from gridhunt_kernels.bits import random_below
 from gridhunt_kernels.games import model
 from gridhunt_kernels.games.model import OVER, Key, Model, integer
 from gridhunt_kernels.games.table import mix
+from gridhunt_kernels.graphs import graph_of
+from gridhunt_kernels.jit import Array
 from gridhunt_puzzles.game_rules import FIRST, SECOND
 from gridhunt_puzzles.referee import Problem
 
@@ -30,8 +31,8 @@ class SumsModel(Model):
         super().__init__(problem)
         board, shape = problem.board, (self.plies, problem.board.size)
         empties, counts = np.indices(shape, np.uint16)[1], np.full(self.plies, board.size)
-        neighbours = neighbour_table(board).astype(np.uint16)
-        self.game = SumsGame(self.movers, self.scores, np.zeros(shape), empties, counts, neighbours, degrees(board))
+        neighbours, degrees, _ = graph_of(board)
+        self.game = SumsGame(self.movers, self.scores, np.zeros(shape), empties, counts, neighbours, degrees)
         self.node_cost = 0.06 + board.size / 2000
         self.playout_cost = board.size * self.node_cost
 

@@ -4,9 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.games.model import Key, integer
-from gridhunt_kernels.jit import inline
+from gridhunt_kernels.jit import Array, inline
 from gridhunt_puzzles.referee import Problem
 
 ENTRY = np.dtype(

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.arrays import copy
-from gridhunt_kernels.bits import Array, random_below
+from gridhunt_kernels.bits import random_below
 from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.questions import ask, cell_of, guess_of, row
 from gridhunt_kernels.general.records import GeneralSearch, accepts, merit_of
-from gridhunt_kernels.jit import bare_kernel, helper
+from gridhunt_kernels.jit import Array, bare_kernel, copy, helper
 from gridhunt_puzzles import moves
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.moves import VALUES

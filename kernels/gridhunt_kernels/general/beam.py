@@ -5,16 +5,13 @@ States are merged by a hash alone. A collision loses a state, and can do no othe
 
 from collections.abc import Iterator
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.general import questions as q
-from gridhunt_kernels.general.models import Model
 from gridhunt_kernels.general.questions import ask, guess_of, hashed, image_of, row
 from gridhunt_kernels.general.records import GeneralSearch
-from gridhunt_kernels.jit import bare_kernel
+from gridhunt_kernels.jit import Array, bare_kernel
 from gridhunt_puzzles.boards import Order
 
 _FIRST_WIDTH = 8
@@ -26,8 +23,6 @@ _NOISES = (0.0, 0.0, 0.1, 0.3)  # added to the ranks, as shares of the spread of
 # The cursor: the next state, the children so far, the move in hand, and the best game's score and state.
 _NEXT, _MADE, _MOVE, _BEST, _BEST_AT = range(5)
 _PARENT, _BY, _FIXING = range(3)  # of a state's origin. The last has a bit for each symmetry that keeps all its moves
-
-_costs: WeakKeyDictionary[Model, float] = WeakKeyDictionary()  # the seconds that one state of one layer takes
 
 
 class _Layer(NamedTuple):
@@ -93,13 +88,13 @@ class Beam(GeneralSearch):
             limit = model.limit_for(start.score) - 1
         widest = self.memory // (16 * len(model.start) + 12 * size + 200)
         while (left := args.effort - self.pace.seconds) > args.effort / 2:
-            width = min(int(left / _costs[model]) + 1 if model in _costs else _FIRST_WIDTH, widest)
+            width = min(int(left / model.beam_cost) + 1 if model.beam_cost else _FIRST_WIDTH, widest)
             began = self.pace.seconds
             yield from self._pass(width, limit)
             if not self._was_full:
                 return
             # A pass that came to a dead end early was cheap, so one pass can only halve the cost.
-            _costs[model] = max((self.pace.seconds - began + 1e-4) / width, _costs.get(model, 0) / 2)
+            model.beam_cost = max((self.pace.seconds - began + 1e-4) / width, model.beam_cost / 2)
 
     def position(self) -> Order:
         if not self._trail:

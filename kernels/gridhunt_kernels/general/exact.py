@@ -8,12 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.arrays import copy
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.models import Model, Pace, model_for
 from gridhunt_kernels.general.questions import ask, hashed, image_of, row
-from gridhunt_kernels.jit import bare_kernel, helper, inline
+from gridhunt_kernels.jit import Array, bare_kernel, copy, helper, inline
 from gridhunt_plans.protocol import Outcome
 from gridhunt_plans.symmetry import extensions
 from gridhunt_plans.tree_proof.intervals import END, Key, key_of, order_of
@@ -154,11 +152,6 @@ class _Searched:
         self.table = _Table(np.zeros(slots, np.int64), np.empty((slots, model.calls.key_words), np.int64), credits)
         self.limit: float = -math.inf
 
-    def set_limit(self, limit: int) -> None:
-        if limit < self.limit:
-            self.table.marks.fill(0)
-        self.limit = limit
-
 
 @lru_cache(maxsize=2)  # a job may go on from the compiled rules to the uncompiled
 def _shared(model: Model, slots: int, is_rerun: bool) -> _Searched:
@@ -171,12 +164,8 @@ class _Tree:
 
     def __init__(self, task: TreeTask) -> None:
         self._task, self._pace, self._prefix = task, Pace(), Order()
-        self.work = 0
+        self.work = self.nodes = 0
         self._use(model_for(task.problem, "exact"))
-
-    @property
-    def nodes(self) -> int:
-        return self._pace.nodes
 
     def _use(self, model: Model) -> None:
         args, board, self.model = self._task.args, model.problem.board, model
@@ -222,7 +211,9 @@ class _Tree:
     def _run(self, limit: int, work: int, *, opening: bool) -> Order | None:
         model, stack, cursor, pace, searched = self.model, self._stack, self._stack.cursor, self._pace, self._searched
         nodes, seconds, aim, sign = pace.nodes, pace.seconds, model.limit_for(limit), 1 if model.rules.maximise else -1
-        searched.set_limit(sign * limit)
+        if sign * limit < searched.limit:
+            searched.table.marks.fill(0)
+        searched.limit = sign * limit
         try:
             if opening:
                 depth = cursor[_ROOT] = cursor[_PLAYED] = len(self._prefix)
@@ -234,7 +225,7 @@ class _Tree:
         except q.Fault:
             self._use(model.successor(tuple(stack.path[: cursor[_PLAYED]].tolist()), "exact"))
             return self._run(limit, 0, opening=True)  # all that is below the prefix is searched again
-        self.work += round((pace.seconds - seconds) * 1e9) + _CALL_WORK
+        self.nodes, self.work = pace.nodes, self.work + round((pace.seconds - seconds) * 1e9) + _CALL_WORK
         searched.table.credits[:] += (pace.nodes - nodes) * _ALLOWANCE / len(stack.path)
         if cursor[_FOUND] <= aim:
             return None
@@ -257,13 +248,11 @@ class ExactSearch(TreeSolver):
     def share_before(self, key: Key) -> float:
         """Takes a position's work to be divided equally among the moves that no symmetry makes alike."""
         problem, order, start, width = self._task.problem, order_of(key), float(key >= END), 1.0
+        is_placement = problem.rules.is_placement
         for depth, move in enumerate(order):
             moves = extensions(problem, order[:depth])
             place = bisect_left(moves, move)
-            low, high = (
-                1 - _LATER_PIECE**n if problem.rules.is_placement else n / max(len(moves), 1)
-                for n in (place, place + 1)
-            )
+            low, high = (1 - _LATER_PIECE**n if is_placement else n / max(len(moves), 1) for n in (place, place + 1))
             start, width = start + width * low, width * (high - low)
             if move not in moves or width < FINEST:
                 break

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gridhunt_families.plugins.plays import defines
-from gridhunt_kernels.arrays import copy
-from gridhunt_kernels.bits import Array, random_below
+from gridhunt_kernels.bits import random_below
 from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.questions import ask, guess_of, row
 from gridhunt_kernels.general.records import GeneralSearch, accepts, merit_of
-from gridhunt_kernels.jit import bare_kernel, helper
+from gridhunt_kernels.jit import Array, bare_kernel, copy, helper
 from gridhunt_puzzles.boards import Order
 
 _HOT, _REHEATED, _COLD = 0.3, 0.2, 0.1  # temperatures, as shares of the usual loss of a change

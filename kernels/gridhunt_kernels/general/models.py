@@ -16,11 +16,11 @@ from gridhunt_families.plugins.api import Solitaire
 from gridhunt_families.plugins.modules import digest_of
 from gridhunt_families.plugins.plays import MAX_MOVES, Play
 from gridhunt_families.plugins.rules import PluginSolitaire, samples
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.compiling import compile_clock
 from gridhunt_kernels.general import questions as q
 from gridhunt_kernels.general.compiler.entry import compile_rules
 from gridhunt_kernels.general.compiler.layout import CONTEXT, STATE, Layout, Uncompilable
+from gridhunt_kernels.jit import Array
 from gridhunt_plans.symmetry import symmetries_fixing
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.moves import cell_of
@@ -36,6 +36,7 @@ class Model:
     calls: q.Calls
     start: Array
     warning = ""
+    beam_cost = 0.0  # the seconds that one state of each layer takes, once a pass has measured it
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.rules = problem, problem.rules_as(PluginSolitaire)
@@ -83,13 +84,14 @@ class Model:
 class _Uncompiled(Model):
     """A row holds a serial number that only equal states share, and then the moves, from which it can be rebuilt."""
 
+    _error: BaseException  # the last that the rules raised
+
     def __init__(self, problem: Problem, warning: str = "") -> None:
         super().__init__(problem)
         self.warning, size = warning and f"{warning}, so the rules run uncompiled, and slowly", problem.board.size
         self._serials: dict[Hashable, int] = {}
         self._plays: dict[int, Play] = {}
         self._count, self._room = itertools.count(), _PYTHON_MEMORY // (500 + 40 * size)
-        self._error: BaseException | None = None
         self.function = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)(self._answer)
         self.calls = q.Calls(ctypes.cast(self.function, ctypes.c_void_p).value or 0, 0, 1)
         self.start = np.zeros(3 + size, np.int64)
@@ -97,7 +99,6 @@ class _Uncompiled(Model):
         self._write(self.start.ctypes.data, self.rules.begin(problem.board))
 
     def successor(self, order: Order, engine: str) -> Model:
-        assert self._error
         raise self._error
 
     def _write(self, address: int, play: Play) -> int:

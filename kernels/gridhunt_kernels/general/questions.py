@@ -8,10 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from gridhunt_kernels.bits import Array
-from gridhunt_kernels.jit import inline
+from gridhunt_kernels.jit import Array, inline, instructions
 from gridhunt_puzzles import moves
 from gridhunt_puzzles.moves import VALUES
 
@@ -35,13 +33,10 @@ class Calls(NamedTuple):
     key_words: int  # two states are equal if this many of their words are
 
 
-@intrinsic
-def _call(_: Any, function: Any, question: Any, context: Any, state: Any, other: Any, move: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        word = ir.IntType(64)
-        return builder.call(builder.inttoptr(args[0], ir.FunctionType(word, [word] * 5).as_pointer()), args[1:])
-
-    return types.int64(*[types.int64] * 6), emit
+@instructions(types.int64(*[types.int64] * 6))
+def _call(builder: Any, function: Any, question: Any, context: Any, state: Any, other: Any, move: Any) -> Any:
+    kind = ir.FunctionType(move.type, [move.type] * 5)
+    return builder.call(builder.inttoptr(function, kind.as_pointer()), [question, context, state, other, move])
 
 
 @inline

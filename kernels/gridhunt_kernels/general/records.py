@@ -5,10 +5,10 @@ import time
 from abc import abstractmethod
 from collections.abc import Iterator
 
-from gridhunt_kernels.bits import Array, random_unit
+from gridhunt_kernels.bits import random_unit
 from gridhunt_kernels.general.models import Pace, model_for
 from gridhunt_kernels.general.questions import UNFINISHED, Fault
-from gridhunt_kernels.jit import inline
+from gridhunt_kernels.jit import Array, inline
 from gridhunt_kernels.records import STEP, RecordSearch
 from gridhunt_plans.protocol import Outcome, SearchArgs, Task
 from gridhunt_puzzles.boards import Order

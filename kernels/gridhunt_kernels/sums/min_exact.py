@@ -11,10 +11,9 @@ import numpy as np
 
 from gridhunt_families.sums.min_proof.tree import MAX_SUMS_AIM, clique_bound, edge_order
 from gridhunt_families.sums.rules import SumsRules
-from gridhunt_kernels.arrays import copy
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.cells import Cells, count, has_cells, load, no_cells, store
 from gridhunt_kernels.depth_first import StackTree, expand, only
+from gridhunt_kernels.jit import Array, copy
 from gridhunt_plans.tree_proof.intervals import Key
 from gridhunt_plans.tree_proof.walk import TreeSolver, TreeTask
 from gridhunt_puzzles.boards import Order

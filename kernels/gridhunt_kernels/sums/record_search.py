@@ -11,6 +11,8 @@ from gridhunt_plans.protocol import SearchArgs, Task
 from gridhunt_puzzles.boards import Order
 from gridhunt_puzzles.referee import Game
 
+WINDOW = 3
+
 
 class SumsSearch(RecordSearch):
     def __init__(self, task: Task[SearchArgs]) -> None:
@@ -35,14 +37,11 @@ class SumsSearch(RecordSearch):
             yield
 
 
-WINDOW = 3
-
-
 def polished(game: Game, fixed: int) -> Order:
     """One sweep from the end of the game, which gives each window of moves its best order.
 
     It is in exact integers: from 9x9 up, good games differ in digits that a double cannot hold.
-    The first `fixed` moves, the first two and the last stay, and so does a window that holds an isolated cell.
+    The first `fixed` moves, the first two and the last stay. So does a window with a 1, which may be an isolated cell.
     """
     around, order = game.problem.board.adjacency, list(game.order)
     value, onward = [number or 0 for number in game.values], [0] * len(order)
@@ -61,12 +60,7 @@ def polished(game: Game, fixed: int) -> Order:
         for other in around[passed]:
             onward[other] += onward[passed]
         window = tuple(order[top - WINDOW : top])
-        before = [value[cell] for cell in window]
-        leaving(window)
-        if before == [value[cell] for cell in window]:
+        if all(value[cell] != 1 for cell in window):
             order[top - WINDOW : top] = best = max(permutations(window), key=leaving)
             leaving(best)
-        else:
-            for cell, number in zip(window, before, strict=True):
-                value[cell] = number
     return tuple(order)

@@ -110,6 +110,6 @@ class ProofChecker:
         value = (max if position.mover == FIRST else min)(after.lead for after in rules.successors(board, position))
         scope = HoldScope(order=list(position.order))
         return [
-            KnownAnswer.of(AUDIT, HoldArgs(side=side, least=lead + 1, line=[]), scope, -lead, reports_game=False)
+            KnownAnswer(AUDIT, HoldArgs(side=side, least=lead + 1, line=[]), scope, -lead, reports_game=False)
             for side, lead in ((FIRST, value), (SECOND, -value))
         ]

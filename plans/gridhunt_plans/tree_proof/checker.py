@@ -40,7 +40,7 @@ class ProofChecker:
         if game is None or (aim := game.score + (-1 if problem.rules.maximise else 1)) > spec.max_aim:
             return []
         key, args = spec.key_of(game), TreeArgs(aim=to_text(aim), order=spec.order, off=("symmetry",))
-        return [KnownAnswer.of(solver, args, Interval(key, (*key, 0)), game.score)]
+        return [KnownAnswer(solver, args, Interval(key, (*key, 0)), game.score)]
 
 
 def _bound_of_round(spec: TreeSpec, goal: Evidence) -> int:

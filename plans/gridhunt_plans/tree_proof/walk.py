@@ -28,10 +28,8 @@ _POPULATION = 32
 class Tree(Protocol):
     """A depth-first search below one prefix at a time. It may skip only what cannot hold a game that beats `limit`."""
 
-    work: int  # so far
-
-    @property
-    def nodes(self) -> int: ...
+    nodes: int  # so far, as is the work
+    work: int
 
     def open(self, prefix: Key, limit: int) -> Order | None:
         """Goes to the prefix, and no further. Returns its game, if it is a whole key."""

@@ -35,7 +35,7 @@ class MinimisingChecker(ProofChecker):
         cells = [cell for cell in board.inmost_first() if (game.values[cell] or 0) <= limit][:_QUICK_CELLS]
         question = Question(limit=limit, cells=cells)
         cube = directions(game, question.edges(board))
-        return [KnownAnswer.of(SOLVER, question, cube, limit, reports_game=len(cells) == board.size)]
+        return [KnownAnswer(SOLVER, question, cube, limit, reports_game=len(cells) == board.size)]
 
 
 def _bound_of_question(problem: Problem, goal: Evidence) -> int:

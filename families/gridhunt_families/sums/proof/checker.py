@@ -99,7 +99,7 @@ def known_answer(problem: Problem, best: Game | None) -> KnownAnswer:
     scope = Scope(cuts=tuple(Cut(depth, key, key + 1) for depth, key in enumerate(keys, start=1)))
     tables = (terms.doubling_table(board),)
     question = Question(tables=tables, form=problem.rules.name, threshold=game.score - 1, off=_FOR_CHAMPIONS_ONLY)
-    return KnownAnswer.of(SOLVER, question, scope, game.score)
+    return KnownAnswer(SOLVER, question, scope, game.score)
 
 
 def _search_order(game: Game) -> list[int]:

@@ -12,10 +12,10 @@ import numpy as np
 
 from gridhunt_families.differences.bounds import LengthBound, is_product, length_bound
 from gridhunt_families.differences.paths import colours
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.cells import CAPACITY, pack
 from gridhunt_kernels.differences.exact.state import PathCase, PathPrices
 from gridhunt_kernels.graphs import graph_of
+from gridhunt_kernels.jit import Array
 from gridhunt_plans.symmetry import symmetries
 from gridhunt_plans.tree_proof.intervals import Key
 from gridhunt_plans.tree_proof.walk import TreeArgs

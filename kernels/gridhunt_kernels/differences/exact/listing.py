@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.cells import Cells, has_cells, load, store
 from gridhunt_kernels.depth_first import expand, only
+from gridhunt_kernels.jit import Array
 
 
 class FromStart(NamedTuple):

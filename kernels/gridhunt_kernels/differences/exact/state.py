@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.cells import Cells, has_cells, load, lowest, no_cells, store
 from gridhunt_kernels.depth_first import only
-from gridhunt_kernels.jit import inline
+from gridhunt_kernels.jit import Array, inline
 
 
 class PathCase(NamedTuple):

@@ -23,7 +23,7 @@ from gridhunt_kernels.general.compiler import arithmetic
 from gridhunt_kernels.general.compiler.layout import MOVES, STATE, Layout, Uncompilable
 from gridhunt_kernels.general.compiler.lists import FlatList, is_whole, list_at
 from gridhunt_kernels.general.compiler.translation import BUILTINS, Translation
-from gridhunt_kernels.jit import c_function
+from gridhunt_kernels.jit import c_function, instructions
 from gridhunt_puzzles.moves import VALUES
 
 _inlined = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
@@ -134,12 +134,9 @@ def _cause(message: str, translation: Translation) -> str:
     return f"{Path(file).name}, from line {node.lineno}: a move, score or bound has a type that cannot be compiled"
 
 
-@intrinsic
-def _copy(_: Any, target: Any, source: Any, size: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        cgutils.raw_memcpy(builder, *(builder.inttoptr(each, cgutils.voidptr_t) for each in args[:2]), args[2], 1)
-
-    return types.none(types.int64, types.int64, types.int64), emit
+@instructions(types.none(types.int64, types.int64, types.int64))
+def _copy(builder: Any, target: Any, source: Any, size: Any) -> None:
+    cgutils.raw_memcpy(builder, *(builder.inttoptr(each, cgutils.voidptr_t) for each in (target, source)), size, 1)
 
 
 @intrinsic

@@ -4,7 +4,7 @@ Each inner list is stored as its length and then its items, padded to the longes
 """
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,18 +32,12 @@ class _Iterator(types.SimpleIteratorType):  # type: ignore[misc]
         super().__init__(f"iterator({items})", items.item)
 
 
-@register_model(FlatList)
-class _ListModel(models.StructModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: FlatList) -> None:
-        super().__init__(manager, kind, [("data", types.CPointer(kind.stored)), ("length", types.int64)])
+def _store_as(kind: type, fields: Callable[[Any], list[tuple[str, Any]]]) -> None:
+    register_model(kind)(lambda manager, each: models.StructModel(manager, each, fields(each)))
 
 
-@register_model(_Iterator)
-class _IteratorModel(models.StructModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: _Iterator) -> None:
-        super().__init__(manager, kind, [("items", kind.items), ("index", types.EphemeralPointer(types.int64))])
-
-
+_store_as(FlatList, lambda kind: [("data", types.CPointer(kind.stored)), ("length", types.int64)])
+_store_as(_Iterator, lambda kind: [("items", kind.items), ("index", types.EphemeralPointer(types.int64))])
 make_attribute_wrapper(FlatList, "length", "_length")
 
 
@@ -57,9 +51,8 @@ def flattened(items: Sequence[Any]) -> tuple[list[Any], tuple[int, ...]]:
 
     def numbers(row: Sequence[Any], strides: Sequence[int]) -> list[Any]:
         if strides:
-            return [
-                n for item in row for n in [len(item), *numbers(item, strides[1:]), *[0] * strides[0]][: strides[0]]
-            ]
+            padded = ([len(item), *numbers(item, strides[1:]), *[0] * strides[0]] for item in row)
+            return [number for item in padded for number in item[: strides[0]]]
         if not isinstance(row, list | tuple | range) or not set(map(type, row)) <= {int, bool, float}:
             raise TypeError
         return list(row)

@@ -283,9 +283,8 @@ class _Function(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> Any:
         callee = self._fixed(node.func)
-        if isinstance(callee, FunctionType) or (
-            isinstance(callee, MethodType) and callee.__self__ is self._whole.puzzle
-        ):
+        is_own_method = isinstance(callee, MethodType) and callee.__self__ is self._whole.puzzle
+        if is_own_method or isinstance(callee, FunctionType):
             return self._call(node, callee)
         if any(callee is fold for fold in _FOLDS) and len(node.args) == 1:
             return self._fold(node, callee)

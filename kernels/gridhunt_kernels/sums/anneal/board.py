@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.graphs import graph_of
-from gridhunt_kernels.jit import inline
+from gridhunt_kernels.jit import Array, inline
 from gridhunt_kernels.sums.record_search import SumsSearch
 
 BLOCK = 8  # neighbours summed without a loop
-SLICE = 0.05  # the most effort that one call of a kernel is given
+CALL, SLICE = 5e-5, 0.05  # the effort of calling a kernel, and the most that one call is given
 
 
 class SumsLayout(NamedTuple):

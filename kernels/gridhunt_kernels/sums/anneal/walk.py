@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
-from gridhunt_kernels.jit import inline
+from gridhunt_kernels.jit import Array, inline
 from gridhunt_kernels.sums.anneal.board import BLOCK, SumsLayout, neighbour, sum_around
 
 MARGIN = 4  # off-board cells on each side of the order
@@ -31,20 +30,20 @@ class SumsWalk(NamedTuple):
     framed: Array  # the order between its margins
     order: Array  # a view of `framed`
     position: Array  # by cell
+    trial: Array  # by position: the window as rearranged
     value: Array  # by cell; 0 past the cursor
     onward: Array  # by cell
-    trial: Array  # by position: the window as rearranged
     saved: Array  # by position: the values that the trial overwrote
     ahead: Array  # by cell: scratch for the paths to the last cell; all 0 between calls
     weight: Array  # DEPTH for each end of a joint: the paths through its nearest cells
     fall: Array  # for each end: the paths through its second cell, as a share of those through its first
 
-
-def new_walk(size: int) -> SumsWalk:
-    framed = np.full(size + 2 * MARGIN, size, np.uint16)
-    position, trial = np.full((2, size + 1), size, np.uint16)
-    (value, onward, saved, ahead), joints = np.zeros((4, size + 1)), np.zeros((2, 2 * (size + 3) * DEPTH), np.float32)
-    return SumsWalk(framed, framed[MARGIN:-MARGIN], position, value, onward, trial, saved, ahead, *joints)
+    @classmethod
+    def blank(cls, size: int) -> "SumsWalk":
+        framed = np.full(size + 2 * MARGIN, size, np.uint16)
+        position, trial = np.full((2, size + 1), size, np.uint16)
+        by_cell, joints = np.zeros((4, size + 1)), np.zeros((2, 2 * (size + 3) * DEPTH), np.float32)
+        return cls._make((framed, framed[MARGIN:-MARGIN], position, trial, *by_cell, *joints))
 
 
 @inline
@@ -55,13 +54,6 @@ def _splits_opening(layout: SumsLayout, order: Array) -> bool:
     path through b lets its start move like any other part of the path.
     """
     return layout.second_seed and layout.touches[order[0], order[1]] > layout.touches[order[0], order[2]]
-
-
-def as_played(layout: SumsLayout, held: Array) -> list[int]:
-    order: list[int] = held.tolist()
-    if layout.second_seed and layout.touches[order[0], order[1]] > layout.touches[order[0], order[2]]:
-        order[1], order[2] = order[2], order[1]
-    return order
 
 
 @inline

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.graphs import graph_of
+from gridhunt_kernels.jit import Array
 from gridhunt_puzzles.boards import Board
 
 PATTERN_BITS = 8  # a cell's pattern has a bit for each of this many neighbours, set while it is empty

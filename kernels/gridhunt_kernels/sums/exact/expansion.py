@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridhunt_kernels import cells
-from gridhunt_kernels.bits import Array
-from gridhunt_kernels.jit import helper, inline, kernel
+from gridhunt_kernels.jit import Array, helper, inline, kernel
 from gridhunt_kernels.sums.exact.bounds import list_hot, play_windows, scaled_bound
 from gridhunt_kernels.sums.exact.lanes import LANES, doubles, load, load_words, prefetch, singles, store, true_lanes
 from gridhunt_kernels.sums.exact.moves import is_promising, note_game

@@ -1,9 +1,8 @@
 """What the kernel knows of the state in hand: its sums, rebuilt from its moves, and its cells' factors."""
 
 from gridhunt_kernels import cells
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.cells import Cells, placed
-from gridhunt_kernels.jit import helper, inline
+from gridhunt_kernels.jit import Array, helper, inline
 from gridhunt_kernels.sums.exact import lanes
 from gridhunt_kernels.sums.exact.lanes import (
     LANES,

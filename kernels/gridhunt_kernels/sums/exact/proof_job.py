@@ -9,7 +9,7 @@ import numpy as np
 
 from gridhunt_families.sums.proof.terms import FORMS, KEY_END, Cut, Layer, Peaks, Question, Scope
 from gridhunt_families.sums.rules import SumsRules
-from gridhunt_kernels.bits import Array
+from gridhunt_kernels.jit import Array
 from gridhunt_kernels.sums.exact.records import BANKS, TOLERANCE
 from gridhunt_kernels.sums.exact.sweep import Sweep, capacity_within
 from gridhunt_plans.protocol import Outcome, Part, Task

@@ -9,7 +9,7 @@ from gridhunt_families.sums.proof.terms import SCALE_UNIT, Draft, Question, Samp
 from gridhunt_families.sums.proof.ties import completions
 from gridhunt_families.sums.proof.tuning import Claims
 from gridhunt_families.sums.rules import SumsRules
-from gridhunt_kernels.bits import Array
+from gridhunt_kernels.jit import Array
 from gridhunt_kernels.sums.exact.proof_job import ProofJob, forward_order
 from gridhunt_kernels.sums.exact.records import BANKS
 from gridhunt_kernels.sums.exact.sweep import Sweep, capacity_within

@@ -8,8 +8,8 @@ import numpy as np
 
 from gridhunt_families.sums.proof import terms
 from gridhunt_families.sums.proof.terms import ENTRY_UNIT, MAX_SUPPORT, SCALE_UNIT, Question, Table
-from gridhunt_kernels.bits import Array
 from gridhunt_kernels.cells import pack
+from gridhunt_kernels.jit import Array
 from gridhunt_kernels.sums.exact.expansion import INDEX_BITS, MOST_CHILDREN, SumsLayer, advance, follow
 from gridhunt_kernels.sums.exact.lanes import LANES
 from gridhunt_kernels.sums.exact.records import LAYOUT, MARGIN, SCRATCH, SLOTS, STATE, WINDOWS, Record

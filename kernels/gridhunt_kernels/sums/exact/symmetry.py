@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
-from gridhunt_kernels.jit import inline
+from gridhunt_kernels.jit import Array, inline
 from gridhunt_kernels.sums.exact.lanes import LANES, load, store
 from gridhunt_kernels.sums.exact.position import as_set
 from gridhunt_kernels.sums.exact.records import BANKS, NO_CELL, SLOTS, Record

@@ -1,36 +1,14 @@
 """A state of the scan is a frontier: the last row of pieces placed, and how their plugs are joined."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
-from gridhunt_kernels.jit import inline
-from gridhunt_kernels.sums.layout.pieces import BACK, CORNERS, ENDS, FITS, PIECES, as_set
+from gridhunt_kernels.jit import Array, inline
 
 MAX_COLUMNS = 32  # so that a frontier's plugs fit in a word
 SLOT_BYTES = 3
-_RING_BYTES = 104
-
-# The scan meets a placed piece again as its neighbour to the west, north-east, north and north-west. Before each of
-# those, what still matters of the piece: some directions, and some of the cells that it may cover.
-_MATTERS = (((0, 1, 2, 3), 0b1110), ((1, 2, 3), 0b1100), ((1, 2), 0b1100), ((1,), 0b1000))
-
-
-class PieceTables(NamedTuple):
-    """By piece."""
-
-    fitting: Array  # first by direction: the set of pieces that may lie there
-    covers: Array  # a bit for each of CORNERS
-    links: Array  # a bit for each direction
-    taken: Array  # the number of its links that lead back in reading order
-    made: Array  # and forwards
-    end: Array
-    kind: Array  # first by row of _MATTERS: equal for pieces that the rest of the scan cannot tell apart
-    covering: np.uint64  # the set of pieces that cover their own place
-    key: Array  # a random word for each byte of a ring
-
+RING_BYTES = 104
 
 # A state's key is a hash of its ring, and `passed` of its plugs lie left of the next place. It has its own term, the
 # sum of the last row's terms, and the next term's context. Its move is 64 times its parent, plus its piece. Its group
@@ -52,24 +30,8 @@ class Frontiers(NamedTuple):
     history: Array  # by state of every layer: 64 times its parent's index here, plus its piece
 
 
-@cache
-def piece_tables() -> PieceTables:
-    fitting = np.array([[as_set(others) for others in FITS[direction]] for direction in range(BACK)])
-    covers = np.array([sum(1 << CORNERS.index(cell) for cell in piece.cells) for piece in PIECES], np.uint8)
-    links = np.array([sum(1 << link for link in piece.links) for piece in PIECES], np.uint8)
-    kinds = []
-    for directions, cells in _MATTERS:
-        itself = np.arange(len(PIECES)) * (links & sum(1 << direction for direction in directions) > 0)
-        traits = np.array([*fitting[list(directions)], covers & cells, itself], np.uint64)
-        kinds.append(np.unique(traits, axis=1, return_inverse=True)[1].ravel())
-    made = np.array([sum(link < BACK for link in piece.links) for piece in PIECES])
-    taken = np.array([len(piece.links) for piece in PIECES]) - made
-    key = np.random.default_rng(0).integers(0, 2**64, _RING_BYTES, np.uint64)
-    return PieceTables(fitting, covers, links, taken, made, ENDS, np.array(kinds, np.uint64), as_set(covers & 1), key)
-
-
 def new_frontiers(width: int, places: int) -> Frontiers:
-    rings, table = np.zeros((2, width, _RING_BYTES), np.uint8), np.zeros(1 << (6 * width).bit_length(), np.uint32)
+    rings, table = np.zeros((2, width, RING_BYTES), np.uint8), np.zeros(1 << (6 * width).bit_length(), np.uint32)
     successors = tuple(np.zeros(4 * width, kind) for kind in (_STATE, np.float32, np.uint64, np.uint32))
     top, history = np.zeros(4 * (MAX_COLUMNS + 1), np.float32), np.zeros(places * width + 1, np.uint32)
     return Frontiers._make((rings, rings.view(np.uint64), np.zeros(width, _STATE), *successors, table, top, history))

@@ -6,9 +6,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gridhunt_kernels.arrays import neighbour_table
-from gridhunt_kernels.bits import Array
-from gridhunt_kernels.jit import inline, kernel
+from gridhunt_kernels.graphs import graph_of
+from gridhunt_kernels.jit import Array, inline, kernel
 from gridhunt_kernels.sums.layout import pieces
 from gridhunt_kernels.sums.layout.pieces import BACK, BLOCK, ENDS, FINISH, PIECES, START, STEPS, SYMMETRIES, Piece
 from gridhunt_puzzles.boards import Cell, parse_board
@@ -91,7 +90,7 @@ def along(layout: Array) -> Iterator[tuple[int, int, int, int]]:
 
 @lru_cache(maxsize=64)
 def _neighbours(rows: int, columns: int) -> Array:
-    return neighbour_table(parse_board(f"{rows}x{columns}", "king"))
+    return graph_of(parse_board(f"{rows}x{columns}", "king")).around
 
 
 def game_of(layout: Array) -> tuple[Array, float]:

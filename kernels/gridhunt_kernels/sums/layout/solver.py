@@ -6,14 +6,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
+from gridhunt_kernels.jit import Array
 from gridhunt_kernels.records import STEP
-from gridhunt_kernels.sums.layout.forecast import ROW_START, shipped_forecast
-from gridhunt_kernels.sums.layout.frontier import MAX_COLUMNS, new_frontiers, piece_tables
+from gridhunt_kernels.sums.layout.frontier import MAX_COLUMNS, new_frontiers
 from gridhunt_kernels.sums.layout.layouts import TRANSPOSED, UNKNOWN, UNTRANSPOSED, along, game_of, image, layout_of
 from gridhunt_kernels.sums.layout.pieces import BLOCK, ENDS, FINISH, PIECES, START, STEPS, as_set
 from gridhunt_kernels.sums.layout.scan import Choices, fill
-from gridhunt_kernels.sums.layout.weights import Weights, shipped_weights
+from gridhunt_kernels.sums.layout.weights import ROW_START, Weights, shipped_forecast, shipped_weights
 from gridhunt_kernels.sums.record_search import SumsSearch
 from gridhunt_puzzles.boards import MAX_CELLS, Cell
 
@@ -74,7 +73,7 @@ class Refiller:
         """A layout with an empty last row and column."""
         found, scan = np.zeros(len(choices.weight), np.uint8), self.frontiers
         scan.rings[0, 0], scan.states[0], scan.states["context"][0] = 0, 0, ROW_START
-        self.states += fill(piece_tables(), self._weights, choices, scan, width, found)
+        self.states += fill(self._weights, choices, scan, width, found)
         return found.reshape(-1, choices.columns) if found.any() else None
 
 

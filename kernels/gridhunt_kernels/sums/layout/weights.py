@@ -1,4 +1,7 @@
-"""What a layout is worth: the logarithm of its score is nearly a sum over runs of one, two and three linked pieces."""
+"""What a partial layout is worth, by two fitted tables: its weight so far, and a forecast of what the rest will add.
+
+The logarithm of a layout's score is nearly a sum of weights, over its runs of one, two and three linked pieces.
+"""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -8,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridhunt_kernels.bits import Array
+from gridhunt_kernels.jit import Array, inline
 from gridhunt_kernels.sums.layout.pieces import BACK, FITS, IMAGES, PIECES, SYMMETRIES
 
-FILE = Path(__file__).with_name("weights.json")  # written by `scripts.fit_layout_weights`
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")  # written by `scripts.fit_layout_weights`
+FORECAST_FILE = Path(__file__).with_name("forecast.json")  # written by `scripts.fit_layout_forecast`
 GROWTH = 0.555  # for each cell, taken out of the weights so that partial layouts can be compared
 
 Run = tuple[int, ...]  # a piece, then the direction and the number of each next piece
@@ -65,4 +69,34 @@ def tabulate(fitted: Mapping[str, float]) -> Weights:
 
 @cache
 def shipped_weights() -> Weights:
-    return tabulate(json.loads(FILE.read_text()))
+    return tabulate(json.loads(WEIGHTS_FILE.read_text()))
+
+
+# The forecast is a sum over a frontier's last row of places. Each place's term depends on its piece, on the last piece
+# to its left and the gap since that, and on how near the bottom edge it lies.
+UNIT = 0.002  # of the logarithm of a score
+NEUTRAL = 128  # units, for a term that says nothing
+EDGE = len(PIECES)  # in place of a piece, at either end of a row
+GAPS, DEPTHS = 6, 4  # the longest gap and the most rows to go are each one fewer, and stand for any more
+ROW_START = EDGE * GAPS
+SHAPE = DEPTHS, (EDGE + 1) * GAPS, EDGE + 1  # by the rows to go, the context and the piece
+
+
+@inline
+def depth_of(place: int, places: int, columns: int) -> int:
+    """The rows of blocks that follow this place's."""
+    return max(0, min((places - 1 - place) // columns - 1, DEPTHS - 1))
+
+
+@inline
+def context_after(context: int, piece: int) -> int:
+    """A context is GAPS times the last piece that is not empty, plus the gap since."""
+    return piece * GAPS if piece else context + (context % GAPS < GAPS - 1)
+
+
+@cache
+def shipped_forecast() -> Array:
+    """The file lists the indices of the terms that are not neutral, and their units."""
+    table, (indices, units) = np.full(SHAPE, NEUTRAL, np.uint8), json.loads(FORECAST_FILE.read_text())
+    table.flat[indices] = units
+    return table
