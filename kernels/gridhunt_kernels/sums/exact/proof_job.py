@@ -19,7 +19,7 @@ RIVAL_LAYERS = 8
 RIVAL_WIDTH = 5_000
 MOST_LAYER_BYTES = 3_000_000  # in one report
 _KEYS_SAMPLED = 20_000
-_WIDE_POWER = 2  # of a part's prospects, for its work: fitted to the time left on 8x8 with little memory
+_WIDE_POWER = 1.5  # of a part's prospects, for its work: fitted to the parts of 8x9 when its layers are kept narrow
 _INSIDE, _OUTSIDE = 0, 1  # as origins, so that a state outside the scope never stands in for an equal one inside
 
 
