@@ -116,7 +116,7 @@ def main(action: str = "", puzzle: str | None = None, board: str | None = None) 
         sys.exit(sum(map(improve, unproved)) > 0)
     elif action == "ship":
         with reading(Home.find()) as db:
-            for problem in filter(chosen, records.problems(db)):
+            for problem in filter(chosen, dict.fromkeys([*records.problems(db), *records.proved_problems(db)])):
                 if ship(db, problem):
                     print(f"shipped {problem}")
     else:
