@@ -101,7 +101,7 @@ def balanced_budget(board: Board) -> int:
 
 
 def guessed_block_nodes(board: Board) -> float:
-    return float(30_000 * 6 ** ((board.size - 49) / 15))
+    return float(30_000 * 4 ** ((board.size - 49) / 15))
 
 
 def first_budget(board: Board) -> int:
@@ -111,7 +111,7 @@ def first_budget(board: Board) -> int:
 def last_search_nodes(problem: Problem) -> float:
     """A guess, by which thresholds are chosen and progress is shown. A fixed first move saves some of the search."""
     share = 0.6 if problem.rules_as(SumsRules).first_cell_starts else 1
-    at_7x7, growth = (400_000, 8.5) if can_guess(problem.board) else (1_000_000, 20)
+    at_7x7, growth = (400_000, 11) if can_guess(problem.board) else (1_000_000, 20)
     return float(share * at_7x7 * growth ** ((_weight(problem.board) - 49) / 15))
 
 
