@@ -1,6 +1,7 @@
 import gc
 import inspect
 import os
+import shutil
 import signal
 import subprocess
 from functools import cache
@@ -60,6 +61,14 @@ def ship(monkeypatch):
             monkeypatch.setattr(shipped, name, cache(inspect.unwrap(getattr(shipped, name))))
 
     return use
+
+
+@pytest.fixture
+def no_atlas(ship, tmp_path):
+    """In this process, nothing ships but the published scores."""
+    (tmp_path / "data").mkdir()
+    shutil.copy(shipped.DATA / "published.json", tmp_path / "data")
+    ship(tmp_path / "data")
 
 
 @pytest.fixture

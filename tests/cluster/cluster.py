@@ -24,9 +24,7 @@ class Cluster:
     def idler(self, behaviour="", processes=1):
         folders = filter(None, [self.machine.env.get("PYTHONPATH"), str(Path(__file__).parents[2])])
         environment = {**self.machine.env, "IDLER": behaviour, "PYTHONPATH": os.pathsep.join(folders)}
-        environment["GRIDHUNT_WORKER_NAME"] = str(
-            os.getpid()
-        )  # so that no test beside this one takes its number
+        environment["GRIDHUNT_WORKER_NAME"] = str(os.getpid())  # so that no test beside this one takes its number
         command = (sys.executable, "-m", "tests.cluster.idler", "worker", "--workers", processes)
         return self.machine.spawn(*command, env=environment)
 

@@ -50,7 +50,7 @@ def test_without_trust_only_its_game_counts(begun, tmp_path):
         assert other.client.search(search).outcome == "proved"
 
 
-def test_a_forged_file_from_the_last_release_proves_nothing():
+def test_a_forged_file_from_the_last_release_proves_nothing(no_atlas):
     entries = read_archive((DATA / "sums-10x10-forged-progress.json").read_bytes())
     with closing(Stage(Home.find())) as stage:
         stage.client._answer_if_unowned = stage.wait

@@ -7,7 +7,6 @@ from playwright.sync_api import expect, sync_playwright
 from starlette.testclient import TestClient
 
 from gridhunt_coordinator.clients.local import LocalClient
-from gridhunt_coordinator.results import shipped
 from gridhunt_coordinator.store.home import Home
 from gridhunt_coordinator.web.app import create_app
 from gridhunt_coordinator.web.server import listen, web_server
@@ -18,14 +17,6 @@ _PATIENCE_MS = 180_000  # only stops a hang: a first job compiles its kernels
 @pytest.fixture
 def store():
     return LocalClient(Home.find(None))
-
-
-@pytest.fixture
-def no_atlas(ship, tmp_path):
-    """In this process, nothing ships but the published scores."""
-    (tmp_path / "data").mkdir()
-    shutil.copy(shipped.DATA / "published.json", tmp_path / "data")
-    ship(tmp_path / "data")
 
 
 @cache
