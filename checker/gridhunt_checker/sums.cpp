@@ -102,13 +102,16 @@ const auto ONE_IN = [] {  // by lane: 1 there, and 0 in the others
 struct Windows {
   Lanes sum[MAX_CELLS];
   Lanes missed = 0;  // how many cells each game does without: those before its start, and the set X
-  int new_lane;
+  Lanes start;       // the number of its first move
+  int new_lane, turn[MAX_CELLS];
 
-  Windows(const State& state, int depth) : new_lane(depth % LANES) {
+  Windows(const State& state, int depth) : start(if_positive(ONE_IN[depth % LANES], depth, 0)), new_lane(depth % LANES) {
     std::fill_n(sum, board.cells, 0);
+    for (int i = 0; i < depth; i++) turn[state.moves[i] % BANKS] = i;
     for (int i = std::max(1, depth - LANES + 1); i < depth; i++) {
       int cell = state.moves[i] % BANKS;
       Lanes weight = passed(cell, state.moves[i] >= BANKS, i % LANES);
+      start = if_positive(ONE_IN[i % LANES], i, start);
       missed = if_positive(ONE_IN[i % LANES], i, missed) + if_positive(weight, 0, 1);
       for (int other : board.neighbours[cell]) sum[other] += weight;
     }
@@ -261,7 +264,14 @@ class Search {
     const double weight = real(move.weight);
     const Shape& after = shape_after(cell);
     const Lanes factor = goal.factor(cell, shape.patterns);
-    const double fresh_yield = shape.weights[0] * goal.discount[cell];
+
+    // In a table goal, the move lowers the factors of its filled neighbours, and so the bonus before each window.
+    Lanes lowered = 1;
+    for (int other : Each{goal.whole ? 0 : board.near[cell] & shape.filled}) {
+      double ratio = goal.factor(other, after.patterns)[0] / goal.factor(other, shape.patterns)[0];
+      lowered *= if_positive(move.windows.start - double(move.windows.turn[other]), ratio, 1);
+    }
+    const double fresh_yield = shape.weights[0] * goal.discount[cell] * lowered[move.windows.new_lane];
 
     // Rule 7: the paths through this cell, and those that miss it.
     if (!goal.whole && depth > 0 &&
@@ -286,6 +296,7 @@ class Search {
           int missed = move.windows.missed[lane];  // each table's bound changes by its own ratio: take the largest
           yield[lane] *= greatest(factor * goal.rest[missed + 1] / goal.rest[missed]);
         }
+      yield *= lowered;
       yield[move.windows.new_lane] = fresh_yield;
       for (int i = 0; i < pending.count; i++) {
         int other = pending.cell[i];
