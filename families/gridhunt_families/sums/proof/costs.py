@@ -20,7 +20,7 @@ _NODES_A_SECOND = 500_000
 _MOST_HEAD_START = 5_000_000  # states of a board search, while the other workers check its tables
 _MOST_SLACK = 2.6  # a guessed table's bound over the optimum. A game that is further from it is not nearly the best
 
-# While a user would wait long for the last search, one of about a fiftieth of its cost gives a bound first.
+# While a user would wait long for the last search, a far cheaper one gives a bound first.
 _BOUND_RATIO = 1.35  # over the best game
 _LONG_WAIT = 30_000_000  # states for each worker
 

@@ -82,9 +82,13 @@ class Bonus(BaseModel, frozen=True, extra="forbid"):
         return max(own[0] for own in self.factors(board))
 
     def of_board(self, board: Board) -> Fraction:
-        triangles = has_triangles(board)
-        supports = (min(support(board, around, triangles), MAX_SUPPORT) for around in board.adjacency)
-        return prod(map(getitem, self.factors(board), supports), start=Fraction(1))
+        return prod(map(getitem, self.factors(board), _full_supports(board)), start=Fraction(1))
+
+
+@lru_cache(maxsize=8)
+def _full_supports(board: Board) -> list[int]:
+    triangles = has_triangles(board)
+    return [min(support(board, around, triangles), MAX_SUPPORT) for around in board.adjacency]
 
 
 @lru_cache(maxsize=32)
@@ -114,11 +118,8 @@ def distances(board: Board) -> list[tuple[int, int]]:
     degrees = list(map(len, board.adjacency))
 
     def steps_to(degree: int) -> list[int]:
-        steps = [0 if own <= degree else board.size for own in degrees]
-        for _ in steps:
-            for cell, around in enumerate(board.adjacency):
-                steps[cell] = min([steps[cell], *(steps[other] + 1 for other in around)])
-        return steps
+        steps = board.distances(*(cell for cell, own in enumerate(degrees) if own <= degree))
+        return [steps.get(cell, board.size) for cell in range(board.size)]
 
     return list(zip(steps_to(min(degrees)), steps_to(max(degrees) - 1), strict=True))
 
