@@ -19,6 +19,7 @@ from gridhunt_families.sums.proof.terms import (
 from gridhunt_plans.planner import plan_for
 from gridhunt_plans.protocol import Goal, Part, Situation, Task
 from gridhunt_plans.registry import solver_for
+from gridhunt_plans.symmetry import symmetries
 from tests.inline import Run, as_sent, request_for, run_goal, run_plan
 
 
@@ -77,6 +78,11 @@ def table_of(board, bonus, one_sink, peaks):
 
 def cuts_of(scope):
     return Scope.model_validate(scope).cuts
+
+
+def keys_by_depth(board, cells):
+    images = symmetries(board)
+    return [max(sum(1 << image[cell] for cell in cells[:depth]) for image in images) for depth in range(len(cells) + 1)]
 
 
 def answer(problem, question, scope=""):

@@ -10,7 +10,7 @@ import pytest
 from gridhunt_coordinator.results import shipped
 from gridhunt_families.sums.proof import tuning
 from gridhunt_families.sums.proof.checker import ProofChecker, tiles
-from gridhunt_families.sums.proof.terms import FORMS, SCALE_UNIT, SOLVER, Bonus, Question, Table, formula_bound
+from gridhunt_families.sums.proof.terms import FORMS, SCALE_UNIT, SOLVER, Bonus, Question, Scope, Table, formula_bound
 from gridhunt_families.sums.proof.tuning import Claims
 from gridhunt_kernels.sums.exact import proof_job, sweep
 from gridhunt_plans.planner import plan_for
@@ -150,6 +150,21 @@ def first_split(problem, question, parts=2):
         if solver.outcome().wants_split:
             return solver.split(parts)
     raise AssertionError("the job never asked to be split")
+
+
+def test_sampled_shares_are_near_the_work_of_the_parts_and_change_no_result(last_search, monkeypatch):
+    problem, question, optimum = last_search
+    low = Question(tables=question.tables, form="sums", threshold=optimum * 8 // 10)
+    monkeypatch.setattr(proof_job, "_SAMPLE_SHARE", 100)
+    monkeypatch.setattr(proof_job, "_MOST_SAMPLE", 300)
+    monkeypatch.setattr(proof_job, "_WIDE_POWER", 0)  # so that a guess would give equal shares
+    with monkeypatch.context() as narrow:
+        narrow.setattr(proof_job, "JOB_WIDTH", 2000)
+        parts = first_split(problem, low).rest
+    first, second = (answer(problem, low, Scope(cuts=part.scope.cuts))[0] for part in parts)
+    assert max(first.bound, second.bound) == optimum
+    assert second.nodes / first.nodes > 1.5
+    assert parts[1].share / parts[0].share == pytest.approx(second.nodes / first.nodes, rel=0.35)
 
 
 def test_a_job_gives_away_no_more_states_than_a_report_holds(last_search, monkeypatch):

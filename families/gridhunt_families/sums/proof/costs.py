@@ -100,8 +100,7 @@ _WIDTH = 25_000  # states in a sample's layer
 _SAMPLES, _GAME = "random parts", "first game"
 
 # Corrections, fitted on 7x7 and 8x8. Each is a power of a ratio.
-_LOST_RIVALS = 0.18  # a sample prunes less than the whole search, as it is a smaller part of it
-_DEARER_STATES, _MOST_DEARER = 0.35, 2  # and it favours the states with most children, which take longer
+_DEARER_STATES, _MOST_DEARER = 0.35, 2  # a sample favours the states with most children, which take longer
 _TIGHTENING = 0.3  # the last search shrinks as the tables' budget grows
 
 _ALL_STAGES = 1.5  # a proof by stages, as a multiple of its last tables and search
@@ -163,7 +162,7 @@ class EstimatePlan:
     def _estimate(self, state: _Memo, samples: Closed) -> dict[str, Json]:
         board, sizes = self._board, TypeAdapter(list[float]).validate_python(samples.data)
         followed, size = samples.nodes / len(sizes), statistics.fmean(sizes)
-        last_search = followed * (size / followed) ** (1 - _LOST_RIVALS)
+        last_search = tuning.sampled_nodes(size, followed)
         if isinstance(work := state.works[0], GuessedWork):
             table_nodes, stages = state.table_nodes + work.blocks_left(board) * work.block_nodes(board), 1.0
         else:

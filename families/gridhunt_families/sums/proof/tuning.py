@@ -15,6 +15,7 @@ from gridhunt_puzzles.referee import Problem
 _FULL_SPEED_CELLS = 64
 _WELL_TUNED = ("king", "edge")  # the lattices on which the guesses below are good
 _MOST_FIRST_BUDGET = 1_000_000
+_LOST_RIVALS = 0.18  # fitted on 7x7 and 8x8
 _KING_STARTS = ((32,), (32, 33), (34, 34, 36), (36, 34, 36, 37))
 
 # By the lattice, and the degree of an inner cell.
@@ -115,9 +116,14 @@ def last_search_nodes(problem: Problem) -> float:
     return float(share * at_7x7 * growth ** ((_weight(problem.board) - 49) / 15))
 
 
+def sampled_nodes(size: float, followed: float) -> float:
+    """Corrects a sample's estimate. It prunes less than the whole search, as it is a smaller part of it."""
+    return float(followed**_LOST_RIVALS * size ** (1 - _LOST_RIVALS))
+
+
 def warm_up(board: Board) -> float:
     most = 10.0 if min(board.rows, board.columns) > 4 else 0.5  # narrow boards are easy
-    return ONE_GAME if board.size <= 30 else min(most, 0.3 * 2 ** ((_weight(board) - 49) / 5))
+    return ONE_GAME if board.size <= 30 else min(most, 0.3 * 2 ** ((_weight(board) - 49) / 8))
 
 
 BLOCK = 4

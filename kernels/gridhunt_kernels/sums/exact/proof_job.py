@@ -11,6 +11,7 @@ from gridhunt_families.sums.proof.terms import FORMS, KEY_END, Cut, Layer, Peaks
 from gridhunt_families.sums.rules import SumsRules
 from gridhunt_kernels.jit import Array
 from gridhunt_kernels.sums.exact.records import BANKS, TOLERANCE
+from gridhunt_kernels.sums.exact.sampling import descendants
 from gridhunt_kernels.sums.exact.sweep import Sweep, capacity_within
 from gridhunt_plans.protocol import Outcome, Part, Task
 from gridhunt_puzzles.boards import Board, Order
@@ -20,6 +21,8 @@ RIVAL_WIDTH = 5_000
 MOST_LAYER_BYTES = 3_000_000  # in one report
 _KEYS_SAMPLED = 20_000
 _WIDE_POWER = 1.5  # of a part's prospects, for its work: fitted to the parts of 8x9 when its layers are kept narrow
+_SAMPLE_SHARE = 0.01  # of one part's states, which may be spent on sampling all the parts
+_LEAST_SAMPLE, _MOST_SAMPLE = 200, 1500  # states in a layer
 _INSIDE, _OUTSIDE = 0, 1  # as origins, so that a state outside the scope never stands in for an equal one inside
 
 
@@ -53,7 +56,7 @@ def confine(sweep: Sweep, scope: tuple[Cut, ...]) -> None:
     sweep.keep(kept)
 
 
-def divide(sweep: Sweep, pieces: int, *, by_width: bool) -> list[tuple[Cut, float, Layer | None]]:
+def divide(sweep: Sweep, pieces: int, nodes_left: float, *, by_width: bool) -> list[tuple[Cut, float, Layer | None]]:
     """Cuts the layer into at most this many ranges of keys, each with its share of the work, or into none.
 
     They are about equal in work or in width. The sweep keeps the first.
@@ -69,8 +72,12 @@ def divide(sweep: Sweep, pieces: int, *, by_width: bool) -> list[tuple[Cut, floa
         if size > MOST_LAYER_BYTES and given > 0.01:
             given *= 0.9 * MOST_LAYER_BYTES / size
             continue
+        sample = int(_SAMPLE_SHARE * nodes_left / len(cuts) ** 2 / (sweep.lengths[-1] - sweep.depth))
+        if sample >= _LEAST_SAMPLE:  # a long proof is cut dozens of times in a row, and a guess's bias would compound
+            costs = descendants(sweep, [inside[states] for states in members], min(sample, _MOST_SAMPLE))
+        else:
+            costs = np.array([work[states].sum() for states in members]) ** (_WIDE_POWER if by_width else 1)
         sweep.keep(inside[members[0]])
-        costs = np.array([work[states].sum() for states in members]) ** (_WIDE_POWER if by_width else 1)
         return list(zip(cuts, (costs / costs.sum()).tolist(), [None, *layers], strict=True))
     return []
 
@@ -176,7 +183,7 @@ class ProofJob:
         if not (self._sweep.running and self._sweep.depth):
             return []
         left, cuts = self._share * (1 - self._progress()), self._scope.cuts
-        pieces = divide(self._sweep, parts, by_width=self._too_wide())
+        pieces = divide(self._sweep, parts, self._nodes_left(), by_width=self._too_wide())
         if pieces:
             self._scope, self._nodes_before = Scope(cuts=(*cuts, pieces[0][0])), self._sweep.nodes
         return [

@@ -9,9 +9,9 @@ from gridhunt_families.sums.proof.terms import SCALE_UNIT, Draft, Question, Samp
 from gridhunt_families.sums.proof.ties import completions
 from gridhunt_families.sums.proof.tuning import Claims
 from gridhunt_families.sums.rules import SumsRules
-from gridhunt_kernels.jit import Array
 from gridhunt_kernels.sums.exact.proof_job import ProofJob, forward_order
 from gridhunt_kernels.sums.exact.records import BANKS
+from gridhunt_kernels.sums.exact.sampling import ROOM, Sampler
 from gridhunt_kernels.sums.exact.sweep import Sweep, capacity_within
 from gridhunt_plans.protocol import Closed, Outcome, Part, Task
 from gridhunt_puzzles.boards import Order
@@ -50,51 +50,21 @@ class DraftJob:
         return Outcome(nodes=self._nodes, rest=[Part()])
 
 
-class SampleJob:
-    """Estimates a search's size by following a random part of it. Its scope is a seed.
-
-    A group that is kept by chance stands for those dropped, by the reciprocal of that chance.
-    Promising groups are favoured: they have the most descendants, and do the most pruning as rivals.
-    """
+class SampleJob(Sampler):
+    """Estimates the size of a whole search. Its scope is a seed."""
 
     def __init__(self, task: Task[Sample, int]) -> None:
-        board, capacity = task.problem.board, capacity_within(task.memory, 16 * task.args.width)
-        self._sweep = Sweep(board, task.args.sample, capacity)
-        self._seed, self._width = task.scope, capacity // 16
-        self._random = np.random.default_rng(task.scope % 2**128)
-        self._estimate = 0.0
+        sweep = Sweep(task.problem.board, task.args.sample, capacity_within(task.memory, ROOM * task.args.width))
+        super().__init__(sweep, np.random.default_rng(task.scope % 2**128))
+        self._seed = task.scope
 
     def run(self) -> Iterator[None]:
-        sweep, weights = self._sweep, np.ones(1)
-        while sweep.running:
-            weights = weights[sweep.field("origin")]
-            if sweep.width > self._width or sweep.overflowed:
-                weights = self._thin(weights, min(self._width, sweep.width / 2) if sweep.overflowed else self._width)
-            if not sweep.width:
-                break
-            sweep.set_origins(np.arange(sweep.width))
-            before, share = sweep.nodes, weights.mean()
-            yield from sweep.deepen()
-            if not sweep.overflowed:
-                self._estimate += share * (sweep.nodes - before)
-            yield from sweep.end_step(0.5)
+        return self.follow(np.ones(1))
 
     def outcome(self) -> Outcome:
         if (sweep := self._sweep).running:
             return Outcome(nodes=sweep.nodes, rest=[Part(self._seed)], progress=sweep.depth / sweep.lengths[-1])
-        return Outcome(nodes=sweep.nodes, data=float(self._estimate))
-
-    def _thin(self, weights: Array, width: float) -> Array:
-        """Keeps about this many states, and returns their new weights."""
-        groups = self._sweep.groups()
-        sizes = np.bincount(groups)
-        merits = np.bincount(groups, weights * self._sweep.prospects()) / sizes
-        chances = np.minimum(1, merits * (width / (merits @ sizes)))
-        for _ in range(4):
-            chances = np.minimum(1, chances * (width / (chances @ sizes)))
-        kept = (self._random.random(len(sizes)) < chances)[groups]
-        self._sweep.keep(kept)
-        return (weights / chances[groups])[kept]
+        return Outcome(nodes=sweep.nodes, data=float(self.estimate))
 
 
 _JOBS: dict[type, type] = {Question: ProofJob, Draft: DraftJob, Sample: SampleJob}

@@ -145,7 +145,7 @@ class Sweep:
 
     def __init__(self, board: Board, question: Question, capacity: int, lengths: range | None = None) -> None:
         question.check(board)
-        self._question = question
+        self._board, self._question = board, question
         self.lengths = lengths or question.lengths
         self._unit = float(question.threshold + 1) if question.form else 1.0
         layouts, self._symmetries = lay_out(board, question, self.lengths, self._unit)
@@ -229,6 +229,16 @@ class Sweep:
         self._order = self._order[chosen]
         self._scratch["cursor"] = self._scratch["made"] = 0
         self.overflowed = False
+
+    def branch(self, places: Array, capacity: int) -> "Sweep":
+        """Another sweep, which goes on from a copy of these states."""
+        other = Sweep(self._board, self._question, capacity, self.lengths)
+        other._make_room(count := len(places))
+        other._spare.states[:count] = self._layer.states[self._indices()[places]]
+        other._spare.order[:count] = self._order[places] >> INDEX_BITS << INDEX_BITS | np.arange(count, dtype=np.uint64)
+        other._scratch["wanted"], other._scratch["made"] = self._scratch["wanted"], count
+        other._take_layer(self.depth)
+        return other
 
     def deepen(self) -> Iterator[None]:
         """Moves on to the next layer, yielding after each step's work, unless that layer overflows."""
