@@ -51,8 +51,17 @@ def test_a_prefix_keeps_only_the_symmetries_that_fix_it():
 @pytest.mark.parametrize(("puzzle", "family"), [("sums", "sums"), ("differences", "paths")])
 @pytest.mark.parametrize(("method", "engines"), [("auto", "beam anneal"), ("beam", "beam"), ("anneal", "anneal")])
 def test_the_method_chooses_the_solvers(puzzle, family, method, engines):
-    goals, _ = goals_of(request_for("search", Problem.parse(puzzle, "8x8"), method), 40)
+    goals, _ = goals_of(request_for("search", Problem.parse(puzzle, "7x7"), method), 40)
     assert {goal.solver for goal in goals} == {f"{family}.{engine}" for engine in engines.split()}
+
+
+@pytest.mark.parametrize(
+    ("board", "prefix", "first"), [("8x8", (), "layout"), ("8x8", (0,), "anneal"), ("7x9", (), "anneal")]
+)
+def test_a_layout_goes_first_on_8x8_and_the_other_engines_follow(board, prefix, first):
+    goals, _ = goals_of(request_for("search", Problem.parse("sums", board), prefix=prefix), 10)
+    assert goals[0].solver == f"sums.{first}"
+    assert {goal.solver for goal in goals[1:10]} == {"sums.anneal", "sums.beam"}
 
 
 def test_a_beams_game_is_annealed_though_the_population_holds_a_better_one_like_it():

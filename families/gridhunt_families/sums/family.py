@@ -13,7 +13,7 @@ from gridhunt_plans.tree_proof.specs import TreeSpec
 from gridhunt_puzzles.referee import Game, Problem
 
 _ANNEALING_CELLS = 100  # above it, the beam does better than annealing from nothing
-_LAYOUT_CELLS = 64  # above it, a search over layouts does better than either, where it applies
+_LAYOUT_CELLS = 64  # above it, layouts do better than either. Below it, the best game is often no strip
 _ANNEAL, _BEAM, _LAYOUT = "sums.anneal", "sums.beam", "sums.layout"
 _LAYOUT_ORIGINS: list[Origin] = ["whole", "whole", "whole", "member", *("whole", "mates", "member") * 2, "mates"]
 _OEIS_FACTS = Path(__file__).with_name("oeis.json")
@@ -22,11 +22,13 @@ _OEIS_FACTS = Path(__file__).with_name("oeis.json")
 class _Maximising(SolitaireFamily):
     def cycle(self, request: SearchRequest) -> Sequence[Step]:
         board = request.problem.board
-        is_large = board.is_rectangle and min(board.rows, board.columns) >= 6 and board.size > _LAYOUT_CELLS
-        has_layouts = is_large and board.lattice == "king"
-        if has_layouts and not request.opening:  # a layout keeps no prefix
-            return [*((_LAYOUT, origin) for origin in _LAYOUT_ORIGINS), (_ANNEAL, "best")]
-        return self.beam_cycle() if has_layouts or board.size > _ANNEALING_CELLS else super().cycle(request)
+        has_layouts = board.is_rectangle and min(board.rows, board.columns) >= 6 and board.lattice == "king"
+        is_large = board.size > (_LAYOUT_CELLS if has_layouts else _ANNEALING_CELLS)
+        others = self.beam_cycle() if is_large else super().cycle(request)
+        if not has_layouts or board.size < _LAYOUT_CELLS or request.opening:  # a layout keeps no prefix
+            return others
+        layouts = [(_LAYOUT, origin) for origin in _LAYOUT_ORIGINS]
+        return [*layouts, (_ANNEAL, "best")] if is_large else [layouts[0], *others]
 
     def proof(self, request: SearchRequest) -> ExactPlan:
         from gridhunt_families.sums.proof.plan import ProofPlan
