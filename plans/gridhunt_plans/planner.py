@@ -39,9 +39,9 @@ class _WarmStart:
     seconds: float
 
     @cached_property
-    def _first_bound(self) -> int | None:
-        """Plans are pure, so the exact one can be asked for it without being started."""
-        return self.exact.decide(None, {}, Situation()).bound
+    def _first(self) -> Decision:
+        """Plans are pure, so the exact one can be asked for its first bound and share without being started."""
+        return self.exact.decide(None, {}, Situation())
 
     def decide(self, memo: Any, closed: Mapping[str, Closed], situation: Situation) -> Decision:
         memo = memo or {}
@@ -49,7 +49,8 @@ class _WarmStart:
             decision = self.exact.decide(memo["exact"], closed, situation)
         elif (spent := memo.get("spent", 0.0) + sum(goal.seconds for goal in closed.values())) < self.seconds:
             search = self.search.decide(memo.get("search"), closed, situation)
-            return Decision({"search": search.memo, "spent": spent}, search.goals, share=0.0, bound=self._first_bound)
+            share = (self._first.share or 0) * spent / self.seconds
+            return Decision({"search": search.memo, "spent": spent}, search.goals, share=share, bound=self._first.bound)
         else:
             first = self.exact.decide(None, {}, replace(situation, open=frozenset()))
             decision = replace(first, drop=sorted(situation.open))

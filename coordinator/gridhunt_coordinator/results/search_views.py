@@ -6,7 +6,7 @@ from gridhunt_coordinator.store import Db, charts
 from gridhunt_coordinator.store.searches import SearchRow
 
 _LEAST_TELLING_SHARE = 0.002
-_LEAST_TELLING_SECONDS = 2.0  # until then a plan's guesses rest on jobs of a few milliseconds
+_LEAST_TELLING_SECONDS = 1.0  # until then a plan's guesses rest on jobs of a few milliseconds
 _LEAST_SHARE_FOR_A_PACE = 0.1  # less may be one or two jobs, so it is made up at the pace of the whole search
 _MOST_SHARE_OVERSTATED = 0.05
 _STOPPED = {"time": "out of time", "target": "target reached"}
