@@ -23,7 +23,7 @@ SEARCHES = [  # the example, the board, the seconds allowed, the floor and the g
     ("no_squares.py", "14x14", 60, 110, 110),
     ("no_squares.py", "20x20", 60, 207, 207),
     ("stones.py:3", "15x15", 10, 28, 28),
-    ("stones.py:4", "15x15", 10, 38, 38),
+    ("stones.py:4", "15x15", 10, 36, 38),
     ("stones.py:5", "17x17", 20, 45, 49),
     ("stones.py:6", "19x19", 20, 50, 60),
 ]

@@ -20,8 +20,8 @@ from gridhunt_families.sums.proof.tables import table_works
 from gridhunt_families.sums.proof.terms import Cut, Question, Scope
 from gridhunt_kernels.sums.exact.records import BANKS
 from gridhunt_kernels.sums.exact.sweep import Sweep
-from gridhunt_plans.symmetry import symmetries
 from gridhunt_puzzles.referee import Problem
+from tests.sums_proof.helpers import keys_by_depth
 
 RELEASE = "057a344"
 PARTS, PART_DEPTHS, PART_SECONDS = 8, (4, 7, 10), 15
@@ -60,14 +60,12 @@ def parts_over_release(checkout: Path) -> float:
     proof, problem = json.loads(manifest.read_bytes()), Problem.parse("sums", "10x10")
     tables = tuple(work.claimed for work in table_works(problem) if work.claimed)
     question = Question(tables=tables, form="sums", threshold=int(proof["score"]))
-    sweep, images, scopes = Sweep(problem.board, question, 2_000_000), symmetries(problem.board), []
+    sweep, scopes = Sweep(problem.board, question, 2_000_000), []
     while sweep.depth < PART_DEPTHS[-1]:
         list(sweep.deepen())
     for moves in (sweep.moves(np.random.default_rng(1).choice(sweep.width, PARTS)) % BANKS).tolist():
-        keys = {
-            depth: max(sum(1 << image[cell] for cell in moves[:depth]) for image in images) for depth in PART_DEPTHS
-        }
-        scopes.append(Scope(cuts=tuple(Cut(depth, key, key + 1) for depth, key in keys.items())).model_dump())
+        keys = keys_by_depth(problem.board, moves)
+        scopes.append(Scope(cuts=tuple(Cut(depth, keys[depth], keys[depth] + 1) for depth in PART_DEPTHS)).model_dump())
 
     def seconds(sources: Path, args: object, limit: float) -> float:
         command, given = [sys.executable, str(HERE / "baselines/run_jobs.py")], json.dumps([args, scopes, limit])

@@ -1,8 +1,9 @@
 """Refits the bonus and the growth of the Sums proof's guessed tables to a board, and prints them for `tuning.py`.
 
+pip install --constraint requirements.txt scipy
 python -m scripts.fit_sums_bonus 10x10 --rounds 12
 
-It needs SciPy. docs/internals/engines.md has the method. The unknowns are logarithms: for each class of cells, its
+docs/internals/engines.md has the method. The unknowns are logarithms: for each class of cells, its
 factor and what that gains at each support from three down; each class's start factor; and the growth.
 """
 

@@ -7,9 +7,8 @@ from gridhunt_families.sums.proof.checker import ProofChecker
 from gridhunt_families.sums.proof.terms import Question
 from gridhunt_kernels.sums.exact import proof_job
 from gridhunt_plans.manifest import Manifest
-from gridhunt_plans.symmetry import symmetries
 from gridhunt_puzzles.referee import Problem
-from tests.sums_proof.helpers import answer, cuts_of, prove
+from tests.sums_proof.helpers import answer, cuts_of, keys_by_depth, prove
 
 
 @pytest.mark.parametrize(
@@ -28,16 +27,12 @@ def test_a_proof_in_many_jobs_finds_the_optimum(puzzle, board, neighbours, optim
     assert run.best.score == run.decision.bound == ProofChecker().conclude(problem, run.evidence) == optimum
 
 
-def keys_by_depth(board, order):
-    """Of a game as the search plays it: backwards, in order of weight."""
+def as_searched(board, order):
+    """A game as the search plays it: backwards, in order of weight."""
     weights = {}
     for cell in reversed(order):
         weights[cell] = sum(weights.get(other, 0) for other in board.adjacency[cell]) or 1
-    cells = sorted(weights, key=weights.get)
-    return [
-        max(sum(1 << image[cell] for cell in cells[:depth]) for image in symmetries(board))
-        for depth in range(board.size + 1)
-    ]
+    return sorted(weights, key=weights.get)
 
 
 @pytest.mark.parametrize("board", ["8x8", "9x9", "10x10"])
@@ -46,7 +41,7 @@ def test_the_job_that_holds_the_optimum_finds_it_when_the_threshold_is_one_lower
     problem = Problem.parse("sums", board)
     best = shipped.entry(problem).game
     goal = Manifest.read(shipped.path("proofs", problem).read_bytes()).goals[-1]
-    keys = keys_by_depth(problem.board, best.order)
+    keys = keys_by_depth(problem.board, as_searched(problem.board, best.order))
     (job,) = [job for job in goal.jobs if all(cut.low <= keys[cut.depth] < cut.high for cut in cuts_of(job.scope))]
     question = Question.model_validate(goal.args | {"threshold": best.score - 1})
     closed, _ = answer(problem, question, job.scope)
