@@ -205,10 +205,13 @@ class ProofJob:
         return sweep.overflowed or (crowded and not sweep.layer_done)
 
     def _nodes_left(self) -> float:
-        """A guess. A board search's layers grow ever more slowly and then shrink, and a table search's stay level."""
-        sweep = self._sweep
-        moves_left, growth = sweep.lengths[-1] - sweep.depth, min(max(sweep.growth, 1), 2)
-        layers = 0.3 * moves_left * growth ** (sweep.lengths[-1] / 12) if self._question.form else 0.7 * moves_left
+        """A guess. A board search's layers grow ever more slowly, and then shrink: on a larger board, later and less.
+
+        A table search's stay level.
+        """
+        sweep, moves = self._sweep, self._sweep.lengths[-1]
+        level = moves / 175 * min(max(sweep.growth, 1), 2) ** (moves / 16) if self._question.form else 0.7
+        layers = level * (moves - sweep.depth)
         return 0.7 * sweep.width * (max(layers, 1) - sweep.layer_done) if sweep.depth else 1
 
     def _progress(self) -> float:
