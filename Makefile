@@ -44,7 +44,7 @@ test: lint bytecode
 
 check-results: .venv/installed-dev
 	scripts/install-tools.sh redis-server ip munged slurmctld slurmd sbatch debootstrap buildah
-	$(BIN)/pytest tests/slow --override-ini addopts=--import-mode=importlib --timeout 0 --verbose
+	$(BIN)/pytest tests/slow --override-ini addopts=--import-mode=importlib --timeout 0 --verbose --durations 10
 
 bench: .venv/installed-dev bytecode
 	scripts/install-tools.sh redis-server g++

@@ -203,7 +203,7 @@ def main() -> int:
     print(f"{tally.proofs} proofs, resumed {tally.resumed} times for a job that was set aside", *tally.wrongs, sep="\n")
     print(f"{tally.liars_named} of {tally.faults['lying_worker']} lying workers were named as faulty")
     right = verdict("wrong results, failed audits and lost games", len(tally.wrongs), at_most=0)
-    return 0 if verdict("the longest stall, s", max(tally.stalls.values()), at_most=30) and right else 1
+    return 0 if verdict("the longest stall, s", max(tally.stalls.values()), at_most=10, goal=30) and right else 1
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, XDG_CACHE_HOME=cache):
         began = time.monotonic()
         run("search", "forest.py", "8x8", "--target", 10**6)
-        met = [verdict("seconds to a first game, with nothing compiled", time.monotonic() - began, at_most=20)]
+        met = [verdict("seconds to a first game, with nothing compiled", time.monotonic() - began, at_most=12, goal=20)]
     (length, theirs), snake = baseline("snake", "9"), run("prove", "snake.py", "9x9")
     assert (snake["status"], int(snake["score"]), length) == ("optimal", 53, 53)
     met.append(verdict("snake 9x9: the proof's time over snake.cpp's", snake["seconds"] / theirs, at_most=1))
@@ -71,7 +71,7 @@ def main() -> int:
     print("forest.cpp with a width of 10,000 finds {} on 8x8 in {} s".format(*baseline("forest", "8", "10000")))
     forest = run("search", "forest.py", "8x8", "--time", "120s", "--target", 466, "--seed", 1, workers=2)
     met.append(verdict(f"forest 8x8: score after {forest['seconds']:.1f} s", int(forest["score"]), at_most=466))
-    for board, target, seeds, least in (("8x8", "466", 3, 1.0), ("11x11", "2385", 3, 2.0)):
+    for board, target, seeds, least in (("8x8", "466", 15, 1.0), ("11x11", "2385", 3, 2.0)):
         figure = speed_up("forest.py", 16, seeds, board=board, target=target, time=10)
         met.append(verdict(f"forest {board}: {target} sooner on 16 simulated workers", figure, at_least=least, goal=8))
     proof = run("prove", "forest.py", "5x5")

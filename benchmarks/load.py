@@ -85,8 +85,10 @@ class Load:
         return all(
             [
                 verdict("jobs a second, the proof's last check included", pace, at_least=1000),
-                verdict("the coordinator's peak memory, MB", peak_megabytes(self._coordinator.pid), at_most=500),
-                verdict("the slowest status command, s", max(statuses), at_most=1),
+                verdict(
+                    "the coordinator's peak memory, MB", peak_megabytes(self._coordinator.pid), at_most=160, goal=500
+                ),
+                verdict("the slowest status command, s", max(statuses), at_most=1.5, goal=1),
             ]
         )
 

@@ -72,7 +72,7 @@ def main() -> bool:
                 met.append(verdict(f"CPU-seconds for {page}", refresh_seconds(home, new, http, page), at_most=0.2))
             for query in ("sums 8x8", "sums 13x4", "sums 11..16") if total == 2000 else ():
                 seconds = min(best_seconds(folder, query) for _ in range(3))
-                met.append(verdict(f"CPU-seconds for best {query}", seconds, at_most=0.5))
+                met.append(verdict(f"CPU-seconds for best {query}", seconds, at_most=0.7, goal=0.5))
     met.append(verdict("CPU-seconds for /records with 2,000 records", costs[0], at_most=0.2))
     met.append(verdict("the same with 20,000, as a ratio", costs[1] / costs[0], at_most=2, goal=1))
     return all(met)

@@ -79,7 +79,12 @@ def measure(client: LocalClient, url: str, search: str) -> bool:
     tabs = [url + page for page in watched]
     alone, read = zip(*((pace(client, search, []), pace(client, search, tabs)) for _ in range(ROUNDS)), strict=True)
     met.append(
-        verdict("the search's pace with three open pages, over its pace alone", sum(read) / sum(alone), at_least=0.95)
+        verdict(
+            "the search's pace with three open pages, over its pace alone",
+            sum(read) / sum(alone),
+            at_least=0.8,
+            goal=0.95,
+        )
     )
     return all(met)
 

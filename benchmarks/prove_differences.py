@@ -11,18 +11,18 @@ from gridhunt_puzzles.referee import Problem
 from tests.reference import DATA
 
 SQUARES = [("differences", f"{n}x{n}") for n in range(8, 12)] + [("differences-product", f"{n}x{n}") for n in (8, 9)]
-SQUARE_SECONDS, WIDE_SECONDS = 60, 20
+SQUARE_SECONDS, WIDE_SECONDS = (8, 60), (3, 20)  # the floor and the goal
 SPEED_UPS = {8: (5, 6), 64: (18, 20)}  # by workers: the floor and the goal
 SCALED = ("differences", "4x16")  # it takes one worker long enough for more to matter
 
 
-def prove(problem: Problem, score: str, seconds: float) -> bool:
+def prove(problem: Problem, score: str, seconds: tuple[float, float]) -> bool:
     board = problem.board
     neighbours = ("--neighbours", board.neighbours) if board.neighbours else ()
     result = run_cold("prove", problem.rules.name, board.spec, *neighbours, "--workers", "2")
     print(f"{problem}: {result['status']} after {result['nodes']:,} nodes")
     proved = (result["status"], result["score"]) == ("optimal", score)
-    return verdict(f"seconds to prove {problem}", result["seconds"], at_most=seconds) and proved
+    return verdict(f"seconds to prove {problem}", result["seconds"], at_most=seconds[0], goal=seconds[1]) and proved
 
 
 def scale(puzzle: str, board: str) -> bool:

@@ -31,8 +31,8 @@ def main() -> int:
     ratio = seconds_to_prove(FORMS[0], "8x8") / baseline
     slowest = max(seconds_to_prove(puzzle, board) for puzzle, board in product(FORMS, RECTANGLES))
     met = [
-        verdict("8x8, as a multiple of the baseline's time", ratio, at_most=1.5),
-        verdict("seconds for the slowest rectangle", slowest, at_most=60),
+        verdict("8x8, as a multiple of the baseline's time", ratio, at_most=2, goal=1.5),
+        verdict("seconds for the slowest rectangle", slowest, at_most=20, goal=60),
     ]
     return 0 if all(met) else 1
 

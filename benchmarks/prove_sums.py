@@ -53,7 +53,7 @@ def beside_baseline(board: str, program: Path | None) -> list[bool]:
     seconds, output = timed(program, board, str(BEST[7] - 1), *RACE_OPTIONS)
     kept = sum(map(int, re.findall(r"(\d+) kept", output)))
     print(f"{board} by prove.cpp: {output.partition(' |')[0]} in {seconds:.1f} s, {kept:,} states")
-    return [*met, verdict(f"{board}: prove.cpp's time over ours", seconds / alone["seconds"], at_least=2)]
+    return [*met, verdict(f"{board}: prove.cpp's time over ours", seconds / alone["seconds"], at_least=4, goal=2)]
 
 
 def simulated(board: str, workers: int) -> Run:
@@ -81,7 +81,8 @@ def baseline() -> Path | None:
 
 def main() -> int:
     met = beside_baseline(RACED, baseline()) + scaling(SCALED)
-    met += [verdict(f"{board}: seconds on 2 workers", prove(board, 2)["seconds"], at_most=150) for board in WIDE_BOARDS]
+    for board in WIDE_BOARDS:
+        met.append(verdict(f"{board}: seconds on 2 workers", prove(board, 2)["seconds"], at_most=8, goal=150))
     return 0 if all(met) else 1
 
 

@@ -87,9 +87,9 @@ def main() -> bool:
     proof = ["prove sums 8x8 --workers 2 --seed 1"]
     over = f"time over {RELEASE}'s"
     met = [
-        verdict(f"8x8 search, {over}", time_over_release(checkout, searches), at_most=1.05),
+        verdict(f"8x8 search, {over}", time_over_release(checkout, searches), at_most=0.6, goal=1.05),
         verdict(f"8x8 proof, {over}", time_over_release(checkout, proof), at_most=0.6, goal=1.05),
-        verdict(f"random parts of 10x10, CPU {over}", parts_over_release(checkout), at_most=1 / 3),
+        verdict(f"random parts of 10x10, CPU {over}", parts_over_release(checkout), at_most=0.05, goal=1 / 3),
         release_is_three_times_slower_on_9x9(checkout),
     ]
     return all(met)

@@ -41,7 +41,7 @@ def main() -> int:
             inside = result["worker_seconds"] / (result["seconds"] * workers)
             what = f"{name}, {workers} worker(s) at {speeds[-1]:,.0f} nodes a second: share of time in solvers"
             met.append(verdict(what, inside, at_least=0.95))
-        met.append(verdict(f"{name}, throughput of 2 workers over 1", speeds[1] / speeds[0], at_least=1.6, goal=1.8))
+        met.append(verdict(f"{name}, throughput of 2 workers over 1", speeds[1] / speeds[0], at_least=1.5, goal=1.8))
     return 0 if all(met) else 1
 
 

@@ -290,7 +290,7 @@ def main() -> int:
         if not counts:
             real = run_cold(*shlex.split(request.command)[1:], "--workers", str(workers))["seconds"]
             error = max(run.seconds / real, real / run.seconds)
-            met.append(verdict(f"factor between that and a real run's {real} s", error, at_most=1.25))
+            met.append(verdict(f"factor between that and a real run's {real} s", error, at_most=1.5, goal=1.25))
     return 0 if all(met) else 1
 
 

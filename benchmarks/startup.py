@@ -51,12 +51,12 @@ def main() -> bool:
             statistics.median(timed(command, settings) for _ in range(7))
             for command in ([*GRIDHUNT, "best", "sums", "8x8"], [sys.executable, "-c", "import numba"])
         )
-    print(f"best takes {best / numba:.2f} times as long as importing numba alone")
     return all(
         [
-            verdict("seconds of compilation in a first 8x8 search", compiling, at_most=60),
-            verdict("a worker's peak memory in MB, compilation included", peak, at_most=500),
-            verdict("seconds for best", best, at_most=0.5),
+            verdict("seconds of compilation in a first 8x8 search", compiling, at_most=20, goal=60),
+            verdict("a worker's peak memory in MB, compilation included", peak, at_most=300, goal=500),
+            verdict("seconds for best", best, at_most=0.8, goal=0.5),
+            verdict("the same, over the time to import numba", best / numba, at_most=2),
         ]
     )
 

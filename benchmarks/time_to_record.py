@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.harness import build_baseline, run_cold, verdict
 
 BEST = {7: 177453149747, 8: 641588664990199}
-PATIENCE = 30  # seconds for one seed
+PATIENCE, BEAM_PATIENCE = 30, 3  # seconds for one seed
 
 Run = tuple[float, bool]  # its seconds, and whether it hit
 
@@ -22,8 +22,8 @@ def baseline_run(program: Path, side: int, seed: int) -> Run:
     return (float(seconds), True) if int(score) >= BEST[side] else (PATIENCE, False)
 
 
-def our_run(side: int, seed: int, method: str = "auto") -> Run:
-    options = f"--method {method} --workers 1 --seed {seed} --time {PATIENCE}s --target {BEST[side]}"
+def our_run(side: int, seed: int, method: str = "auto", patience: int = PATIENCE) -> Run:
+    options = f"--method {method} --workers 1 --seed {seed} --time {patience}s --target {BEST[side]}"
     result = run_cold("search", "sums", f"{side}x{side}", *options.split())
     return result["seconds"], int(result["score"]) >= BEST[side]
 
@@ -41,19 +41,17 @@ def main() -> bool:
     program = build_baseline("anneal")
     small, large = [our_run(7, seed) for seed in seeds[:3]], [our_run(8, seed) for seed in seeds]
     ours = seconds_per_hit("gridhunt 8x8", large)
-    quick = sum(hit and seconds <= 10 for seconds, hit in large) / len(large)
+    beams = sum(our_run(8, seed, "beam", BEAM_PATIENCE)[1] for seed in seeds)
     met = [
-        verdict("seconds to the 7x7 record", seconds_per_hit("gridhunt 7x7", small), at_most=10),
-        verdict(
-            "seconds to the 8x8 record by the beam alone", seconds_per_hit("beam", [our_run(8, 1, "beam")]), at_most=10
-        ),
-        verdict("share of seeds at the 8x8 record within 10 s", quick, at_least=0.5),
+        verdict("seconds to the 7x7 record", seconds_per_hit("gridhunt 7x7", small), at_most=1, goal=10),
+        verdict("seconds to the 8x8 record, for the slowest seed", max(large)[0], at_most=3, goal=10),
+        verdict(f"seeds whose beam alone gets there in {BEAM_PATIENCE} s", beams, at_least=9, goal=len(seeds)),
     ]
     if program is None:
         print("anneal.cpp does not build here, so there is no ratio")
         return False
     theirs = seconds_per_hit("anneal.cpp 8x8", [baseline_run(program, 8, seed) for seed in seeds])
-    return all([*met, verdict("times as fast as anneal.cpp to the 8x8 record", theirs / ours, at_least=4, goal=3)])
+    return all([*met, verdict("times as fast as anneal.cpp to the 8x8 record", theirs / ours, at_least=12, goal=3)])
 
 
 if __name__ == "__main__":
