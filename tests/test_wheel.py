@@ -1,9 +1,11 @@
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
+from packaging.specifiers import SpecifierSet
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = [
@@ -32,3 +34,10 @@ def test_the_wheel_holds_every_file_and_works_outside_the_checkout(machine):
     assert machine.json("best", "sums", "7x7")["score"] == "177453149747"
     assert machine.run("export", "sums", "2x2", "--format", "bundle", "--output", "bundle").returncode == 0
     assert (machine.folder / "bundle/docs/proofs/sums.md").read_bytes() == (ROOT / "docs/proofs/sums.md").read_bytes()
+
+
+def test_every_pinned_package_installs_on_the_oldest_python_allowed():
+    pinned = {name.partition("==")[0] for name in (ROOT / "requirements.txt").read_text().split()}
+    needs = {each.name: each.metadata.get("Requires-Python", "") for each in distributions() if each.name in pinned}
+    assert len(needs) > 50
+    assert {name: need for name, need in needs.items() if "3.11.0" not in SpecifierSet(need)} == {}

@@ -41,7 +41,8 @@ def buildah(tmp_path_factory):
     check(*command, "commit", "--rm", "base", f"docker.io/library/{base}")
     shutil.rmtree(folder / "base")
     pins = ROOT / "requirements.txt"
-    check(sys.executable, "-m", "pip", "wheel", f"--wheel-dir={folder / 'wheels'}", "-c", pins, ROOT, "hatchling")
+    wanted = (ROOT, "hatchling", "async-timeout")  # redis needs the last on Debian's Python, which is before 3.11.3
+    check(sys.executable, "-m", "pip", "wheel", f"--wheel-dir={folder / 'wheels'}", "-c", pins, *wanted)
     build = ("build", "--pull=never", "--isolation=chroot", f"--volume={folder / 'wheels'}:/wheels:ro")
     check(*command, *build, "--file=deploy/Dockerfile", "--tag=gridhunt", ".", cwd=ROOT)
     yield command
@@ -67,17 +68,17 @@ def test_by_default_it_refuses_to_serve_without_a_token(buildah):
 
 def test_a_coordinator_and_a_worker_prove_a_board_and_the_store_outlives_them(buildah, machine):
     redis, port = f"--env=GRIDHUNT_REDIS={machine.redis().url}", free_port()
-    (here, _), (there, _) = container(buildah, redis), container(buildah, redis)
+    (here, _), (there, _) = container(buildah, redis, "--env=GRIDHUNT_TOKEN=a-secret"), container(buildah, redis)
     coordinator, worker = machine.spawn(*here, "serve", "--port", port), machine.spawn(*there, "worker", "--workers", 1)
     wait_until(lambda: '"serving"' in coordinator.log.read_text() or coordinator.poll() is not None)
     url = f"http://127.0.0.1:{port}"
     assert "gridhunt" in fetch(url)
-    proof = machine.json("prove", "differences", "3x9", "--coordinator", url)
+    proof = machine.json("prove", "differences", "3x9", "--coordinator", url, "--token", "a-secret")
     assert (proof["score"], proof["status"]) == ("270", "optimal")
     check(*here, "backup", "/var/lib/gridhunt/backup.sqlite")
     for process in (worker, coordinator):
         process.terminate()  # buildah then kills it
         process.wait()
-    kept = json.loads(check(*here, "best", "differences", "3x7", "--json").stdout)
+    kept = json.loads(check(*here, "best", "differences", "3x9", "--json").stdout)
     assert (kept["status"], kept["credit"]["search"]) == ("optimal", proof["credit"]["search"])
     assert check(*there[:-1], "find", "/var/cache/gridhunt", "-name", "*.nbc").stdout
