@@ -69,7 +69,7 @@ def _set_factors(layout: Record, board: Board, tables: list[Table]) -> None:
     factors = np.stack([_as_doubles(table.bonus, board) for table in tables], axis=-1)
     distinct, kinds = np.unique(factors, axis=0, return_inverse=True)
     layout["factors"][: len(distinct)] = distinct
-    layout["first_factor"][: board.size] = kinds * (MAX_SUPPORT + 1)
+    layout["first_factor"][: board.size] = kinds.ravel() * (MAX_SUPPORT + 1)  # numpy 2.0.0 gives it three axes
 
 
 @lru_cache(maxsize=16)
