@@ -210,7 +210,7 @@ class ProofJob:
         A table search's stay level.
         """
         sweep, moves = self._sweep, self._sweep.lengths[-1]
-        level = moves / 175 * min(max(sweep.growth, 1), 2) ** (moves / 16) if self._question.form else 0.7
+        level = max(moves, 50) / 175 * min(max(sweep.growth, 1), 2) ** (1 + moves / 18) if self._question.form else 0.7
         layers = level * (moves - sweep.depth)
         return 0.7 * sweep.width * (max(layers, 1) - sweep.layer_done) if sweep.depth else 1
 
