@@ -8,7 +8,7 @@ export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.venv/tools/bin:$(PATH):/usr/sbin
 install: .venv/installed
 
 .venv/installed: pyproject.toml requirements.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gridhunt needs Python 3.11 or later: set PYTHON")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11, 5) and "gridhunt needs Python 3.11.5 or later: set PYTHON")'
 	$(PYTHON) -m venv .venv
 	$(INSTALL) .
 	touch $@

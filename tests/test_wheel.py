@@ -41,4 +41,4 @@ def test_every_pinned_package_installs_on_the_oldest_python_allowed():
     pinned = [each for each in distributions() if f"{each.name.lower()}=={each.version}" in pins]
     needs = {each.name: each.metadata.get("Requires-Python", "") for each in pinned}
     assert needs
-    assert {name: need for name, need in needs.items() if "3.11.0" not in SpecifierSet(need)} == {}
+    assert {name: need for name, need in needs.items() if "3.11.5" not in SpecifierSet(need)} == {}

@@ -35,6 +35,7 @@ def buildah(tmp_path_factory):
         "config",
         "--env=PATH=/usr/sbin:/usr/bin",
         "--env=PIP_NO_INDEX=1",
+        "--env=PIP_IGNORE_REQUIRES_PYTHON=1",  # its 3.11.2 is too old only for reading users' files
         "--env=PIP_FIND_LINKS=/wheels",
         "base",
     )
