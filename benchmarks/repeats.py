@@ -36,11 +36,8 @@ def main() -> int:
             before.append(seconds())
         after.append(seconds())
         print(f"{PROBLEM} twice, on {WORKERS} workers: {before[-1]:.3f} s, then {after[-1]:.3f} s", flush=True)
-    return (
-        0
-        if verdict("the ratio of the total times to the result", sum(after) / sum(before), at_most=1.2, goal=1.05)
-        else 1
-    )
+    met = verdict("the ratio of the total times to the result", sum(after) / sum(before), at_most=1.2, goal=1.05)
+    return 0 if met else 1
 
 
 if __name__ == "__main__":

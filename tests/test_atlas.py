@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -89,14 +88,12 @@ def test_a_fresh_install_knows_and_can_audit_the_8x8_optimum(machine):
 
 
 @pytest.mark.processes
-def test_the_proof_of_a_game_that_is_only_shipped_is_shipped(monkeypatch, ship, tmp_path):
-    problem, data = Problem.parse("sums", "3x3"), tmp_path / "data"
-    unproved = shipped.entry(problem).model_copy(update={"bound": None, "proof_version": None})
-    (data / "atlas/sums").mkdir(parents=True)
-    shutil.copy(shipped.PACKAGED / "published.json", data)
-    ship(data)
-    monkeypatch.setenv("GRIDHUNT_DATA", str(data))
-    shipped.path("atlas", problem).write_text(unproved.model_dump_json())
+def test_the_proof_of_a_game_that_is_only_shipped_is_shipped(monkeypatch, no_atlas):
+    problem = Problem.parse("sums", "3x3")
+    (entry,) = (each for each in ENTRIES if each.problem == problem)
+    monkeypatch.setenv("GRIDHUNT_DATA", str(shipped.DATA))
+    (file := shipped.path("atlas", problem)).parent.mkdir(parents=True)
+    file.write_text(entry.model_copy(update={"bound": None, "proof_version": None}).model_dump_json())
     atlas._run("gridhunt prove sums 3x3", str(Home.find().folder))
     atlas.main("ship")
     assert shipped.entry(problem).bound == "57"
@@ -104,10 +101,8 @@ def test_the_proof_of_a_game_that_is_only_shipped_is_shipped(monkeypatch, ship, 
 
 
 @pytest.mark.processes
-def test_a_weak_entry_is_improved_and_then_stands(monkeypatch, ship, tmp_path):
-    shutil.copy(shipped.PACKAGED / "published.json", tmp_path)
-    ship(tmp_path)
-    monkeypatch.setenv("GRIDHUNT_DATA", str(tmp_path))
+def test_a_weak_entry_is_improved_and_then_stands(monkeypatch, no_atlas):
+    monkeypatch.setenv("GRIDHUNT_DATA", str(shipped.DATA))
     monkeypatch.setattr(atlas, "_IMPROVING_SECONDS", 0.5)
     problem = Problem.parse("sums", "3x3")
     game = problem.replay(range(9))
